@@ -96,36 +96,6 @@ importers:
         specifier: 4.1.12
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43)(esbuild@0.28.2)(jiti@2.7.0)(tsx@4.23.18)(yaml@2.9.1))
 
-  packages/bench:
-    dependencies:
-      '@bqbm/cli':
-        specifier: workspace:*
-        version: link:../cli
-      '@bqbm/console':
-        specifier: workspace:*
-        version: link:../console
-      '@bqbm/core':
-        specifier: workspace:*
-        version: link:../core
-      '@bqbm/e2e':
-        specifier: workspace:*
-        version: link:../e2e
-      '@bqbm/emulator':
-        specifier: workspace:*
-        version: link:../emulator
-      '@bqbm/gcp':
-        specifier: workspace:*
-        version: link:../gcp
-      '@bqbm/recovery':
-        specifier: workspace:*
-        version: link:../recovery
-      '@bqbm/store':
-        specifier: workspace:*
-        version: link:../store
-      commander:
-        specifier: 14.0.3
-        version: 14.0.3
-
   packages/cli:
     dependencies:
       '@bqbm/console':
@@ -140,12 +110,15 @@ importers:
       '@bqbm/gcp':
         specifier: workspace:*
         version: link:../gcp
+      '@bqbm/operations':
+        specifier: workspace:*
+        version: link:../operations
       '@bqbm/recovery':
         specifier: workspace:*
         version: link:../recovery
-      '@bqbm/store':
+      '@bqbm/repository':
         specifier: workspace:*
-        version: link:../store
+        version: link:../repository
       '@bqbm/transfer':
         specifier: workspace:*
         version: link:../transfer
@@ -155,51 +128,42 @@ importers:
       '@inquirer/confirm':
         specifier: ^5.1.21
         version: 5.1.21(@types/node@25.9.13)
-      '@types/text-table':
-        specifier: ^0.2.5
-        version: 0.2.5
       commander:
         specifier: 14.0.3
         version: 14.0.3
+      ora:
+        specifier: ^8.2.0
+        version: 8.2.0
+      pretty-bytes:
+        specifier: ^7.2.0
+        version: 7.2.0
+
+  packages/console:
+    dependencies:
+      '@bqbm/core':
+        specifier: workspace:*
+        version: link:../core
+      '@bqbm/operations':
+        specifier: workspace:*
+        version: link:../operations
+      '@bqbm/recovery':
+        specifier: workspace:*
+        version: link:../recovery
+      '@tanstack/preact-query':
+        specifier: ^5.107.1
+        version: 5.107.1(preact@11.3.0)
       fastify:
         specifier: 'catalog:'
         version: 5.12.10
       lru-cache:
         specifier: 'catalog:'
         version: 11.6.8
-      ora:
-        specifier: ^8.2.0
-        version: 8.2.0
-      p-map:
-        specifier: 'catalog:'
-        version: 7.1.2
-      p-memoize:
-        specifier: ^7.1.1
-        version: 7.1.1
-      pretty-bytes:
-        specifier: ^7.2.0
-        version: 7.2.0
-      pretty-ms:
-        specifier: ^9.3.1
-        version: 9.3.1
-      string-width:
-        specifier: ^7.2.0
-        version: 7.2.0
-      text-table:
-        specifier: ^0.2.0
-        version: 0.2.0
-      zod:
-        specifier: 'catalog:'
-        version: 4.6.7
-
-  packages/console:
-    dependencies:
-      '@tanstack/preact-query':
-        specifier: ^5.107.1
-        version: 5.107.1(preact@11.3.0)
       preact:
         specifier: ^11.3.0
         version: 11.3.0
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   packages/core:
     dependencies:
@@ -228,62 +192,95 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
 
-  packages/deploy-tests:
+  packages/dev/bench:
+    dependencies:
+      '@bqbm/cli':
+        specifier: workspace:*
+        version: link:../../cli
+      '@bqbm/console':
+        specifier: workspace:*
+        version: link:../../console
+      '@bqbm/core':
+        specifier: workspace:*
+        version: link:../../core
+      '@bqbm/e2e':
+        specifier: workspace:*
+        version: link:../e2e
+      '@bqbm/emulator':
+        specifier: workspace:*
+        version: link:../../emulator
+      '@bqbm/gcp':
+        specifier: workspace:*
+        version: link:../../gcp
+      '@bqbm/operations':
+        specifier: workspace:*
+        version: link:../../operations
+      '@bqbm/recovery':
+        specifier: workspace:*
+        version: link:../../recovery
+      '@bqbm/repository':
+        specifier: workspace:*
+        version: link:../../repository
+      commander:
+        specifier: 14.0.3
+        version: 14.0.3
+
+  packages/dev/deploy-tests:
     devDependencies:
       '@bqbm/cli':
         specifier: workspace:*
-        version: link:../cli
+        version: link:../../cli
       '@bqbm/core':
         specifier: workspace:*
-        version: link:../core
+        version: link:../../core
       '@bqbm/emulator':
         specifier: workspace:*
-        version: link:../emulator
+        version: link:../../emulator
       '@bqbm/runtime':
         specifier: workspace:*
-        version: link:../runtime
+        version: link:../../runtime
       '@cdktn/hcl2json':
         specifier: ^0.24.0
         version: 0.24.0
 
-  packages/e2e:
+  packages/dev/e2e:
     dependencies:
       '@bqbm/cli':
         specifier: workspace:*
-        version: link:../cli
+        version: link:../../cli
       '@bqbm/configurator':
         specifier: workspace:*
-        version: link:../../services/configurator
+        version: link:../../../services/configurator
       '@bqbm/core':
         specifier: workspace:*
-        version: link:../core
+        version: link:../../core
       '@bqbm/dispatcher':
         specifier: workspace:*
-        version: link:../../services/dispatcher
+        version: link:../../../services/dispatcher
       '@bqbm/emulator':
         specifier: workspace:*
-        version: link:../emulator
+        version: link:../../emulator
       '@bqbm/gcp':
         specifier: workspace:*
-        version: link:../gcp
+        version: link:../../gcp
       '@bqbm/recovery':
         specifier: workspace:*
-        version: link:../recovery
+        version: link:../../recovery
+      '@bqbm/repository':
+        specifier: workspace:*
+        version: link:../../repository
       '@bqbm/runtime':
         specifier: workspace:*
-        version: link:../runtime
+        version: link:../../runtime
       '@bqbm/snapshoter-bq':
         specifier: workspace:*
-        version: link:../../services/snapshoter-bq
+        version: link:../../../services/snapshoter-bq
       '@bqbm/snapshoter-gcs':
         specifier: workspace:*
-        version: link:../../services/snapshoter-gcs
-      '@bqbm/store':
-        specifier: workspace:*
-        version: link:../store
+        version: link:../../../services/snapshoter-gcs
       '@bqbm/tagger':
         specifier: workspace:*
-        version: link:../../services/tagger
+        version: link:../../../services/tagger
       commander:
         specifier: 14.0.3
         version: 14.0.3
@@ -293,10 +290,16 @@ importers:
     devDependencies:
       '@bqbm/autoloader':
         specifier: workspace:*
-        version: link:../../services/autoloader
+        version: link:../../../services/autoloader
+      '@bqbm/console':
+        specifier: workspace:*
+        version: link:../../console
+      '@bqbm/operations':
+        specifier: workspace:*
+        version: link:../../operations
       '@bqbm/transfer':
         specifier: workspace:*
-        version: link:../transfer
+        version: link:../../transfer
       apache-arrow:
         specifier: 'catalog:'
         version: 21.2.0
@@ -312,6 +315,21 @@ importers:
       shell-quote:
         specifier: ^1.12.1
         version: 1.12.1
+
+  packages/dev/schemas:
+    devDependencies:
+      '@bqbm/core':
+        specifier: workspace:*
+        version: link:../../core
+      '@cdktn/hcl2json':
+        specifier: ^0.24.0
+        version: 0.24.0
+      ajv:
+        specifier: 8.21.0
+        version: 8.21.0
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   packages/emulator:
     dependencies:
@@ -470,6 +488,36 @@ importers:
         specifier: 'catalog:'
         version: 7.0.2
 
+  packages/operations:
+    dependencies:
+      '@bqbm/core':
+        specifier: workspace:*
+        version: link:../core
+      '@bqbm/gcp':
+        specifier: workspace:*
+        version: link:../gcp
+      '@bqbm/recovery':
+        specifier: workspace:*
+        version: link:../recovery
+      '@bqbm/repository':
+        specifier: workspace:*
+        version: link:../repository
+      p-map:
+        specifier: 'catalog:'
+        version: 7.1.2
+      p-memoize:
+        specifier: ^7.1.1
+        version: 7.1.1
+      pretty-bytes:
+        specifier: ^7.2.0
+        version: 7.2.0
+      pretty-ms:
+        specifier: ^9.3.1
+        version: 9.3.1
+      string-width:
+        specifier: ^8.1.0
+        version: 8.3.0
+
   packages/recovery:
     dependencies:
       '@bqbm/core':
@@ -478,15 +526,36 @@ importers:
       '@bqbm/gcp':
         specifier: workspace:*
         version: link:../gcp
-      '@bqbm/store':
+      '@bqbm/repository':
         specifier: workspace:*
-        version: link:../store
+        version: link:../repository
+      '@bqbm/table-writer':
+        specifier: workspace:*
+        version: link:../table-writer
       p-limit:
         specifier: 'catalog:'
         version: 7.3.3
       p-map:
         specifier: 'catalog:'
         version: 7.1.2
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
+  packages/repository:
+    dependencies:
+      '@bqbm/core':
+        specifier: workspace:*
+        version: link:../core
+      '@bqbm/gcp':
+        specifier: workspace:*
+        version: link:../gcp
+      lru-cache:
+        specifier: 'catalog:'
+        version: 11.6.8
+      p-retry:
+        specifier: 'catalog:'
+        version: 7.1.1
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -515,22 +584,7 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
 
-  packages/schemas:
-    devDependencies:
-      '@bqbm/core':
-        specifier: workspace:*
-        version: link:../core
-      '@cdktn/hcl2json':
-        specifier: ^0.24.0
-        version: 0.24.0
-      ajv:
-        specifier: 8.21.0
-        version: 8.21.0
-      zod:
-        specifier: 'catalog:'
-        version: 4.6.7
-
-  packages/store:
+  packages/table-writer:
     dependencies:
       '@bqbm/core':
         specifier: workspace:*
@@ -538,15 +592,6 @@ importers:
       '@bqbm/gcp':
         specifier: workspace:*
         version: link:../gcp
-      lru-cache:
-        specifier: 'catalog:'
-        version: 11.6.8
-      p-retry:
-        specifier: 'catalog:'
-        version: 7.1.1
-      zod:
-        specifier: 'catalog:'
-        version: 4.6.7
 
   packages/transfer:
     dependencies:
@@ -556,6 +601,9 @@ importers:
       '@bqbm/gcp':
         specifier: workspace:*
         version: link:../gcp
+      '@bqbm/table-writer':
+        specifier: workspace:*
+        version: link:../table-writer
       '@budibase/handlebars-helpers':
         specifier: 0.14.3
         version: 0.14.3
@@ -626,12 +674,12 @@ importers:
       '@bqbm/gcp':
         specifier: workspace:*
         version: link:../../packages/gcp
+      '@bqbm/repository':
+        specifier: workspace:*
+        version: link:../../packages/repository
       '@bqbm/runtime':
         specifier: workspace:*
         version: link:../../packages/runtime
-      '@bqbm/store':
-        specifier: workspace:*
-        version: link:../../packages/store
 
   services/dispatcher:
     dependencies:
@@ -641,12 +689,12 @@ importers:
       '@bqbm/gcp':
         specifier: workspace:*
         version: link:../../packages/gcp
+      '@bqbm/repository':
+        specifier: workspace:*
+        version: link:../../packages/repository
       '@bqbm/runtime':
         specifier: workspace:*
         version: link:../../packages/runtime
-      '@bqbm/store':
-        specifier: workspace:*
-        version: link:../../packages/store
       fastq:
         specifier: ^1.20.5
         version: 1.20.5
@@ -662,12 +710,12 @@ importers:
       '@bqbm/gcp':
         specifier: workspace:*
         version: link:../../packages/gcp
+      '@bqbm/repository':
+        specifier: workspace:*
+        version: link:../../packages/repository
       '@bqbm/runtime':
         specifier: workspace:*
         version: link:../../packages/runtime
-      '@bqbm/store':
-        specifier: workspace:*
-        version: link:../../packages/store
 
   services/snapshoter-gcs:
     dependencies:
@@ -677,12 +725,12 @@ importers:
       '@bqbm/gcp':
         specifier: workspace:*
         version: link:../../packages/gcp
+      '@bqbm/repository':
+        specifier: workspace:*
+        version: link:../../packages/repository
       '@bqbm/runtime':
         specifier: workspace:*
         version: link:../../packages/runtime
-      '@bqbm/store':
-        specifier: workspace:*
-        version: link:../../packages/store
       p-map:
         specifier: 'catalog:'
         version: 7.1.2
@@ -695,12 +743,12 @@ importers:
       '@bqbm/gcp':
         specifier: workspace:*
         version: link:../../packages/gcp
+      '@bqbm/repository':
+        specifier: workspace:*
+        version: link:../../packages/repository
       '@bqbm/runtime':
         specifier: workspace:*
         version: link:../../packages/runtime
-      '@bqbm/store':
-        specifier: workspace:*
-        version: link:../../packages/store
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -1573,9 +1621,6 @@ packages:
 
   '@types/request@2.48.13':
     resolution: {integrity: sha512-FGJ6udDNUCjd19pp0Q3iTiDkwhYup7J8hpMW9c4k53NrccQFFWKRho6hvtPPEhnXWKvukfwAlB6DbDz4yhH5Gg==}
-
-  '@types/text-table@0.2.5':
-    resolution: {integrity: sha512-hcZhlNvMkQG/k1vcZ6yHOl6WAYftQ2MLfTHcYRZ2xYZFD8tGVnE3qFV0lj1smQeDSR7/yY0PyuUalauf33bJeA==}
 
   '@types/tough-cookie@4.0.5':
     resolution: {integrity: sha512-/Ad8+nIOV7Rl++6f1BdKxFSMgmoqEoYbHRpPcx3JEfv8VRsQe9Z4mCXeJBzxs7mbHY/XOZZuXlRNfhpVPbs6ZA==}
@@ -2977,6 +3022,10 @@ packages:
     resolution: {integrity: sha512-tsaTIkKW9b4N+AEj+SVA+WhJzV7/zMhcSu78mLKWSk7cXMOSHsBKFWUs0fWwq8QyK3MgJBQRX6Gbi4kYbdvGkQ==}
     engines: {node: '>=18'}
 
+  string-width@8.3.0:
+    resolution: {integrity: sha512-ZbmZM0JCihQN91dWnxoipT2KOEyHqEyfRXUyjuRhW8b/xnqPDoq4gWEVApTVa9db2wN8mmoikgFBbjh71+cGeQ==}
+    engines: {node: '>=20'}
+
   string_decoder@1.4.0:
     resolution: {integrity: sha512-r8azg21Y67ckRmeG0hHol5CeDXMs4ZFkFT6eXMO39hX7khvJcopBcYTCeWZ0rQXkMoPh8lVdbjmsOMGL8krxRQ==}
 
@@ -3008,9 +3057,6 @@ packages:
   teeny-request@9.0.0:
     resolution: {integrity: sha512-resvxdc6Mgb7YEThw6G6bExlXKkv6+YbuzGg9xuXxSgxJF7Ozs+o8Y9+2R3sArdWdW8nOokoQb1yrpFB0pQK2g==}
     engines: {node: '>=14'}
-
-  text-table@0.2.0:
-    resolution: {integrity: sha512-N+8UisAXDGk8PFXP4HAzVR9nbfmVJ3zYLAWiTIoqC5v5isinhr+r5uaO8+7r3BMfuNIufIsA7RdpVgacC2cSpw==}
 
   thread-stream@4.2.1:
     resolution: {integrity: sha512-Stg6edJXC/6/xqGwSXwFokrUhChJ18amEjpKH89WrQQ0oVFDF+pUUcTpiwWhFUrE89Vf16FBOlwhaw+lescxMQ==}
@@ -3965,8 +4011,6 @@ snapshots:
       '@types/node': 20.19.43
       '@types/tough-cookie': 4.0.5
       form-data: 2.5.7
-
-  '@types/text-table@0.2.5': {}
 
   '@types/tough-cookie@4.0.5': {}
 
@@ -5361,6 +5405,11 @@ snapshots:
       get-east-asian-width: 1.7.0
       strip-ansi: 7.2.0
 
+  string-width@8.3.0:
+    dependencies:
+      get-east-asian-width: 1.7.0
+      strip-ansi: 7.2.0
+
   string_decoder@1.4.0:
     dependencies:
       safe-buffer: 5.2.1
@@ -5402,8 +5451,6 @@ snapshots:
     transitivePeerDependencies:
       - encoding
       - supports-color
-
-  text-table@0.2.0: {}
 
   thread-stream@4.2.1:
     dependencies:

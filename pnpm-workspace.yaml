@@ -1,5 +1,6 @@
 packages:
   - packages/*
+  - packages/dev/*
   - services/*
   - scripts/workspace
 

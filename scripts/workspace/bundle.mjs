@@ -62,7 +62,9 @@ export async function bundle(root) {
     }),
     build({
       absWorkingDir: root,
-      entryPoints: ["main.tsx", "style.css", "index.html", "icon.svg"].map((file) => `packages/console/src/${file}`),
+      entryPoints: ["main.tsx", "style.css", "index.html", "icon.svg"].map(
+        (file) => `packages/console/src/page/${file}`,
+      ),
       loader: { ".html": "copy", ".svg": "copy" },
       outdir: "dist/console",
       bundle: true,

@@ -1,4 +1,4 @@
-# Plans against a state left by the Java tool. packages/deploy-tests checks what that plan creates and destroys.
+# Plans against a state left by the Java tool. packages/dev/deploy-tests checks what that plan creates and destroys.
 
 mock_provider "google" {
   source = "./tests/mocks"

@@ -1,8 +1,8 @@
+import { printable } from "@bqbm/operations/reports/printable";
 import { Command, CommanderError, Option } from "commander";
 import { version } from "../../../package.json";
 import { AFTER_ERROR } from "./declarations/declare.ts";
 import { EXIT, reportError } from "./terminal/exit.ts";
-import { printable } from "./terminal/output.ts";
 
 export function createProgram(declareCommands: (program: Command) => void): Command {
   const program = new Command("bqbm")

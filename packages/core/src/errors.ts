@@ -24,3 +24,8 @@ export class InputError extends Refusal {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** A CloudError goes by its name, because importing it would slow down --help. */
+export function isForeseen(error: unknown): error is Error & { reason: string } {
+  return error instanceof Refusal || (error instanceof Error && error.name === "CloudError");
+}

@@ -1,6 +1,6 @@
 import type { Config } from "@bqbm/core";
 import type { Cloud } from "@bqbm/gcp";
-import type { Catalog } from "@bqbm/store";
+import type { Catalog } from "@bqbm/repository";
 
 /** What verifying and importing need. Both go on without the configuration, which a disaster may have taken. */
 export interface AuditContext {

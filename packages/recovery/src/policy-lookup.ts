@@ -1,6 +1,6 @@
 import { type Config, resolveFallback, type TableRef } from "@bqbm/core";
 import type { ResourceManager } from "@bqbm/gcp";
-import { type EffectivePolicy, effectivePolicy, type TableFiles } from "@bqbm/store";
+import { type EffectivePolicy, effectivePolicy, type TableFiles } from "@bqbm/repository";
 
 /** Finds tables' policies as the configurator does, asking for each project's folders at most once. */
 export class PolicyLookup {

@@ -17,7 +17,6 @@ import {
   tableRequestSchema,
 } from "@bqbm/core";
 import { isLasting } from "@bqbm/gcp";
-import { type Handler, parseMessage, perRun, type Service, type ServiceContext, type Trace } from "@bqbm/runtime";
 import {
   type EffectivePolicy,
   effectivePolicy,
@@ -25,7 +24,8 @@ import {
   readTableFiles,
   Store,
   type TableFilesReader,
-} from "@bqbm/store";
+} from "@bqbm/repository";
+import { type Handler, parseMessage, perRun, type Service, type ServiceContext, type Trace } from "@bqbm/runtime";
 import { ancestry } from "./ancestry.ts";
 
 export const configurator: Service = { name: "configurator", component: "2", createHandler };

@@ -10,6 +10,7 @@ import {
   type Trigger,
 } from "@bqbm/core";
 import { ResourceManager } from "@bqbm/gcp";
+import { Staging } from "@bqbm/repository";
 import {
   type Delivery,
   type Handler,
@@ -18,7 +19,6 @@ import {
   type ServiceContext,
   type Trace,
 } from "@bqbm/runtime";
-import { Staging } from "@bqbm/store";
 import { Lister, type ListingContext, type Run } from "./listing.ts";
 import { type Remainder, remainderSchema, type Task } from "./tasks.ts";
 import { walk } from "./walk.ts";

@@ -13,8 +13,8 @@ import {
   trackingIdFor,
 } from "@bqbm/core";
 import { CloudError, fromTableReference, listBranch, type Page, type ResourceManager } from "@bqbm/gcp";
+import type { Staging } from "@bqbm/repository";
 import type { ServiceContext, Trace } from "@bqbm/runtime";
-import type { Staging } from "@bqbm/store";
 import { entityOf, type Task } from "./tasks.ts";
 
 export interface ListingContext extends ServiceContext {

@@ -20,8 +20,8 @@ import {
   stillRunning,
   type TableResource,
 } from "@bqbm/gcp";
+import type { BackupMethod } from "@bqbm/repository";
 import type { ServiceContext } from "@bqbm/runtime";
-import type { BackupMethod } from "@bqbm/store";
 
 const MIN_PAUSE_MS = 20;
 const MAX_PAUSE_MS = 5000;

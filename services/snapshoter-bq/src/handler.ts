@@ -1,6 +1,6 @@
 import { formatName, messageOf, snapshoterBqMessageSchema } from "@bqbm/core";
+import { type BackupMethod, handleBackupMessage, Store } from "@bqbm/repository";
 import { type Handler, parseMessage, type Service, type ServiceContext } from "@bqbm/runtime";
-import { type BackupMethod, handleBackupMessage, Store } from "@bqbm/store";
 import { snapshotFollower } from "./follow.ts";
 import { keepLastSnapshot, snapshotRenewer } from "./keep.ts";
 import { snapshotPlanner } from "./plan.ts";

@@ -1,7 +1,7 @@
 import { DAY_MS, isoTime, type KeepRequest, policyOf, snapshotAt, type TaggerMessage } from "@bqbm/core";
 import { changeExpiry } from "@bqbm/gcp";
+import type { BackupMethod } from "@bqbm/repository";
 import type { ServiceContext } from "@bqbm/runtime";
-import type { BackupMethod } from "@bqbm/store";
 
 /** Half of this is the longest pause between heartbeats that a failing table's snapshot is sure to outlast. */
 const MIN_KEEP_DAYS = 4;

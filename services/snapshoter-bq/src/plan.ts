@@ -14,8 +14,8 @@ import {
   thins,
 } from "@bqbm/core";
 import { planSource } from "@bqbm/gcp";
+import type { BackupMethod } from "@bqbm/repository";
 import { datasetsPerRun, type ServiceContext } from "@bqbm/runtime";
-import type { BackupMethod } from "@bqbm/store";
 
 export function snapshotPlanner({ cloud: { tables }, now }: ServiceContext): BackupMethod["plan"] {
   const datasetsOf = datasetsPerRun(tables);

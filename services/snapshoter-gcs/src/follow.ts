@@ -1,6 +1,6 @@
 import { type BackupRecord, fileSetsOf, firstDamage, recordOf } from "@bqbm/core";
 import { backupJobFacts, isJobDone, type JobResource, listExportFiles } from "@bqbm/gcp";
-import type { BackupContext, JobProgress, Staged } from "@bqbm/store";
+import type { BackupContext, JobProgress, Staged } from "@bqbm/repository";
 
 /** Does not wait: the log sink tells the tagger when an export ends. One that has ended already was missed by it. */
 export async function followExport(context: BackupContext, staged: Staged, job: JobResource): Promise<JobProgress> {

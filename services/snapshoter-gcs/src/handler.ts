@@ -1,6 +1,6 @@
 import { snapshoterMessageSchema } from "@bqbm/core";
+import { type BackupMethod, handleBackupMessage, Store } from "@bqbm/repository";
 import { type Handler, parseMessage, type Service, type ServiceContext } from "@bqbm/runtime";
-import { type BackupMethod, handleBackupMessage, Store } from "@bqbm/store";
 import { damageOf, followExport } from "./follow.ts";
 import { followPartitions } from "./partitions/follow.ts";
 import { exportPlanner } from "./plan.ts";

@@ -21,8 +21,8 @@ import {
   withColumnOptions,
 } from "@bqbm/core";
 import { CloudError, isLasting, type JobsApi, listRows, planSource, type SourcePlan, unlessStatus } from "@bqbm/gcp";
+import type { BackupMethod } from "@bqbm/repository";
 import { datasetsPerRun, perRun, type ServiceContext } from "@bqbm/runtime";
-import type { BackupMethod } from "@bqbm/store";
 import { scratchDatasets } from "./partitions/scratch.ts";
 
 export function exportPlanner(context: ServiceContext): BackupMethod["plan"] {

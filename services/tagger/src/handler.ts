@@ -13,6 +13,7 @@ import {
   taggerMessageSchema,
 } from "@bqbm/core";
 import { backupJobFacts, isJobDone, jobFailure, stillRunning } from "@bqbm/gcp";
+import { identifyBackup, recordBackup, recordKept, recordMessage, recordUnchanged, Store } from "@bqbm/repository";
 import {
   type Delivery,
   type Handler,
@@ -21,7 +22,6 @@ import {
   type ServiceContext,
   type Trace,
 } from "@bqbm/runtime";
-import { identifyBackup, recordBackup, recordKept, recordMessage, recordUnchanged, Store } from "@bqbm/store";
 import { isSinkEvent, sinkEventSchema } from "./sink-event.ts";
 
 interface TaggerContext extends ServiceContext {

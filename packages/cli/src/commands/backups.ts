@@ -1,9 +1,9 @@
 import { formatName, isTableRef, parseResource } from "@bqbm/core";
+import { backupTexts } from "@bqbm/operations/reports/backups";
+import { timeText } from "@bqbm/operations/reports/wording";
+import { withCatalog } from "@bqbm/operations/session";
 import { type ListedBackup, listBackups } from "@bqbm/recovery";
 import type { GlobalOptions } from "../declarations/declare.ts";
-import { backupTexts } from "../reports/backups.ts";
-import { timeText } from "../reports/wording.ts";
-import { withCatalog } from "../session.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { printJson, printNotice } from "../terminal/output.ts";
 import { withProgress } from "../terminal/progress.ts";

@@ -1,13 +1,13 @@
 import { byKey, configLocation, formatName, importNotes, placeName } from "@bqbm/core";
+import { tableLines } from "@bqbm/operations/reports/table";
+import { counted, numberText } from "@bqbm/operations/reports/wording";
+import { withCloud } from "@bqbm/operations/session";
 import { applyImport, type ImportPlan, type Omission, planImport } from "@bqbm/recovery";
-import { Catalog } from "@bqbm/store";
-import { counted, numberText } from "../reports/wording.ts";
-import { withCloud } from "../session.ts";
+import { Catalog } from "@bqbm/repository";
 import { type AskOptions, approve } from "../terminal/ask.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printerFor, printJson } from "../terminal/output.ts";
 import { withProgress } from "../terminal/progress.ts";
-import { tableLines } from "../terminal/table.ts";
 
 const MAX_SHOWN = 20;
 

@@ -13,10 +13,10 @@ import {
   parsePolicyFile,
   policyFields,
 } from "@bqbm/core";
+import { readUpTo } from "@bqbm/operations/input/files";
+import { counted } from "@bqbm/operations/reports/wording";
 import type { GlobalOptions } from "../declarations/declare.ts";
 import { readConfigFile } from "../input/config-file.ts";
-import { readUpTo } from "../input/files.ts";
-import { counted } from "../reports/wording.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printJson, printNotice } from "../terminal/output.ts";
 

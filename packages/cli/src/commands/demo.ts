@@ -1,9 +1,9 @@
 import { DAY_MS, MINUTE_MS } from "@bqbm/core";
+import { withDeployment } from "@bqbm/operations/session";
 import type { GlobalOptions } from "../declarations/declare.ts";
 import { addNewTable, companyConfig, VARIABLES } from "../demo/company.ts";
 import { type Demo, STEPS } from "../demo/steps.ts";
 import { startLocalCloud } from "../local/local-cloud.ts";
-import { withDeployment } from "../session.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { printerFor, printJson } from "../terminal/output.ts";
 import { withProgress } from "../terminal/progress.ts";
@@ -42,7 +42,7 @@ async function tour(demo: Demo, say: Say): Promise<{ title: string; result: unkn
 }
 
 async function showConsole(emulator: Demo["emulator"], say: Say): Promise<void> {
-  const { serveConsole } = await import("../ui/serve.ts");
+  const { serveConsole } = await import("../serve-console.ts");
   const added = addNewTable(emulator);
   await serveConsole({ emulator: emulator.address, port: 0 }, (url) =>
     say(

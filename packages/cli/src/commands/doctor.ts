@@ -1,7 +1,7 @@
+import { type Diagnosis, diagnose } from "@bqbm/operations/doctor/diagnose";
+import { counted, numberText } from "@bqbm/operations/reports/wording";
+import { withDeployment } from "@bqbm/operations/session";
 import type { GlobalOptions } from "../declarations/declare.ts";
-import { type Diagnosis, diagnose } from "../doctor/diagnose.ts";
-import { counted, numberText } from "../reports/wording.ts";
-import { withDeployment } from "../session.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printJson } from "../terminal/output.ts";
 import { withProgress } from "../terminal/progress.ts";

@@ -1,8 +1,8 @@
 import { formatName, parseTable } from "@bqbm/core";
+import { counted } from "@bqbm/operations/reports/wording";
+import { type CloudSession, withCatalog, withCloud } from "@bqbm/operations/session";
 import { download as carryOut, type DownloadRequest, planDownload } from "@bqbm/transfer/offcloud";
 import prettyBytes from "pretty-bytes";
-import { counted } from "../reports/wording.ts";
-import { type CloudSession, withCatalog, withCloud } from "../session.ts";
 import { type AskOptions, approve } from "../terminal/ask.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printJson } from "../terminal/output.ts";
@@ -18,7 +18,7 @@ const PATHS = { readApi: "the Storage Read API", rest: "REST pages" };
 export async function download(name: string, file: string, options: DownloadOptions): Promise<ExitCode> {
   const request = { ...options, table: parseTable(name), file };
   if ((options.backup ?? options.asOf) === undefined) return withCloud(options, (session) => run(session, request));
-  const { findSnapshot } = await import("../operations/find-snapshot.ts");
+  const { findSnapshot } = await import("../input/find-snapshot.ts");
   return withCatalog(options, async (session) =>
     run(session, { ...request, snapshot: await findSnapshot(session, request.table, options) }),
   );

@@ -1,8 +1,8 @@
 import { parseTable } from "@bqbm/core";
+import { explainTable } from "@bqbm/operations/explain";
+import { explanationLines } from "@bqbm/operations/reports/explain";
+import { withDeployment } from "@bqbm/operations/session";
 import type { GlobalOptions } from "../declarations/declare.ts";
-import { explainTable } from "../operations/explain.ts";
-import { explanationLines } from "../reports/explain.ts";
-import { withDeployment } from "../session.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printJson } from "../terminal/output.ts";
 

@@ -1,7 +1,7 @@
 import { formatName, isoTime, parseTable, placeName } from "@bqbm/core";
+import { counted, timeText } from "@bqbm/operations/reports/wording";
+import { withDeployment } from "@bqbm/operations/session";
 import { type HoldTarget, holdBackup, planHold, planRelease, releaseBackup } from "@bqbm/recovery";
-import { counted, timeText } from "../reports/wording.ts";
-import { withDeployment } from "../session.ts";
 import { type AskOptions, approve } from "../terminal/ask.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printJson } from "../terminal/output.ts";

@@ -8,6 +8,9 @@ import {
   shellWord,
 } from "@bqbm/core";
 import { type Cloud, unlessStatus } from "@bqbm/gcp";
+import { tableLines } from "@bqbm/operations/reports/table";
+import { counted } from "@bqbm/operations/reports/wording";
+import { withCloud } from "@bqbm/operations/session";
 import {
   type BatchResult,
   DAILY_LOADS_PER_TABLE,
@@ -19,14 +22,11 @@ import {
   pathOf,
   previewFiles,
 } from "@bqbm/transfer";
-import { counted } from "../reports/wording.ts";
-import { withCloud } from "../session.ts";
 import { type AskOptions, approve } from "../terminal/ask.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { withInterrupt } from "../terminal/interrupt.ts";
 import { print, printJson, printNotice } from "../terminal/output.ts";
 import { withProgress } from "../terminal/progress.ts";
-import { tableLines } from "../terminal/table.ts";
 
 /** With more files than this, a plan leaves out their jobs. */
 const JOBS_SHOWN = 10;

@@ -1,10 +1,10 @@
 import { parseRunId, parseTable } from "@bqbm/core";
+import { tableLines } from "@bqbm/operations/reports/table";
+import { entryText, readLogs } from "@bqbm/operations/runs/logs";
+import { withDeployment } from "@bqbm/operations/session";
 import type { GlobalOptions } from "../declarations/declare.ts";
-import { entryText, readLogs } from "../operations/logs.ts";
-import { withDeployment } from "../session.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printJson, printNotice } from "../terminal/output.ts";
-import { tableLines } from "../terminal/table.ts";
 
 interface LogsOptions extends GlobalOptions {
   run?: string;

@@ -1,4 +1,7 @@
 import { formatName, parseResource } from "@bqbm/core";
+import { tableLines } from "@bqbm/operations/reports/table";
+import { counted, timeText } from "@bqbm/operations/reports/wording";
+import { withDeployment } from "@bqbm/operations/session";
 import {
   type PruneAction,
   type PrunedTable,
@@ -7,13 +10,10 @@ import {
   planPrune,
   runPrune,
 } from "@bqbm/recovery";
-import { counted, timeText } from "../reports/wording.ts";
-import { withDeployment } from "../session.ts";
 import { type AskOptions, approve } from "../terminal/ask.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printerFor, printJson } from "../terminal/output.ts";
 import { withProgress } from "../terminal/progress.ts";
-import { tableLines } from "../terminal/table.ts";
 
 interface PruneFlags extends AskOptions {
   all?: boolean;

@@ -1,8 +1,8 @@
+import { statusLines } from "@bqbm/operations/reports/restore";
+import { timeText } from "@bqbm/operations/reports/wording";
+import { withCatalog } from "@bqbm/operations/session";
 import { listRestores, restoreStatus } from "@bqbm/recovery";
 import type { GlobalOptions } from "../declarations/declare.ts";
-import { statusLines } from "../reports/restore.ts";
-import { timeText } from "../reports/wording.ts";
-import { withCatalog } from "../session.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printJson } from "../terminal/output.ts";
 import { printTable } from "../terminal/table.ts";

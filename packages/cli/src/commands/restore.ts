@@ -1,3 +1,7 @@
+import { type RestoreOptions, requestOf, selectionsOf } from "@bqbm/operations/input/restore-options";
+import { planJson, planLines, planQuestion, statusLines } from "@bqbm/operations/reports/restore";
+import { counted } from "@bqbm/operations/reports/wording";
+import { withCatalog } from "@bqbm/operations/session";
 import {
   isWrite,
   planRestore,
@@ -10,10 +14,6 @@ import {
   runRestore,
   storeRestore,
 } from "@bqbm/recovery";
-import { type RestoreOptions, requestOf, selectionsOf } from "../input/restore-options.ts";
-import { planJson, planLines, planQuestion, statusLines } from "../reports/restore.ts";
-import { counted } from "../reports/wording.ts";
-import { withCatalog } from "../session.ts";
 import { type AskOptions, approve } from "../terminal/ask.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { withInterrupt } from "../terminal/interrupt.ts";

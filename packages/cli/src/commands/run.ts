@@ -1,12 +1,12 @@
 import { InputError, MINUTE_MS, messageOf, parseRunId, Refusal, runTimeOf } from "@bqbm/core";
 import { CloudError } from "@bqbm/gcp";
+import { progressText, reportLines } from "@bqbm/operations/reports/run";
+import { counted } from "@bqbm/operations/reports/wording";
+import { followRun, type RunResult } from "@bqbm/operations/runs/follow-run";
+import { readLogs } from "@bqbm/operations/runs/logs";
+import { startRun } from "@bqbm/operations/runs/start-run";
+import { type Session, withDeployment } from "@bqbm/operations/session";
 import type { GlobalOptions } from "../declarations/declare.ts";
-import { followRun, type RunResult } from "../operations/follow-run.ts";
-import { readLogs } from "../operations/logs.ts";
-import { startRun } from "../operations/start-run.ts";
-import { progressText, reportLines } from "../reports/run.ts";
-import { counted } from "../reports/wording.ts";
-import { type Session, withDeployment } from "../session.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { withInterrupt } from "../terminal/interrupt.ts";
 import { print, printJson, printNotice } from "../terminal/output.ts";

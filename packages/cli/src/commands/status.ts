@@ -1,8 +1,8 @@
+import { detailLines, summaryLines } from "@bqbm/operations/reports/status";
+import { counted } from "@bqbm/operations/reports/wording";
+import { withDeployment } from "@bqbm/operations/session";
 import { protectionStatus } from "@bqbm/recovery";
 import type { GlobalOptions } from "../declarations/declare.ts";
-import { detailLines, summaryLines } from "../reports/status.ts";
-import { counted } from "../reports/wording.ts";
-import { withDeployment } from "../session.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printJson } from "../terminal/output.ts";
 import { withProgress } from "../terminal/progress.ts";

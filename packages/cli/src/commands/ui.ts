@@ -1,7 +1,7 @@
 import type { GlobalOptions } from "../declarations/declare.ts";
+import { serveConsole } from "../serve-console.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printJson, printNotice } from "../terminal/output.ts";
-import { serveConsole } from "../ui/serve.ts";
 
 export async function ui(options: GlobalOptions & { port: number }): Promise<ExitCode> {
   await serveConsole(options, (url) => {

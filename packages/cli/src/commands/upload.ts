@@ -1,9 +1,9 @@
 import { configLocation, formatName, parseTable, SAFETY_SNAPSHOT_DAYS } from "@bqbm/core";
 import { type Cloud, type SnapshotRecord, unlessStatus } from "@bqbm/gcp";
-import { Catalog } from "@bqbm/store";
+import { counted } from "@bqbm/operations/reports/wording";
+import { withCloud } from "@bqbm/operations/session";
+import { Catalog } from "@bqbm/repository";
 import { upload as carryOut, planUpload, type UploadPlan } from "@bqbm/transfer/offcloud";
-import { counted } from "../reports/wording.ts";
-import { withCloud } from "../session.ts";
 import { type AskOptions, approve } from "../terminal/ask.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printJson } from "../terminal/output.ts";

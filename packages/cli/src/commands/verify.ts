@@ -1,4 +1,7 @@
 import { formatName, parseProject, parseResource } from "@bqbm/core";
+import { tableLines } from "@bqbm/operations/reports/table";
+import { counted } from "@bqbm/operations/reports/wording";
+import { withCatalog } from "@bqbm/operations/session";
 import {
   type DrillReport,
   type DrillResult,
@@ -10,13 +13,10 @@ import {
   verifyBackups,
 } from "@bqbm/recovery";
 import type { GlobalOptions } from "../declarations/declare.ts";
-import { counted } from "../reports/wording.ts";
-import { withCatalog } from "../session.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { withInterrupt } from "../terminal/interrupt.ts";
 import { print, printerFor, printJson } from "../terminal/output.ts";
 import { withProgress } from "../terminal/progress.ts";
-import { tableLines } from "../terminal/table.ts";
 
 interface VerifyFlags extends GlobalOptions {
   newest?: boolean;

@@ -1,6 +1,6 @@
 import { type Config, formatProblems, parseConfig, parseTable } from "@bqbm/core";
 import type { Emulator, RowInput, TableInput } from "@bqbm/emulator";
-import type { Store } from "@bqbm/store";
+import type { Store } from "@bqbm/repository";
 
 // Acme: a shop and a finance department, backed up into a project of their own.
 

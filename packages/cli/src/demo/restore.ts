@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { parseTable, Refusal } from "@bqbm/core";
+import { planLines, statusLines } from "@bqbm/operations/reports/restore";
+import { tableLines } from "@bqbm/operations/reports/table";
 import { planRestore, runRestore, storeRestore } from "@bqbm/recovery";
-import { planLines, statusLines } from "../reports/restore.ts";
-import { tableLines } from "../terminal/table.ts";
 import { OWNED_TABLE } from "./company.ts";
 import type { Demo, Step } from "./steps.ts";
 

@@ -1,11 +1,11 @@
 import { type BackupSummary, formatName, parseGcsUri, placeName, Refusal } from "@bqbm/core";
 import type { Emulator } from "@bqbm/emulator";
-import { followRun } from "../operations/follow-run.ts";
-import { startRun } from "../operations/start-run.ts";
-import { reportLines } from "../reports/run.ts";
-import { counted } from "../reports/wording.ts";
-import type { Session } from "../session.ts";
-import { tableLines } from "../terminal/table.ts";
+import { reportLines } from "@bqbm/operations/reports/run";
+import { tableLines } from "@bqbm/operations/reports/table";
+import { counted } from "@bqbm/operations/reports/wording";
+import { followRun } from "@bqbm/operations/runs/follow-run";
+import { startRun } from "@bqbm/operations/runs/start-run";
+import type { Session } from "@bqbm/operations/session";
 import { createCompany, TABLES } from "./company.ts";
 import { dropAndRestore } from "./restore.ts";
 

@@ -8,7 +8,7 @@ import {
   parseConfig,
   parseConfigFile,
 } from "@bqbm/core";
-import { readUpTo } from "./files.ts";
+import { readUpTo } from "@bqbm/operations/input/files";
 
 /**
  * Reads Terraform's variables from a .tfvars file, or else from JSON.

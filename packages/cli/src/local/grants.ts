@@ -1,7 +1,7 @@
 import { type Config, fallbackPolicies, STAGES } from "@bqbm/core";
 import { ApiError, type Emulator } from "@bqbm/emulator";
-import { type Expected, grantsAt, hostBuckets } from "../doctor/access.ts";
-import { type Place, placesOf } from "../doctor/places.ts";
+import { type Expected, grantsAt, hostBuckets } from "@bqbm/operations/doctor/access";
+import { type Place, placesOf } from "@bqbm/operations/doctor/places";
 
 type Policy = ReturnType<Emulator["resourceManager"]["getIamPolicy"]>;
 

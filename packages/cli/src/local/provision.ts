@@ -1,6 +1,6 @@
 import { AUTOLOADER, type Config, configLocation, STAGES, type Stage } from "@bqbm/core";
 import type { Emulator } from "@bqbm/emulator";
-import { exportSinkName } from "../doctor/access.ts";
+import { exportSinkName } from "@bqbm/operations/doctor/access";
 import { provisionMonitoring } from "./monitoring.ts";
 
 export const DEAD_LETTER_TOPIC = "dead_letter_topic";

@@ -1,6 +1,7 @@
 import { InputError } from "@bqbm/core/errors";
+import { printable } from "@bqbm/operations/reports/printable";
 import type { GlobalOptions } from "../declarations/declare.ts";
-import { printable, printerFor, printNotice } from "./output.ts";
+import { printerFor, printNotice } from "./output.ts";
 
 /** Declared by `changesData`. */
 export interface AskOptions extends GlobalOptions {

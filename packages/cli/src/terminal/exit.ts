@@ -1,5 +1,5 @@
 // The whole of core would be loaded for --help too.
-import { InputError, messageOf, Refusal } from "@bqbm/core/errors";
+import { InputError, isForeseen, messageOf } from "@bqbm/core/errors";
 import { CommanderError } from "commander";
 import { printJson, printNotice } from "./output.ts";
 
@@ -26,9 +26,4 @@ function reasonOf(error: unknown): string {
   if (!isForeseen(error)) return "unexpected";
   // The gRPC services give a status and no reason.
   return error.reason || ("status" in error && error.status === 403 ? "accessDenied" : "cloudError");
-}
-
-/** A CloudError goes by its name, because importing it would slow down --help. */
-export function isForeseen(error: unknown): error is Error & { reason: string } {
-  return error instanceof Refusal || (error instanceof Error && error.name === "CloudError");
 }

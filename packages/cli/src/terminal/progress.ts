@@ -1,5 +1,5 @@
+import { printable } from "@bqbm/operations/reports/printable";
 import ora from "ora";
-import { printable } from "./output.ts";
 
 /** Shows a line of progress on stderr while `work` runs, if that is a terminal. Print nothing else meanwhile. */
 export async function withProgress<T>(text: string, work: (update: (text: string) => void) => Promise<T>): Promise<T> {

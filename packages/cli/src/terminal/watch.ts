@@ -1,6 +1,6 @@
 import { Refusal } from "@bqbm/core";
+import { counted, numberText } from "@bqbm/operations/reports/wording";
 import type { Watcher } from "@bqbm/transfer/offcloud";
-import { counted, numberText } from "../reports/wording.ts";
 import { withInterrupt } from "./interrupt.ts";
 import { printNotice } from "./output.ts";
 import { withProgress } from "./progress.ts";

@@ -8,7 +8,7 @@ import {
   type StagedRequest,
 } from "@bqbm/core";
 import { eachItem, unlessStatus } from "@bqbm/gcp";
-import { STATE_ROOT, Staging } from "@bqbm/store";
+import { STATE_ROOT, Staging } from "@bqbm/repository";
 import pMap from "p-map";
 import { type AuditContext, CALLS_AT_ONCE } from "../audit-context.ts";
 import { configuredPlaces, discover, type Found, isKnown, nameOf, parsePlaces } from "./discover.ts";

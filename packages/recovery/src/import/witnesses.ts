@@ -1,6 +1,6 @@
 import { type ExportOptions, formatName, type RowPolicy, runTimeOf, type TableRef } from "@bqbm/core";
 import { eachItem, isLasting, type JobResource, placeOfJob, type TableResource } from "@bqbm/gcp";
-import { Store } from "@bqbm/store";
+import { Store } from "@bqbm/repository";
 import type { AuditContext } from "../audit-context.ts";
 import { type FoundExport, folderOf } from "./discover.ts";
 import { newestTime } from "./evidence.ts";

@@ -11,7 +11,7 @@ import {
   type TableRef,
   withRule,
 } from "@bqbm/core";
-import type { EffectivePolicy } from "@bqbm/store";
+import type { EffectivePolicy } from "@bqbm/repository";
 import type { PruneContext } from "./context.ts";
 
 export interface TableFacts {

@@ -1,6 +1,6 @@
 import type { Config } from "@bqbm/core";
 import { type Cloud, ResourceManager } from "@bqbm/gcp";
-import type { Store } from "@bqbm/store";
+import type { Store } from "@bqbm/repository";
 import { PolicyLookup } from "../policy-lookup.ts";
 
 export interface PruneContext {

@@ -9,7 +9,7 @@ import {
   type RuleHistory,
   type TableRef,
 } from "@bqbm/core";
-import { readTableFiles } from "@bqbm/store";
+import { readTableFiles } from "@bqbm/repository";
 import pMap from "p-map";
 import { type AuditContext, CALLS_AT_ONCE } from "../audit-context.ts";
 import type { PolicyLookup } from "../policy-lookup.ts";

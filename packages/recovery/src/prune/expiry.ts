@@ -1,6 +1,6 @@
 import { type BackupKey, type BackupRecord, type BackupSummary, isoTime, placeName, Refusal } from "@bqbm/core";
 import { changeExpiry } from "@bqbm/gcp";
-import { type Catalog, noteExpiry } from "@bqbm/store";
+import { type Catalog, noteExpiry } from "@bqbm/repository";
 import type { PruneContext } from "./context.ts";
 
 /** Writes a snapshot's expiry into its record, and into its table's state if that names it. */

@@ -11,7 +11,7 @@ import {
   type TableRef,
 } from "@bqbm/core";
 import { changeExpiry } from "@bqbm/gcp";
-import { type Catalog, readTableFiles } from "@bqbm/store";
+import { type Catalog, readTableFiles } from "@bqbm/repository";
 import { catalogOf } from "../restore/context.ts";
 import { newestByMethod } from "../verify/sample.ts";
 import { type PruneContext, withPolicies } from "./context.ts";

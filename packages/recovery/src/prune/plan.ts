@@ -16,7 +16,7 @@ import {
   type TableRef,
 } from "@bqbm/core";
 import { allItems, type TablesApi, unlessStatus } from "@bqbm/gcp";
-import { byTable, ListedTableFiles } from "@bqbm/store";
+import { byTable, ListedTableFiles } from "@bqbm/repository";
 import { pMapIterable } from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
 import { assess } from "./assess.ts";

@@ -17,7 +17,7 @@ import {
   type TableRef,
 } from "@bqbm/core";
 import { expiryOf, listExportFiles, TableEdits, unlessStatus } from "@bqbm/gcp";
-import { makeDue } from "@bqbm/store";
+import { makeDue } from "@bqbm/repository";
 import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
 import { judgeSnapshot } from "../verify/verdict.ts";

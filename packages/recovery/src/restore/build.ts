@@ -21,15 +21,8 @@ import {
   tableDefinitionSchema,
   withPolicyTags,
 } from "@bqbm/core";
-import {
-  type Built,
-  decorated,
-  exportLoadOptions,
-  JobFailed,
-  type TableWork,
-  toTableReference,
-  WORKER_POLICY,
-} from "@bqbm/gcp";
+import { exportLoadOptions, JobFailed, toTableReference } from "@bqbm/gcp";
+import { type Built, decorated, type TableWork, WORKER_POLICY } from "@bqbm/table-writer";
 import pMap from "p-map";
 import { describePoint, type Point } from "./point.ts";
 

@@ -1,6 +1,6 @@
 import { configLocation } from "@bqbm/core";
 import { type BigQueryRest, type Cloud, type Pace, PacedBigQueryRest } from "@bqbm/gcp";
-import { Catalog } from "@bqbm/store";
+import { Catalog } from "@bqbm/repository";
 
 /** A restore needs no configuration, so that a broken or lost one cannot stand in its way. */
 export interface RestoreContext {

@@ -1,5 +1,6 @@
 import { type BackupRecord, formatName, isoTime, messageOf, Refusal, type TableRef, undoCommand } from "@bqbm/core";
-import { CloudError, type SnapshotRecord, TableEdits, TableWork, Unsettled, type Written, writeTable } from "@bqbm/gcp";
+import { CloudError, type SnapshotRecord, TableEdits } from "@bqbm/gcp";
+import { TableWork, Unsettled, type Written, writeTable } from "@bqbm/table-writer";
 import pMap from "p-map";
 import { build } from "./build.ts";
 import { bigQueryOf, catalogOf, LOOKUPS_AT_ONCE, type RestoreContext } from "./context.ts";

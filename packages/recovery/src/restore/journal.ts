@@ -2,7 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { formatGcsUri, type GcsPath, InputError, isoTime, isoTimeSchema, Refusal, tableRefSchema } from "@bqbm/core";
 import { ABSENT, eachItem } from "@bqbm/gcp";
-import { asMetadata, metadataOf, parseDocument } from "@bqbm/store";
+import { asMetadata, metadataOf, parseDocument } from "@bqbm/repository";
 import pMap from "p-map";
 import { z } from "zod";
 import { catalogBucket, LOOKUPS_AT_ONCE, type RestoreContext } from "./context.ts";

@@ -14,12 +14,12 @@ import {
 import {
   contentsOf,
   DEFAULT_WINDOW_HOURS,
-  decorated,
   listExportFiles,
   type TableResource,
   type TablesApi,
   unlessStatus,
 } from "@bqbm/gcp";
+import { decorated } from "@bqbm/table-writer";
 import { judgeSnapshot } from "../verify/verdict.ts";
 import { catalogOf, type RestoreContext } from "./context.ts";
 import type { Point } from "./point.ts";

@@ -10,7 +10,7 @@ import {
   type ScopeTask,
 } from "@bqbm/core";
 import { type BranchTask, listBranch, type ScopeApis } from "@bqbm/gcp";
-import type { Catalog } from "@bqbm/store";
+import type { Catalog } from "@bqbm/repository";
 import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
 import type { Unlisted } from "./report.ts";

@@ -1,6 +1,6 @@
 import { formatName, keepsTable, pathSegment, Refusal } from "@bqbm/core";
 import { allItems, fromTableReference, type ListedTable, type TablesApi, unlessStatus } from "@bqbm/gcp";
-import type { Catalog } from "@bqbm/store";
+import type { Catalog } from "@bqbm/repository";
 import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
 import type { DatasetWork } from "./datasets.ts";

@@ -20,7 +20,7 @@ import {
   withRule,
 } from "@bqbm/core";
 import { type Cloud, ResourceManager } from "@bqbm/gcp";
-import { ListedTableFiles, type RuleHistoryReader, type Store, type TableFilesReader } from "@bqbm/store";
+import { ListedTableFiles, type RuleHistoryReader, type Store, type TableFilesReader } from "@bqbm/repository";
 import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
 import { PolicyLookup } from "../policy-lookup.ts";

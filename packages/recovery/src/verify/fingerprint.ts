@@ -12,7 +12,8 @@ import {
   type TableRef,
   tableDefinitionSchema,
 } from "@bqbm/core";
-import { type Cloud, DEFAULT_WINDOW_HOURS, queryRows, RECOVERY_LABELS } from "@bqbm/gcp";
+import { type Cloud, DEFAULT_WINDOW_HOURS, queryRows } from "@bqbm/gcp";
+import { RECOVERY_LABELS } from "@bqbm/table-writer";
 
 /** A table's columns and rows, boiled down inside BigQuery. */
 export interface Fingerprint {

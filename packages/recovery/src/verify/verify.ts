@@ -8,7 +8,7 @@ import {
   placeName,
   type ResourceRef,
 } from "@bqbm/core";
-import { byTable, makeDue, Store } from "@bqbm/store";
+import { byTable, makeDue, Store } from "@bqbm/repository";
 import pLimit from "p-limit";
 import { pMapIterable } from "p-map";
 import { type AuditContext, CALLS_AT_ONCE } from "../audit-context.ts";

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { messageOf, quoteTable, type TableRef } from "@bqbm/core";
-import { type Cloud, decorated, fromTableReference, listRows, runJob, unlessStatus } from "@bqbm/gcp";
+import { type Cloud, fromTableReference, listRows, runJob, unlessStatus } from "@bqbm/gcp";
+import { decorated } from "@bqbm/table-writer";
 import { type Batch, type Contents, columnsOf, PARTITION_TIME } from "../files/copy.ts";
 import { ArrowCodec } from "../values/arrow.ts";
 import { restReader } from "../values/json.ts";

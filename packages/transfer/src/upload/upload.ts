@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { formatName, undoCommand } from "@bqbm/core";
-import { type SnapshotRecord, StorageWriteApi, TableWork, type TableWrite, Unsettled, writeTable } from "@bqbm/gcp";
+import { type SnapshotRecord, StorageWriteApi } from "@bqbm/gcp";
+import { TableWork, type TableWrite, Unsettled, writeTable } from "@bqbm/table-writer";
 import type { TransferContext, Watcher } from "../watcher.ts";
 import { Filler, type UploadPath } from "./fill.ts";
 import type { UploadPlan } from "./plan.ts";

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { type JobRef, partitionFolder, partitionJobId, placeName, Refusal, type StagedRequest } from "@bqbm/core";
 import { backupJobFacts, formatJob, jobFailure, partitionJob, untilDone } from "@bqbm/gcp";
-import type { BackupContext } from "@bqbm/store";
+import type { BackupContext } from "@bqbm/repository";
 import pMap from "p-map";
 
 /** Jobs at once for one table, which leaves a project's queue to other tables too. */

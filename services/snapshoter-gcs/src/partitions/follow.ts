@@ -19,7 +19,7 @@ import {
   TableEdits,
   untilDone,
 } from "@bqbm/gcp";
-import type { BackupContext, JobProgress, Staged } from "@bqbm/store";
+import type { BackupContext, JobProgress, Staged } from "@bqbm/repository";
 import { finishIfWhole } from "../follow.ts";
 import { exportPartitions } from "./export.ts";
 import { survey } from "./survey.ts";

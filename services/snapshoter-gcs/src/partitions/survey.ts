@@ -11,7 +11,7 @@ import {
   type TableRef,
 } from "@bqbm/core";
 import { contentsOf, listExportFiles, listPartitions, type RunOptions } from "@bqbm/gcp";
-import { type BackupContext, lastBackup } from "@bqbm/store";
+import { type BackupContext, lastBackup } from "@bqbm/repository";
 
 const shapeOf = (columns: Column[]): string =>
   allColumns(columns)

@@ -1,0 +1,102 @@
+import type { VNode } from "preact";
+import type { Protection, RunSummary } from "../../api.ts";
+import { useRead } from "../client.ts";
+import { Card, Empty, Heading, Loaded } from "../parts/layout.tsx";
+import { Badge, Bar, Findings, Legend, number, Refresh, StatusNews, whileTaken } from "../parts/status.tsx";
+import { Ago } from "../parts/time.tsx";
+import { href } from "../route.ts";
+
+export function Overview(): VNode {
+  const overview = useRead("overview", {}, { again: whileTaken });
+  const runs = useRead("runs", {}, { again: (all) => (all.some(({ isFollowed }) => isFollowed) ? 500 : 5000) });
+  const attention = overview.data?.protection?.attention;
+  return (
+    <>
+      <Heading title="Overview">{overview.data && <Refresh {...overview.data} />}</Heading>
+      <Loaded query={overview}>
+        {({ protection, ...freshness }) => (
+          <>
+            <StatusNews {...freshness} />
+            {protection && <Share {...protection} />}
+          </>
+        )}
+      </Loaded>
+      <div class="columns">
+        {attention && (
+          <Card title="Needs attention" aside={attention.total > 0 && <span class="muted">Worst first</span>}>
+            {attention.total === 0 && <Empty>Nothing needs attention.</Empty>}
+            <Findings some={attention} more={<a href={href("tables")}>See all tables</a>} />
+          </Card>
+        )}
+        <Card title="Recent runs">
+          <Loaded query={runs}>
+            {(all) =>
+              all.length === 0 ? (
+                <Empty>No run in the last 30 days. A scheduler starts one, and so does “Back up now” on a table.</Empty>
+              ) : (
+                <ul class="rows">
+                  {all.map((run) => (
+                    <RunRow key={run.id} {...run} />
+                  ))}
+                </ul>
+              )
+            }
+          </Loaded>
+        </Card>
+      </div>
+    </>
+  );
+}
+
+function Share({ protected: safe, unprotected, unlisted, counts, findings, oldest }: Protection): VNode {
+  const total = safe + unprotected;
+  // Rounded down: 100% must mean every table.
+  const percent = Math.floor((safe * 1000) / total) / 10;
+  const isAll = unprotected + unlisted === 0;
+  return (
+    <section class="card share" aria-label="Protection">
+      <div>
+        <p class="figure">{total > 0 ? `${percent}%` : "–"}</p>
+        <p class="muted">
+          {number(safe)} of {number(total)} {unlisted > 0 && "listed "}tables protected
+        </p>
+      </div>
+      <div class="body">
+        <div class="line">
+          <b class={isAll ? "" : "worry"}>{findings.join(" ")}</b>
+          {oldest && (
+            <span class="muted">
+              Oldest recovery point:{" "}
+              <a href={href("table", { table: oldest.table })}>
+                <Ago at={oldest.instant} />
+              </a>
+            </span>
+          )}
+        </div>
+        <Bar counts={counts.filter(({ tone }) => tone !== "quiet")} />
+        <Legend counts={counts} linkOf={(status) => href("tables", { status })} />
+      </div>
+    </section>
+  );
+}
+
+function RunRow({ id, kind, startedAt, state, counts, text, isFollowed }: RunSummary): VNode {
+  return (
+    <li>
+      <div class="line">
+        <span>
+          <a href={href("run", { id })}>{kind}</a>{" "}
+          <span class="muted">
+            <Ago at={startedAt} />
+          </span>
+        </span>
+        <Badge {...state} />
+      </div>
+      {isFollowed && <Bar counts={counts} />}
+      <p class="muted text">
+        {text}
+        {counts.length > 0 && `: ${counts.map((each) => `${number(each.count)} ${each.text}`).join(", ")}`}
+      </p>
+    </li>
+  );
+}

@@ -1,0 +1,64 @@
+import type { VNode } from "preact";
+import { useEffect } from "preact/hooks";
+import type { RunView } from "../../api.ts";
+import { readAgain, useAction, useRead } from "../client.ts";
+import { Card, Failure, Heading, Loaded, Notice } from "../parts/layout.tsx";
+import { Badge, Bar, Findings, Legend } from "../parts/status.tsx";
+import { Time } from "../parts/time.tsx";
+import { href, type Params } from "../route.ts";
+
+export function Run({ id = "" }: Params): VNode {
+  const run = useRead("run", { id }, { again: ({ isFollowed }) => isFollowed && 400 });
+  const named = run.data?.isNamed ? run.data.id : undefined;
+  // The run's own id outlives this console, so a bookmark should hold that.
+  useEffect(() => {
+    if (named) history.replaceState(null, "", href("run", { id: named }));
+  }, [named]);
+  const below = run.data && (
+    <>
+      {run.data.kind}, started <Time at={run.data.startedAt} />
+    </>
+  );
+  return (
+    <>
+      <Heading title={named ? `Run ${named}` : "Run"} below={below} />
+      <Loaded query={run}>{(view) => <Report {...view} />}</Loaded>
+    </>
+  );
+}
+
+function Report({ id, isNamed, isCutShort, state, text, counts, findings, warnings }: RunView): VNode {
+  const follow = useAction("follow", readAgain);
+  return (
+    <>
+      <Card title="Progress" aside={<Badge {...state} />}>
+        <div class="body">
+          <p class="text" role="status">
+            {text}
+          </p>
+          <Bar counts={counts} />
+          <Legend counts={counts} />
+          {isCutShort && isNamed && (
+            <Notice tone="warn">
+              <span>This run is no longer followed. It may have gone on since.</span>
+              <button type="button" onClick={() => follow.mutate({ id })}>
+                Follow again
+              </button>
+            </Notice>
+          )}
+          <Failure error={follow.error} />
+          {warnings.map((warning) => (
+            <Notice key={warning} tone="warn">
+              {warning}
+            </Notice>
+          ))}
+        </div>
+      </Card>
+      {findings.total > 0 && (
+        <Card title="Needs attention">
+          <Findings some={findings} more={<code>bqbm run --follow {id}</code>} />
+        </Card>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,80 @@
+import { isoTime, runIdSchema, type TableProblem, type TableStatus } from "@bqbm/core";
+import { RUN_LABELS, runWarnings } from "@bqbm/operations/reports/run";
+import { counted } from "@bqbm/operations/reports/wording";
+import type { RunProgress, RunResult } from "@bqbm/operations/runs/follow-run";
+import type { Finding, Label, RunSummary, RunView, Tone } from "../api.ts";
+import { firstOf, unlistedFinding } from "./findings.ts";
+
+const SHOWN_FINDINGS = 200;
+
+const TONES: Record<TableStatus, Tone> = {
+  backedUp: "good",
+  wouldBackUp: "good",
+  unchanged: "good",
+  notDue: "quiet",
+  inProgress: "busy",
+  failed: "bad",
+  unfinished: "busy",
+};
+const KINDS: Record<string, string> = { H: "Heartbeat", F: "Forced run", D: "Dry run" };
+
+/** What is known of a run so far. */
+export interface Followed {
+  startedAt: number;
+  isFollowed?: boolean;
+  progress?: RunProgress;
+  result?: RunResult;
+  error?: string;
+}
+
+function stateOf({ isFollowed, progress, result, error }: Followed): Label {
+  if (isFollowed)
+    return { text: progress?.isBehind ? "reading its log" : progress ? "running" : "waiting", tone: "busy" };
+  if (!result) return error ? { text: "cannot be followed", tone: "warn" } : { text: "not read", tone: "quiet" };
+  if (!result.isComplete) return { text: "unfinished", tone: "warn" };
+  return result.ok ? { text: "complete", tone: "good" } : { text: "had failures", tone: "bad" };
+}
+
+function textOf({ isFollowed, progress, result, error }: Followed): string {
+  if (error) return error;
+  if (progress) return counted(progress.counts.tables, "table") + (progress.isListed ? "" : " so far");
+  if (isFollowed) return "Waiting for the dispatcher";
+  return result ? "Nothing was heard from the dispatcher" : "Open it to read its report";
+}
+
+export function runSummary(asked: string, followed: Followed): RunSummary {
+  const { startedAt, isFollowed = false, progress, result } = followed;
+  const id = progress?.runId ?? asked;
+  const isNamed = runIdSchema.safeParse(id).success;
+  return {
+    id,
+    isNamed,
+    startedAt: isoTime(startedAt),
+    kind: (isNamed && KINDS[id.slice(-1)]) || "Run",
+    state: stateOf(followed),
+    isFollowed,
+    isCutShort: !isFollowed && !result?.isComplete,
+    tables: progress?.counts.tables ?? 0,
+    counts: (Object.keys(TONES) as TableStatus[])
+      .map((key) => ({ key, count: progress?.counts[key] ?? 0, text: RUN_LABELS[key], tone: TONES[key] }))
+      .filter(({ count }) => count > 0),
+    text: textOf(followed),
+  };
+}
+
+export function runView(asked: string, followed: Followed): RunView {
+  const { result } = followed;
+  const found = (problems: TableProblem[] = [], text: string, tone: Tone): Finding[] =>
+    problems.map(({ table, cause }) => ({ name: table, table, label: { text, tone }, text: cause }));
+  const findings = [
+    ...(result?.notListed ?? []).map(({ scope, cause }) => unlistedFinding(scope, cause)),
+    ...found(result?.failures, RUN_LABELS.failed, "bad"),
+    ...found(result?.brokenPolicies, "broken policy", "warn"),
+    ...found(result?.unfinished, RUN_LABELS.unfinished, "warn"),
+  ];
+  return {
+    ...runSummary(asked, followed),
+    findings: firstOf(findings, SHOWN_FINDINGS),
+    warnings: result ? runWarnings(result).slice(0, SHOWN_FINDINGS) : [],
+  };
+}

@@ -1,0 +1,243 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { provision, serviceOf, storeConfig } from "@bqbm/cli/local/provision";
+import { configurator } from "@bqbm/configurator";
+import {
+  type BackupSummary,
+  type Config,
+  DAY_MS,
+  formatProblems,
+  HOUR_MS,
+  parseConfig,
+  parseTable,
+  runIdFor,
+  STAGES,
+  type Stage,
+  type TableState,
+} from "@bqbm/core";
+import { dispatcher } from "@bqbm/dispatcher";
+import { type Emulator, type EmulatorOptions, startEmulator } from "@bqbm/emulator";
+import { Cloud, type Timing } from "@bqbm/gcp";
+import { Store } from "@bqbm/repository";
+import { type Handler, type RunningService, type Service, type ServiceContext, startService } from "@bqbm/runtime";
+import { snapshoterBq } from "@bqbm/snapshoter-bq";
+import { snapshoterGcs } from "@bqbm/snapshoter-gcs";
+import { tagger } from "@bqbm/tagger";
+import { EXPORT_BUCKET, type Fields, HOST, SNAPSHOT_POLICY, SNAPSHOTS, VAULT, variablesFor } from "./estate.ts";
+
+const SERVICES: Record<Stage, Service> = {
+  dispatcher,
+  configurator,
+  snapshoter_bq: snapshoterBq,
+  snapshoter_gcs: snapshoterGcs,
+  tagger,
+};
+
+export type Entry = Record<string, string>;
+
+export interface DeploymentOptions {
+  /** The default fallback policy. */
+  policy?: Fields;
+  /** Terraform variables, over those of `variablesFor`. */
+  variables?: object;
+  emulator?: Partial<EmulatorOptions>;
+  timing?: Partial<Timing>;
+  patienceMs?: number;
+}
+
+export interface TriggerOptions {
+  isForceRun?: boolean;
+  isDryRun?: boolean;
+  /** The project `shop` by default. */
+  scope?: Record<string, (string | number)[]>;
+}
+
+/** The clock starts at 06:00 UTC of the next day, so that no test meets midnight by chance. Pages hold two items. */
+export async function prepareEmulator(options: DeploymentOptions): Promise<{ emulator: Emulator; config: Config }> {
+  const variables = variablesFor(options.policy ?? SNAPSHOT_POLICY, options.variables);
+  const parsed = parseConfig(variables);
+  if (!parsed.ok) throw new Error(formatProblems(parsed.problems));
+  const emulator = await startEmulator({ hostProject: HOST, pageSize: 2, ...options.emulator });
+  emulator.clock.advance(DAY_MS - (emulator.clock.now() % DAY_MS) + 6 * HOUR_MS);
+  provision(emulator, parsed.config, variables);
+  emulator.bigquery.createDataset(SNAPSHOTS);
+  emulator.bigquery.createDataset("shop.sales");
+  emulator.storage.createBucket(EXPORT_BUCKET, { project: VAULT });
+  return { emulator, config: parsed.config };
+}
+
+/** Publishes what Cloud Scheduler would. @returns The run id. */
+export function publishTrigger(
+  emulator: Emulator,
+  config: Config,
+  { isForceRun = false, isDryRun = false, scope = { projectIncludeList: ["shop"] } }: TriggerOptions = {},
+): string {
+  // Whatever a test has just done lies before the run, not in the same millisecond.
+  emulator.clock.advance(2);
+  const payload = JSON.stringify({ isForceRun, isDryRun, bigQueryScope: scope });
+  const { publishTime } = emulator.pubsub.publish(config.stages.dispatcher.topic, payload);
+  return runIdFor(Date.parse(publishTime), { isForceRun, isDryRun });
+}
+
+function mortal(service: Service, isKilled: () => boolean): Service {
+  return {
+    ...service,
+    async createHandler(context: ServiceContext): Promise<Handler> {
+      const handler = await service.createHandler(context);
+      return (delivery, trace) =>
+        handler(delivery, trace).finally(() => {
+          if (isKilled()) throw new Error("This instance was killed.");
+        });
+    },
+  };
+}
+
+/** The emulator and the five services in this process, on the emulator's clock, joined by real HTTP push. */
+export class Deployment {
+  /** The payload of every log entry that a service has written. */
+  readonly entries: Entry[] = [];
+  readonly cloud: Cloud;
+  readonly store: Store;
+  private readonly running = new Map<Stage, RunningService>();
+  private readonly restarting: Promise<void>[] = [];
+  private readonly closing: Promise<void>[] = [];
+  private readonly serving = new Set<string>();
+  private readonly killed = new Set<string>();
+  private starts = 0;
+
+  private constructor(
+    readonly emulator: Emulator,
+    readonly config: Config,
+    private readonly options: DeploymentOptions,
+  ) {
+    this.cloud = new Cloud({ project: HOST, caller: "test", emulator: emulator.address, timing: this.timing });
+    this.store = new Store(this.cloud, config, this.now);
+    emulator.faults.add(({ caller }) =>
+      this.killed.has(caller) ? { fail: { status: 503, reason: "backendError" } } : undefined,
+    );
+  }
+
+  static async start(options: DeploymentOptions = {}): Promise<Deployment> {
+    const { emulator, config } = await prepareEmulator(options);
+    const deployment = new Deployment(emulator, config, options);
+    await Promise.all(STAGES.map((stage) => deployment.restart(stage)));
+    return deployment;
+  }
+
+  readonly now = (): number => this.emulator.clock.now();
+
+  get timing(): Partial<Timing> {
+    return { pauseMs: 4, ...this.options.timing };
+  }
+
+  /** Sends a stage's messages to a new instance, whose caller is `<service>#<number>`. */
+  async restart(stage: Stage): Promise<void> {
+    const source = { project: HOST, service: this.config.stages[stage].serviceName };
+    const instance = String(++this.starts);
+    const caller = `${serviceOf(stage)}#${instance}`;
+    const isKilled = (): boolean => this.killed.has(caller);
+    const write = (line: string): void => {
+      if (isKilled()) return;
+      this.entries.push(JSON.parse(line));
+      this.emulator.logging.ingestStdout(source, line);
+    };
+    const started = await startService(mortal(SERVICES[stage], isKilled), {
+      project: HOST,
+      port: 0,
+      emulator: this.emulator.address,
+      logStream: { write },
+      clock: this.now,
+      timing: this.timing,
+      patienceMs: this.options.patienceMs ?? 2000,
+      instance,
+    });
+    const old = this.running.get(stage);
+    this.running.set(stage, started);
+    this.serving.add(caller);
+    this.emulator.pubsub.subscription(this.config.stages[stage].subscription).setEndpoints([started.url]);
+    if (old) this.closing.push(old.close());
+  }
+
+  /** From now on an instance's calls, log entries and acknowledgements come to nothing, and a new one takes over. */
+  kill(caller: string): void {
+    const stage = this.stageOf(caller);
+    if (!stage || !this.serving.delete(caller)) return;
+    this.killed.add(caller);
+    this.restarting.push(this.restart(stage));
+  }
+
+  urlOf(stage: Stage): string | undefined {
+    return this.running.get(stage)?.url;
+  }
+
+  stageOf(caller: string): Stage | undefined {
+    return STAGES.find((stage) => caller.split("#")[0] === serviceOf(stage));
+  }
+
+  /** As `terraform apply` with another default policy or other variables would. */
+  reconfigure(policy: Fields, variables: object = {}): void {
+    storeConfig(this.emulator, variablesFor(policy, { ...this.options.variables, ...variables }));
+  }
+
+  trigger(options?: TriggerOptions): string {
+    return publishTrigger(this.emulator, this.config, options);
+  }
+
+  /** Waits until all messages are handled and all short jobs have ended, moving the clock over Pub/Sub's backoff. */
+  async settle(backoffMs: number = HOUR_MS): Promise<void> {
+    const { pubsub, bigquery } = this.emulator;
+    const isEnding = (job: { state: string; createdAt: number }): boolean =>
+      job.state !== "DONE" && this.now() - job.createdAt < 500;
+    for (let round = 0; round < 2000; round++) {
+      await Promise.all(this.restarting.splice(0));
+      await pubsub.drain(backoffMs);
+      if (!bigquery.listJobs().some(isEnding) && !pubsub.subscriptions().some(({ busy }) => busy)) return;
+      await sleep(5);
+    }
+    throw new Error("The deployment does not come to rest.");
+  }
+
+  /** One run, to its end. @returns The run id. */
+  async run(options?: TriggerOptions): Promise<string> {
+    const runId = this.trigger(options);
+    await this.settle();
+    return runId;
+  }
+
+  /** Moves the clock a day on, past the default policy's midnight, and runs. */
+  nextDay(options?: TriggerOptions): Promise<string> {
+    this.emulator.clock.advance(DAY_MS);
+    return this.run(options);
+  }
+
+  /** Uploads a table's policy file as its owner would. */
+  uploadPolicy(table: string, content: Fields | string | Buffer): void {
+    const { bucket, path } = this.store.policies.location(parseTable(table));
+    const isFields = typeof content === "object" && !Buffer.isBuffer(content);
+    this.emulator.storage.writeObject(bucket, path, isFields ? JSON.stringify(content, null, 2) : content);
+  }
+
+  backups(table: string): Promise<BackupSummary[]> {
+    return this.store.catalog.backupsOf(parseTable(table));
+  }
+
+  async state(table: string): Promise<TableState> {
+    return (await this.store.states.read(parseTable(table))).value;
+  }
+
+  /** The messages of the lasting errors, also in listing, of one run or of all. */
+  errors(runId?: string): string[] {
+    return this.entries
+      .filter((entry) => runId === undefined || entry.global_run_id === runId)
+      .flatMap((entry) => entry.non_retryable_ex_msg ?? entry.failed_dispatcher_ex_msg ?? []);
+  }
+
+  async close(): Promise<void> {
+    for (const subscription of this.emulator.pubsub.subscriptions()) subscription.pause();
+    await Promise.all([
+      ...this.closing,
+      ...[...this.running.values()].map((service) => service.close()),
+      this.cloud.close(),
+    ]);
+    await this.emulator.close();
+  }
+}

@@ -1,0 +1,63 @@
+// Large estates in which every table has been backed up, without the time that backing them up would take.
+import { datasetName, digest, formatName, groupBy, type TableRef } from "@bqbm/core";
+import type { Emulator, Message, Subscription } from "@bqbm/emulator";
+import type { Store } from "@bqbm/repository";
+import type { TriggerOptions } from "./deployment.ts";
+import type { Fields } from "./estate.ts";
+
+const DEFINITION = { schema: { fields: [{ name: "id", type: "INTEGER" }] } };
+
+interface Pipeline {
+  emulator: Emulator;
+  store: Store;
+  run(options: TriggerOptions): Promise<unknown>;
+}
+
+/** Creates empty tables with one column, `id`, and their datasets. */
+export function createTables({ bigquery }: Emulator, tables: TableRef[]): void {
+  for (const [dataset, group] of groupBy(tables, datasetName)) {
+    const ids = group.map(({ table }) => table);
+    if (!bigquery.hasDataset(dataset)) bigquery.createDataset(dataset);
+    bigquery.createTables(dataset, ids, DEFINITION);
+  }
+}
+
+/** Backs up one table in a real run. `copyTo` gives others the policy file and state that the run left for it. */
+export async function backUpModel(
+  pipeline: Pipeline,
+  ownPolicy?: Fields,
+): Promise<{ copyTo(tables: TableRef[]): void }> {
+  const { policies, states } = pipeline.store;
+  const { storage } = pipeline.emulator;
+  const model = { project: "model-project", dataset: "modelset", table: ownPolicy ? "owned_model" : "plain_model" };
+  createTables(pipeline.emulator, [model]);
+  if (ownPolicy) storage.writeObject(policies.bucket, policies.location(model).path, JSON.stringify(ownPolicy));
+  await pipeline.run({ scope: { tableIncludeList: [formatName(model)] } });
+  const policy = storage.getObject(policies.bucket, policies.location(model).path);
+  const state = storage.getObject(states.bucket, states.location(model).path);
+
+  const copy = (table: TableRef): void => {
+    const { generation } = storage.writeObject(policies.bucket, policies.location(table).path, policy.data);
+    const adapt = (text: unknown): string =>
+      String(text)
+        .replaceAll(model.project, table.project)
+        .replaceAll(model.dataset, table.dataset)
+        .replaceAll(model.table, table.table)
+        .replaceAll(`"${policy.generation}"`, `"${generation}"`);
+    const metadata = Object.fromEntries(Object.entries(state.metadata ?? {}).map(([key, text]) => [key, adapt(text)]));
+    storage.writeObject(states.bucket, states.location(table).path, adapt(state.data), { metadata });
+  };
+  return { copyTo: (tables) => tables.forEach(copy) };
+}
+
+/** Delivers the messages that a paused subscription holds, in another order. */
+export function reorder(held: Subscription, arrange: (messages: Message[]) => Message[]): void {
+  held.receive(arrange(held.take()));
+  held.resume();
+}
+
+/** Random, but the same for any list of one length. */
+export function shuffled<T>(items: T[]): T[] {
+  const keyed = items.map((item, index) => ({ item, key: digest(index, 12) }));
+  return keyed.sort((a, b) => (a.key < b.key ? -1 : 1)).map(({ item }) => item);
+}

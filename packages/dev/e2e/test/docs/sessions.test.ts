@@ -1,0 +1,148 @@
+import { execFile } from "node:child_process";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { HOUR_MS } from "@bqbm/core";
+import { startEmulator } from "@bqbm/emulator";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { declareCommands } from "../../../../cli/src/declarations/all.ts";
+import { createProgram } from "../../../../cli/src/program.ts";
+import { BOTH_POLICY } from "../../src/estate.ts";
+import type { Deployment } from "../../src/index.ts";
+import { emptyFolder } from "../cli/processes.ts";
+import { deployWithOrders, ORDERS, PLAIN, ROWS } from "../deploy.ts";
+import { dropBucket } from "../load/bucket.ts";
+import { blocksIn, commandsIn, sectionOf, tokensOf } from "./pages.ts";
+
+/** Runs a command in this process, since starting one for each line would take most of the time. */
+async function succeed({ emulator }: Pick<Deployment, "emulator">, args: string[]) {
+  let output = "";
+  const spies = [process.stdout, process.stderr].map((stream) =>
+    vi.spyOn(stream, "write").mockImplementation((text) => {
+      output += text;
+      return true;
+    }),
+  );
+  vi.stubEnv("BQBM_EMULATOR", emulator.address).stubEnv("BQBM_PROJECT", "");
+  try {
+    const asks = /^(restore|catalog|prune|release|upload|load)$/.test(args[0] ?? "");
+    await createProgram(declareCommands).parseAsync(asks ? [...args, "--yes"] : args, { from: "user" });
+    expect(process.exitCode, `bqbm ${args.join(" ")}\n${output}`).toBe(0);
+  } finally {
+    process.exitCode = undefined;
+    vi.unstubAllEnvs();
+    for (const spy of spies) spy.mockRestore();
+  }
+}
+
+/** Backs up shop.sales and lets an hour pass on each side of `then`, which stands in for the docs' times. */
+async function backedUp(prepare?: (deployment: Deployment) => void) {
+  const deployment = await deployWithOrders({ policy: BOTH_POLICY });
+  const { bigquery, storage, clock } = deployment.emulator;
+  prepare?.(deployment);
+  await deployment.run();
+  clock.advance(HOUR_MS);
+  const then = new Date(clock.now()).toISOString();
+  clock.advance(HOUR_MS);
+  const backup = (await deployment.backups(ORDERS))[0]?.id ?? "";
+  const folder = emptyFolder();
+  const actual = (word: string) =>
+    word
+      .replace(/^2024-05-01[ T].*/, then)
+      .replace(/^[0-9a-f]{16}$/, backup)
+      .replace(/^orders\.(arrow|ndjson\.gz)$/, (file) => join(folder, file));
+
+  /** Runs the bqbm lines of a page or section, or those that `only` picks. */
+  async function follow(page: string, heading?: string, only = (_args: string[]) => true) {
+    const commands = blocksIn(heading ? sectionOf(page, heading) : tokensOf(page), "sh")
+      .flatMap(commandsIn)
+      .filter(only);
+    expect(commands).not.toEqual([]);
+    for (const args of commands) await succeed(deployment, args.map(actual));
+  }
+  return { deployment, bigquery, storage, follow };
+}
+
+const RUNBOOK = "docs/runbook.md";
+
+test.each([
+  ["time travel", true, [...ROWS, { id: "3", note: "since the backup" }]],
+  ["the newest backup", false, ROWS],
+])("the runbook brings back a dropped table from %s", async (_, isTimeTravel, rows) => {
+  const { deployment, bigquery, follow } = await backedUp();
+  bigquery.replaceRows(ORDERS, [...ROWS, { id: "3", note: "since the backup" }]);
+  deployment.emulator.clock.advance(HOUR_MS);
+  bigquery.deleteTable(ORDERS);
+  await follow(RUNBOOK, "A table is gone", (args) => args.includes("time-travel") === isTimeTravel);
+  expect(bigquery.readRows(ORDERS)).toEqual(rows);
+});
+
+test("the runbook mends bad rows, bad partitions and missing tables", async () => {
+  const events = "shop.sales.events";
+  const days = (note: string) => ["2024-04-28", "2024-04-29", "2024-04-30"].map((day) => ({ day, note }));
+  const fields = [{ name: "day", type: "DATE" }, ...PLAIN.schema.fields.slice(1)];
+  const { bigquery, follow } = await backedUp(({ emulator }) =>
+    emulator.bigquery.createTable(
+      events,
+      { schema: { fields }, timePartitioning: { type: "DAY", field: "day" } },
+      days("good"),
+    ),
+  );
+  bigquery.replaceRows(ORDERS, []);
+  await follow(RUNBOOK, "A table has bad rows");
+  expect(bigquery.readRows(`${ORDERS}_before`)).toEqual(ROWS);
+
+  bigquery.replaceRows(events, days("later"));
+  await follow(RUNBOOK, "Some partitions are bad");
+  expect(bigquery.readRows(events)).toEqual([days("later")[0], ...days("good").slice(1)]);
+
+  bigquery.deleteTable(ORDERS);
+  await follow(RUNBOOK, "Many tables are gone");
+  expect([bigquery.readRows(ORDERS), bigquery.readRows(events)[0]]).toEqual([ROWS, days("later")[0]]);
+});
+
+test("the runbook brings back a dataset, also when only the backups are left", async () => {
+  const { deployment, bigquery, storage, follow } = await backedUp();
+  bigquery.deleteDataset("shop.sales");
+  await follow(RUNBOOK, "A dataset is gone");
+  expect(bigquery.readRows(ORDERS)).toEqual(ROWS);
+
+  bigquery.deleteDataset("shop.sales");
+  for (const bucket of Object.values(deployment.config.buckets)) {
+    for (const { name } of storage.listObjects(bucket)) storage.deleteObject(bucket, name);
+    storage.deleteBucket(bucket);
+  }
+  await follow(RUNBOOK, "Only the backups are left");
+  expect(bigquery.readRows(ORDERS)).toEqual(ROWS);
+});
+
+test("the commands on backing up, verifying, importing, retention and off-cloud copies succeed", async () => {
+  const { deployment, bigquery, follow } = await backedUp();
+  for (const page of ["verifying", "importing", "retention", "backing-up", "off-cloud-copies"]) {
+    await follow(`docs/${page}.md`);
+  }
+  expect(await deployment.backups(ORDERS)).toHaveLength(4);
+  expect(bigquery.readRows(`${ORDERS}_again`)).toEqual(ROWS);
+});
+
+test("the commands and the mapping on loading files succeed", async () => {
+  const tokens = tokensOf("docs/loading.md");
+  const bucket = await dropBucket();
+  bucket.drop("mappings/exports.hbs", blocksIn(tokens, "handlebars")[0]);
+  for (const name of ["cities_20240131.csv", "incoming/export_towns_20240131.csv"]) bucket.drop(name, "name\nOslo\n");
+  for (const args of blocksIn(tokens, "sh").flatMap(commandsIn)) await succeed(bucket, args);
+  expect(bucket.rows("Staging.towns")).toEqual([{ name: "Oslo" }]);
+  expect(bucket.names()).toContain("cities_20240131.csv");
+});
+
+test("the emulator's curl examples put rows in and sum them", async () => {
+  const emulator = await startEmulator({ hostProject: "host-project" });
+  onTestFinished(() => emulator.close());
+  const script = ["With curl", "BigQuery", "SQL"]
+    .flatMap((heading) => blocksIn(sectionOf("docs/emulator.md", heading), "sh"))
+    .filter((block) => block.includes("curl "))
+    .join("\n")
+    .replace("127.0.0.1:9050", emulator.address)
+    .replaceAll("curl ", "curl --fail --noproxy '*' ");
+  const { stdout } = await promisify(execFile)("sh", ["-ec", script]);
+  expect(stdout).toContain('"24.9"');
+});

@@ -1,0 +1,101 @@
+import {
+  type Coverage,
+  compileScope,
+  coverageOf,
+  type Failure,
+  formatGcsUri,
+  formatName,
+  isDue,
+  type Method,
+  type MethodState,
+  methodState,
+  methodsOf,
+  type Policy,
+  type PolicyFields,
+  type Problem,
+  type ResolvedFallback,
+  resolveFallback,
+  type TableRef,
+} from "@bqbm/core";
+import { fromTableReference, ResourceManager } from "@bqbm/gcp";
+import { type EffectivePolicy, effectivePolicy, readTableFiles } from "@bqbm/repository";
+import type { Session } from "./session.ts";
+
+export interface MethodExplanation {
+  method: Method;
+  lastBackupAt: string | null;
+  /** The run of that time found the table unchanged, so an older backup stands for it. */
+  isUnchanged: boolean;
+  lastBackupUri: string | null;
+  /** The newest since the last backup. */
+  failure: Failure | null;
+  isDue: boolean;
+  /** Null while it is due. */
+  nextDueAt: string | null;
+}
+
+export interface Explanation {
+  table: string;
+  /** BigQuery's type, such as TABLE or VIEW. Null if there is no such table. */
+  type: string | null;
+  policy: PolicyFields;
+  origin: EffectivePolicy["origin"];
+  /** The fallback that applies, or that would without the owner's file. */
+  fallback: Omit<ResolvedFallback, "policy">;
+  policyFile: string;
+  problems: Problem[];
+  warnings: Problem[];
+  methods: MethodExplanation[];
+  schedulers: { name: string; cron: string; coverage: Coverage; isDryRun: boolean; isForceRun: boolean }[];
+  /** It is a table, and a scheduler that does more than dry runs covers it. */
+  isScheduled: boolean;
+}
+
+/** What the configurator would decide about a table now, and why. */
+export async function explainTable(session: Session, named: TableRef): Promise<Explanation> {
+  const { cloud, config, store, now } = session;
+  const found = await cloud.tables.findTable(named);
+  // Its own spelling, in a dataset that ignores letter case.
+  const table = found ? fromTableReference(found.tableReference) : named;
+  const resources = new ResourceManager(cloud.connection);
+  let ancestry: Promise<string[]> | undefined;
+  const folders = (): Promise<string[]> => (ancestry ??= resources.foldersOf(table.project));
+
+  const [{ state, file }, { policy: fallback, ...fallbackSource }, schedulers] = await Promise.all([
+    readTableFiles(store, table),
+    resolveFallback(config.fallback, table, folders),
+    Promise.all(
+      config.schedulers.map(async ({ name, cron, trigger: { scope, isDryRun, isForceRun } }) => {
+        return { name, cron, coverage: await coverageOf(compileScope(scope), table, folders), isDryRun, isForceRun };
+      }),
+    ),
+  ]).finally(() => resources.close());
+  const effective = effectivePolicy({ config, table, file, state: state.value, fallback });
+  const { policy, applied, origin, problems, warnings } = effective;
+  return {
+    table: formatName(table),
+    type: found?.type ?? null,
+    policy: applied.fields,
+    origin,
+    fallback: fallbackSource,
+    policyFile: formatGcsUri(store.policies.location(table)),
+    problems,
+    warnings,
+    methods: methodsOf(policy).map((method) => explainMethod(policy, method, methodState(state.value, method), now())),
+    schedulers,
+    isScheduled: found?.type === "TABLE" && schedulers.some((each) => each.coverage === "covered" && !each.isDryRun),
+  };
+}
+
+function explainMethod({ cron }: Policy, method: Method, state: MethodState, now: number): MethodExplanation {
+  const verdict = isDue(cron, state, now);
+  return {
+    method,
+    lastBackupAt: state.lastBackupAt ?? null,
+    isUnchanged: state.isUnchanged === true,
+    lastBackupUri: state.uri ?? null,
+    failure: state.failure ?? null,
+    isDue: verdict.due,
+    nextDueAt: verdict.due ? null : verdict.next.toISOString(),
+  };
+}

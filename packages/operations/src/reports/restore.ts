@@ -1,0 +1,157 @@
+import { formatName, groupBy, SAFETY_SNAPSHOT_DAYS } from "@bqbm/core";
+import {
+  isWrite,
+  type Outcome,
+  type PlannedTable,
+  placeOf,
+  type RestorePlan,
+  type RestoreStatus,
+} from "@bqbm/recovery";
+import prettyMs from "pretty-ms";
+import { type Cell, tableLines } from "./table.ts";
+import { counted, countText, rowsText, timeText } from "./wording.ts";
+
+/** More would scroll the question off the screen. */
+const MAX_LINES = 40;
+
+function shortened(lines: string[], isFull: boolean, where: string): string[] {
+  if (isFull || lines.length <= MAX_LINES) return lines;
+  return [...lines.slice(0, MAX_LINES), `... and ${lines.length - MAX_LINES} more: ${where}`];
+}
+
+/** Says each thing once, however many tables it is true of. */
+function remarks(label: string, said: { table: string; text: string }[]): string[] {
+  return [...groupBy(said, ({ text }) => text)].map(([text, [first, ...others]]) => {
+    const more = others.length > 0 ? ` and ${counted(others.length, "other")}` : "";
+    return `${label}: ${first.table}${more}: ${text}`;
+  });
+}
+
+function planRow(
+  { action, source, target, point, ageMs, partitions, targetRows }: PlannedTable,
+  isAsOf: boolean,
+): Cell[] {
+  const age = ageMs === undefined ? "" : prettyMs(Math.max(ageMs, 1000), { unitCount: 2, secondsDecimalDigits: 0 });
+  const from = point?.place.method === "export" ? `export (${point.place.options.format})` : point?.place.method;
+  return [
+    action + (targetRows !== undefined && action === "overwrite" && !partitions ? ` ${rowsText(targetRows)}` : ""),
+    formatName(source),
+    formatName(target),
+    from,
+    point && timeText(point.instant),
+    isAsOf && ageMs === 0 ? "none" : age,
+    partitions ? counted(partitions.length, "partition") : point && (point.exact ? "" : "~") + countText(point.rows),
+  ];
+}
+
+export interface PlanWording {
+  /** What is said before the table. */
+  opening: string[];
+  header: string[];
+  rows: Cell[][];
+  notes: string[];
+  totals: string;
+}
+
+/** @param some Shortens a list that may be long. */
+export function planWording(
+  { asOf, tables, newDatasets, warnings }: RestorePlan,
+  some = (lines: string[]): string[] => lines,
+): PlanWording {
+  const withAction = (action: string): PlannedTable[] => tables.filter((table) => table.action === action);
+  const reasons = (label: string, action: string): string[] =>
+    some(
+      remarks(
+        label,
+        withAction(action).map(({ source, why }) => ({ table: formatName(source), text: why })),
+      ),
+    );
+  const header = ["ACTION", "SOURCE", "TARGET", "FROM", "AS OF", asOf ? "GAP" : "AGE", "ROWS"];
+  const rows = tables.filter(({ action }) => action !== "skip").map((table) => planRow(table, asOf !== undefined));
+  const [only] = tables.length === 1 ? tables.filter(isWrite) : [];
+  const place = only?.point && placeOf(only.point);
+  const cautions = tables.flatMap(({ source, warnings }) =>
+    warnings.map((text) => ({ table: formatName(source), text })),
+  );
+  const totals = ["create", "overwrite", "append", "skip", "refuse"].flatMap((action) => {
+    const { length } = withAction(action);
+    return length > 0 ? [`${action} ${counted(length, "table")}`] : [];
+  });
+  const notes = [
+    ...(only ? [only.why + (place ? ` It is stored at ${place}` : "")] : []),
+    ...newDatasets.map(
+      ({ project, dataset, location }) =>
+        `Dataset ${formatName({ project, dataset })} will be created in ${location}, without its project's default viewers and editors.`,
+    ),
+    ...(withAction("overwrite").length > 0
+      ? [`What is overwritten is first saved in a snapshot, for ${SAFETY_SNAPSHOT_DAYS} days.`]
+      : []),
+    ...warnings.map((warning) => `warning: ${warning}`),
+    ...some(remarks("warning", cautions)),
+    ...reasons("skipped", "skip"),
+    ...reasons("refused", "refuse"),
+  ];
+  const opening = asOf ? [`Restoring as of ${asOf} (UTC).`] : [];
+  return { opening, header, rows, notes, totals: `Plan: ${totals.join(", ")}.` };
+}
+
+export function planLines(plan: RestorePlan, isFull: boolean): string[] {
+  const some = (lines: string[]): string[] => shortened(lines, isFull, "--dry-run shows all.");
+  const { opening, header, rows, notes, totals } = planWording(plan, some);
+  return [...opening, ...(rows.length > 0 ? some(tableLines([header, ...rows])) : []), ...notes, totals];
+}
+
+export const planQuestion = ({ tables }: RestorePlan): string =>
+  `Restore ${counted(tables.filter(isWrite).length, "table")}?`;
+
+/** The plan without each table's whole definition. */
+export function planJson({ asOf, tables, newDatasets, warnings }: RestorePlan): object {
+  const brief = ({ point, destination: _, ...table }: PlannedTable): object => ({
+    ...table,
+    ...(point && {
+      from: point.place.method,
+      backup: point.id,
+      instant: point.instant,
+      rows: point.rows,
+      place: placeOf(point),
+    }),
+  });
+  return { asOf, newDatasets, warnings, tables: tables.map(brief) };
+}
+
+export const outcomeText = ({ state, rows, message = "" }: Outcome): string =>
+  state === "restored" ? `${rowsText(rows)}.` : message;
+
+export const canResume = ({ state, tables }: RestoreStatus): boolean =>
+  state === "unfinished" || tables.some((table) => table.state === "failed");
+
+function outcomeLine(outcome: Outcome): string {
+  const { state, target, undo } = outcome;
+  return `${state}: ${formatName(target)}${state === "restored" ? "," : ":"} ${outcomeText(outcome)}${undo ? ` To undo: ${undo}` : ""}`;
+}
+
+export function statusLines(status: RestoreStatus, isFull: boolean): string[] {
+  const { id, state, tables } = status;
+  const lines = (wanted: boolean): string[] =>
+    shortened(
+      tables.filter((table) => (table.state === "restored") === wanted).map(outcomeLine),
+      isFull,
+      `bqbm restore status ${id}`,
+    );
+  return [
+    ...lines(true),
+    ...lines(false),
+    `Restore ${id} ${state === "unfinished" ? "is unfinished" : state}: ${restoreCountsText(status)}.`,
+    ...(canResume(status)
+      ? [
+          `${state === "unfinished" ? "If it was interrupted" : "To try the failed tables again"}: bqbm restore resume ${id}`,
+        ]
+      : []),
+  ];
+}
+
+export function restoreCountsText({ total, restored, failed, updatedAt }: RestoreStatus): string {
+  const left = total - restored - failed;
+  const open = left > 0 ? `, ${left} not yet done (last news ${timeText(updatedAt)})` : "";
+  return `${restored} of ${counted(total, "table")} restored, ${failed} failed${open}`;
+}

@@ -1,0 +1,65 @@
+import type { RunCounts, TableProblem, TableStatus } from "@bqbm/core";
+import type { RunProgress, RunResult } from "../runs/follow-run.ts";
+import { counted, numberText } from "./wording.ts";
+
+const MAX_LISTED_UNFINISHED = 20;
+
+export const RUN_LABELS: Record<TableStatus, string> = {
+  backedUp: "backed up",
+  wouldBackUp: "would be backed up",
+  notDue: "not due",
+  unchanged: "unchanged",
+  inProgress: "in progress from an earlier run",
+  failed: "failed",
+  unfinished: "unfinished",
+};
+
+function countsText(runId: string, counts: RunCounts): string {
+  const always = [runId.endsWith("-D") ? "wouldBackUp" : "backedUp", "notDue", "failed"];
+  return (Object.keys(RUN_LABELS) as TableStatus[])
+    .filter((status) => counts[status] > 0 || always.includes(status))
+    .map((status) => `${numberText(counts[status])} ${RUN_LABELS[status]}`)
+    .join(", ");
+}
+
+export function progressText({ runId, isListed, counts }: Omit<RunProgress, "isBehind">): string {
+  return `Run ${runId}: ${counted(counts.tables, "table")}${isListed ? "" : " so far"}: ${countsText(runId, counts)}`;
+}
+
+export const runWarnings = ({ ignoredLists, warnings }: RunResult): string[] => [
+  ...ignoredLists.map((list) => `${list} was ignored, since a broader include list is set.`),
+  ...warnings,
+];
+
+/** The counts come last, where a long list of failures cannot push them off the screen. */
+export function reportLines(result: RunResult): string[] {
+  const { runId, counts, unfinished, notListed, brokenPolicies } = result;
+  const unlisted = unfinished.length - MAX_LISTED_UNFINISHED;
+  const others = [
+    ...(brokenPolicies.length > 0 ? [`${counted(brokenPolicies.length, "table")} with a broken policy.`] : []),
+    ...(notListed.length > 0 ? [`${counted(notListed.length, "scope")} could not be listed.`] : []),
+  ];
+  return [
+    ...section("Warnings", runWarnings(result)),
+    ...section("Broken policies", brokenPolicies.map(problemText)),
+    ...section(
+      "Could not be listed",
+      notListed.map(({ scope, cause }) => `${scope}\n${cause}`),
+    ),
+    ...section("Unfinished", [
+      ...unfinished.slice(0, MAX_LISTED_UNFINISHED).map(problemText),
+      ...(unlisted > 0 ? [`and ${numberText(unlisted)} more, which --json lists`] : []),
+    ]),
+    ...section("Failed", result.failures.map(problemText)),
+    ...(runId ? [[`${progressText({ runId, isListed: true, counts })}.`, ...others].join(" ")] : []),
+  ];
+}
+
+const problemText = ({ table, method, cause }: TableProblem): string =>
+  `${table}${method ? ` (${method})` : ""}\n${cause.replace(`${method} of ${table}: `, "")}`;
+
+/** An item's further lines are indented, so that none can pass for a line of the report. */
+function section(title: string, items: string[]): string[] {
+  const lines = items.flatMap((item) => item.split("\n").map((line, index) => `${index ? "    " : "  "}${line}`));
+  return items.length > 0 ? [`${title}:`, ...lines, ""] : [];
+}

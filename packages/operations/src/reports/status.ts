@@ -1,0 +1,72 @@
+import { type StatusReport, TABLE_STATUSES, type TableStatus } from "@bqbm/recovery";
+import { tableLines } from "./table.ts";
+import { counted, numberText } from "./wording.ts";
+
+export const STATUS_LABELS: Record<TableStatus, string> = {
+  failing: "failing",
+  neverBackedUp: "never backed up",
+  expired: "last backup expired",
+  overdue: "overdue",
+  protected: "protected",
+  sourceDeleted: "source deleted",
+  notCoverable: "not coverable",
+};
+const SHOWN_PER_STATUS = 20;
+
+export function detailLines({ tables, unlisted }: StatusReport, all = false): string[] {
+  const section = (title: string, entries: string[][]): string[] => {
+    const shown = all ? entries : entries.slice(0, SHOWN_PER_STATUS);
+    const rest = entries.length - shown.length;
+    if (entries.length === 0) return [];
+    return [
+      `${title}:`,
+      ...shown.flatMap(([name, ...texts]) => [
+        `  ${name}`,
+        ...texts.flatMap((text) => text.split("\n")).map((line) => `    ${line}`),
+      ]),
+      ...(rest > 0 ? [`  and ${numberText(rest)} more; --all shows them`] : []),
+      "",
+    ];
+  };
+  const isWorthShowing = ({ status, notes }: StatusReport["tables"][number]): boolean =>
+    all || status !== "protected" || notes.length > 0 || tables.length === 1;
+  const shown = tables.filter(isWorthShowing);
+  return [
+    ...section(
+      "could not be listed",
+      unlisted.map(({ scope, reason }) => [scope, reason]),
+    ),
+    ...TABLE_STATUSES.flatMap((wanted) =>
+      section(
+        STATUS_LABELS[wanted],
+        shown
+          .filter((each) => each.status === wanted)
+          .map(({ table, reason, notes, recoveryPoint }) => [
+            recoveryPoint ? `${table} (restorable as of ${recoveryPoint})` : table,
+            reason,
+            ...notes,
+          ]),
+      ),
+    ),
+  ];
+}
+
+export function statusFindings({ ok, counts, unlisted, unprotected, unchanged }: StatusReport): string[] {
+  const findings = [
+    unchanged > 0 && `${counted(unchanged, "protected table")} needed no new backup, being unchanged.`,
+    unprotected > 0 && `${counted(unprotected, "table")} ${unprotected === 1 ? "is" : "are"} unprotected.`,
+    unlisted.length > 0 && `${counted(unlisted.length, "part")} of the scope could not be listed.`,
+    ok && (counts.protected > 0 ? "Every table in scope is protected." : "There is no table to back up in scope."),
+  ];
+  return findings.filter((finding) => typeof finding === "string");
+}
+
+export function summaryLines(report: StatusReport): string[] {
+  const { counts, snapshots, oldestRecoveryPoint: oldest } = report;
+  const rows = TABLE_STATUSES.filter((each) => counts[each] > 0).map((each) => [STATUS_LABELS[each], counts[each]]);
+  return [
+    ...tableLines([...rows, ...(snapshots > 0 ? [["snapshots", snapshots]] : [])]),
+    ...(oldest ? [`Oldest recovery point: ${oldest.instant} (${oldest.method} of ${oldest.table})`] : []),
+    ...statusFindings(report),
+  ];
+}

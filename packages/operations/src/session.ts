@@ -1,0 +1,120 @@
+import { get } from "node:http";
+import { json } from "node:stream/consumers";
+import { type Config, configLocation, InputError, isProjectId, messageOf, Refusal } from "@bqbm/core";
+import { Cloud, parseEmulatorAddress } from "@bqbm/gcp";
+import { Catalog, Store } from "@bqbm/repository";
+
+const EMULATOR_DEADLINE_MS = 10_000;
+
+/** Access to Google Cloud, or to the emulator. */
+export interface CloudSession {
+  cloud: Cloud;
+  /** The emulator's clock, if there is one. */
+  now: () => number;
+  /** Lets go of a further client when the command ends. */
+  onClose(close: () => Promise<void> | void): void;
+}
+
+/** Access to one deployment. */
+export interface Session extends CloudSession {
+  config: Config;
+  store: Store;
+}
+
+export interface SessionOptions {
+  /** The host project. */
+  project?: string;
+  /** In place of BQBM_EMULATOR. */
+  emulator?: string;
+}
+
+/** Opens the deployment that the global options name, and closes it once `use` has ended. */
+export function withDeployment<T>(options: SessionOptions, use: (session: Session) => Promise<T>): Promise<T> {
+  return withCloud(options, async (session) => use(await openDeployment(session)));
+}
+
+/** Reads the configuration as it is now. */
+export async function openDeployment(session: CloudSession): Promise<Session> {
+  const config = await session.cloud.loadConfig();
+  return { ...session, config, store: new Store(session.cloud, config, session.now) };
+}
+
+/** Access to the catalog, which can outlive its deployment. */
+export interface CatalogSession extends CloudSession {
+  catalog: Catalog;
+  config: Config | undefined;
+}
+
+/** For commands that must still work when only the catalog is left, or has been imported anew. */
+export function withCatalog<T>(options: SessionOptions, use: (session: CatalogSession) => Promise<T>): Promise<T> {
+  return withCloud(options, async (session) => {
+    const { cloud } = session;
+    const { project } = cloud.connection;
+    const { bucket } = configLocation(project);
+    const config = await cloud.findConfig();
+    if (!config && !(await cloud.storage.findBucket(bucket))) {
+      throw new InputError(
+        `The catalog gs://${bucket} does not exist. Check that ${project} is the host project. ` +
+          "If the catalog is gone, rebuild it: bqbm catalog import gs://BUCKET/FOLDER/ PROJECT.DATASET",
+      );
+    }
+    return use({ ...session, config, catalog: new Catalog(cloud, bucket) });
+  });
+}
+
+/** For commands that also work where nothing is deployed. */
+export async function withCloud<T>(options: SessionOptions, use: (session: CloudSession) => Promise<T>): Promise<T> {
+  const emulator = options.emulator ?? (process.env.BQBM_EMULATOR || undefined);
+  const named = options.project?.trim() || undefined;
+  const { project, now } = emulator ? await askEmulator(emulator, named) : { project: checked(named), now: Date.now };
+  const cloud = new Cloud({ project, caller: "cli", emulator });
+  const closers: (() => Promise<void> | void)[] = [() => cloud.close()];
+  try {
+    await cloud.connection.requireCredentials();
+    return await use({ cloud, now, onClose: (close) => void closers.push(close) });
+  } finally {
+    await Promise.allSettled(closers.map((close) => close()));
+  }
+}
+
+function checked(project: string | undefined): string {
+  if (project === undefined) {
+    throw new InputError(
+      "Name the host project with --project or BQBM_PROJECT. To use the emulator, set BQBM_EMULATOR=127.0.0.1:PORT.",
+    );
+  }
+  if (!isProjectId(project)) {
+    throw new InputError(`"${project}" is not a project id. Give the id of the host project, not its name or number.`);
+  }
+  return project;
+}
+
+async function askEmulator(address: string, named?: string): Promise<{ project: string; now: () => number }> {
+  const [{ hostProject }, { now }] = await Promise.all([control(address, "info"), control(address, "clock")]);
+  if (!hostProject || !now) {
+    throw new Refusal("noEmulator", `What listens on ${address} is not the emulator. Check BQBM_EMULATOR.`);
+  }
+  if (named !== undefined && named !== hostProject) {
+    throw new InputError(
+      `The emulator on ${address} hosts ${hostProject}, not ${named}. Drop --project and BQBM_PROJECT, or unset BQBM_EMULATOR.`,
+    );
+  }
+  const offset = Date.parse(now) - Date.now();
+  return { project: hostProject, now: () => Date.now() + offset };
+}
+
+/** Not fetch, which refuses some ports. */
+function control(address: string, name: string): Promise<Record<string, string | undefined>> {
+  const request = {
+    ...parseEmulatorAddress(address),
+    path: `/emulator/v1/${name}`,
+    agent: false,
+    signal: AbortSignal.timeout(EMULATOR_DEADLINE_MS),
+  };
+  return new Promise((resolve, reject) => {
+    get(request, (response) => resolve(json(response).then(Object, () => ({})))).on("error", (error) => {
+      const advice = "Start it with `bqbm emulator`, or unset BQBM_EMULATOR.";
+      reject(new Refusal("noEmulator", `No emulator answers on ${address} (${messageOf(error)}). ${advice}`));
+    });
+  });
+}

@@ -1,0 +1,2 @@
+export * from "./table-work.ts";
+export * from "./write-table.ts";
