@@ -96,6 +96,39 @@ importers:
         specifier: 4.1.12
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43)(esbuild@0.28.2)(jiti@2.7.0)(tsx@4.23.18)(yaml@2.9.1))
 
+  packages/backup:
+    dependencies:
+      '@bqbm/core':
+        specifier: workspace:*
+        version: link:../core
+      '@bqbm/gcp':
+        specifier: workspace:*
+        version: link:../gcp
+      '@bqbm/repository':
+        specifier: workspace:*
+        version: link:../repository
+      fastq:
+        specifier: ^1.20.5
+        version: 1.20.5
+      lru-cache:
+        specifier: 'catalog:'
+        version: 11.6.8
+      p-limit:
+        specifier: 'catalog:'
+        version: 7.3.3
+      p-map:
+        specifier: 'catalog:'
+        version: 7.1.2
+      p-memoize:
+        specifier: ^7.1.1
+        version: 7.1.1
+      p-queue:
+        specifier: 'catalog:'
+        version: 9.3.5
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
   packages/cli:
     dependencies:
       '@bqbm/console':
@@ -490,6 +523,9 @@ importers:
 
   packages/operations:
     dependencies:
+      '@bqbm/backup':
+        specifier: workspace:*
+        version: link:../backup
       '@bqbm/core':
         specifier: workspace:*
         version: link:../core
@@ -553,6 +589,9 @@ importers:
       lru-cache:
         specifier: 'catalog:'
         version: 11.6.8
+      p-map:
+        specifier: 'catalog:'
+        version: 7.1.2
       p-retry:
         specifier: 'catalog:'
         version: 7.1.1
@@ -571,9 +610,6 @@ importers:
       fastify:
         specifier: 'catalog:'
         version: 5.12.10
-      lru-cache:
-        specifier: 'catalog:'
-        version: 11.6.8
       p-retry:
         specifier: 'catalog:'
         version: 7.1.1
@@ -653,9 +689,6 @@ importers:
       '@bqbm/core':
         specifier: workspace:*
         version: link:../../packages/core
-      '@bqbm/gcp':
-        specifier: workspace:*
-        version: link:../../packages/gcp
       '@bqbm/runtime':
         specifier: workspace:*
         version: link:../../packages/runtime
@@ -668,84 +701,66 @@ importers:
 
   services/configurator:
     dependencies:
+      '@bqbm/backup':
+        specifier: workspace:*
+        version: link:../../packages/backup
       '@bqbm/core':
         specifier: workspace:*
         version: link:../../packages/core
       '@bqbm/gcp':
         specifier: workspace:*
         version: link:../../packages/gcp
-      '@bqbm/repository':
-        specifier: workspace:*
-        version: link:../../packages/repository
       '@bqbm/runtime':
         specifier: workspace:*
         version: link:../../packages/runtime
 
   services/dispatcher:
     dependencies:
+      '@bqbm/backup':
+        specifier: workspace:*
+        version: link:../../packages/backup
       '@bqbm/core':
         specifier: workspace:*
         version: link:../../packages/core
       '@bqbm/gcp':
         specifier: workspace:*
         version: link:../../packages/gcp
-      '@bqbm/repository':
-        specifier: workspace:*
-        version: link:../../packages/repository
       '@bqbm/runtime':
         specifier: workspace:*
         version: link:../../packages/runtime
-      fastq:
-        specifier: ^1.20.5
-        version: 1.20.5
-      zod:
-        specifier: 'catalog:'
-        version: 4.6.7
 
   services/snapshoter-bq:
     dependencies:
+      '@bqbm/backup':
+        specifier: workspace:*
+        version: link:../../packages/backup
       '@bqbm/core':
         specifier: workspace:*
         version: link:../../packages/core
-      '@bqbm/gcp':
-        specifier: workspace:*
-        version: link:../../packages/gcp
-      '@bqbm/repository':
-        specifier: workspace:*
-        version: link:../../packages/repository
       '@bqbm/runtime':
         specifier: workspace:*
         version: link:../../packages/runtime
 
   services/snapshoter-gcs:
     dependencies:
+      '@bqbm/backup':
+        specifier: workspace:*
+        version: link:../../packages/backup
       '@bqbm/core':
         specifier: workspace:*
         version: link:../../packages/core
-      '@bqbm/gcp':
-        specifier: workspace:*
-        version: link:../../packages/gcp
-      '@bqbm/repository':
-        specifier: workspace:*
-        version: link:../../packages/repository
       '@bqbm/runtime':
         specifier: workspace:*
         version: link:../../packages/runtime
-      p-map:
-        specifier: 'catalog:'
-        version: 7.1.2
 
   services/tagger:
     dependencies:
+      '@bqbm/backup':
+        specifier: workspace:*
+        version: link:../../packages/backup
       '@bqbm/core':
         specifier: workspace:*
         version: link:../../packages/core
-      '@bqbm/gcp':
-        specifier: workspace:*
-        version: link:../../packages/gcp
-      '@bqbm/repository':
-        specifier: workspace:*
-        version: link:../../packages/repository
       '@bqbm/runtime':
         specifier: workspace:*
         version: link:../../packages/runtime

@@ -1,15 +1,15 @@
 locals {
-  lasting_errors = "jsonPayload.global_app_log=\"NON_RETRYABLE_EXCEPTIONS_LOG\""
+  permanent_errors = "jsonPayload.global_app_log=\"NON_RETRYABLE_EXCEPTIONS_LOG\""
 
   log_counters = {
-    failed_tables   = "${local.service_log_filter} ${local.lasting_errors}"
+    failed_tables   = "${local.service_log_filter} ${local.permanent_errors}"
     unlisted_scopes = "${local.service_log_filter} jsonPayload.global_app_log=\"FAILED_DISPATCHED_REQUESTS_LOG\""
     # A dry run protects nothing, so it is no sign of life.
     runs = "${local.service_log_filter} jsonPayload.global_app_log=\"UNIFIED_LOG\" jsonPayload.unified_component=\"1\" jsonPayload.unified_is_successful=\"true\" jsonPayload.unified_run_id=~\"-[HF]$\""
   }
 
   autoload_counters = { for name in local.autoloaders :
-    "failed_loads" => "resource.type=\"cloud_run_revision\" jsonPayload.global_app=\"${var.application_name}/${name}\" ${local.lasting_errors}"
+    "failed_loads" => "resource.type=\"cloud_run_revision\" jsonPayload.global_app=\"${var.application_name}/${name}\" ${local.permanent_errors}"
   }
 
   # PromQL selectors.

@@ -1,5 +1,5 @@
 import { printable } from "@bqbm/operations/reports/printable";
-import { Command, CommanderError, Option } from "commander";
+import { Command, CommanderError, Help, Option } from "commander";
 import { version } from "../../../package.json";
 import { AFTER_ERROR } from "./declarations/declare.ts";
 import { EXIT, reportError } from "./terminal/exit.ts";
@@ -10,7 +10,11 @@ export function createProgram(declareCommands: (program: Command) => void): Comm
     .version(version)
     .addOption(new Option("--project <id>", "the host project").env("BQBM_PROJECT"))
     .option("--json", "print one JSON value on stdout")
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp({
+      showGlobalOptions: true,
+      // Without aliases, which the command's own help shows.
+      subcommandTerm: (command) => new Help().subcommandTerm(command).replace(/\|\S+/, ""),
+    })
     .configureOutput({ outputError: (text, write) => write(text.split("\n").map(printable).join("\n")) })
     .showHelpAfterError(AFTER_ERROR)
     .addHelpText(

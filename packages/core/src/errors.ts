@@ -25,7 +25,33 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** A CloudError goes by its name, because importing it would slow down --help. */
-export function isForeseen(error: unknown): error is Error & { reason: string } {
-  return error instanceof Refusal || (error instanceof Error && error.name === "CloudError");
+/** `transient`: worth trying again soon. `permanent`: not until something is changed. */
+export type FaultKind = "transient" | "permanent" | "unknown";
+
+/** A call to Google Cloud that failed. */
+export class CloudError extends Error {
+  override readonly name: string = "CloudError";
+
+  /** @param status The HTTP status, also for gRPC calls; 0 when no answer came. */
+  constructor(
+    message: string,
+    readonly kind: FaultKind,
+    readonly status: number = 0,
+    readonly reason: string = "",
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
 }
+
+export function faultKind(error: unknown): FaultKind {
+  if (error instanceof Refusal) return "permanent";
+  return error instanceof CloudError ? error.kind : "unknown";
+}
+
+export function isPermanent(error: unknown): error is Refusal | CloudError {
+  return faultKind(error) === "permanent";
+}
+
+export const isForeseen = (error: unknown): error is Refusal | CloudError =>
+  error instanceof Refusal || error instanceof CloudError;

@@ -29,7 +29,7 @@ const taken = (age, more = {}) => ({
   exact: true,
   ...more,
 });
-const stands = (age) => ({ stands: { runId: `${ago(age)}-H`, instant: isoTime(ago(age)) } });
+const unchangedUntil = (age) => ({ unchangedUntil: { runId: `${ago(age)}-H`, instant: isoTime(ago(age)) } });
 const settled = (retention, more = {}) => ({ current: { retention, cron: DAILY }, earlier: [], ...more });
 
 const decide = (backups, history, more = {}) =>
@@ -93,8 +93,8 @@ describe("decideRetention", () => {
   });
 
   it("counts an unchanged table's backup for all the time that it stood", () => {
-    expect(kept([0, taken(90, stands(1)), 95, 130], settled({ monthly: 2 }))).toEqual([0, 90]);
-    expect(kept([0, taken(90, stands(5)), 95, 130], settled({ maxAgeDays: 30 }))).toEqual([0, 90, 95]);
+    expect(kept([0, taken(90, unchangedUntil(1)), 95, 130], settled({ monthly: 2 }))).toEqual([0, 90]);
+    expect(kept([0, taken(90, unchangedUntil(5)), 95, 130], settled({ maxAgeDays: 30 }))).toEqual([0, 90, 95]);
   });
 
   it("keeps the backups from before a table emptied or shrank, until it has grown again", () => {

@@ -1,13 +1,18 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { RunTally } from "../src/index.ts";
+import { eventOfLogEntry, RunTally } from "../src/index.ts";
 
 type Fields = Record<string, string>;
 
+const about = (table: string) => ({
+  global_tablespec_project: "p",
+  global_tablespec_dataset: "d",
+  global_tablespec_table: table,
+});
 const call = (component: string, table: string, input: object, output: object): Fields => ({
   global_app_log: "UNIFIED_LOG",
   unified_component: component,
-  unified_target_table: table,
+  ...about(table),
   unified_input_json: JSON.stringify(input),
   unified_output_json: JSON.stringify(output),
   unified_is_successful: "true",
@@ -19,15 +24,14 @@ const failing = (fields: Fields, error: string, isRetried = false) => ({
   unified_is_retryable_error: String(isRetried),
 });
 const listed = (part: string, output: object) => call("1", "", { part }, output);
-const dispatched = (table: string) => ({ global_app_log: "DISPATCHED_REQUESTS_LOG", dispatched_tablespec: table });
+const dispatched = (table: string) => ({ global_app_log: "DISPATCHED_REQUESTS_LOG", ...about(table) });
 const due = (table: string, ...dueMethods: string[]) => [dispatched(table), call("2", table, {}, { dueMethods })];
 const taken = (table: string, method: string, outcome: string) => call("3", table, { method }, { outcome });
 const tagged = (table: string, method: string, outcome = "recorded") => call("4", table, { method }, { outcome });
-const withIds = (entries: Fields[]) => entries.map((fields, index) => ({ id: String(index), fields }));
 
-function reportOf(entries: { id: string; fields: Fields }[]) {
+function reportOf(entries: Fields[]) {
   const tally = new RunTally();
-  for (const entry of entries) tally.add(entry);
+  for (const entry of entries) tally.add(eventOfLogEntry(entry));
   return tally.report();
 }
 
@@ -52,13 +56,13 @@ const ESSENTIAL = [
   tagged("same", "snapshot", "unchanged"),
   failing(call("2", "lost", {}, {}), "no access"),
 ];
-const RUN = withIds([
+const RUN = [
   ...ESSENTIAL,
   ...["idle", "half", "good", "slow", "same", "lost"].map(dispatched),
   taken("good", "export", "submitted"),
   failing(taken("good", "export", ""), "503", true),
   taken("same", "snapshot", "finished"),
-]);
+];
 
 it("gives the same report in any order and with any repeats, and never ends early", () => {
   const expected = {
@@ -75,20 +79,21 @@ it("gives the same report in any order and with any repeats, and never ends earl
       wouldBackUp: 0,
     },
     failures: [
-      { table: "half", method: "export", cause: "no bucket" },
-      { table: "lost", cause: "no access" },
+      { table: "p.d.half", method: "export", cause: "no bucket" },
+      { table: "p.d.lost", cause: "no access" },
     ],
     unfinished: [],
-    brokenPolicies: [{ table: "idle", cause: "bad cron" }],
+    brokenPolicies: [{ table: "p.d.idle", cause: "bad cron" }],
     notListed: [{ scope: "p.x", cause: "403" }],
     ignoredLists: ["tables_include_list"],
     warnings: [],
   };
-  const twice = [...RUN, ...RUN];
+  // A step can be repeated. The same entry is never read twice.
+  const twice = [...RUN, ...RUN.filter((entry) => entry.global_app_log === "UNIFIED_LOG")];
   const property = fc.property(fc.shuffledSubarray(twice, { minLength: twice.length }), (entries) => {
     const tally = new RunTally();
     for (const entry of entries) {
-      tally.add(entry);
+      tally.add(eventOfLogEntry(entry));
       if (tally.report().isComplete) expect(tally.report()).toEqual(expected);
     }
     expect(tally.report()).toEqual(expected);
@@ -102,19 +107,19 @@ it.each(ESSENTIAL.map((_, index) => index))("is not complete while entry %i is m
 
 it("waits for a table of which nothing has been heard, but not for one dispatched twice", () => {
   const entries = [listed("first", { dispatched: 2 }), ...due("a")];
-  expect(reportOf(withIds(entries)).isComplete).toBe(false);
-  expect(reportOf(withIds([...entries, dispatched("a")]))).toMatchObject({ ok: true, counts: { tables: 1 } });
+  expect(reportOf(entries).isComplete).toBe(false);
+  expect(reportOf([...entries, dispatched("a")])).toMatchObject({ ok: true, counts: { tables: 1 } });
 });
 
 it("counts a recorded backup whatever else was logged, and a submitted one never", () => {
   const entries = [listed("first", { dispatched: 1 }), ...due("a", "export"), taken("a", "export", "submitted")];
-  expect(reportOf(withIds(entries))).toMatchObject({ ok: false, counts: { backedUp: 0, unfinished: 1 } });
+  expect(reportOf(entries)).toMatchObject({ ok: false, counts: { backedUp: 0, unfinished: 1 } });
   const more = [failing(taken("a", "export", ""), "gone"), tagged("a", "export")];
-  expect(reportOf(withIds([...entries, ...more]))).toMatchObject({ ok: true, counts: { backedUp: 1 } });
+  expect(reportOf([...entries, ...more])).toMatchObject({ ok: true, counts: { backedUp: 1 } });
 });
 
 it("ends as a failure when the dispatcher fails for good", () => {
-  expect(reportOf(withIds([failing(listed("first", {}), "no topic")]))).toMatchObject({
+  expect(reportOf([failing(listed("first", {}), "no topic")])).toMatchObject({
     isComplete: true,
     ok: false,
     notListed: [{ cause: "no topic" }],

@@ -17,9 +17,10 @@ export class Cloud {
   readonly versions: ObjectVersions;
   readonly publisher: Publisher;
 
-  constructor(options: ConnectionOptions) {
-    this.connection = new Connection(options);
-    this.bigquery = new BigQueryRest(this.connection);
+  /** @param Rest `PacedBigQueryRest`, for work on many tables at once. */
+  constructor(options: ConnectionOptions | Connection, Rest: typeof BigQueryRest = BigQueryRest) {
+    this.connection = options instanceof Connection ? options : new Connection(options);
+    this.bigquery = new Rest(this.connection);
     this.tables = new TablesApi(this.bigquery);
     this.jobs = new JobsApi(this.bigquery);
     this.storage = new StorageApi(this.connection);

@@ -1,7 +1,7 @@
-import { InputError } from "@bqbm/core";
+import { faultKind, InputError } from "@bqbm/core";
 import pRetry from "p-retry";
 import pTimeout from "p-timeout";
-import { faultKind, toCloudError } from "./errors.ts";
+import { toCloudError } from "./errors.ts";
 
 export interface Timing {
   /** How long one call may take. Google's clients would wait for ever. */
@@ -39,7 +39,7 @@ export class Connection {
     this.emulator = emulator === undefined ? undefined : parseEmulatorAddress(emulator);
   }
 
-  /** Makes one call under a deadline, and repeats it briefly on a passing fault. @throws CloudError */
+  /** Makes one call under a deadline, and repeats it briefly on a transient fault. @throws CloudError */
   call<T>(operation: string, request: () => Promise<T>, timing?: Partial<Timing>): Promise<T> {
     const { deadlineMs, retries, pauseMs } = { ...this.timing, ...timing };
     const once = (): Promise<T> =>
@@ -50,7 +50,7 @@ export class Connection {
       retries,
       minTimeout: pauseMs,
       randomize: true,
-      shouldRetry: ({ error }) => faultKind(error) === "passing",
+      shouldRetry: ({ error }) => faultKind(error) === "transient",
     });
   }
 

@@ -1,9 +1,6 @@
-import { messageOf, Refusal } from "@bqbm/core";
+import { CloudError, type FaultKind, messageOf } from "@bqbm/core";
 
-/** `passing`: worth trying again soon. `lasting`: not until something is changed. */
-export type FaultKind = "passing" | "lasting" | "unknown";
-
-const PASSING_REASONS = new Set([
+const TRANSIENT_REASONS = new Set([
   "backendError",
   "internalError",
   "badGateway",
@@ -18,23 +15,7 @@ const PASSING_REASONS = new Set([
 /** HTTP's equivalent of each gRPC status code, by index. */
 const HTTP_STATUS_OF_GRPC = [200, 503, 500, 400, 504, 404, 409, 403, 429, 400, 503, 400, 501, 500, 503, 500, 401];
 
-export const isPassingReason = (reason: string | undefined): boolean => PASSING_REASONS.has(reason ?? "");
-
-/** A call to Google Cloud that failed. */
-export class CloudError extends Error {
-  override readonly name: string = "CloudError";
-
-  /** @param status The HTTP status, also for gRPC calls; 0 when no answer came. */
-  constructor(
-    message: string,
-    readonly kind: FaultKind,
-    readonly status: number = 0,
-    readonly reason: string = "",
-    options?: ErrorOptions,
-  ) {
-    super(message, options);
-  }
-}
+export const isTransientReason = (reason: string | undefined): boolean => TRANSIENT_REASONS.has(reason ?? "");
 
 interface ClientError {
   code?: number | string;
@@ -45,9 +26,9 @@ interface ClientError {
 }
 
 function kindOf(status: number, reason: string): FaultKind {
-  if (isPassingReason(reason) || status === 408 || status === 429) return "passing";
-  if (status >= 500) return status === 501 ? "lasting" : "passing";
-  return status === 401 ? "unknown" : "lasting";
+  if (isTransientReason(reason) || status === 408 || status === 429) return "transient";
+  if (status >= 500) return status === 501 ? "permanent" : "transient";
+  return status === 401 ? "unknown" : "permanent";
 }
 
 const SIGN_IN = "Run `gcloud auth application-default login`.";
@@ -76,10 +57,10 @@ export function toCloudError(operation: string, error: unknown, isCommand = fals
   if (typeof code !== "number") {
     if (detail.includes("Could not load the default credentials")) {
       const advice = `There are no Google credentials. ${SIGN_IN}`;
-      return new CloudError(`Could not ${operation}. ${advice}`, "lasting", 401, "noCredentials", { cause: error });
+      return new CloudError(`Could not ${operation}. ${advice}`, "permanent", 401, "noCredentials", { cause: error });
     }
     const isTransport = typeof code === "string" || name === "TimeoutError" || type === "request-timeout";
-    const kind = isTransport ? "passing" : "unknown";
+    const kind = isTransport ? "transient" : "unknown";
     return new CloudError(`Could not ${operation}: ${detail}`, kind, 0, code ?? name, { cause: error });
   }
   const status = HTTP_STATUS_OF_GRPC[code] ?? code;
@@ -88,15 +69,6 @@ export function toCloudError(operation: string, error: unknown, isCommand = fals
   const advice = adviceFor(reason, detail.includes("invalid_grant") ? 401 : status, isCommand);
   const message = `Could not ${operation}: ${detail.replace(/\.?$/, ".")}${advice}`;
   return new CloudError(message, kindOf(status, reason), status, reason, { cause: error });
-}
-
-export function faultKind(error: unknown): FaultKind {
-  if (error instanceof Refusal) return "lasting";
-  return error instanceof CloudError ? error.kind : "unknown";
-}
-
-export function isLasting(error: unknown): error is Refusal | CloudError {
-  return faultKind(error) === "lasting";
 }
 
 /** Resolves to undefined where the call fails with one status that the caller expects, such as 404. */

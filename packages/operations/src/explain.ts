@@ -14,11 +14,10 @@ import {
   type PolicyFields,
   type Problem,
   type ResolvedFallback,
-  resolveFallback,
   type TableRef,
 } from "@bqbm/core";
-import { fromTableReference, ResourceManager } from "@bqbm/gcp";
-import { type EffectivePolicy, effectivePolicy, readTableFiles } from "@bqbm/repository";
+import { fromTableReference } from "@bqbm/gcp";
+import { type EffectivePolicy, readTableFiles, withPolicies } from "@bqbm/repository";
 import type { Session } from "./session.ts";
 
 export interface MethodExplanation {
@@ -53,24 +52,24 @@ export interface Explanation {
 
 /** What the configurator would decide about a table now, and why. */
 export async function explainTable(session: Session, named: TableRef): Promise<Explanation> {
-  const { cloud, config, store, now } = session;
+  const { cloud, settings, repository, now } = session;
   const found = await cloud.tables.findTable(named);
   // Its own spelling, in a dataset that ignores letter case.
   const table = found ? fromTableReference(found.tableReference) : named;
-  const resources = new ResourceManager(cloud.connection);
-  let ancestry: Promise<string[]> | undefined;
-  const folders = (): Promise<string[]> => (ancestry ??= resources.foldersOf(table.project));
-
-  const [{ state, file }, { policy: fallback, ...fallbackSource }, schedulers] = await Promise.all([
-    readTableFiles(store, table),
-    resolveFallback(config.fallback, table, folders),
-    Promise.all(
-      config.schedulers.map(async ({ name, cron, trigger: { scope, isDryRun, isForceRun } }) => {
-        return { name, cron, coverage: await coverageOf(compileScope(scope), table, folders), isDryRun, isForceRun };
-      }),
-    ),
-  ]).finally(() => resources.close());
-  const effective = effectivePolicy({ config, table, file, state: state.value, fallback });
+  const files = await readTableFiles(repository, table);
+  const { state } = files;
+  const [effective, schedulers] = await withPolicies(session, (policies) =>
+    Promise.all([
+      policies.of(table, files),
+      Promise.all(
+        settings.schedulers.map(async ({ name, cron, trigger: { scope, isDryRun, isForceRun } }) => {
+          const coverage = await coverageOf(compileScope(scope), table, () => policies.foldersOf(table.project));
+          return { name, cron, coverage, isDryRun, isForceRun };
+        }),
+      ),
+    ]),
+  );
+  const { policy: _policy, ...fallbackSource } = effective.fallback;
   const { policy, applied, origin, problems, warnings } = effective;
   return {
     table: formatName(table),
@@ -78,7 +77,7 @@ export async function explainTable(session: Session, named: TableRef): Promise<E
     policy: applied.fields,
     origin,
     fallback: fallbackSource,
-    policyFile: formatGcsUri(store.policies.location(table)),
+    policyFile: formatGcsUri(repository.policies.location(table)),
     problems,
     warnings,
     methods: methodsOf(policy).map((method) => explainMethod(policy, method, methodState(state.value, method), now())),

@@ -1,8 +1,8 @@
 import { get } from "node:http";
 import { json } from "node:stream/consumers";
-import { type Config, configLocation, InputError, isProjectId, messageOf, Refusal } from "@bqbm/core";
+import { type Config, catalogBucketOf, InputError, isProjectId, messageOf, Refusal, type Settings } from "@bqbm/core";
 import { Cloud, parseEmulatorAddress } from "@bqbm/gcp";
-import { Catalog, Store } from "@bqbm/repository";
+import { Catalog, findSettings, Repository, type StoredSettings } from "@bqbm/repository";
 
 const EMULATOR_DEADLINE_MS = 10_000;
 
@@ -15,11 +15,15 @@ export interface CloudSession {
   onClose(close: () => Promise<void> | void): void;
 }
 
-/** Access to one deployment. */
-export interface Session extends CloudSession {
-  config: Config;
-  store: Store;
+/** Access to one host project. */
+export interface Session extends CloudSession, StoredSettings {
+  repository: Repository;
 }
+
+/** Access to a host project in which the five services are deployed. */
+export type DeployedSession = Session & { config: Config };
+
+export const isDeployed = (session: Session): session is DeployedSession => session.config !== undefined;
 
 export interface SessionOptions {
   /** The host project. */
@@ -28,21 +32,28 @@ export interface SessionOptions {
   emulator?: string;
 }
 
-/** Opens the deployment that the global options name, and closes it once `use` has ended. */
-export function withDeployment<T>(options: SessionOptions, use: (session: Session) => Promise<T>): Promise<T> {
-  return withCloud(options, async (session) => use(await openDeployment(session)));
+/** Opens the host project that the global options name, and closes it once `use` has ended. */
+export function withSession<T>(options: SessionOptions, use: (session: Session) => Promise<T>): Promise<T> {
+  return withCloud(options, async (session) => use(await openSession(session)));
 }
 
-/** Reads the configuration as it is now. */
-export async function openDeployment(session: CloudSession): Promise<Session> {
-  const config = await session.cloud.loadConfig();
-  return { ...session, config, store: new Store(session.cloud, config, session.now) };
+/** Reads the settings as they are now. */
+export async function openSession(session: CloudSession): Promise<Session> {
+  const stored = await findSettings(session.cloud);
+  if (!stored) {
+    const { project } = session.cloud.connection;
+    throw new InputError(
+      `No backups are set up in ${project}: gs://${catalogBucketOf(project)} holds no settings. Check that it is the ` +
+        `host project. To set it up, run terraform apply, or: bqbm init PROJECT_TO_BACK_UP --project ${project}`,
+    );
+  }
+  return { ...session, ...stored, repository: new Repository(session.cloud, stored.settings, session.now) };
 }
 
 /** Access to the catalog, which can outlive its deployment. */
 export interface CatalogSession extends CloudSession {
   catalog: Catalog;
-  config: Config | undefined;
+  settings: Settings | undefined;
 }
 
 /** For commands that must still work when only the catalog is left, or has been imported anew. */
@@ -50,15 +61,15 @@ export function withCatalog<T>(options: SessionOptions, use: (session: CatalogSe
   return withCloud(options, async (session) => {
     const { cloud } = session;
     const { project } = cloud.connection;
-    const { bucket } = configLocation(project);
-    const config = await cloud.findConfig();
-    if (!config && !(await cloud.storage.findBucket(bucket))) {
+    const bucket = catalogBucketOf(project);
+    const { settings } = (await findSettings(cloud)) ?? {};
+    if (!settings && !(await cloud.storage.findBucket(bucket))) {
       throw new InputError(
         `The catalog gs://${bucket} does not exist. Check that ${project} is the host project. ` +
           "If the catalog is gone, rebuild it: bqbm catalog import gs://BUCKET/FOLDER/ PROJECT.DATASET",
       );
     }
-    return use({ ...session, config, catalog: new Catalog(cloud, bucket) });
+    return use({ ...session, settings, catalog: new Catalog(cloud, bucket) });
   });
 }
 

@@ -1,4 +1,4 @@
-import type { Config } from "@bqbm/core";
+import type { Settings } from "@bqbm/core";
 import type { Cloud } from "@bqbm/gcp";
 import type { Catalog } from "@bqbm/repository";
 
@@ -6,7 +6,7 @@ import type { Catalog } from "@bqbm/repository";
 export interface AuditContext {
   cloud: Cloud;
   catalog: Catalog;
-  config: Config | undefined;
+  settings: Settings | undefined;
   now(): number;
 }
 

@@ -4,6 +4,7 @@ import {
   type BackupSummary,
   backupRecordSchema,
   backupSummarySchema,
+  CloudError,
   type DatasetRef,
   formatGcsUri,
   formatName,
@@ -14,8 +15,15 @@ import {
   type ResourceRef,
   type TableRef,
 } from "@bqbm/core";
-import { ABSENT, allItems, type Cloud, CloudError, eachItem, type ListedObject, type ListOptions } from "@bqbm/gcp";
-import { asMetadata, metadataOf, parseDocument, untilUncontested, type Versioned } from "./documents.ts";
+import { ABSENT, allItems, type Cloud, eachItem, type ListedObject, type ListOptions } from "@bqbm/gcp";
+import {
+  asMetadata,
+  formatDocument,
+  metadataOf,
+  parseDocument,
+  untilUncontested,
+  type Versioned,
+} from "./documents.ts";
 import { folderOf } from "./paths.ts";
 
 /** The order of Cloud Storage's listings. */
@@ -81,7 +89,7 @@ export class Catalog {
     const { storage } = this.cloud;
     const manifest = parseGcsUri(manifestUri(record.place.folder));
     try {
-      await storage.writeJson(manifest, JSON.stringify(record), ABSENT);
+      await storage.writeJson(manifest, formatDocument(record), ABSENT);
     } catch (error) {
       // An account that may not delete can be refused a name that is taken, before the precondition is looked at.
       const isRefused = error instanceof CloudError && error.status === 403;
@@ -164,8 +172,8 @@ export class Catalog {
   }
 
   private write(record: BackupRecord, replaces: string): Promise<string | undefined> {
-    const summary = asMetadata(JSON.stringify(backupSummarySchema.parse(record)));
-    return this.cloud.storage.writeJson(this.location(record), JSON.stringify(record), replaces, summary);
+    const summary = asMetadata(formatDocument(backupSummarySchema.parse(record)));
+    return this.cloud.storage.writeJson(this.location(record), formatDocument(record), replaces, summary);
   }
 
   /** Reads a record or a manifest. @returns undefined for one that is missing or damaged. */

@@ -1,7 +1,8 @@
-import { Refusal } from "@bqbm/core";
-import { CloudError, type ListedObject, type Timing } from "@bqbm/gcp";
+import { CloudError, Refusal } from "@bqbm/core";
+import type { ListedObject, Timing } from "@bqbm/gcp";
 import pRetry from "p-retry";
 import type { z } from "zod";
+import { fromStoredKeys, toStoredKeys } from "./stored-keys.ts";
 
 const METADATA_KEY = "bqbm";
 /** Half of what Cloud Storage allows, since metadata also travels in response headers. */
@@ -34,8 +35,10 @@ export function parseDocument<T>(schema: z.ZodType<T>, text: string | Buffer, na
   }
   const version = Number(json?.formatVersion ?? json?.format_version);
   if (version > 1) throw new Refusal("newerFormat", `${name} has format ${version}. Upgrade bqbm to read it.`);
-  return schema.safeParse(json).data;
+  return schema.safeParse(fromStoredKeys(json)).data;
 }
+
+export const formatDocument = (value: unknown): string => JSON.stringify(toStoredKeys(value));
 
 class Conflict extends CloudError {}
 
@@ -48,7 +51,8 @@ export function untilUncontested<T>(
   return pRetry(
     async (count) => {
       const result = await attempt(count === 1);
-      if (result === undefined) throw new Conflict(`Others keep changing ${name}.`, "passing", 412, "conditionNotMet");
+      if (result === undefined)
+        throw new Conflict(`Others keep changing ${name}.`, "transient", 412, "conditionNotMet");
       return result;
     },
     { retries: 5, minTimeout: pauseMs / 8, randomize: true, shouldRetry: ({ error }) => error instanceof Conflict },

@@ -1,12 +1,12 @@
 import {
   type AppliedPolicy,
-  type Config,
   checkDestinations,
   type Policy,
   type PolicyResult,
   type Problem,
   policyFields,
   policyOf,
+  type Settings,
   type TableRef,
   type TableState,
 } from "@bqbm/core";
@@ -25,7 +25,7 @@ export interface EffectivePolicy {
 }
 
 export interface PolicyFacts {
-  config: Config;
+  settings: Settings;
   table: TableRef;
   file: PolicyFile | undefined;
   state: TableState;
@@ -46,7 +46,7 @@ export function rememberedFile({ policy }: TableState, generation: string): Poli
 }
 
 /** The owner's policy, else the fallback. A broken file never switches protection off. */
-export function effectivePolicy({ config, table, file, state, fallback }: PolicyFacts): EffectivePolicy {
+export function effectivePolicy({ settings, table, file, state, fallback }: PolicyFacts): EffectivePolicy {
   const use = (policy: Policy, origin: EffectivePolicy["origin"], generation?: string): EffectivePolicy => ({
     policy,
     applied: { source: origin === "fallback" ? "SYSTEM" : "MANUAL", fields: policyFields(policy), generation },
@@ -64,10 +64,10 @@ export function effectivePolicy({ config, table, file, state, fallback }: Policy
       : { ...use(fallback, "fallback"), replacesPolicyFile: generation };
   }
 
-  const problems = result.ok ? checkDestinations(config, table, result.policy, fallback) : result.problems;
+  const problems = result.ok ? checkDestinations(settings, table, result.policy, fallback) : result.problems;
   if (result.ok && problems.length === 0) return use(result.policy, "owner", generation);
 
   const last = state.policy?.source === "MANUAL" ? policyOf(state.policy) : undefined;
-  const isLastAllowed = last && checkDestinations(config, table, last, fallback).length === 0;
+  const isLastAllowed = last && checkDestinations(settings, table, last, fallback).length === 0;
   return { ...(isLastAllowed ? use(last, "lastApplied") : use(fallback, "fallback")), problems };
 }

@@ -1,6 +1,6 @@
 import { formatGcsUri, type GcsPath, type StagedRequest, stagedRequestSchema, stagingKeySchema } from "@bqbm/core";
 import { ABSENT, allItems, type Cloud, type ListedObject, type Page } from "@bqbm/gcp";
-import { parseDocument, type Versioned } from "./documents.ts";
+import { formatDocument, parseDocument, type Versioned } from "./documents.ts";
 
 const STAGING_PREFIX = "staged/";
 
@@ -20,14 +20,14 @@ export class Staging {
     const metadata = awaitedJob === undefined ? undefined : { awaitedJob };
     const generation = await this.cloud.storage.writeJson(
       this.location(value.key),
-      JSON.stringify(value),
+      formatDocument(value),
       replaces,
       metadata,
     );
     if (generation !== undefined) return { value, generation };
     // A replacement whose reply was lost looks like someone else's, and nobody would go on with it.
     const stored = replaces === ABSENT ? undefined : await this.cloud.storage.read(this.location(value.key));
-    return stored?.bytes.toString() === JSON.stringify(value) ? { value, generation: stored.generation } : undefined;
+    return stored?.bytes.toString() === formatDocument(value) ? { value, generation: stored.generation } : undefined;
   }
 
   /** The one job whose end is to wake a request of many jobs. It is found without reading the request, which is large. */

@@ -1,6 +1,6 @@
 import { isoTime, type MethodState, MINUTE_MS, methodStateSchema, type TableRef, type TableState } from "@bqbm/core";
 import { z } from "zod";
-import { parseDocument } from "./documents.ts";
+import { formatDocument, parseDocument } from "./documents.ts";
 
 const CLOCK_TOLERANCE_MS = 10 * MINUTE_MS;
 
@@ -23,7 +23,7 @@ type StoredState = z.infer<typeof storedStateSchema>;
 export function formatState(table: TableRef, state: TableState): string {
   const times = [state.snapshot?.lastBackupAt, state.export?.lastBackupAt].filter((time) => time !== undefined);
   const withoutUri = (method?: MethodState): object | undefined => method && { ...method, uri: undefined };
-  return JSON.stringify({
+  return formatDocument({
     last_backup_at: times.sort().at(-1)?.replace("Z", "000000Z") ?? null,
     last_bq_snapshot_storage_uri: state.snapshot?.uri ?? null,
     last_gcs_snapshot_storage_uri: state.export?.uri ?? null,

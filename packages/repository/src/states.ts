@@ -1,4 +1,5 @@
 import {
+  type BackupRecord,
   type BackupSummary,
   formatGcsUri,
   type GcsPath,
@@ -7,6 +8,7 @@ import {
   type TableRef,
   type TableState,
   withoutBackup,
+  withRenewal,
 } from "@bqbm/core";
 import { ABSENT, type Cloud, type ListedObject } from "@bqbm/gcp";
 import type { Catalog } from "./catalog.ts";
@@ -77,4 +79,12 @@ export async function makeDue(states: States, backup: BackupSummary): Promise<bo
     return next;
   });
   return wasLast;
+}
+
+/** Brings the table's state in line with a snapshot's record, if the state names that snapshot. */
+export async function noteExpiry(states: States, record: BackupRecord): Promise<void> {
+  await states.update(record.source, (state) => ({
+    ...state,
+    snapshot: state.snapshot && withRenewal(state.snapshot, record),
+  }));
 }

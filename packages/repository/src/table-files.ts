@@ -5,16 +5,16 @@ import { rememberedFile } from "./effective-policy.ts";
 import { Listing } from "./listing.ts";
 import { folderOf } from "./paths.ts";
 import { POLICY_ROOT, type PolicyFile } from "./policy-files.ts";
+import type { Repository } from "./repository.ts";
 import { noState, STATE_ROOT } from "./states.ts";
-import type { Store } from "./store.ts";
 
 export interface TableFiles {
   state: KnownState;
   file: PolicyFile | undefined;
 }
 
-export async function readTableFiles(store: Store, table: TableRef): Promise<TableFiles> {
-  const [state, file] = await Promise.all([store.states.read(table), store.policies.read(table)]);
+export async function readTableFiles(repository: Repository, table: TableRef): Promise<TableFiles> {
+  const [state, file] = await Promise.all([repository.states.read(table), repository.policies.read(table)]);
   return { state, file };
 }
 
@@ -28,21 +28,21 @@ export class ListedTableFiles {
 
   constructor(
     private readonly storage: StorageApi,
-    private readonly store: Store,
+    private readonly repository: Repository,
   ) {}
 
   /** A reader whose answers are no older than this call. */
   fromNow(): TableFilesReader {
-    const states = new Listing(this.storage, { bucket: this.store.states.bucket, path: `${STATE_ROOT}/` });
-    const policies = new Listing(this.storage, { bucket: this.store.policies.bucket, path: `${POLICY_ROOT}/` });
+    const states = new Listing(this.storage, { bucket: this.repository.states.bucket, path: `${STATE_ROOT}/` });
+    const policies = new Listing(this.storage, { bucket: this.repository.policies.bucket, path: `${POLICY_ROOT}/` });
     return (table) => this.read(table, states, policies);
   }
 
   private async read(table: TableRef, states: Listing, policies: Listing): Promise<TableFiles> {
     const dataset = { project: table.project, dataset: table.dataset };
     const [listedState, listedPolicy] = await Promise.all([
-      states.find(this.store.states.location(table).path, folderOf(STATE_ROOT, dataset)),
-      policies.find(this.store.policies.location(table).path, folderOf(POLICY_ROOT, dataset)),
+      states.find(this.repository.states.location(table).path, folderOf(STATE_ROOT, dataset)),
+      policies.find(this.repository.policies.location(table).path, folderOf(POLICY_ROOT, dataset)),
     ]);
     const state = listedState === null ? noState() : await this.stateOf(table, listedState);
     if (listedPolicy === null) return { state, file: undefined };
@@ -51,13 +51,13 @@ export class ListedTableFiles {
   }
 
   private async stateOf(table: TableRef, listed: ListedObject | undefined): Promise<KnownState> {
-    const { states } = this.store;
+    const { states } = this.repository;
     const known = listed && states.fromListing(listed);
     return known ?? readOnce(this.readStates, listed, () => states.read(table));
   }
 
   private policyOf(table: TableRef, listed: ListedObject | undefined): Promise<PolicyFile | undefined> {
-    return readOnce(this.readPolicies, listed, () => this.store.policies.read(table));
+    return readOnce(this.readPolicies, listed, () => this.repository.policies.read(table));
   }
 }
 

@@ -1,3 +1,4 @@
+import { logLineOf, type RunEvent } from "@bqbm/core";
 import { type DestinationStream, type Logger, pino } from "pino";
 
 const MAX_BATCH_LENGTH = 32_768;
@@ -14,6 +15,14 @@ export function createLogger(stream: DestinationStream = batchedStdout()): Logge
     },
     stream,
   );
+}
+
+const LEVELS = { INFO: "info", WARNING: "warn", ERROR: "error" } as const;
+
+export function logEvent(logger: Logger, event: RunEvent): void {
+  const { severity, message, fields } = logLineOf(event);
+  // The log table is clustered by the span, since it cannot be by a field of the payload.
+  logger[LEVELS[severity]]({ "logging.googleapis.com/spanId": event.subject.runId || undefined, ...fields }, message);
 }
 
 /**

@@ -1,14 +1,13 @@
 import { setMaxListeners } from "node:events";
 import { setImmediate as endOfTurn } from "node:timers/promises";
-import { InputError, MINUTE_MS } from "@bqbm/core";
-import { Cloud, faultKind, type Timing } from "@bqbm/gcp";
+import { faultKind, InputError, MINUTE_MS, Trace } from "@bqbm/core";
+import { Cloud, type Timing } from "@bqbm/gcp";
 import { type FastifyError, type FastifyInstance, fastify } from "fastify";
 import pRetry from "p-retry";
 import type { DestinationStream } from "pino";
 import { parseDelivery } from "./delivery.ts";
-import { createLogger } from "./logger.ts";
+import { createLogger, logEvent } from "./logger.ts";
 import type { Handler, Service } from "./service.ts";
-import { Trace } from "./trace.ts";
 
 /** Pub/Sub's largest message, in base64. */
 const MAX_BODY_BYTES = 14 * 1024 * 1024;
@@ -48,7 +47,7 @@ export async function startService(service: Service, options: ServerOptions): Pr
     minTimeout: cloud.connection.timing.pauseMs,
     maxTimeout: 5000,
     maxRetryTime: 3 * MINUTE_MS,
-    shouldRetry: ({ error }) => faultKind(error) === "passing",
+    shouldRetry: ({ error }) => faultKind(error) === "transient",
   });
   const application = service.isAddOn ? `${config.applicationName}/${service.name}` : config.applicationName;
   const logger = createLogger(options.logStream).child({ global_app: application });
@@ -72,7 +71,7 @@ export async function startService(service: Service, options: ServerOptions): Pr
       latestPublishTime = Math.max(latestPublishTime, delivery.publishTime);
       return handler(delivery, trace);
     },
-    () => new Trace(logger, service.component),
+    () => new Trace((event) => logEvent(logger, event), service.component),
   );
 
   const url = await app.listen({ port: options.port, host: emulator ? "127.0.0.1" : "0.0.0.0" });
@@ -100,7 +99,7 @@ function pushEndpoint(handler: Handler, newTrace: () => Trace): FastifyInstance 
       trace.succeeded(await handler(parseDelivery(request.body ?? ""), trace));
     } catch (error) {
       trace.failed(error);
-      if (faultKind(error) !== "lasting") status = 503;
+      if (faultKind(error) !== "permanent") status = 503;
     }
     // The log must be written by then: the CPU may be taken away after a reply.
     await endOfTurn();

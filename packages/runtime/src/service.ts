@@ -1,6 +1,5 @@
-import type { Config } from "@bqbm/core";
+import type { Component, Config, Trace } from "@bqbm/core";
 import type { Cloud } from "@bqbm/gcp";
-import type { Trace } from "./trace.ts";
 
 export interface ServiceContext {
   /** As it was when the service started. */
@@ -24,15 +23,14 @@ export interface Delivery {
 }
 
 /**
- * Does a service's job for one message, which is acknowledged once it returns or throws a lasting error.
+ * Does a service's job for one message, which is acknowledged once it returns or throws a permanent error.
  * @returns What to log as the call's output.
  */
 export type Handler = (delivery: Delivery, trace: Trace) => Promise<object>;
 
 export interface Service {
   name: string;
-  /** Its `unified_component` in log entries. */
-  component: string;
+  component: Component;
   /** Logs under an application name of its own, which the views and alerts of backups do not read. */
   isAddOn?: boolean;
   createHandler(context: ServiceContext): Handler | Promise<Handler>;

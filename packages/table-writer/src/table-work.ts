@@ -18,6 +18,7 @@ import {
   type JobConfiguration,
   type JobResource,
   JobsApi,
+  memberOf,
   queryRows,
   runJob,
   TableEdits,
@@ -76,9 +77,7 @@ export class TableWork {
     const labelled = { ...configuration, labels: RECOVERY_LABELS };
     const { pauseMs } = this.rest.connection.timing;
     const job = await runJob(jobs, this.job(step), labelled, { pauseMs, signal: this.signal });
-    const email = job.user_email ?? "";
-    this.worker =
-      job.principal_subject ?? `${email.endsWith(".gserviceaccount.com") ? "serviceAccount" : "user"}:${email}`;
+    this.worker = job.principal_subject ?? memberOf(job.user_email ?? "");
     return job;
   }
 

@@ -3,6 +3,7 @@ import {
   expiryThreatens,
   formatName,
   isPartial,
+  isPermanent,
   messageOf,
   needsSwap,
   policiesToKeep,
@@ -19,7 +20,7 @@ import {
   writeRefusal,
 } from "@bqbm/core";
 import type { SnapshotRecord } from "@bqbm/gcp";
-import { isLasting, JobFailed } from "@bqbm/gcp";
+import { JobFailed } from "@bqbm/gcp";
 import { changesTowards, finishRowPolicies, finishTable, patchIfAny } from "./finish-table.ts";
 import { takeSafetySnapshot } from "./safety-snapshot.ts";
 import { type Copy, decorated, type TableWork, WORKER_POLICY } from "./table-work.ts";
@@ -73,7 +74,7 @@ export class Unsettled extends Refusal {
 export async function writeTable(work: TableWork, request: TableWrite): Promise<Written> {
   const { target } = work.options;
   const { mode, resumed } = request;
-  const step: Step = { work, safety: resumed?.safety, isOpen: resumed !== undefined };
+  const step: WriteStep = { work, safety: resumed?.safety, isOpen: resumed !== undefined };
   try {
     const isUnderWay = step.isOpen && (await work.hasStarted(PUBLISH));
     const found = mode === "create" ? undefined : await existingTarget(work);
@@ -101,11 +102,11 @@ export async function writeTable(work: TableWork, request: TableWrite): Promise<
     if (!step.isOpen) throw error;
     const undo = step.safety ? ` To undo: ${undoCommand(step.safety)}` : "";
     const message = `${messageOf(error)} ${formatName(target)} may have changed.${undo}`;
-    throw new Unsettled(isLasting(error) ? error.reason : "interrupted", message, { cause: error });
+    throw new Unsettled(isPermanent(error) ? error.reason : "interrupted", message, { cause: error });
   }
 }
 
-interface Step {
+interface WriteStep {
   work: TableWork;
   safety?: SnapshotRecord;
   /** True while the target may differ from what it was. */
@@ -149,7 +150,7 @@ async function withTargetControls(
 }
 
 /** Looks at the target once more, since building takes time, and snapshots what is about to be replaced. */
-async function saveTarget(step: Step, write: Staged, request: TableWrite): Promise<ExistingTable | undefined> {
+async function saveTarget(step: WriteStep, write: Staged, request: TableWrite): Promise<ExistingTable | undefined> {
   const { onSaved, savesBeforeAppend } = request;
   const existing = await existingTarget(step.work);
   const refusal = existing && writeRefusal(write, existing);
@@ -163,7 +164,7 @@ async function saveTarget(step: Step, write: Staged, request: TableWrite): Promi
 
 /** Removes what would hinder the copy, or delete its rows. */
 async function clearWay(
-  step: Step,
+  step: WriteStep,
   write: Staged,
   existing: ExistingTable | undefined,
   expiresAt?: number,
@@ -189,7 +190,7 @@ async function makeRoom({ edits, options }: TableWork, definition: TableDefiniti
   await edits.create(options.target, { ...storageOf(definition), labels: { [PLACEHOLDER_LABEL]: "true" } });
 }
 
-async function publish(step: Step, write: Staged, before: ExistingTable | undefined): Promise<void> {
+async function publish(step: WriteStep, write: Staged, before: ExistingTable | undefined): Promise<void> {
   const { work } = step;
   const { scratch, target, mode } = write;
   const partitions = before && write.partitions;
@@ -207,7 +208,7 @@ async function publish(step: Step, write: Staged, before: ExistingTable | undefi
   } catch (error) {
     // A job that was refused outright has changed nothing either.
     const isOver =
-      error instanceof JobFailed || (isLasting(error) && !(await work.hasStarted(nameOf(partitions?.[done.length]))));
+      error instanceof JobFailed || (isPermanent(error) && !(await work.hasStarted(nameOf(partitions?.[done.length]))));
     if (isOver) await putBack(step, before, done);
     throw error;
   }
@@ -227,7 +228,7 @@ async function copyPartition(
 }
 
 /** Undoes all that was done to the target before a job failed. */
-async function putBack(step: Step, before: ExistingTable | undefined, partitions: string[]): Promise<void> {
+async function putBack(step: WriteStep, before: ExistingTable | undefined, partitions: string[]): Promise<void> {
   const { work, safety } = step;
   const { target } = work.options;
   const isGone = !(await existingTarget(work));

@@ -1,5 +1,4 @@
-import { autoloadSettings, InputError, messageOf, Refusal } from "@bqbm/core";
-import { CloudError, faultKind } from "@bqbm/gcp";
+import { autoloadSettings, CloudError, faultKind, InputError, messageOf, Refusal } from "@bqbm/core";
 import { type Handler, parseMessage, type Service, type ServiceContext } from "@bqbm/runtime";
 import { loadFile, Mappings } from "@bqbm/transfer";
 import { z } from "zod";
@@ -49,7 +48,7 @@ function createHandler(
         if (faultKind(error) === "unknown" && !signal.aborted) throw error;
         // No heartbeat comes back to a file, so even a missing permission or a spent quota is delivered again.
         const cause = signal.aborted ? "Its job has not ended yet." : messageOf(error);
-        throw new CloudError(`${file.name} has to wait. ${cause}`, "passing", 0, "waiting", { cause: error });
+        throw new CloudError(`${file.name} has to wait. ${cause}`, "transient", 0, "waiting", { cause: error });
       });
     if (result.outcome === "failed" || result.outcome === "gone") {
       const where = result.movedTo ? ` It is now ${result.movedTo}.` : "";

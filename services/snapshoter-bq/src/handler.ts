@@ -1,40 +1,10 @@
-import { formatName, messageOf, snapshoterBqMessageSchema } from "@bqbm/core";
-import { type BackupMethod, handleBackupMessage, Store } from "@bqbm/repository";
+import { backupContext, createSnapshoter, serviceEngine } from "@bqbm/backup";
+import { snapshoterBqMessageSchema } from "@bqbm/core";
 import { type Handler, parseMessage, type Service, type ServiceContext } from "@bqbm/runtime";
-import { snapshotFollower } from "./follow.ts";
-import { keepLastSnapshot, snapshotRenewer } from "./keep.ts";
-import { snapshotPlanner } from "./plan.ts";
 
-export const snapshoterBq: Service = { name: "snapshoter-bq", component: "3", createHandler };
+export const snapshoterBq: Service = { name: "snapshoter-bq", component: "snapshoter_bq", createHandler };
 
-/** Errors after which the last snapshot needs no longer life: the table is gone, or its new snapshot is on its way. */
-const HARMLESS_REASONS = new Set(["tableDeleted", "busy", "stillRunning"]);
-
-function createHandler(context: ServiceContext): Handler {
-  const backups = { ...context, store: new Store(context.cloud, context.config, context.now) };
-  const method: BackupMethod = {
-    name: "snapshot",
-    plan: snapshotPlanner(context),
-    follow: snapshotFollower(context),
-    renew: snapshotRenewer(context),
-  };
-
-  return async ({ data }, trace) => {
-    const message = parseMessage(snapshoterBqMessageSchema, data);
-    if (message.kind === "keep") {
-      await keepLastSnapshot(context, message);
-      return { outcome: "kept", table: formatName(message.table) };
-    }
-    try {
-      return await handleBackupMessage(backups, method, message, trace);
-    } catch (error) {
-      const isDue = message.kind === "backup" && !message.isDryRun && !message.isForceRun;
-      if (isDue && !HARMLESS_REASONS.has((error as { reason?: string }).reason ?? "")) {
-        await keepLastSnapshot(context, { table: message.table, state: message.state.value }).catch((cause: unknown) =>
-          trace.warn(`The last snapshot could not be kept from expiring. ${messageOf(cause)}`),
-        );
-      }
-      throw error;
-    }
-  };
+function createHandler(service: ServiceContext): Handler {
+  const backUp = createSnapshoter(backupContext(serviceEngine(service)));
+  return async ({ data }, trace) => backUp(parseMessage(snapshoterBqMessageSchema, data), trace);
 }

@@ -8,7 +8,7 @@ WITH stages AS (
       MIN(timestamp) AS first_call,
       COUNTIF(result = 'succeeded') > 0 AND COUNTIF(result = 'failed') = 0 AS is_successful,
       COUNTIF(result = 'retried') > 0 AS is_retryable_error,
-      -- A lasting error, or else the latest one that was retried.
+      -- A permanent error, or else the latest one that was retried.
       ARRAY_AGG(error IGNORE NULLS ORDER BY result = 'failed' DESC, timestamp DESC LIMIT 1)[SAFE_OFFSET(0)] AS error,
       -- A second delivery may find nothing due any more.
       ARRAY_AGG(output IGNORE NULLS ORDER BY timestamp LIMIT 1)[SAFE_OFFSET(0)] AS output,

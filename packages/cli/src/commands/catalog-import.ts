@@ -1,9 +1,9 @@
-import { byKey, configLocation, formatName, importNotes, placeName } from "@bqbm/core";
+import { byKey, catalogBucketOf, formatName, importNotes, placeName } from "@bqbm/core";
 import { tableLines } from "@bqbm/operations/reports/table";
 import { counted, numberText } from "@bqbm/operations/reports/wording";
 import { withCloud } from "@bqbm/operations/session";
 import { applyImport, type ImportPlan, type Omission, planImport } from "@bqbm/recovery";
-import { Catalog } from "@bqbm/repository";
+import { Catalog, findSettings } from "@bqbm/repository";
 import { type AskOptions, approve } from "../terminal/ask.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printerFor, printJson } from "../terminal/output.ts";
@@ -13,8 +13,8 @@ const MAX_SHOWN = 20;
 
 export function catalogImport(places: string[], options: AskOptions & { jobProject?: string[] }): Promise<ExitCode> {
   return withCloud(options, async ({ cloud, now }) => {
-    const catalog = new Catalog(cloud, configLocation(cloud.connection.project).bucket);
-    const context = { cloud, now, catalog, config: await cloud.findConfig() };
+    const catalog = new Catalog(cloud, catalogBucketOf(cloud.connection.project));
+    const context = { cloud, now, catalog, settings: (await findSettings(cloud))?.settings };
     const plan = await withProgress("Searching", (update) =>
       planImport(context, {
         places,

@@ -20,7 +20,7 @@ import { readConfigFile } from "../input/config-file.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printJson, printNotice } from "../terminal/output.ts";
 
-interface Verdict {
+interface FileCheck {
   ok: boolean;
   problems: Problem[];
   warnings: Problem[];
@@ -37,7 +37,7 @@ const SYSTEM_WARNING: Problem = {
 };
 
 export async function check(files: string[], { json }: GlobalOptions): Promise<ExitCode> {
-  const reports: (Verdict & { file: string })[] = [];
+  const reports: (FileCheck & { file: string })[] = [];
   for (const file of files) {
     const verdict = await checkFile(file);
     if (!json) printVerdict(file, verdict);
@@ -47,7 +47,7 @@ export async function check(files: string[], { json }: GlobalOptions): Promise<E
   return reports.every(({ ok }) => ok) ? EXIT.ok : EXIT.badInput;
 }
 
-async function checkFile(file: string): Promise<Verdict> {
+async function checkFile(file: string): Promise<FileCheck> {
   try {
     return await (/\.tfvars(?:\.json)?$/i.test(file) ? checkConfig(file) : checkPolicy(file));
   } catch (error) {
@@ -56,7 +56,7 @@ async function checkFile(file: string): Promise<Verdict> {
   }
 }
 
-async function checkPolicy(file: string): Promise<Verdict> {
+async function checkPolicy(file: string): Promise<FileCheck> {
   const result = parsePolicyFile(await readUpTo(file, MAX_POLICY_BYTES));
   if (!result.ok) {
     const holdsVariables = result.warnings.some(({ path }) => path === "fallback_policy");
@@ -69,7 +69,7 @@ async function checkPolicy(file: string): Promise<Verdict> {
   return { ok: true, problems: [], warnings, limits: limitsOf([policy]), summary, source, policy: fields };
 }
 
-async function checkConfig(file: string): Promise<Verdict> {
+async function checkConfig(file: string): Promise<FileCheck> {
   const result = await readConfigFile(file);
   if (!result.ok) return result;
   const { project, schedulers, fallback } = result.config;
@@ -81,7 +81,7 @@ async function checkConfig(file: string): Promise<Verdict> {
 
 const limitsOf = (policies: Policy[]): string[] => [...new Set(policies.flatMap(formatLimits))];
 
-function printVerdict(file: string, { ok, problems, warnings, limits = [], summary }: Verdict): void {
+function printVerdict(file: string, { ok, problems, warnings, limits = [], summary }: FileCheck): void {
   for (const problem of problems) printNotice(`${file}: error: ${sentence(problem)}`);
   for (const warning of warnings) printNotice(`${file}: warning: ${sentence(warning)}`);
   print(

@@ -1,8 +1,9 @@
 import { DAY_MS, MINUTE_MS } from "@bqbm/core";
-import { withDeployment } from "@bqbm/operations/session";
+import { withSession } from "@bqbm/operations/session";
 import type { GlobalOptions } from "../declarations/declare.ts";
 import { addNewTable, companyConfig, VARIABLES } from "../demo/company.ts";
-import { type Demo, STEPS } from "../demo/steps.ts";
+import type { Demo } from "../demo/step.ts";
+import { STEPS } from "../demo/steps.ts";
 import { startLocalCloud } from "../local/local-cloud.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { printerFor, printJson } from "../terminal/output.ts";
@@ -13,14 +14,15 @@ type Say = (...lines: string[]) => void;
 export async function demo({ json, ui }: GlobalOptions & { ui?: boolean }): Promise<ExitCode> {
   const say = printerFor(json);
   say("Starting a local Google Cloud and the five services. Nothing leaves this machine.");
-  const local = await withProgress("Starting", () =>
-    startLocalCloud({ config: companyConfig(), variables: VARIABLES }),
-  );
+  const config = companyConfig();
+  const local = await withProgress("Starting", () => startLocalCloud({ config, variables: VARIABLES }));
   try {
     const { emulator } = local;
     // Midnight between the two heartbeats would make the tables due again.
     if (emulator.clock.now() % DAY_MS > DAY_MS - MINUTE_MS) emulator.clock.advance(MINUTE_MS);
-    const steps = await withDeployment({ emulator: emulator.address }, (session) => tour({ emulator, session }, say));
+    const steps = await withSession({ emulator: emulator.address }, (session) =>
+      tour({ emulator, session: { ...session, config } }, say),
+    );
     if (json) printJson(steps);
     if (ui) await showConsole(emulator, say);
   } finally {

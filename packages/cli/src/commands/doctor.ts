@@ -1,15 +1,16 @@
 import { type Diagnosis, diagnose } from "@bqbm/operations/doctor/diagnose";
 import { counted, numberText } from "@bqbm/operations/reports/wording";
-import { withDeployment } from "@bqbm/operations/session";
+import { withSession } from "@bqbm/operations/session";
 import type { GlobalOptions } from "../declarations/declare.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printJson } from "../terminal/output.ts";
 import { withProgress } from "../terminal/progress.ts";
 
 export async function doctor(options: GlobalOptions): Promise<ExitCode> {
-  const diagnosis = await withDeployment(options, (session) =>
-    withProgress("Checking", (update) => diagnose(session, update)),
-  );
+  const diagnosis = await withSession(options, async (session) => {
+    const config = session.config ?? (await session.cloud.loadConfig());
+    return withProgress("Checking", (update) => diagnose({ ...session, config }, update));
+  });
   if (options.json) printJson(diagnosis);
   else for (const lines of paragraphs(diagnosis)) print(...lines);
   return diagnosis.ok ? EXIT.ok : EXIT.failed;

@@ -1,6 +1,6 @@
 import { formatName, isoTime, parseTable, placeName } from "@bqbm/core";
 import { counted, timeText } from "@bqbm/operations/reports/wording";
-import { withDeployment } from "@bqbm/operations/session";
+import { withSession } from "@bqbm/operations/session";
 import { type HoldTarget, holdBackup, planHold, planRelease, releaseBackup } from "@bqbm/recovery";
 import { type AskOptions, approve } from "../terminal/ask.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
@@ -29,7 +29,7 @@ function report(targets: HoldTarget[], verb: "Held" | "Released", isDone: boolea
 
 export function hold(name: string, flags: HoldFlags): Promise<ExitCode> {
   const table = parseTable(name);
-  return withDeployment(flags, async (session) => {
+  return withSession(flags, async (session) => {
     const targets = await planHold(session, table, flags.backup);
     const lines = targets.map((target) => `Hold ${nameOf(target)}.`);
     const isApproved = (await approve(lines, "", { ...flags, yes: true })) === "approved";
@@ -41,7 +41,7 @@ export function hold(name: string, flags: HoldFlags): Promise<ExitCode> {
 
 export function release(name: string, flags: HoldFlags): Promise<ExitCode> {
   const table = parseTable(name);
-  return withDeployment(flags, async (session) => {
+  return withSession(flags, async (session) => {
     const targets = await planRelease(session, table, flags.backup);
     const fate = ({ expiresAt }: HoldTarget): string =>
       expiresAt === undefined ? "The next prune may delete it." : `It will expire at ${timeText(isoTime(expiresAt))}.`;

@@ -1,7 +1,8 @@
 import { parseRunId, parseTable } from "@bqbm/core";
 import { tableLines } from "@bqbm/operations/reports/table";
-import { entryText, readLogs } from "@bqbm/operations/runs/logs";
-import { withDeployment } from "@bqbm/operations/session";
+import { entryText } from "@bqbm/operations/runs/log-entries";
+import { readLogs } from "@bqbm/operations/runs/logs";
+import { withSession } from "@bqbm/operations/session";
 import type { GlobalOptions } from "../declarations/declare.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printJson, printNotice } from "../terminal/output.ts";
@@ -20,7 +21,7 @@ export async function logs(options: LogsOptions): Promise<ExitCode> {
     errorsOnly: options.errors,
     limit: options.limit,
   };
-  const { entries, hasOlder } = await withDeployment(options, (session) => readLogs(session, selection));
+  const { entries, hasOlder } = await withSession(options, (session) => readLogs(session, selection));
   if (options.json) {
     printJson(entries.map(({ time, severity, service, fields }) => ({ time, severity, service, ...fields })));
   } else {

@@ -1,7 +1,7 @@
 import { formatName, parseResource } from "@bqbm/core";
 import { tableLines } from "@bqbm/operations/reports/table";
 import { counted, timeText } from "@bqbm/operations/reports/wording";
-import { withDeployment } from "@bqbm/operations/session";
+import { withSession } from "@bqbm/operations/session";
 import {
   type PruneAction,
   type PrunedTable,
@@ -31,7 +31,7 @@ const MAX_SHOWN = 50;
 export async function prune(name: string | undefined, flags: PruneFlags): Promise<ExitCode> {
   const scope = name === undefined ? undefined : parseResource(name);
   const all = flags.all || scope?.table !== undefined;
-  return withDeployment(flags, async (session) => {
+  return withSession(flags, async (session) => {
     const plan = await withProgress("Reading the catalog", (update) =>
       planPrune(session, {
         scope,

@@ -1,11 +1,12 @@
-import { InputError, MINUTE_MS, messageOf, parseRunId, Refusal, runTimeOf } from "@bqbm/core";
-import { CloudError } from "@bqbm/gcp";
+import { CloudError, InputError, MINUTE_MS, messageOf, parseRunId, Refusal, runTimeOf } from "@bqbm/core";
 import { progressText, reportLines } from "@bqbm/operations/reports/run";
 import { counted } from "@bqbm/operations/reports/wording";
-import { followRun, type RunResult } from "@bqbm/operations/runs/follow-run";
+import { followRun } from "@bqbm/operations/runs/follow-run";
 import { readLogs } from "@bqbm/operations/runs/logs";
+import { prepareRunHere, runHere } from "@bqbm/operations/runs/run-here";
+import type { FollowOptions, RunResult } from "@bqbm/operations/runs/run-result";
 import { startRun } from "@bqbm/operations/runs/start-run";
-import { type Session, withDeployment } from "@bqbm/operations/session";
+import { isDeployed, type Session, withSession } from "@bqbm/operations/session";
 import type { GlobalOptions } from "../declarations/declare.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { withInterrupt } from "../terminal/interrupt.ts";
@@ -20,31 +21,41 @@ interface RunOptions extends GlobalOptions {
   table?: string[];
   force?: boolean;
   dryRun?: boolean;
+  here?: boolean;
   follow?: string;
   timeout: number;
 }
 
 export function run(options: RunOptions): Promise<ExitCode> {
   const runId = options.follow === undefined ? undefined : parseRunId(options.follow);
-  return withDeployment(options, async (session) => {
+  return withSession(options, async (session) => {
     if (runId) await requireRun(session, runId);
-    const result = await withInterrupt(async (signal) => {
-      const started = runId ? { runId } : await startRun(session, { ...options, tables: options.table });
-      return withProgress("Waiting for the dispatcher", (update) =>
-        followRun(session, started, {
+    const request = { ...options, tables: options.table };
+    const result = await withInterrupt((signal) =>
+      withProgress("Starting", async (update) => {
+        const following: FollowOptions = {
           signal,
           silenceMs: options.timeout * 1000,
           onProgress: (progress) => update(progressText(progress)),
-        }),
-      ).catch((error: unknown) => {
-        if (!(error instanceof CloudError)) throw error;
-        throw new Refusal("cannotFollow", `The run goes on, but cannot be followed. ${messageOf(error)}`);
-      });
-    });
+        };
+        if (runId) return follow(session, { runId }, following);
+        if (options.here || !isDeployed(session)) return runHere(session, prepareRunHere(session, request), following);
+        const started = await startRun(session, request);
+        update("Waiting for the dispatcher");
+        return follow(session, started, following);
+      }),
+    );
     if (options.json) printJson(result);
     else for (const line of reportLines(result)) print(line);
     printNotice(...adviceFor(result, options.timeout));
     return result.ok ? EXIT.ok : EXIT.failed;
+  });
+}
+
+function follow(...parameters: Parameters<typeof followRun>): Promise<RunResult> {
+  return followRun(...parameters).catch((error: unknown) => {
+    if (!(error instanceof CloudError)) throw error;
+    throw new Refusal("cannotFollow", `The run goes on, but cannot be followed. ${messageOf(error)}`);
   });
 }
 
@@ -58,8 +69,12 @@ async function requireRun(session: Session, runId: string): Promise<void> {
 function adviceFor({ ending, runId, counts, notListed }: RunResult, timeout: number): string[] {
   if (ending === "complete") {
     const isUnexplained = counts.tables === 0 && notListed.length === 0;
-    return isUnexplained ? ["No table was found. Check the scope's lists, and the dispatcher's access."] : [];
+    return isUnexplained
+      ? ["No table was found. Check the scope's lists, and the access of the account that lists them."]
+      : [];
   }
+  if (ending === "abandoned")
+    return ["The run stopped before its end. The next run records what its jobs finish, and does the rest."];
   const again = runId ? [`To follow it again: bqbm run --follow ${runId}`] : [];
   if (ending === "interrupted") return ["Stopped following. The run goes on.", ...again];
   const silent = `Nothing was heard ${runId ? "of the run" : "from the dispatcher"} for ${counted(timeout, "second")}.`;

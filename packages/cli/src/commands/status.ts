@@ -1,6 +1,6 @@
 import { detailLines, summaryLines } from "@bqbm/operations/reports/status";
 import { counted } from "@bqbm/operations/reports/wording";
-import { withDeployment } from "@bqbm/operations/session";
+import { withSession } from "@bqbm/operations/session";
 import { protectionStatus } from "@bqbm/recovery";
 import type { GlobalOptions } from "../declarations/declare.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
@@ -8,7 +8,7 @@ import { print, printJson } from "../terminal/output.ts";
 import { withProgress } from "../terminal/progress.ts";
 
 export async function status(scope: string | undefined, options: GlobalOptions & { all?: boolean }): Promise<ExitCode> {
-  const report = await withDeployment(options, (session) =>
+  const report = await withSession(options, (session) =>
     withProgress("Listing", (update) =>
       protectionStatus(session, { scope, onProgress: (tables) => update(`Looked at ${counted(tables, "table")}`) }),
     ),

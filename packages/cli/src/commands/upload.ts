@@ -1,4 +1,4 @@
-import { configLocation, formatName, parseTable, SAFETY_SNAPSHOT_DAYS } from "@bqbm/core";
+import { catalogBucketOf, formatName, parseTable, SAFETY_SNAPSHOT_DAYS } from "@bqbm/core";
 import { type Cloud, type SnapshotRecord, unlessStatus } from "@bqbm/gcp";
 import { counted } from "@bqbm/operations/reports/wording";
 import { withCloud } from "@bqbm/operations/session";
@@ -57,6 +57,6 @@ export function upload(file: string, name: string, options: UploadOptions): Prom
 
 /** An upload needs no deployment. Without a record, a restore still finds the snapshot by its name. */
 async function addToCatalog(cloud: Cloud, safety: SnapshotRecord): Promise<void> {
-  const catalog = new Catalog(cloud, configLocation(cloud.connection.project).bucket, "safety");
+  const catalog = new Catalog(cloud, catalogBucketOf(cloud.connection.project), "safety");
   await unlessStatus(403, unlessStatus(404, catalog.add(safety)));
 }

@@ -30,25 +30,27 @@ export function declareCommands(program: Command): void {
 
   program
     .command("run")
-    .description("start a backup run and follow it to its end")
+    .alias("backup")
+    .description("back up what is due: through the services where they are deployed, or else in this process")
     .addOption(
-      new Option(
-        "--scheduler <name>",
-        "whose scope to run (default: the one that is neither dry nor forced)",
-      ).conflicts("table"),
+      new Option("--scheduler <name>", "whose scope to run (default: those that are neither dry nor forced)").conflicts(
+        "table",
+      ),
     )
     .option("--table <table...>", "only this project.dataset.table; may be repeated")
     .option("--force", "back up tables that are not due, too")
     .option("--dry-run", "make every check, and write nothing")
+    .option("--here", "work in this process, with your credentials, although services are deployed")
     .addOption(
       new Option("--follow <run-id>", "follow a run that has already started").conflicts([
         "scheduler",
         "table",
         "force",
         "dryRun",
+        "here",
       ]),
     )
-    .option("--timeout <seconds>", "stop following after this long without news", wholeNumber(1, 86_400), 900)
+    .option("--timeout <seconds>", "stop after this long without news", wholeNumber(1, 86_400), 900)
     .showHelpAfterError(`Tables go after --table. ${AFTER_ERROR}`)
     .addHelpText("after", examples("run", "run --table shop.sales.orders --force", "run --scheduler nightly --dry-run"))
     .action(lazily(async () => (await import("../commands/run.ts")).run));
@@ -68,7 +70,7 @@ export function declareCommands(program: Command): void {
 
   program
     .command("logs")
-    .description("read the services' log entries")
+    .description("read the log entries of runs")
     .option("--run <id>", "only of this run")
     .option("--table <table>", "only of this project.dataset.table")
     .option("--errors", "only errors, including those that were retried")
@@ -152,7 +154,7 @@ export function declareCommands(program: Command): void {
 /** Commander's own help command stops at the first name, and suggests nothing. */
 async function showHelp(command: Command, [name, ...rest]: string[]): Promise<void> {
   if (name === undefined || command.commands.length === 0) return command.help();
-  const named = command.commands.find((each) => each.name() === name);
+  const named = command.commands.find((each) => each.name() === name || each.aliases().includes(name));
   if (named) return showHelp(named, rest);
   const { didYouMean } = await import("@bqbm/core");
   const known = command.commands.map((each) => each.name());

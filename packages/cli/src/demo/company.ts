@@ -1,6 +1,6 @@
 import { type Config, formatProblems, parseConfig, parseTable } from "@bqbm/core";
 import type { Emulator, RowInput, TableInput } from "@bqbm/emulator";
-import type { Store } from "@bqbm/repository";
+import type { Repository } from "@bqbm/repository";
 
 // Acme: a shop and a finance department, backed up into a project of their own.
 
@@ -112,14 +112,14 @@ export function companyConfig(): Config {
   return result.config;
 }
 
-export function createCompany({ resourceManager, bigquery, storage }: Emulator, store: Store): void {
+export function createCompany({ resourceManager, bigquery, storage }: Emulator, repository: Repository): void {
   for (const folder of FOLDERS) resourceManager.createFolder(folder);
   for (const [project, folder] of Object.entries(PROJECTS)) resourceManager.placeProject(project, folder);
   for (const dataset of ["acme-shop.sales", "acme-finance.books", `${VAULT}.snapshots`])
     bigquery.createDataset(dataset);
   for (const { name, definition, rows } of TABLES) bigquery.createTable(name, definition, rows);
   storage.createBucket(BUCKET, { project: VAULT });
-  const { bucket, path } = store.policies.location(parseTable(OWNED_TABLE));
+  const { bucket, path } = repository.policies.location(parseTable(OWNED_TABLE));
   storage.writeObject(bucket, path, JSON.stringify(OWNERS_POLICY, null, 2));
 }
 

@@ -4,9 +4,9 @@ import { planLines, statusLines } from "@bqbm/operations/reports/restore";
 import { tableLines } from "@bqbm/operations/reports/table";
 import { planRestore, runRestore, storeRestore } from "@bqbm/recovery";
 import { OWNED_TABLE } from "./company.ts";
-import type { Demo, Step } from "./steps.ts";
+import type { Demo, DemoStep } from "./step.ts";
 
-export async function dropAndRestore({ emulator: { bigquery }, session }: Demo): ReturnType<Step["run"]> {
+export async function dropAndRestore({ emulator: { bigquery }, session }: Demo): ReturnType<DemoStep["run"]> {
   const before = bigquery.readRows(OWNED_TABLE);
   bigquery.deleteTable(OWNED_TABLE);
   const plan = await planRestore(session, { selections: [{ source: parseTable(OWNED_TABLE) }] });

@@ -5,25 +5,15 @@ import { tableLines } from "@bqbm/operations/reports/table";
 import { counted } from "@bqbm/operations/reports/wording";
 import { followRun } from "@bqbm/operations/runs/follow-run";
 import { startRun } from "@bqbm/operations/runs/start-run";
-import type { Session } from "@bqbm/operations/session";
 import { createCompany, TABLES } from "./company.ts";
 import { dropAndRestore } from "./restore.ts";
+import type { Demo, DemoStep } from "./step.ts";
 
 const SILENCE_MS = 30_000;
 
-export interface Demo {
-  emulator: Emulator;
-  session: Session;
-}
+type Shown = ReturnType<DemoStep["run"]>;
 
-export interface Step {
-  title: string;
-  /** @returns What to show, and the same for --json. @throws Refusal if it goes wrong. */
-  run(demo: Demo): Promise<{ lines: string[]; result: unknown }>;
-}
-type Shown = ReturnType<Step["run"]>;
-
-export const STEPS: Step[] = [
+export const STEPS: DemoStep[] = [
   { title: "A small company", run: company },
   { title: "The first heartbeat backs up every table in scope", run: heartbeat },
   { title: "The next heartbeat finds nothing due", run: heartbeat },
@@ -32,7 +22,7 @@ export const STEPS: Step[] = [
 ];
 
 async function company({ emulator, session }: Demo): Shown {
-  createCompany(emulator, session.store);
+  createCompany(emulator, session.repository);
   const lines = [
     ...tableLines(TABLES.map(({ name, rows, about }) => [name, counted(rows.length, "row"), about])),
     "",
@@ -49,9 +39,9 @@ async function heartbeat({ session }: Demo): Shown {
   return { lines, result };
 }
 
-async function stored({ emulator, session: { store, config } }: Demo): Shown {
+async function stored({ emulator, session: { repository, config } }: Demo): Shown {
   const backups: BackupSummary[] = [];
-  for await (const backup of store.catalog.list()) backups.push(backup);
+  for await (const backup of repository.catalog.list()) backups.push(backup);
   const folders: [string, string, string][] = [
     [config.buckets.catalog, "backups/", "a record of each backup"],
     [config.buckets.policies, "policy/", "each table's policy"],

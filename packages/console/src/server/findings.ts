@@ -1,6 +1,6 @@
 import { STATUS_LABELS } from "@bqbm/operations/reports/status";
 import { timeText } from "@bqbm/operations/reports/wording";
-import { type StatusReport, TABLE_STATUSES, type TableStatus } from "@bqbm/recovery";
+import { PROTECTION_STATUSES, type StatusReport, type TableStatus } from "@bqbm/recovery";
 import type { Count, Finding, Label, Some, Tone } from "../api.ts";
 
 const TONES: Record<TableStatus, Tone> = {
@@ -42,4 +42,6 @@ export const unlistedFinding = (scope: string, text: string): Finding => ({
 
 /** Worst first, without those that no table has. */
 export const statusCounts = (counts: Partial<Record<TableStatus, number>>): Count[] =>
-  TABLE_STATUSES.map((key) => ({ key, count: counts[key] ?? 0, ...labelOf(key) })).filter(({ count }) => count > 0);
+  PROTECTION_STATUSES.map((key) => ({ key, count: counts[key] ?? 0, ...labelOf(key) })).filter(
+    ({ count }) => count > 0,
+  );

@@ -1,6 +1,6 @@
 import { InputError, parseTable } from "@bqbm/core";
 import type { CloudSession } from "@bqbm/operations/session";
-import { TABLE_STATUSES } from "@bqbm/recovery";
+import { PROTECTION_STATUSES } from "@bqbm/recovery";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import type { Actions, Reads } from "../api.ts";
@@ -21,7 +21,7 @@ const whole = z.coerce.number().int().min(1);
 const nothing = z.strictObject({});
 const ofTable = z.strictObject({ table: text });
 const ofId = z.strictObject({ id: text });
-const listQuery = z.strictObject({ search: text, status: z.enum(["", ...TABLE_STATUSES]), page: whole });
+const listQuery = z.strictObject({ search: text, status: z.enum(["", ...PROTECTION_STATUSES]), page: whole });
 // Strict, because the command line has an option that reads a file.
 const restoreForm = z.strictObject({
   source: text,

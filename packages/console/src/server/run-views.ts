@@ -1,13 +1,13 @@
-import { isoTime, runIdSchema, type TableProblem, type TableStatus } from "@bqbm/core";
+import { isoTime, type RunOutcome, runIdSchema, type TableProblem } from "@bqbm/core";
 import { RUN_LABELS, runWarnings } from "@bqbm/operations/reports/run";
 import { counted } from "@bqbm/operations/reports/wording";
-import type { RunProgress, RunResult } from "@bqbm/operations/runs/follow-run";
+import type { RunProgress, RunResult } from "@bqbm/operations/runs/run-result";
 import type { Finding, Label, RunSummary, RunView, Tone } from "../api.ts";
 import { firstOf, unlistedFinding } from "./findings.ts";
 
 const SHOWN_FINDINGS = 200;
 
-const TONES: Record<TableStatus, Tone> = {
+const TONES: Record<RunOutcome, Tone> = {
   backedUp: "good",
   wouldBackUp: "good",
   unchanged: "good",
@@ -55,7 +55,7 @@ export function runSummary(asked: string, followed: Followed): RunSummary {
     isFollowed,
     isCutShort: !isFollowed && !result?.isComplete,
     tables: progress?.counts.tables ?? 0,
-    counts: (Object.keys(TONES) as TableStatus[])
+    counts: (Object.keys(TONES) as RunOutcome[])
       .map((key) => ({ key, count: progress?.counts[key] ?? 0, text: RUN_LABELS[key], tone: TONES[key] }))
       .filter(({ count }) => count > 0),
     text: textOf(followed),

@@ -1,8 +1,10 @@
 import { MINUTE_MS, messageOf, parseRunId, runTimeOf } from "@bqbm/core";
-import { type FollowOptions, followRun } from "@bqbm/operations/runs/follow-run";
+import { followRun } from "@bqbm/operations/runs/follow-run";
 import { listRuns } from "@bqbm/operations/runs/logs";
+import { prepareRunHere, type RunHere, runHere } from "@bqbm/operations/runs/run-here";
+import type { FollowOptions, RunProgress } from "@bqbm/operations/runs/run-result";
 import { type StartedRun, startRun } from "@bqbm/operations/runs/start-run";
-import { type CloudSession, openDeployment } from "@bqbm/operations/session";
+import { type CloudSession, isDeployed, openSession, type Session } from "@bqbm/operations/session";
 import { LRUCache } from "lru-cache";
 import type { RunSummary, RunView } from "../api.ts";
 import { type Followed, runSummary, runView } from "./run-views.ts";
@@ -26,7 +28,8 @@ export class Runs {
   private readonly following = new Map<AbortController, Promise<void>>();
   private listing: { ids: Promise<string[]>; at: number } | undefined;
   private listed: string[] = [];
-  private isClosed = false;
+  private readonly working = new Set<Promise<void>>();
+  private readonly closing = new AbortController();
 
   constructor(
     private readonly session: CloudSession,
@@ -35,7 +38,7 @@ export class Runs {
 
   async recent(): Promise<RunSummary[]> {
     if (!this.listing || performance.now() - this.listing.at > LIST_LIFE_MS) {
-      const ids = openDeployment(this.session).then((deployment) => listRuns(deployment, RECENT_RUNS));
+      const ids = openSession(this.session).then((deployment) => listRuns(deployment, RECENT_RUNS));
       this.listing = { ids, at: performance.now() };
     }
     this.listed = await this.listing.ids.catch((error: unknown) => {
@@ -53,7 +56,10 @@ export class Runs {
 
   /** As `bqbm run --table TABLE --force`. */
   async backUp(table: string): Promise<{ id: string }> {
-    const started = await startRun(await openDeployment(this.session), { tables: [table], force: true });
+    const session = await openSession(this.session);
+    const request = { tables: [table], force: true };
+    if (!isDeployed(session)) return this.backUpHere(session, prepareRunHere(session, request));
+    const started = await startRun(session, request);
     const id = `message-${started.messageId}`;
     this.follow(id, started, ACTIVELY);
     return { id };
@@ -66,14 +72,36 @@ export class Runs {
   }
 
   async close(): Promise<void> {
-    this.isClosed = true;
+    this.closing.abort();
     for (const stop of this.following.keys()) stop.abort();
-    await Promise.all(this.following.values());
+    await Promise.all([...this.following.values(), ...this.working]);
+  }
+
+  /** Unlike following a run, doing one is never cut short to make room for another. */
+  private backUpHere(session: Session, run: RunHere): { id: string } {
+    const followed: Followed = { startedAt: runTimeOf(run.runId), isFollowed: true };
+    this.known.set(run.runId, followed);
+    const onProgress = (progress: RunProgress): void => {
+      followed.progress = progress;
+    };
+    const work = runHere(session, run, { silenceMs: SILENCE_MS, signal: this.closing.signal, onProgress })
+      .then(
+        (result) => Object.assign(followed, { result }),
+        (error: unknown) => Object.assign(followed, { error: messageOf(error) }),
+      )
+      .then(() => {
+        followed.isFollowed = false;
+        this.listing = undefined;
+        this.working.delete(work);
+        this.onBackedUp();
+      });
+    this.working.add(work);
+    return { id: run.runId };
   }
 
   private readNext(): void {
     const runId = this.listed.find((id) => !this.known.has(id));
-    if (runId === undefined || this.isClosed || this.following.size >= MAX_FOLLOWED) return;
+    if (runId === undefined || this.closing.signal.aborted || this.following.size >= MAX_FOLLOWED) return;
     const isSmall = (id: string): boolean => {
       const { isFollowed, progress } = this.known.get(id) ?? {};
       return (!isFollowed || progress?.isListed === true) && (progress?.counts.tables ?? 0) <= SMALL_RUN_TABLES;
@@ -98,7 +126,7 @@ export class Runs {
 
   private async read(followed: Followed, run: StartedRun | { runId: string }, options: FollowOptions): Promise<void> {
     try {
-      followed.result = await followRun(await openDeployment(this.session), run, {
+      followed.result = await followRun(await openSession(this.session), run, {
         ...options,
         onProgress: (progress) => {
           if (!followed.progress && "messageId" in run) {

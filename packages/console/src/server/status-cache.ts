@@ -1,6 +1,6 @@
 import { messageOf } from "@bqbm/core";
 import { statusFindings } from "@bqbm/operations/reports/status";
-import { type CloudSession, openDeployment } from "@bqbm/operations/session";
+import { type CloudSession, openSession } from "@bqbm/operations/session";
 import { protectionStatus, type StatusReport, type TableStatus } from "@bqbm/recovery";
 import type { Freshness, Protection, Reads, TablePage } from "../api.ts";
 import { statusCounts, tableFinding, unlistedFinding } from "./findings.ts";
@@ -62,7 +62,7 @@ export class StatusCache {
 
   private async take(): Promise<void> {
     try {
-      const report = await protectionStatus(await openDeployment(this.session), {
+      const report = await protectionStatus(await openSession(this.session), {
         signal: this.stop.signal,
         onProgress: (tables) => {
           this.lookedAt = tables;

@@ -4,8 +4,9 @@ import { formatName, type TableRef } from "@bqbm/core";
 import { explainTable } from "@bqbm/operations/explain";
 import { backupTexts } from "@bqbm/operations/reports/backups";
 import { originText, problemLines, schedulerRows, whyUnscheduled } from "@bqbm/operations/reports/explain";
-import { entryText, readLogs } from "@bqbm/operations/runs/logs";
-import { type CloudSession, openDeployment } from "@bqbm/operations/session";
+import { entryText } from "@bqbm/operations/runs/log-entries";
+import { readLogs } from "@bqbm/operations/runs/logs";
+import { type CloudSession, openSession } from "@bqbm/operations/session";
 import { listBackups, protectionStatus } from "@bqbm/recovery";
 import type { BackupView, Finding, Label, PolicyView, Reads, Some } from "../api.ts";
 import { firstOf, tableFinding, unlistedFinding } from "./findings.ts";
@@ -14,12 +15,12 @@ const SHOWN_ERRORS = 10;
 
 export async function verdictView(session: CloudSession, table: TableRef): Promise<Finding> {
   const scope = formatName(table);
-  const { tables, unlisted } = await protectionStatus(await openDeployment(session), { scope });
+  const { tables, unlisted } = await protectionStatus(await openSession(session), { scope });
   return tables[0] ? tableFinding(tables[0]) : unlistedFinding(scope, unlisted.map(({ reason }) => reason).join("\n"));
 }
 
 export async function policyView(session: CloudSession, table: TableRef): Promise<PolicyView> {
-  const explanation = await explainTable(await openDeployment(session), table);
+  const explanation = await explainTable(await openSession(session), table);
   const { problems, warnings } = explanation;
   return {
     origin: `This table is under ${originText(explanation)}.`,
@@ -60,7 +61,7 @@ export async function backupsView(session: CloudSession, table: TableRef, limit:
 
 export async function errorsView(session: CloudSession, table: TableRef): Promise<Reads["errors"][1]> {
   const selection = { table, errorsOnly: true, limit: SHOWN_ERRORS };
-  const { entries, hasOlder } = await readLogs(await openDeployment(session), selection);
+  const { entries, hasOlder } = await readLogs(await openSession(session), selection);
   const items = entries.map((entry) => ({
     time: entry.time,
     runId: entry.fields.global_run_id,

@@ -22,18 +22,21 @@ export function checkFormatFits(format: ExportFormat, { schema }: TableDefinitio
   }
 }
 
-/** When row access policies hide rows from the account: a refusal with the narrowest grant that cures it. */
-export function hiddenRowsRefusal(table: TableRef, policies: RowPolicy[], accountEmail: string): Refusal | undefined {
-  const member = `serviceAccount:${accountEmail}`;
+/** An IAM member's e-mail address, or else its whole identifier. */
+export const accountOf = (member: string): string => member.replace(/^(serviceAccount|user):/, "");
+
+/** When row access policies hide rows from an IAM member: a refusal with the narrowest grant that cures it. */
+export function hiddenRowsRefusal(table: TableRef, policies: RowPolicy[], member: string): Refusal | undefined {
+  const account = accountOf(member);
   const showsAll = ({ filter, grantees }: RowPolicy): boolean =>
     /^[\s(]*true[\s)]*$/i.test(filter) &&
     grantees.some((grantee) => [member, "allAuthenticatedUsers", "allUsers"].includes(grantee));
   if (policies.length === 0 || policies.some(showsAll)) return undefined;
-  const name = `bqbm_${accountEmail.replace(/@.*/, "").replaceAll("-", "_")}`;
+  const name = `bqbm_${account.replace(/@.*/, "").replace(/\W/g, "_")}`;
   return new Refusal(
     "rowAccessPolicy",
-    `Row access policies hide rows from ${accountEmail}, so a backup would be incomplete. Run: ` +
-      `CREATE ROW ACCESS POLICY ${name} ON ${quoteTable(table)} GRANT TO ("${member}") FILTER USING (TRUE); ` +
+    `Row access policies hide rows from ${account}, so a backup would be incomplete. Run: ` +
+      `CREATE ROW ACCESS POLICY ${name} ON ${quoteTable(table)} GRANT TO (${JSON.stringify(member)}) FILTER USING (TRUE); ` +
       "the account also needs bigquery.rowAccessPolicies.overrideTimeTravelRestrictions on the table.",
   );
 }

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { Stage } from "../config/variables.ts";
 import { runIdSchema } from "../ids.ts";
 import { tableRefSchema } from "../names.ts";
 import type { Method } from "../policy/policy.ts";
@@ -7,8 +6,8 @@ import { isoTimeSchema } from "../time.ts";
 import {
   backupKeySchema,
   backupRecordSchema,
-  basisSchema,
   contentsSchema,
+  fingerprintSchema,
   jobRefSchema,
   methodSchema,
   partitionExportSchema,
@@ -47,7 +46,8 @@ export const backupRequestSchema = tableInRunSchema.extend({
 });
 export type BackupRequest = z.infer<typeof backupRequestSchema>;
 
-export const snapshoterOf = (method: Method): Stage => (method === "snapshot" ? "snapshoter_bq" : "snapshoter_gcs");
+export const snapshoterOf = (method: Method): "snapshoter_bq" | "snapshoter_gcs" =>
+  method === "snapshot" ? "snapshoter_bq" : "snapshoter_gcs";
 
 export const stagingKeySchema = z.string().regex(/^(snapshot|export)_[0-9a-f]{32}(_\d{13}-F)?$/);
 
@@ -71,7 +71,7 @@ export const backupPlanSchema = z.object({
   isLive: z.boolean().optional(),
   place: placeSchema,
   contents: contentsSchema,
-  basis: basisSchema.optional(),
+  fingerprint: fingerprintSchema.optional(),
   /** For a partition-wise export: the job makes this clone, and further jobs export its partitions. */
   clone: tableRefSchema.optional(),
 });

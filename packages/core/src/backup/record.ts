@@ -67,13 +67,13 @@ export const contentsSchema = z.object({
 });
 export type Contents = z.infer<typeof contentsSchema>;
 
-export const basisSchema = z.object({
+export const fingerprintSchema = z.object({
   /** Of the whole table. Absent when it had changed since the instant, or had a streaming buffer. */
   table: z.string().optional(),
   /** Of what all partitions of a partition-wise export have in common. */
   partitions: z.string().optional(),
 });
-export type Basis = z.infer<typeof basisSchema>;
+export type Fingerprint = z.infer<typeof fingerprintSchema>;
 
 const UNKNOWNS = {
   schema: "Its columns were not recorded: they are read from the files, so some types may differ.",
@@ -100,9 +100,9 @@ export const backupRecordSchema = contentsSchema.extend({
   /** Every partition that the table had at the instant, for a partition-wise export. */
   partitions: z.array(partitionExportSchema).optional(),
   /** A later backup may stand on this one only while these digests of source and policy are the same. */
-  basis: basisSchema.optional(),
+  fingerprint: fingerprintSchema.optional(),
   /** The newest run that found the table unchanged since `instant`, and the instant up to which it was. */
-  stands: z.object({ runId: z.string(), instant: isoTimeSchema }).optional(),
+  unchangedUntil: z.object({ runId: z.string(), instant: isoTimeSchema }).optional(),
   /** Set once the backup is known to be gone or damaged, or, with `isPruned`, before it is deleted. That is final. */
   lost: z.object({ at: isoTimeSchema, cause: z.string(), isPruned: z.boolean().optional() }).optional(),
   /** Exempts the backup from pruning. `expiresAt` is the expiry that the hold took from a snapshot. */

@@ -1,4 +1,4 @@
-import type { Config } from "../config/config.ts";
+import type { Settings } from "../config/settings.ts";
 import { digest, runTimeOf } from "../ids.ts";
 import { formatName, type TableRef } from "../names.ts";
 import type { Method } from "../policy/policy.ts";
@@ -8,17 +8,17 @@ import { type BackupRecord, backupIdOf, type Contents, type Place } from "./reco
 import { type MethodState, methodState, type TableState, type Turn } from "./state.ts";
 import { destinationOf } from "./unchanged.ts";
 
-type Deployment = Pick<Config, "project" | "applicationName">;
+type Installation = Pick<Settings, "project" | "applicationName">;
 
 /** Scheduled runs share one key per table and method, so that only one of them at a time has a job. */
-export function stagingKey(deployment: Deployment, { method, table, isForceRun, runId }: BackupRequest): string {
-  const key = stagingKeyStart(deployment, table, method);
+export function stagingKey(installation: Installation, { method, table, isForceRun, runId }: BackupRequest): string {
+  const key = stagingKeyStart(installation, table, method);
   return isForceRun ? `${key}_${runId}` : key;
 }
 
 /** What the keys of all requests for a table and method start with. */
-export function stagingKeyStart(deployment: Deployment, table: TableRef, method: Method): string {
-  return `${method}_${digest([deployment.project, deployment.applicationName, formatName(table)], 32)}`;
+export function stagingKeyStart(installation: Installation, table: TableRef, method: Method): string {
+  return `${method}_${digest([installation.project, installation.applicationName, formatName(table)], 32)}`;
 }
 
 export const methodOfStagingKey = (key: string): Method => (key.startsWith("snapshot") ? "snapshot" : "export");
@@ -81,7 +81,7 @@ export function recordOf(staged: StagedRequest, done: JobFacts, measured?: Parti
     head: turn && digest([turn.head, request.trackingId], 16),
     ...plan.contents,
     // What was seen of the source says nothing sure of a job that another plan started.
-    ...(backupIdOf(done.place) === backupIdOf(plan.place) ? { basis: plan.basis } : { exact: false }),
+    ...(backupIdOf(done.place) === backupIdOf(plan.place) ? { fingerprint: plan.fingerprint } : { exact: false }),
     ...measured,
   };
 }

@@ -19,7 +19,7 @@ export const methodStateSchema = z.object({
       instant: isoTimeSchema,
       expiresAt: isoTimeSchema.optional(),
       rows: z.string().optional(),
-      basis: z.string().optional(),
+      fingerprint: z.string().optional(),
     })
     .optional(),
   /** Set when the run of `lastBackupAt` took no backup, because the one before still stands. */
@@ -57,10 +57,10 @@ export const methodState = (state: TableState, method: Method): MethodState =>
 
 export const lastBackupTime = ({ lastBackupAt }: MethodState): number => (lastBackupAt ? Date.parse(lastBackupAt) : 0);
 
-export type Verdict = { due: true; reason: "first-backup" | "schedule" } | { due: false; next: Date };
+export type DueVerdict = { due: true; reason: "first-backup" | "schedule" } | { due: false; next: Date };
 
 /** A table is due when its schedule has fired since its last backup, or it has never had one. */
-export function isDue(cron: string, { lastBackupAt }: MethodState, runTime: number): Verdict {
+export function isDue(cron: string, { lastBackupAt }: MethodState, runTime: number): DueVerdict {
   if (!lastBackupAt) return { due: true, reason: "first-backup" };
   const next = nextFireTime(cron, new Date(lastBackupAt));
   // Spring gives up on a very rare schedule from some starting points. Waiting for ever would be the worse mistake.
@@ -88,13 +88,13 @@ export function withBackup(current: MethodState, backup: BackupSummary, turn?: T
   };
 }
 
-function noteOf({ id, instant, place, rows, basis }: BackupSummary): MethodState["backup"] {
+function noteOf({ id, instant, place, rows, fingerprint }: BackupSummary): MethodState["backup"] {
   return {
     id,
     instant,
     expiresAt: placeExpiry(place),
     rows,
-    basis: basis?.table,
+    fingerprint: fingerprint?.table,
   };
 }
 
@@ -102,7 +102,7 @@ function noteOf({ id, instant, place, rows, basis }: BackupSummary): MethodState
 export function withRenewal(current: MethodState, backup: BackupSummary): MethodState {
   if (current.backup?.id !== backup.id) return current;
   const renewed = { ...current, backup: noteOf(backup) };
-  const runTime = backup.stands ? runTimeOf(backup.stands.runId) : 0;
+  const runTime = backup.unchangedUntil ? runTimeOf(backup.unchangedUntil.runId) : 0;
   if (runTime <= lastBackupTime(current)) return renewed;
   const failure = current.failure && runTimeOf(current.failure.runId) > runTime ? current.failure : undefined;
   return { ...renewed, lastBackupAt: isoTime(runTime), isUnchanged: true, failure };

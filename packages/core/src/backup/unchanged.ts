@@ -1,7 +1,7 @@
 import { digest, runTimeOf } from "../ids.ts";
 import type { Method, Policy } from "../policy/policy.ts";
 import { DAY_MS } from "../time.ts";
-import type { BackupSummary, Basis, Contents } from "./record.ts";
+import type { BackupSummary, Contents, Fingerprint } from "./record.ts";
 
 /** What BigQuery says of a table's age. */
 export interface SourceTimes {
@@ -19,12 +19,12 @@ export function destinationOf(policy: Policy, method: Method): unknown {
  * Digests of all that must be the same for a later backup to stand on this one. The modification time alone is not
  * enough: it can stay, or move backwards, when rows are deleted or streamed.
  */
-export function basisOf(
+export function fingerprintOf(
   policy: Policy,
   method: Method,
   { createdAt, modifiedAt }: SourceTimes,
   contents: Contents,
-): Basis {
+): Fingerprint {
   const { rows, bytes, exact, bufferedRows, definition, rowPolicies } = contents;
   const destination = destinationOf(policy, method);
   const isSettled = exact && bufferedRows === undefined;
@@ -39,8 +39,18 @@ export function basisOf(
 }
 
 /** Whether a due backup may be skipped, provided that the last one turns out to exist. */
-export function stillStands(last: BackupSummary, basis: Basis | undefined, policy: Policy, runId: string): boolean {
-  if (!policy.onlyIfChanged || last.lost || basis?.table === undefined || basis.table !== last.basis?.table)
+export function maySkipBackup(
+  last: BackupSummary,
+  fingerprint: Fingerprint | undefined,
+  policy: Policy,
+  runId: string,
+): boolean {
+  if (
+    !policy.onlyIfChanged ||
+    last.lost ||
+    fingerprint?.table === undefined ||
+    fingerprint.table !== last.fingerprint?.table
+  )
     return false;
   return runTimeOf(runId) - runTimeOf(last.runId) < policy.onlyIfChanged.maxAgeDays * DAY_MS;
 }

@@ -2,11 +2,12 @@ import { decodeText, readJson } from "../input/json.ts";
 import { didYouMean, Findings, type Problem, show } from "../input/problems.ts";
 import type { GcsPath } from "../names.ts";
 import { advisePolicy } from "../policy/advice.ts";
-import { type DestinationGrants, readGrants } from "../policy/destinations.ts";
-import { type FallbackPolicy, fallbackPolicies, readFallback } from "../policy/fallback.ts";
+import { readGrants } from "../policy/destinations.ts";
+import { fallbackPolicies, readFallback } from "../policy/fallback.ts";
 import { readProject } from "../policy/values.ts";
 import { type AutoloadConfig, readAutoload } from "./autoload.ts";
-import { readSchedulers, type Scheduler } from "./schedulers.ts";
+import { readSchedulers } from "./schedulers.ts";
+import { catalogBucketOf, type Settings } from "./settings.ts";
 import {
   RETIRED_VARIABLES,
   type ReadVariable,
@@ -20,34 +21,32 @@ import {
 
 export const MAX_CONFIG_BYTES = 16 * 1024 * 1024;
 
-export interface Config {
-  project: string;
+const VARIABLES_EXAMPLE = 'Terraform\'s variables in braces: {"project": "my-project", ...}';
+/** Stands in for the required variables that are no part of the settings. */
+const NO_DEPLOYMENT = { compute_region: "none", data_region: "none" };
+
+/** Where the five services run, and under which names. */
+export interface Deployment {
   computeRegion: string;
   dataRegion: string;
-  applicationName: string;
   logDataset: string;
-  buckets: { policies: string; flags: string; catalog: string };
   stages: Record<Stage, StageConfig>;
   firestoreDatabase: string;
   /** The email of the account that deploys. */
   terraformAccount?: string;
-  schedulers: Scheduler[];
-  fallback: FallbackPolicy;
-  /** The projects that Terraform gives a log sink. */
-  operationProjects: string[];
-  additionalDestinations: DestinationGrants;
   /** Present when a bucket is named for dropped files. */
   autoload?: AutoloadConfig;
-  /** No younger backup is pruned, and a changed retention rule waits this long. */
-  retentionGraceDays: number;
 }
 
-export type ConfigResult =
-  { ok: true; config: Config; warnings: Problem[] } | { ok: false; problems: Problem[]; warnings: Problem[] };
+/** All of Terraform's variables. */
+export type Config = Settings & Deployment;
+
+export type ConfigResult<Read = Config> =
+  { ok: true; config: Read; warnings: Problem[] } | { ok: false; problems: Problem[]; warnings: Problem[] };
 
 /** Where Terraform stores its variables for the services and the CLI. */
 export function configLocation(project: string): GcsPath {
-  return { bucket: `${project}-bq-backup-manager-catalog`, path: "config/deployment.json" };
+  return { bucket: catalogBucketOf(project), path: "config/deployment.json" };
 }
 
 /** Reads Terraform's variables, in the shape of a .tfvars.json file. */
@@ -63,8 +62,16 @@ export function parseConfigFile(bytes: Uint8Array): ConfigResult {
   return resultOf(value === undefined ? undefined : readConfig(value, findings), findings);
 }
 
+/** Reads the settings of one process: the same variables, of which those for the services may be left out. */
+export function parseSettingsFile(bytes: Uint8Array): ConfigResult<Settings> {
+  const findings = new Findings();
+  const value = findings.attempt(() => readJson(decodeText(bytes), "json", findings));
+  const record = value === undefined ? undefined : findings.record(value, VARIABLES_EXAMPLE);
+  return resultOf(record && readConfig({ ...NO_DEPLOYMENT, ...record }, findings), findings);
+}
+
 /** `advisePolicy` for each fallback policy. */
-export function adviseConfig(config: Config): Problem[] {
+export function adviseConfig(config: Settings): Problem[] {
   const findings = new Findings();
   for (const { keys, policy } of fallbackPolicies(config.fallback)) {
     for (const { path, message } of advisePolicy(policy, config.retentionGraceDays)) {
@@ -79,7 +86,7 @@ function resultOf(config: Config | undefined, { problems, warnings }: Findings):
 }
 
 function readConfig(value: unknown, findings: Findings): Config | undefined {
-  const record = findings.record(value, 'Terraform\'s variables in braces: {"project": "my-project", ...}');
+  const record = findings.record(value, VARIABLES_EXAMPLE);
   if (!record) return undefined;
   const known = [...TERRAFORM_ONLY_VARIABLES, ...RETIRED_VARIABLES];
   const take = (name: string): [unknown, Findings] => {
@@ -119,7 +126,7 @@ function readConfig(value: unknown, findings: Findings): Config | undefined {
     buckets: {
       policies: `${project}-${variables.gcs_backup_policies_bucket_name}`,
       flags: `${project}-${variables.gcs_flags_bucket_name}`,
-      catalog: configLocation(project).bucket,
+      catalog: catalogBucketOf(project),
     },
     stages: stages as Config["stages"],
     firestoreDatabase: variables.firestore_database_name,

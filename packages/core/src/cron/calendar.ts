@@ -1,7 +1,7 @@
 import { DAY_MS } from "../time.ts";
 
 /** Moves a time (epoch ms) to the next that one field allows; a time that it allows stays. Infinity means never. */
-export type Step = (time: number) => number;
+export type CalendarStep = (time: number) => number;
 
 const [MONDAY, FRIDAY, SATURDAY, SUNDAY] = [1, 5, 6, 7];
 
@@ -18,7 +18,7 @@ function monthStart(time: number, monthsAhead: number): number {
 const lastDay = (time: number): number => monthStart(time, 1) - DAY_MS;
 
 /** Seconds, minutes or hours: `size` units of `unit` ms make the next larger unit. */
-export function clockStep(values: number[], unit: number, size: number): Step {
+export function clockStep(values: number[], unit: number, size: number): CalendarStep {
   return (time) => {
     const start = floorTo(time, unit * size);
     const current = Math.floor((time - start) / unit);
@@ -27,7 +27,7 @@ export function clockStep(values: number[], unit: number, size: number): Step {
   };
 }
 
-export function monthStep(months: number[]): Step {
+export function monthStep(months: number[]): CalendarStep {
   return (time) => {
     const current = new Date(time).getUTCMonth() + 1;
     const next = months.find((month) => month >= current) ?? 12 + Math.min(...months);
@@ -36,7 +36,7 @@ export function monthStep(months: number[]): Step {
 }
 
 /** Sunday is 0 or 7. */
-export function weekdayStep(weekdays: number[]): Step {
+export function weekdayStep(weekdays: number[]): CalendarStep {
   return (time) => {
     const current = weekday(time);
     const ahead = Math.min(...weekdays.map((day) => (day - current + 7) % 7));
@@ -44,8 +44,8 @@ export function weekdayStep(weekdays: number[]): Step {
   };
 }
 
-export function dayOfMonthStep(days: number[]): Step {
-  const step: Step = (time) => {
+export function dayOfMonthStep(days: number[]): CalendarStep {
+  const step: CalendarStep = (time) => {
     const current = dayOfMonth(time);
     const next = days.find((day) => day >= current) ?? Infinity;
     if (next === current) return time;
@@ -57,7 +57,7 @@ export function dayOfMonthStep(days: number[]): Step {
 }
 
 /** A rule that picks one day a month. Once this month's has passed, Spring asks it about the next month, once. */
-function monthly(pick: Step): Step {
+function monthly(pick: CalendarStep): CalendarStep {
   return (time) => {
     const day = pick(time);
     return day >= time ? day : midnight(pick(monthStart(time, 1)));
@@ -68,17 +68,17 @@ function monthly(pick: Step): Step {
 const stayOrMove = (time: number, day: number): number => (dayOfMonth(day) === dayOfMonth(time) ? time : day);
 
 /** `L` and `L-n`. */
-export const lastDayStep = (daysBefore: number): Step =>
+export const lastDayStep = (daysBefore: number): CalendarStep =>
   monthly((time) => stayOrMove(time, lastDay(time) - daysBefore * DAY_MS));
 
 /** `LW`. */
-export const lastWorkdayStep: Step = monthly((time) => {
+export const lastWorkdayStep: CalendarStep = monthly((time) => {
   const last = lastDay(time);
   return stayOrMove(time, last - Math.max(0, weekday(last) - FRIDAY) * DAY_MS);
 });
 
 /** `nW`. A month is skipped when it has no day n, or when day n is its last and a Sunday. */
-export function nearestWorkdayStep(day: number): Step {
+export function nearestWorkdayStep(day: number): CalendarStep {
   const toDay = dayOfMonthStep([day]);
   return monthly((time) => {
     const [distance, today] = [dayOfMonth(time) - day, weekday(time)];
@@ -92,17 +92,17 @@ export function nearestWorkdayStep(day: number): Step {
 }
 
 /** `dL`. */
-export const lastWeekdayStep = (day: number): Step =>
+export const lastWeekdayStep = (day: number): CalendarStep =>
   monthly((time) => {
     const last = lastDay(time);
     return stayOrMove(time, last - ((weekday(last) - day + 7) % 7) * DAY_MS);
   });
 
 /** `d#n`. Months without a fifth such day are skipped. */
-export function nthWeekdayStep(day: number, nth: number): Step {
+export function nthWeekdayStep(day: number, nth: number): CalendarStep {
   if (nth > 5) return () => Infinity;
   const toWeekday = weekdayStep([day]);
-  const pick: Step = (time) => {
+  const pick: CalendarStep = (time) => {
     const target = toWeekday(monthStart(time, 0)) + (nth - 1) * 7 * DAY_MS;
     return target < monthStart(time, 1) ? stayOrMove(time, target) : pick(monthStart(time, 1));
   };

@@ -1,14 +1,14 @@
 import { LRUCache } from "lru-cache";
 import { InputError } from "../errors.ts";
 import { DAY_MS } from "../time.ts";
-import type { Step } from "./calendar.ts";
+import type { CalendarStep } from "./calendar.ts";
 import { parseCron } from "./parse.ts";
 
 /** Spring gives up after this many passes over the fields. */
 const MAX_PASSES = 366;
 const LONGEST_MONTH_DAYS = 31;
 
-const parsed = new LRUCache<string, Step[]>({ max: 5000, memoMethod: parseCron });
+const parsed = new LRUCache<string, CalendarStep[]>({ max: 5000, memoMethod: parseCron });
 
 /**
  * The first time after `after` at which a Spring cron expression fires, in UTC, or null if there is none.
@@ -28,7 +28,7 @@ export function nextFireTime(cron: string, after: Date): Date | null {
 }
 
 /** Applies the fields in turn until none moves the time. */
-function settle(steps: Step[], from: number): number | undefined {
+function settle(steps: CalendarStep[], from: number): number | undefined {
   let time = from;
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     const before = time;

@@ -3,6 +3,7 @@ import { InputError } from "../errors.ts";
 import { show } from "../input/problems.ts";
 import { HOUR_MS, MINUTE_MS } from "../time.ts";
 import {
+  type CalendarStep,
   clockStep,
   dayOfMonthStep,
   lastDayStep,
@@ -11,7 +12,6 @@ import {
   monthStep,
   nearestWorkdayStep,
   nthWeekdayStep,
-  type Step,
   weekdayStep,
 } from "./calendar.ts";
 
@@ -34,7 +34,7 @@ const FIELDS = {
 type Field = keyof typeof FIELDS;
 
 /** The steps of a Spring expression, in the order that Spring applies them. */
-export function parseCron(cron: string): Step[] {
+export function parseCron(cron: string): CalendarStep[] {
   const [second = "", minute = "", hour = "", day = "", month = "", weekday = ""] = splitFields(cron);
   try {
     return [
@@ -105,9 +105,9 @@ function expandItem(field: Field, item: string): number[] {
 function dayStep(
   field: Field,
   list: string,
-  plain: (values: number[]) => Step,
-  special: (item: string) => Step | undefined,
-): Step {
+  plain: (values: number[]) => CalendarStep,
+  special: (item: string) => CalendarStep | undefined,
+): CalendarStep {
   const items = [...new Set(list.split(","))];
   const specials = items.map(special);
   // `?` stands alone, or in a list that has a special item.
@@ -116,7 +116,7 @@ function dayStep(
   return (time) => Math.min(...steps.map((step) => step(time)));
 }
 
-function specialDayOfMonth(item: string): Step | undefined {
+function specialDayOfMonth(item: string): CalendarStep | undefined {
   if (item === "L") return lastDayStep(0);
   if (item === "LW") return lastWorkdayStep;
   const before = Number(/^L-(\d{1,7})$/.exec(item)?.[1]);
@@ -125,7 +125,7 @@ function specialDayOfMonth(item: string): Step | undefined {
   return day >= 1 && day <= 31 ? nearestWorkdayStep(day) : undefined;
 }
 
-function specialWeekday(item: string): Step | undefined {
+function specialWeekday(item: string): CalendarStep | undefined {
   const [, day, nth] = /^\+?0*([0-7])(?:L|#\+?(\d+))$/.exec(item) ?? [];
   if (day === undefined) return undefined;
   if (nth === undefined) return lastWeekdayStep(Number(day));

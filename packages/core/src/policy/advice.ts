@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { nextFireTime } from "../cron/next.ts";
 import type { Problem } from "../input/problems.ts";
-import { COUNTS, DEFAULT_GRACE_DAYS, hasCounts, type Retention, thins } from "../retention/rule.ts";
+import { COUNTS, DEFAULT_GRACE_DAYS, hasCountOrAgeRule, hasCounts, type Retention } from "../retention/rule.ts";
 import { DAY_MS } from "../time.ts";
 import type { Policy } from "./policy.ts";
 import { CALENDAR_START } from "./values.ts";
@@ -32,7 +32,7 @@ export function advisePolicy({ cron, snapshot, retention }: Policy, graceDays: n
     return [{ path: "backup_cron", message }];
   }
   if (!snapshot) return [];
-  return retention && thins(retention)
+  return retention && hasCountOrAgeRule(retention)
     ? adviseRule(cron, retention, graceDays)
     : adviseExpiry(cron, snapshot.expirationDays);
 }

@@ -1,4 +1,3 @@
-import type { Config } from "../config/config.ts";
 import { InputError } from "../errors.ts";
 import { type Findings, type Problem, readText, show } from "../input/problems.ts";
 import { datasetName, formatName, parseResource, type TableRef } from "../names.ts";
@@ -7,6 +6,13 @@ import { readLocation } from "./values.ts";
 
 /** From a source (`*`, `project` or `project.dataset`) to projects, datasets and `gs://bucket/prefix/` folders. */
 export type DestinationGrants = Map<string, string[]>;
+
+/** What the operator allows, beyond the places that the fallback policy names. */
+export interface AllowList {
+  /** The projects in which jobs may run, besides a table's own. Terraform gives each a log sink. */
+  operationProjects: string[];
+  additionalDestinations: DestinationGrants;
+}
 
 /** Reads the Terraform variable additional_backup_destinations. */
 export function readGrants(value: unknown, findings: Findings): DestinationGrants {
@@ -33,9 +39,9 @@ function readProjectOrDataset(text: string): string {
 }
 
 /** What is wrong with where `policy` sends a table, whose own fallback policy is `fallback`. */
-export function checkDestinations(config: Config, table: TableRef, policy: Policy, fallback: Policy): Problem[] {
+export function checkDestinations(allowList: AllowList, table: TableRef, policy: Policy, fallback: Policy): Problem[] {
   const source = datasetName(table);
-  const granted = ["*", table.project, source].flatMap((key) => config.additionalDestinations.get(key) ?? []);
+  const granted = ["*", table.project, source].flatMap((key) => allowList.additionalDestinations.get(key) ?? []);
   const allowed = [snapshotDataset(fallback), fallback.export?.location, ...granted].filter(
     (each) => each !== undefined,
   );
@@ -62,7 +68,7 @@ export function checkDestinations(config: Config, table: TableRef, policy: Polic
   }
 
   const { operationProject = table.project } = policy;
-  if (operationProject !== table.project && !config.operationProjects.includes(operationProject)) {
+  if (operationProject !== table.project && !allowList.operationProjects.includes(operationProject)) {
     problems.push({
       path: "backup_operation_project",
       message:

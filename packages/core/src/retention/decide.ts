@@ -6,7 +6,7 @@ import { nextFireTime } from "../cron/next.ts";
 import { runTimeOf } from "../ids.ts";
 import { DAY_MS, isoTime } from "../time.ts";
 import { endOfGrace, type Grace, type Rule, type RuleHistory } from "./history.ts";
-import { COUNTS, type Count, hasCounts, thins } from "./rule.ts";
+import { COUNTS, type Count, hasCountOrAgeRule, hasCounts } from "./rule.ts";
 
 export interface RetentionFacts extends Grace {
   /** All records of one table. */
@@ -29,9 +29,9 @@ export interface Decision {
 type Kept = Map<BackupSummary, string>;
 
 /** The last moment at which the table is known to have been as the backup has it. */
-const timeOf = (backup: BackupSummary): number => Date.parse((backup.stands ?? backup).instant);
+const timeOf = (backup: BackupSummary): number => Date.parse((backup.unchangedUntil ?? backup).instant);
 /** Unlike an instant, this cannot be put back by a time-travel offset. */
-const lastRunOf = (backup: BackupSummary): number => runTimeOf((backup.stands ?? backup).runId);
+const lastRunOf = (backup: BackupSummary): number => runTimeOf((backup.unchangedUntil ?? backup).runId);
 const isRecent = (time: number, { now, graceDays }: Grace): boolean => time > now - graceDays * DAY_MS;
 
 export const hasExpired = ({ place }: Pick<BackupSummary, "place">, now: number): boolean =>
@@ -68,7 +68,7 @@ function decideMethod(facts: RetentionFacts): Decision[] {
   const rules: (Rule & { replacedAt?: string })[] = history ? [history.current, ...history.earlier] : [];
   const inForce = rules.filter((rule) => !hasLapsed(rule, history?.goneSince, facts));
   const isLapsed = rules.length > 0 && inForce.length === 0;
-  const thinsAll = rules.length > 0 && inForce.every(({ retention }) => thins(retention));
+  const isEveryRuleByCountOrAge = rules.length > 0 && inForce.every(({ retention }) => hasCountOrAgeRule(retention));
 
   const relied: Kept = new Map(isLapsed ? [] : lastGood(whole, facts));
   const kept: Kept = new Map();
@@ -95,7 +95,7 @@ function decideMethod(facts: RetentionFacts): Decision[] {
     if (isLapsed) return { action: "delete", reason: `its table has been gone since ${history.goneSince}` };
     if (!lost) return { action: "delete", reason: "no rule keeps it" };
     const isSucceeded = whole.some((other) => timeOf(other) > timeOf(backup));
-    return thinsAll && isSucceeded && !isRecent(Date.parse(lost.at), facts)
+    return isEveryRuleByCountOrAge && isSucceeded && !isRecent(Date.parse(lost.at), facts)
       ? { action: "delete", reason: "lost, and succeeded by a whole backup" }
       : keep("lost; what is left of it may still be needed");
   };
@@ -131,7 +131,9 @@ function* keptBy(rule: Rule, backups: BackupSummary[], grace: Grace): Generator<
   const newestOld = backups.find(isOld);
   if (newestOld) yield [newestOld, `the newest that is older than ${maxAgeDays} days`];
   if (!hasCounts(retention)) {
-    const reason = thins(retention) ? `younger than ${maxAgeDays} days` : "the rule sets no count and no age";
+    const reason = hasCountOrAgeRule(retention)
+      ? `younger than ${maxAgeDays} days`
+      : "the rule sets no count and no age";
     for (const backup of backups) if (!isOld(backup)) yield [backup, reason];
     return;
   }

@@ -20,7 +20,7 @@ export type Count = (typeof COUNTS)[number];
 export const hasCounts = (retention: Retention | undefined): boolean => COUNTS.some((count) => retention?.[count]);
 
 /** True when the rule, and not an expiry, decides how long a living table's backups last. */
-export const thins = (retention: Retention | undefined): boolean =>
+export const hasCountOrAgeRule = (retention: Retention | undefined): boolean =>
   hasCounts(retention) || retention?.maxAgeDays !== undefined;
 
 /** True when `next` may delete a backup that `earlier` keeps. */

@@ -1,7 +1,7 @@
 import type { Method } from "../policy/policy.ts";
 
 /** Each table has one of these. With two methods it has the one that is listed first. */
-export const TABLE_STATUSES = [
+export const RUN_OUTCOMES = [
   /** Its end has not been heard of. */
   "unfinished",
   "failed",
@@ -14,9 +14,9 @@ export const TABLE_STATUSES = [
   "unchanged",
   "notDue",
 ] as const;
-export type TableStatus = (typeof TABLE_STATUSES)[number];
+export type RunOutcome = (typeof RUN_OUTCOMES)[number];
 
-export type RunCounts = Record<TableStatus | "tables", number>;
+export type RunCounts = Record<RunOutcome | "tables", number>;
 
 export interface TableProblem {
   table: string;

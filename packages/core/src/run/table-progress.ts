@@ -1,6 +1,6 @@
 import type { JobRef } from "../backup/record.ts";
 import type { Method } from "../policy/policy.ts";
-import { TABLE_STATUSES, type TableStatus } from "./report.ts";
+import { RUN_OUTCOMES, type RunOutcome } from "./report.ts";
 
 /** What has been heard of one table and method. Facts are only added, so their order does not matter. */
 export interface MethodProgress {
@@ -23,7 +23,7 @@ export interface TableProgress {
 export const methodsIn = (table: TableProgress): [Method, MethodProgress][] =>
   Object.entries(table.methods) as [Method, MethodProgress][];
 
-export function methodStatus({ outcomes, failure }: MethodProgress): TableStatus {
+export function methodStatus({ outcomes, failure }: MethodProgress): RunOutcome {
   if (outcomes.has("recorded")) return "backedUp";
   if (outcomes.has("unchanged")) return "unchanged";
   if (failure !== undefined) return "failed";
@@ -34,8 +34,8 @@ export function methodStatus({ outcomes, failure }: MethodProgress): TableStatus
   return outcomes.has("inProgress") && !isOwn ? "inProgress" : "unfinished";
 }
 
-export function tableStatus(table: TableProgress): TableStatus {
+export function tableStatus(table: TableProgress): RunOutcome {
   if (!table.isConfigured) return table.failure === undefined ? "unfinished" : "failed";
   const statuses = Object.values(table.methods).map(methodStatus);
-  return TABLE_STATUSES.find((status) => statuses.includes(status)) ?? "notDue";
+  return RUN_OUTCOMES.find((status) => statuses.includes(status)) ?? "notDue";
 }

@@ -1,37 +1,18 @@
 import type { JobRef } from "../backup/record.ts";
 import { byKey } from "../collections.ts";
+import { formatName, type TableRef } from "../names.ts";
 import type { Method } from "../policy/policy.ts";
-import { type RunCounts, type RunReport, TABLE_STATUSES, type TableProblem } from "./report.ts";
+import { FIRST_PART, type RunEvent, type StepOutput, type Subject } from "./events.ts";
+import { RUN_OUTCOMES, type RunCounts, type RunReport, type TableProblem } from "./report.ts";
 import { type MethodProgress, methodStatus, methodsIn, type TableProgress, tableStatus } from "./table-progress.ts";
 
-type Fields = Record<string, string | undefined>;
+const noCounts = (): RunCounts => Object.fromEntries(["tables", ...RUN_OUTCOMES].map((key) => [key, 0])) as RunCounts;
 
-/** The values of `global_app_log` that a tally reads. */
-export const TALLIED_LOGS = ["UNIFIED_LOG", "DISPATCHED_REQUESTS_LOG", "FAILED_DISPATCHED_REQUESTS_LOG", "WARNING_LOG"];
-
-/** Names the part of a run's listing that its trigger starts. */
-export const FIRST_PART = "first";
-const [DISPATCHER, CONFIGURATOR, TAGGER] = ["1", "2", "4"];
-
-/** The members of a call's input and output that matter here. */
-interface Call {
-  part?: string;
-  dispatched?: number;
-  notListed?: number;
-  handedOver?: string[];
-  ignoredLists?: string[];
-  dueMethods?: Method[];
-  policyError?: string;
-  method?: Method;
-  outcome?: string;
-  job?: JobRef;
-}
-
-/** Works out how one run stands from its log entries, which may come in any order, and more than once. */
+/** Works out how one run stands from its events, which may come in any order. */
 export class RunTally {
   /** Grows when the run gets further, and not when a service only repeats itself. */
   steps = 0;
-  private readonly seen = new Set<string>();
+  private readonly closed = noCounts();
   private readonly tables = new Map<string, TableProgress>();
   private readonly expectedParts = new Set([FIRST_PART]);
   private readonly parts = new Map<string, { dispatched: number; notListed: number }>();
@@ -41,20 +22,27 @@ export class RunTally {
   private readonly ignoredLists = new Set<string>();
   private readonly warnings = new Set<string>();
 
-  /** @returns False for an entry that it has had before. */
-  add({ id, fields }: { id: string; fields: Fields }): boolean {
-    if (this.seen.has(id)) return false;
-    this.seen.add(id);
-    const kind = fields.global_app_log;
-    if (kind === "UNIFIED_LOG") this.addCall(fields);
-    else if (kind === "DISPATCHED_REQUESTS_LOG") {
+  add(event: RunEvent): void {
+    const { subject } = event;
+    if (event.kind === "stepEnded" || event.kind === "stepFailed") this.addStep(event);
+    else if (event.kind === "dispatched" && subject.table) {
       this.entryCounts.dispatched++;
-      this.table(fields.dispatched_tablespec ?? "", fields);
-    } else if (kind === "FAILED_DISPATCHED_REQUESTS_LOG") {
+      this.table(subject.table, subject);
+    } else if (event.kind === "notListed") {
       this.entryCounts.notListed++;
-      this.notListed.set(fields.failed_dispatcher_entity_id ?? "", fields.failed_dispatcher_ex_msg ?? "");
-    } else if (kind === "WARNING_LOG" && fields.global_tablespec_table) this.warnings.add(fields.message ?? "");
-    return true;
+      this.notListed.set(event.scope, event.fault.message);
+    } else if (event.kind === "warning" && subject.table) this.warnings.add(event.message);
+  }
+
+  /** For a table of which no further event will come. Unless the report has to name it, only its outcome is kept. */
+  close(ref: TableRef): void {
+    const name = formatName(ref);
+    const table = this.tables.get(name);
+    const outcome = table && tableStatus(table);
+    if (!outcome || outcome === "failed" || outcome === "unfinished" || table.policyError) return;
+    this.tables.delete(name);
+    this.closed[outcome]++;
+    this.closed.tables++;
   }
 
   /** True once the dispatcher has ended, and all that it says it has logged is here. */
@@ -79,9 +67,9 @@ export class RunTally {
   }
 
   counts(): RunCounts {
-    const counts = Object.fromEntries(["tables", ...TABLE_STATUSES].map((status) => [status, 0])) as RunCounts;
+    const counts = { ...this.closed };
     for (const table of this.tables.values()) counts[tableStatus(table)]++;
-    return { ...counts, tables: this.tables.size };
+    return { ...counts, tables: counts.tables + this.tables.size };
   }
 
   report(): RunReport {
@@ -117,24 +105,23 @@ export class RunTally {
     };
   }
 
-  private addCall(fields: Fields): void {
-    const call: Call = { ...parse(fields.unified_input_json), ...parse(fields.unified_output_json) };
-    const error = fields.unified_is_successful === "true" ? undefined : (fields.unified_error ?? "");
-    const isRetried = fields.unified_is_retryable_error === "true";
-    const component = fields.unified_component;
-    if (component === DISPATCHER) {
-      if (!isRetried) this.addPart(call, error);
+  private addStep(event: RunEvent & { kind: "stepEnded" | "stepFailed" }): void {
+    const { component, subject, input } = event;
+    const [output, fault] = event.kind === "stepEnded" ? [event.output] : [{}, event.fault];
+    const error = fault?.message;
+    if (component === "dispatcher") {
+      if (!fault?.isRetried) this.addPart({ part: input?.part, ...output }, error);
       return;
     }
-    if (!fields.unified_target_table) return;
-    const table = this.table(fields.unified_target_table, fields);
-    if (isRetried) table.retried = error;
-    else if (component === CONFIGURATOR) this.addDecision(table, call, error);
-    else if (call.method) this.addOutcome(methodOf(table, call.method), call, error, component === TAGGER);
+    if (!subject.table) return;
+    const table = this.table(subject.table, subject);
+    if (fault?.isRetried) table.retried = error;
+    else if (component === "configurator") this.addDecision(table, output, error);
+    else if (input?.method) this.addOutcome(methodOf(table, input.method), output, error, component === "tagger");
   }
 
-  private addPart(call: Call, error: string | undefined): void {
-    const { part = FIRST_PART, dispatched = 0, notListed = 0, handedOver = [], ignoredLists = [] } = call;
+  private addPart(output: StepOutput, error: string | undefined): void {
+    const { part = FIRST_PART, dispatched = 0, notListed = 0, handedOver = [], ignoredLists = [] } = output;
     this.steps++;
     if (error !== undefined) {
       this.failedParts.set(part, error);
@@ -149,7 +136,11 @@ export class RunTally {
     for (const list of ignoredLists) this.ignoredLists.add(list);
   }
 
-  private addDecision(table: TableProgress, { dueMethods = [], policyError }: Call, error: string | undefined): void {
+  private addDecision(
+    table: TableProgress,
+    { dueMethods = [], policyError }: StepOutput,
+    error: string | undefined,
+  ): void {
     this.steps++;
     table.failure ??= error;
     table.isConfigured ||= error === undefined;
@@ -157,8 +148,8 @@ export class RunTally {
     for (const method of dueMethods) methodOf(table, method);
   }
 
-  private addOutcome(progress: MethodProgress, call: Call, error: string | undefined, isTagger: boolean): void {
-    const { outcome = "failed", job } = call;
+  private addOutcome(progress: MethodProgress, output: StepOutput, error: string | undefined, isTagger: boolean): void {
+    const { outcome = "failed", job } = output;
     // Only the tagger's word ends a dry run, since that is what proves the last hop.
     if (outcome === "dryRun" && !isTagger) return;
     if (!progress.outcomes.has(outcome)) this.steps++;
@@ -167,10 +158,11 @@ export class RunTally {
     if (outcome === "submitted") progress.job = job;
   }
 
-  private table(name: string, fields: Fields): TableProgress {
+  private table(ref: TableRef, { trackingId = "" }: Subject): TableProgress {
+    const name = formatName(ref);
     const known = this.tables.get(name);
     if (known) return known;
-    const table = { trackingId: fields.global_tracker ?? "", isConfigured: false, methods: {} };
+    const table = { trackingId, isConfigured: false, methods: {} };
     this.tables.set(name, table);
     this.steps++;
     return table;
@@ -185,13 +177,4 @@ function methodOf(table: TableProgress, method: Method): MethodProgress {
 function waitingFor(method: Method, { job, outcomes }: MethodProgress): string {
   if (outcomes.has("finished")) return `The ${method} has ended, but the tagger has not recorded it.`;
   return job ? `Job ${job.project}:${job.location}.${job.id} has not been recorded.` : `No news of its ${method}.`;
-}
-
-/** Anyone who may write to the project's log can put anything here. */
-function parse(json: string | undefined): Call | undefined {
-  try {
-    return JSON.parse(json ?? "null");
-  } catch {
-    return undefined;
-  }
 }

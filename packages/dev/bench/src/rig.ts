@@ -7,7 +7,7 @@ import { type Config, STAGES, type Stage } from "@bqbm/core";
 import { type DeploymentOptions, HOST, prepareEmulator, publishTrigger, type TriggerOptions } from "@bqbm/e2e";
 import type { Emulator, Subscription } from "@bqbm/emulator";
 import { Cloud } from "@bqbm/gcp";
-import { Store } from "@bqbm/repository";
+import { Repository } from "@bqbm/repository";
 import { Tally } from "./tally.ts";
 import { cpuSeconds, peakMegabytes } from "./usage.ts";
 
@@ -33,7 +33,7 @@ export const sum = (values: number[]): number => values.reduce((total, value) =>
 /** The emulator in this process, with 20 ms added to each call, and the services' bundles in processes of their own. */
 export class Rig {
   readonly cloud: Cloud;
-  readonly store: Store;
+  readonly repository: Repository;
   private readonly processes = new Map<Stage, ServiceProcess[]>();
   private log = new Tally();
 
@@ -42,7 +42,7 @@ export class Rig {
     readonly config: Config,
   ) {
     this.cloud = new Cloud({ project: HOST, caller: "bench", emulator: emulator.address });
-    this.store = new Store(this.cloud, config, () => emulator.clock.now());
+    this.repository = new Repository(this.cloud, config, () => emulator.clock.now());
   }
 
   /** Lends a rig that is set up as a test's `Deployment` is, with one instance of each of `stages`. */

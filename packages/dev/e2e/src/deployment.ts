@@ -10,6 +10,7 @@ import {
   parseConfig,
   parseTable,
   runIdFor,
+  type Settings,
   STAGES,
   type Stage,
   type TableState,
@@ -17,7 +18,7 @@ import {
 import { dispatcher } from "@bqbm/dispatcher";
 import { type Emulator, type EmulatorOptions, startEmulator } from "@bqbm/emulator";
 import { Cloud, type Timing } from "@bqbm/gcp";
-import { Store } from "@bqbm/repository";
+import { Repository } from "@bqbm/repository";
 import { type Handler, type RunningService, type Service, type ServiceContext, startService } from "@bqbm/runtime";
 import { snapshoterBq } from "@bqbm/snapshoter-bq";
 import { snapshoterGcs } from "@bqbm/snapshoter-gcs";
@@ -96,7 +97,8 @@ export class Deployment {
   /** The payload of every log entry that a service has written. */
   readonly entries: Entry[] = [];
   readonly cloud: Cloud;
-  readonly store: Store;
+  readonly settings: Settings;
+  readonly repository: Repository;
   private readonly running = new Map<Stage, RunningService>();
   private readonly restarting: Promise<void>[] = [];
   private readonly closing: Promise<void>[] = [];
@@ -110,7 +112,8 @@ export class Deployment {
     private readonly options: DeploymentOptions,
   ) {
     this.cloud = new Cloud({ project: HOST, caller: "test", emulator: emulator.address, timing: this.timing });
-    this.store = new Store(this.cloud, config, this.now);
+    this.settings = config;
+    this.repository = new Repository(this.cloud, config, this.now);
     emulator.faults.add(({ caller }) =>
       this.killed.has(caller) ? { fail: { status: 503, reason: "backendError" } } : undefined,
     );
@@ -211,20 +214,20 @@ export class Deployment {
 
   /** Uploads a table's policy file as its owner would. */
   uploadPolicy(table: string, content: Fields | string | Buffer): void {
-    const { bucket, path } = this.store.policies.location(parseTable(table));
+    const { bucket, path } = this.repository.policies.location(parseTable(table));
     const isFields = typeof content === "object" && !Buffer.isBuffer(content);
     this.emulator.storage.writeObject(bucket, path, isFields ? JSON.stringify(content, null, 2) : content);
   }
 
   backups(table: string): Promise<BackupSummary[]> {
-    return this.store.catalog.backupsOf(parseTable(table));
+    return this.repository.catalog.backupsOf(parseTable(table));
   }
 
   async state(table: string): Promise<TableState> {
-    return (await this.store.states.read(parseTable(table))).value;
+    return (await this.repository.states.read(parseTable(table))).value;
   }
 
-  /** The messages of the lasting errors, also in listing, of one run or of all. */
+  /** The messages of the permanent errors, also in listing, of one run or of all. */
   errors(runId?: string): string[] {
     return this.entries
       .filter((entry) => runId === undefined || entry.global_run_id === runId)

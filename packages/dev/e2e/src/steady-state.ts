@@ -1,7 +1,7 @@
 // Large estates in which every table has been backed up, without the time that backing them up would take.
 import { datasetName, digest, formatName, groupBy, type TableRef } from "@bqbm/core";
 import type { Emulator, Message, Subscription } from "@bqbm/emulator";
-import type { Store } from "@bqbm/repository";
+import type { Repository } from "@bqbm/repository";
 import type { TriggerOptions } from "./deployment.ts";
 import type { Fields } from "./estate.ts";
 
@@ -9,7 +9,7 @@ const DEFINITION = { schema: { fields: [{ name: "id", type: "INTEGER" }] } };
 
 interface Pipeline {
   emulator: Emulator;
-  store: Store;
+  repository: Repository;
   run(options: TriggerOptions): Promise<unknown>;
 }
 
@@ -27,7 +27,7 @@ export async function backUpModel(
   pipeline: Pipeline,
   ownPolicy?: Fields,
 ): Promise<{ copyTo(tables: TableRef[]): void }> {
-  const { policies, states } = pipeline.store;
+  const { policies, states } = pipeline.repository;
   const { storage } = pipeline.emulator;
   const model = { project: "model-project", dataset: "modelset", table: ownPolicy ? "owned_model" : "plain_model" };
   createTables(pipeline.emulator, [model]);

@@ -33,7 +33,7 @@ export async function deployWithOrders(options?: DeploymentOptions) {
 }
 
 const locationOf = (deployment: Deployment, kind: "state" | "policy", table = ORDERS) =>
-  (kind === "state" ? deployment.store.states : deployment.store.policies).location(parseTable(table));
+  (kind === "state" ? deployment.repository.states : deployment.repository.policies).location(parseTable(table));
 
 export function storedText(deployment: Deployment, kind: "state" | "policy", table = ORDERS) {
   const { bucket, path } = locationOf(deployment, kind, table);

@@ -1,6 +1,6 @@
 import { type BackupRecord, backupIdOf, isoTime, type SnapshotPlace, type TableRef } from "@bqbm/core";
 import type { TableResource } from "../bigquery/rest.ts";
-import { contentsOf } from "./source.ts";
+import { contentsOf } from "./contents.ts";
 
 export type SnapshotRecord = BackupRecord & { place: { method: "snapshot" } };
 

@@ -43,7 +43,7 @@ export class Patience {
   async broke(cause: unknown): Promise<void> {
     this.signal?.throwIfAborted();
     const error = toCloudError(this.operation, cause);
-    if (error.kind !== "passing" || this.breaks >= this.timing.retries + EXTRA_RETRIES) throw error;
+    if (error.kind !== "transient" || this.breaks >= this.timing.retries + EXTRA_RETRIES) throw error;
     await sleep(this.timing.pauseMs * 2 ** this.breaks++, undefined, { signal: this.signal });
   }
 }

@@ -1,5 +1,5 @@
-import { formatName, type TableRef } from "@bqbm/core";
-import { CloudError, unlessStatus } from "../errors.ts";
+import { CloudError, formatName, type TableRef } from "@bqbm/core";
+import { unlessStatus } from "../errors.ts";
 import { type BigQueryRest, expiryOf, type TableResource, tablePath } from "./rest.ts";
 import { TablesApi } from "./tables.ts";
 
@@ -28,5 +28,5 @@ export async function changeExpiry(
     const patched = await unlessStatus(404, unlessStatus(412, patch));
     if (patched) return { expiresAt: expiryOf(patched) };
   }
-  throw new CloudError(`Others keep changing ${formatName(ref)}.`, "passing", 412, "conditionNotMet");
+  throw new CloudError(`Others keep changing ${formatName(ref)}.`, "transient", 412, "conditionNotMet");
 }

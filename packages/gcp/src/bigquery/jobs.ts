@@ -1,5 +1,5 @@
-import { type JobRef, Refusal } from "@bqbm/core";
-import { adviceFor, CloudError, isPassingReason, unlessStatus } from "../errors.ts";
+import { CloudError, type JobRef, Refusal } from "@bqbm/core";
+import { adviceFor, isTransientReason, unlessStatus } from "../errors.ts";
 import { PAGE_SIZE, type Page } from "../pages.ts";
 import type { BigQueryRest, JobConfiguration, JobResource } from "./rest.ts";
 
@@ -8,14 +8,14 @@ export interface JobFailure {
   /** With advice, where there is any. */
   message: string;
   /** True when the same job, under a new id, may well succeed. */
-  isPassing: boolean;
+  isTransient: boolean;
 }
 
 export const formatJob = ({ project, location, id }: JobRef): string => `${project}:${location}.${id}`;
 
 /** For a caller that cannot wait any longer, and wants its message again. */
 export const stillRunning = (job: JobRef): CloudError =>
-  new CloudError(`Job ${formatJob(job)} is still running.`, "passing", 0, "stillRunning");
+  new CloudError(`Job ${formatJob(job)} is still running.`, "transient", 0, "stillRunning");
 
 export const isJobDone = (job: JobResource): boolean => job.status?.state === "DONE";
 
@@ -23,7 +23,7 @@ export const isJobDone = (job: JobResource): boolean => job.status?.state === "D
 export function jobFailure(job: JobResource): JobFailure | undefined {
   if (!job.status?.errorResult) return undefined;
   const { reason = "", message = "" } = job.status.errorResult;
-  return { reason, message: message.replace(/\.?$/, ".") + adviceFor(reason), isPassing: isPassingReason(reason) };
+  return { reason, message: message.replace(/\.?$/, ".") + adviceFor(reason), isTransient: isTransientReason(reason) };
 }
 
 /** Jobs under ids that the caller chooses, so that starting one twice starts it once. */
@@ -51,7 +51,7 @@ export class JobsApi {
     if (started) return started;
     const existing = await this.find(job);
     if (!existing)
-      throw new CloudError(`Job ${formatJob(job)} exists but cannot be read yet.`, "passing", 409, "duplicate");
+      throw new CloudError(`Job ${formatJob(job)} exists but cannot be read yet.`, "transient", 409, "duplicate");
     if (existing.configuration?.labels?.app !== configuration.labels?.app) {
       throw new Refusal("foreignJob", `Job ${formatJob(job)} is another program's. Use another operation project.`);
     }

@@ -6,9 +6,10 @@ import { BigQueryRest, type RestRequest } from "./rest.ts";
 export interface Pace {
   perMethod: number;
   newTables: number;
+  jobReads?: number;
 }
 
-const DEFAULT_PACE: Pace = { perMethod: 100, newTables: 10 };
+const DEFAULT_PACE: Pace = { perMethod: 100, newTables: 10, jobReads: 1000 };
 
 /** Holds each API method to its rate limit, for work on many tables at once. */
 export class PacedBigQueryRest extends BigQueryRest {
@@ -24,7 +25,8 @@ export class PacedBigQueryRest extends BigQueryRest {
   override request<T>(operation: string, request: RestRequest): Promise<T> {
     const shape = request.path.split("/").map((segment, index) => (index % 2 ? "*" : segment));
     const method = `${request.method ?? "GET"} ${shape.join("/")}`;
-    const intervalCap = method === "POST datasets/*/tables" ? this.pace.newTables : this.pace.perMethod;
+    const { perMethod, newTables, jobReads = perMethod } = this.pace;
+    const intervalCap = { "POST datasets/*/tables": newTables, "GET jobs/*": jobReads }[method] ?? perMethod;
     const queue = this.queues.get(method) ?? new PQueue({ interval: 1000, intervalCap, strict: true });
     this.queues.set(method, queue);
     return queue.add(() => super.request<T>(operation, request));

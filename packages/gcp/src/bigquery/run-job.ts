@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type JobRef, Refusal } from "@bqbm/core";
-import { CloudError } from "../errors.ts";
+import { CloudError, type JobRef, Refusal } from "@bqbm/core";
 import { formatJob, isJobDone, type JobFailure, type JobsApi, jobFailure } from "./jobs.ts";
 import type { JobConfiguration, JobResource } from "./rest.ts";
 
@@ -32,7 +31,7 @@ export const attemptOf = (job: JobRef, attempt: number): JobRef => ({ ...job, id
 
 /**
  * Runs a job to its end. However often it is called with one id, and from wherever, the job takes effect once: the
- * next attempt starts only when the last is known to have failed for a passing reason.
+ * next attempt starts only when the last is known to have failed for a transient reason.
  * @throws JobFailed. After any other error the job may still take effect: call again to find out.
  */
 export async function runJob(
@@ -47,25 +46,30 @@ export async function runJob(
     const ended = await untilDone(jobs, ref, await jobs.start(ref, configuration), signal);
     const failure = jobFailure(ended);
     if (!failure) return ended;
-    if (!failure.isPassing || attempt + 1 === MAX_ATTEMPTS) throw new JobFailed(ref, failure);
+    if (!failure.isTransient || attempt + 1 === MAX_ATTEMPTS) throw new JobFailed(ref, failure);
     await sleep(pauseMs * 2 ** attempt, undefined, { signal });
   }
 }
 
-/** Each pause is a share of the wait so far, so that short jobs are seen at once and long ones cost few calls. */
+/**
+ * Each pause is a share of the wait so far, so that short jobs are seen at once and long ones cost few calls.
+ * @param expectedMs Puts the first look off.
+ */
 export async function untilDone(
   jobs: JobsApi,
   ref: JobRef,
   started: JobResource,
   signal?: AbortSignal,
+  expectedMs = 0,
 ): Promise<JobResource> {
   const start = performance.now();
   let job = started;
   while (!isJobDone(job)) {
-    const pause = Math.min(MIN_POLL_MS + (performance.now() - start) / 3, MAX_POLL_MS);
+    const overdueMs = performance.now() - start - expectedMs;
+    const pause = Math.min(Math.max(-overdueMs, MIN_POLL_MS + overdueMs / 3), MAX_POLL_MS);
     await sleep(pause, undefined, { signal });
     const found = await jobs.find(ref);
-    if (!found) throw new CloudError(`Job ${formatJob(ref)} was started, but cannot be found.`, "passing", 404);
+    if (!found) throw new CloudError(`Job ${formatJob(ref)} was started, but cannot be found.`, "transient", 404);
     job = found;
   }
   return job;

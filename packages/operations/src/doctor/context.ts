@@ -1,9 +1,9 @@
 import type { IamReader } from "@bqbm/gcp";
 import pMemoize from "p-memoize";
-import type { Session } from "../session.ts";
+import type { DeployedSession } from "../session.ts";
 import type { Report } from "./report.ts";
 
-export interface Checkup extends Session {
+export interface Checkup extends DeployedSession {
   report: Report;
   iam: IamReader;
   /** What lies above a project or folder, nearest first. Undefined if that may not be seen. */

@@ -12,13 +12,13 @@ import type { BucketResource } from "@bqbm/gcp";
 import { CALLS_AT_ONCE } from "@bqbm/recovery";
 import pMap from "p-map";
 import type { Checkup } from "./context.ts";
+import type { Estate, Use } from "./estate.ts";
 import { command, type Finding, someOf } from "./report.ts";
-import type { Survey, Use } from "./survey.ts";
 
 type Rule = NonNullable<NonNullable<BucketResource["lifecycle"]>["rule"]>[number];
 
 /** Looks up each destination once, however many tables go there. */
-export async function checkDestinations(checkup: Checkup, { uses, hasTables }: Survey): Promise<void> {
+export async function checkDestinations(checkup: Checkup, { uses, hasTables }: Estate): Promise<void> {
   const { cloud, report } = checkup;
 
   async function reportFaults(

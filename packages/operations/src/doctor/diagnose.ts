@@ -1,13 +1,13 @@
 import { IamReader } from "@bqbm/gcp";
-import type { Session } from "../session.ts";
+import type { DeployedSession } from "../session.ts";
 import { policiesOf } from "./bindings.ts";
 import { ancestry, type Checkup } from "./context.ts";
 import { checkDestinations } from "./destinations.ts";
+import { findEstate } from "./estate.ts";
 import { checkGrants } from "./grants.ts";
 import { checkHost } from "./host.ts";
 import { type Finding, type NotChecked, Report } from "./report.ts";
 import { checkSinks } from "./sinks.ts";
-import { survey } from "./survey.ts";
 
 export interface Diagnosis {
   /** False if there is a fault, or a part of the scope could not be listed. */
@@ -29,7 +29,10 @@ const NEVER_CHECKED = [
 ];
 
 /** Checks what the configured scopes and policies need. It changes nothing, and makes no call per table. */
-export async function diagnose(session: Session, onStep: (text: string) => void = () => {}): Promise<Diagnosis> {
+export async function diagnose(
+  session: DeployedSession,
+  onStep: (text: string) => void = () => {},
+): Promise<Diagnosis> {
   const report = new Report();
   const iam = new IamReader(session.cloud.connection);
   session.onClose(() => iam.close());
@@ -37,7 +40,7 @@ export async function diagnose(session: Session, onStep: (text: string) => void 
   const policies = policiesOf(checkup);
 
   onStep("Listing datasets and policy files");
-  const surveyed = await survey(checkup);
+  const surveyed = await findEstate(checkup);
   const { uses, datasets, policyFiles } = surveyed;
   onStep("Checking destinations, sinks and grants");
   await Promise.all([

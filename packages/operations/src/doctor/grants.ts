@@ -5,9 +5,9 @@ import pMap from "p-map";
 import { bareRole, type Expected, grantsAt } from "./access.ts";
 import { bindingCommand, type Held, isSameGrant, type Policies } from "./bindings.ts";
 import { type Checkup, idOf, isFolder } from "./context.ts";
+import type { Use } from "./estate.ts";
 import { type Place, placesOf } from "./places.ts";
 import { command } from "./report.ts";
-import type { Use } from "./survey.ts";
 
 const SCRIPTS: Record<string, string> = {
   dataFolder: "prepare_data_folders.sh",

@@ -1,5 +1,4 @@
-import { messageOf, shellWord } from "@bqbm/core";
-import { CloudError } from "@bqbm/gcp";
+import { CloudError, messageOf, shellWord } from "@bqbm/core";
 import { numberText } from "../reports/wording.ts";
 
 export interface Finding {

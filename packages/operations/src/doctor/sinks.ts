@@ -3,8 +3,8 @@ import { CALLS_AT_ONCE } from "@bqbm/recovery";
 import pMap from "p-map";
 import { exportSinkName } from "./access.ts";
 import type { Checkup } from "./context.ts";
+import type { Use } from "./estate.ts";
 import { APPLY, command } from "./report.ts";
-import type { Use } from "./survey.ts";
 
 /** Each project that runs exports needs a sink that tells the tagger of them. */
 export async function checkSinks({ cloud, config, report, onClose }: Checkup, uses: Use[]): Promise<void> {

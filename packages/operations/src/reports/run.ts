@@ -1,10 +1,10 @@
-import type { RunCounts, TableProblem, TableStatus } from "@bqbm/core";
-import type { RunProgress, RunResult } from "../runs/follow-run.ts";
+import type { RunCounts, RunOutcome, TableProblem } from "@bqbm/core";
+import type { RunProgress, RunResult } from "../runs/run-result.ts";
 import { counted, numberText } from "./wording.ts";
 
 const MAX_LISTED_UNFINISHED = 20;
 
-export const RUN_LABELS: Record<TableStatus, string> = {
+export const RUN_LABELS: Record<RunOutcome, string> = {
   backedUp: "backed up",
   wouldBackUp: "would be backed up",
   notDue: "not due",
@@ -16,7 +16,7 @@ export const RUN_LABELS: Record<TableStatus, string> = {
 
 function countsText(runId: string, counts: RunCounts): string {
   const always = [runId.endsWith("-D") ? "wouldBackUp" : "backedUp", "notDue", "failed"];
-  return (Object.keys(RUN_LABELS) as TableStatus[])
+  return (Object.keys(RUN_LABELS) as RunOutcome[])
     .filter((status) => counts[status] > 0 || always.includes(status))
     .map((status) => `${numberText(counts[status])} ${RUN_LABELS[status]}`)
     .join(", ");

@@ -1,4 +1,4 @@
-import { type StatusReport, TABLE_STATUSES, type TableStatus } from "@bqbm/recovery";
+import { PROTECTION_STATUSES, type StatusReport, type TableStatus } from "@bqbm/recovery";
 import { tableLines } from "./table.ts";
 import { counted, numberText } from "./wording.ts";
 
@@ -36,7 +36,7 @@ export function detailLines({ tables, unlisted }: StatusReport, all = false): st
       "could not be listed",
       unlisted.map(({ scope, reason }) => [scope, reason]),
     ),
-    ...TABLE_STATUSES.flatMap((wanted) =>
+    ...PROTECTION_STATUSES.flatMap((wanted) =>
       section(
         STATUS_LABELS[wanted],
         shown
@@ -63,7 +63,10 @@ export function statusFindings({ ok, counts, unlisted, unprotected, unchanged }:
 
 export function summaryLines(report: StatusReport): string[] {
   const { counts, snapshots, oldestRecoveryPoint: oldest } = report;
-  const rows = TABLE_STATUSES.filter((each) => counts[each] > 0).map((each) => [STATUS_LABELS[each], counts[each]]);
+  const rows = PROTECTION_STATUSES.filter((each) => counts[each] > 0).map((each) => [
+    STATUS_LABELS[each],
+    counts[each],
+  ]);
   return [
     ...tableLines([...rows, ...(snapshots > 0 ? [["snapshots", snapshots]] : [])]),
     ...(oldest ? [`Oldest recovery point: ${oldest.instant} (${oldest.method} of ${oldest.table})`] : []),

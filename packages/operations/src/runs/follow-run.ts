@@ -1,187 +1,49 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import {
-  HOUR_MS,
-  type JobRef,
-  MINUTE_MS,
-  messageOf,
-  type ResumeRequest,
-  type RunCounts,
-  type RunReport,
-  RunTally,
-  runTimeOf,
-  stagingKeyOfJob,
-  TALLIED_LOGS,
-} from "@bqbm/core";
-import { faultKind, type LogEntry, type LogReader, logMatch, logSince, type Page } from "@bqbm/gcp";
-import type { Session } from "../session.ts";
-import { ofRun, ofServices, withLogReader } from "./logs.ts";
+import { RunTally, runTimeOf } from "@bqbm/core";
+import { unlessStatus } from "@bqbm/gcp";
+import type { RunLogPart } from "@bqbm/repository";
+import { isDeployed, type Session } from "../session.ts";
+import { followServices } from "./follow-services.ts";
+import { STORE_EVERY_MS } from "./run-log.ts";
+import type { FollowOptions, RunResult } from "./run-result.ts";
 import type { StartedRun } from "./start-run.ts";
 
-/** These make about 45 polls in the first minute and 30 in each later one, of the 60 that a project may make. */
-const POLL = { firstMs: 50, growth: 1.2, longestMs: 2000 };
-const FAULT_PAUSE_MS = 5000;
-const FIRST_REREAD_MS = 2000;
-/** As many tracking ids as fit in a filter. */
-const MAX_REREAD_TABLES = 250;
-/** How long a run may stand still before its exports are asked after. Nearly all of a sink's events take under a minute. */
-const ASK_AFTER = { noSinkMs: 500, sinkMs: 90_000, perExportMs: 20, longestMs: 5 * MINUTE_MS };
-/** BigQuery ends an export after six hours. */
-const LONGEST_EXPORT_MS = 6 * HOUR_MS;
+/** A living process stores a part at least every minute. */
+const DEAD_AFTER_MS = 180_000;
 
-export interface RunProgress {
-  runId: string;
-  isListed: boolean;
-  /** More log entries wait to be read, so the run is further than the counts say. */
-  isBehind: boolean;
-  counts: RunCounts;
-}
-
-export interface FollowOptions {
-  onProgress?: (progress: RunProgress) => void;
-  /** Stops following. The run goes on. */
-  signal?: AbortSignal;
-  /** Gives up after this long without a new log entry. Pub/Sub may hold a message back for ten minutes. */
-  silenceMs: number;
-  /** Only reads: it does not ask the snapshoter after exports. */
-  isPassive?: boolean;
-}
-
-export interface RunResult extends RunReport {
-  /** Null if the dispatcher was never heard from. */
-  runId: string | null;
-  ending: "complete" | "silent" | "interrupted";
-}
-
-/** Follows a run through its log entries until it has ended. @throws CloudError if they may not be read. */
-export function followRun(
+/** Follows a run that others do, until it has ended. @throws CloudError if its log may not be read. */
+export async function followRun(
   session: Session,
   run: StartedRun | { runId: string },
   options: FollowOptions,
 ): Promise<RunResult> {
-  return withLogReader(session, (reader) => new Follower(session, reader, options).follow(run));
+  if (!isDeployed(session)) return followProcess(session, "runId" in run ? run.runId : "", options);
+  const isStored = "runId" in run && (await unlessStatus(403, newestPart(session, run.runId)));
+  return isStored ? followProcess(session, run.runId, options) : followServices(session, run, options);
 }
 
-class Follower {
-  private readonly tally = new RunTally();
-  private readonly warnings = new Set<string>();
-  private pauseMs = POLL.firstMs;
-  private newestReceipt = 0;
-  private askedAt = 0;
-  private heardAt = performance.now();
-  /** Since when the run has got no further, and how often it has been read again. */
-  private standstill = { steps: 0, since: performance.now(), rereads: 0 };
+async function newestPart({ repository }: Session, runId: string): Promise<RunLogPart | undefined> {
+  for await (const part of repository.runLogs.parts({ runId })) return part;
+  return undefined;
+}
 
-  constructor(
-    private readonly session: Session,
-    private readonly reader: LogReader,
-    private readonly options: FollowOptions,
-  ) {}
-
-  async follow(run: StartedRun | { runId: string }): Promise<RunResult> {
-    const runId = "runId" in run ? run.runId : await this.findRun(run);
-    if (runId !== null) await this.readToEnd(runId);
-    const report = this.tally.report();
-    const ending = report.isComplete ? "complete" : this.options.signal?.aborted ? "interrupted" : "silent";
-    return { runId, ending, ...report, warnings: [...report.warnings, ...this.warnings] };
-  }
-
-  private async findRun({ messageId, startedAt }: StartedRun): Promise<string | null> {
-    const conditions = [
-      logMatch("jsonPayload.run_trigger_message_id", messageId),
-      logSince("timestamp", startedAt - HOUR_MS),
-    ];
-    do {
-      for await (const { items } of this.pages(conditions)) if (items[0]) return items[0].fields.global_run_id ?? null;
-    } while (await this.pause());
-    return null;
-  }
-
-  private async readToEnd(runId: string): Promise<void> {
-    const { tally } = this;
-    const conditions = [...ofRun(runId), logMatch("jsonPayload.global_app_log", ...TALLIED_LOGS)];
-    do {
-      for await (const { items, nextPageToken } of this.pages([...conditions, ...this.nextRead()])) {
-        for (const entry of items) this.take(entry);
-        this.options.onProgress?.({
-          runId,
-          isListed: tally.isListed,
-          isBehind: nextPageToken !== undefined,
-          counts: tally.counts(),
-        });
-      }
-      const { trackingIds, exports } = tally.open();
-      if (tally.isListed && trackingIds.length === 0) return;
-      if (tally.steps > this.standstill.steps) {
-        this.standstill = { steps: tally.steps, since: performance.now(), rereads: 0 };
-      }
-      const mayStillExport = this.session.now() < runTimeOf(runId) + LONGEST_EXPORT_MS;
-      if (mayStillExport && !this.options.isPassive) await this.askAfter(exports);
-    } while (await this.pause());
-  }
-
-  private take(entry: LogEntry): void {
-    if (this.tally.add(entry)) this.heardAt = performance.now();
-    this.newestReceipt = Math.max(this.newestReceipt, entry.receivedAt);
-  }
-
-  /**
-   * Mostly what has been received since the last read. An entry can turn up after newer ones, though, so a run that
-   * stands still is read again from its start, ever more rarely.
-   */
-  private nextRead(): string[] {
-    const { standstill, tally } = this;
-    if (performance.now() - standstill.since < FIRST_REREAD_MS * 3 ** standstill.rereads) {
-      return [logSince("receiveTimestamp", this.newestReceipt)];
+async function followProcess(
+  session: Session,
+  runId: string,
+  { onProgress, signal, silenceMs }: FollowOptions,
+): Promise<RunResult> {
+  for (;;) {
+    const part = await newestPart(session, runId);
+    if (part) onProgress?.({ runId, isListed: part.isListed, isBehind: false, counts: part.counts });
+    if (part?.report) return { runId, ending: part.report.isComplete ? "complete" : "abandoned", ...part.report };
+    const silence = session.now() - (part?.at ?? runTimeOf(runId));
+    if (
+      silence > Math.min(silenceMs, DEAD_AFTER_MS) ||
+      !(await sleep(STORE_EVERY_MS / 2, true, { signal }).catch(() => false))
+    ) {
+      const report = new RunTally().report();
+      const ending = signal?.aborted ? "interrupted" : silence > DEAD_AFTER_MS ? "abandoned" : "silent";
+      return { runId, ending, ...report, counts: part?.counts ?? report.counts };
     }
-    standstill.rereads++;
-    const { trackingIds } = tally.open();
-    const isNarrow = tally.isListed && trackingIds.length <= MAX_REREAD_TABLES;
-    return isNarrow ? [logMatch("jsonPayload.global_tracker", ...trackingIds)] : [];
-  }
-
-  /** Does what the next heartbeat's sweep would, for exports whose project has no sink or whose event is lost. */
-  private async askAfter(jobs: JobRef[]): Promise<void> {
-    const { cloud, config } = this.session;
-    const { since } = this.standstill;
-    const waited = performance.now() - since;
-    const hasSink = ({ project }: JobRef): boolean => config.operationProjects.includes(project);
-    const overdue = jobs.filter((job) => waited > ASK_AFTER.sinkMs || !hasSink(job));
-    // The longer the wait and the more exports there are, the more rarely they are asked after.
-    const pause = Math.max(ASK_AFTER.noSinkMs, waited / 2, overdue.length * ASK_AFTER.perExportMs);
-    const isTime = performance.now() - Math.max(since, this.askedAt) >= Math.min(pause, ASK_AFTER.longestMs);
-    if (overdue.length === 0 || !isTime) return;
-    this.askedAt = performance.now();
-    const keys = overdue.flatMap(({ id }) => stagingKeyOfJob(id) ?? []);
-    const requests = keys.map((key): ResumeRequest => ({ kind: "resume", key }));
-    await cloud.publisher
-      .publishAll(config.stages.snapshoter_gcs.topic, requests)
-      .catch((error: unknown) => this.warnings.add(messageOf(error)));
-  }
-
-  /** A backlog is read as fast as the quota allows: a refused page is asked for again. */
-  private async *pages(conditions: string[]): AsyncGenerator<Page<LogEntry>> {
-    const query = { conditions: [...ofServices(this.session.config), ...conditions] };
-    let pageToken: string | undefined;
-    while (!this.options.signal?.aborted) {
-      try {
-        const page = await this.reader.list(query, pageToken);
-        yield page;
-        pageToken = page.nextPageToken;
-        if (!pageToken) return;
-      } catch (error) {
-        if (faultKind(error) !== "passing") throw error;
-        if (await this.pause(FAULT_PAUSE_MS)) continue;
-        if (!this.options.signal?.aborted) this.warnings.add(messageOf(error));
-        return;
-      }
-    }
-  }
-
-  /** @returns Whether to go on. */
-  private async pause(ms: number = this.pauseMs): Promise<boolean> {
-    const { signal, silenceMs } = this.options;
-    if (performance.now() - this.heardAt > silenceMs) return false;
-    this.pauseMs = Math.min(this.pauseMs * POLL.growth, POLL.longestMs);
-    return sleep(ms, true, { signal }).catch(() => false);
   }
 }

@@ -1,8 +1,16 @@
-import { type Config, formatName, formatTrigger, InputError, parseTable, parseTrigger, type Trigger } from "@bqbm/core";
-import type { Session } from "../session.ts";
+import {
+  formatName,
+  formatTrigger,
+  InputError,
+  parseTable,
+  parseTrigger,
+  type Settings,
+  type Trigger,
+} from "@bqbm/core";
+import type { DeployedSession } from "../session.ts";
 
 export interface RunRequest {
-  /** May be left out when there is only one, or only one that is neither dry nor forced. */
+  /** By default those that are neither dry nor forced. The services take only one at a time. */
   scheduler?: string;
   /** In place of a scheduler's scope. */
   tables?: string[];
@@ -17,26 +25,37 @@ export interface StartedRun {
 }
 
 /** Publishes what Cloud Scheduler would. */
-export async function startRun({ cloud, config, now }: Session, request: RunRequest): Promise<StartedRun> {
-  const trigger = formatTrigger(triggerFor(config, request));
+export async function startRun({ cloud, config, now }: DeployedSession, request: RunRequest): Promise<StartedRun> {
+  const [only, another] = triggersFor(config, request);
+  if (another) throw whichScheduler(config, "There are several schedulers.");
+  const trigger = formatTrigger(only);
   const startedAt = now();
   const [messageId = ""] = await cloud.publisher.publishAll(config.stages.dispatcher.topic, [trigger]);
   return { messageId, startedAt };
 }
 
-function triggerFor(config: Config, { scheduler, tables = [], force = false, dryRun = false }: RunRequest): Trigger {
-  const { scope, isForceRun, isDryRun } =
-    tables.length > 0
-      ? parseTrigger({ tableIncludeList: tables.map((table) => formatName(parseTable(table))) })
-      : schedulerTrigger(config, scheduler);
-  return { scope, isForceRun: isForceRun || force, isDryRun: isDryRun || dryRun };
+/** One trigger for each scope of the run. They all have the same flags. */
+export function triggersFor(
+  settings: Settings,
+  { scheduler, tables = [], force = false, dryRun = false }: RunRequest,
+): [Trigger, ...Trigger[]] {
+  const flagged = ({ scope, isForceRun, isDryRun }: Trigger): Trigger => ({
+    scope,
+    isForceRun: isForceRun || force,
+    isDryRun: isDryRun || dryRun,
+  });
+  if (tables.length > 0)
+    return [flagged(parseTrigger({ tableIncludeList: tables.map((table) => formatName(parseTable(table))) }))];
+  const { schedulers } = settings;
+  const ordinary = schedulers.filter(({ trigger }) => !trigger.isDryRun && !trigger.isForceRun);
+  if (scheduler === undefined && ordinary.length === 0 && schedulers.length > 1)
+    throw whichScheduler(settings, "There are several schedulers.");
+  const byDefault = ordinary.length > 0 ? ordinary : schedulers;
+  const [first, ...rest] = scheduler === undefined ? byDefault : schedulers.filter(({ name }) => name === scheduler);
+  if (!first) throw whichScheduler(settings, `There is no scheduler "${scheduler}".`);
+  return [flagged(first.trigger), ...rest.map(({ trigger }) => flagged(trigger))];
 }
 
-function schedulerTrigger({ schedulers }: Config, name: string | undefined): Trigger {
-  const ordinary = schedulers.filter(({ trigger }) => !trigger.isDryRun && !trigger.isForceRun);
-  const byDefault = ordinary.length > 0 ? ordinary : schedulers;
-  const [only, another] = name === undefined ? byDefault : schedulers.filter((each) => each.name === name);
-  if (only && !another) return only.trigger;
-  const problem = only ? "There are several schedulers." : `There is no scheduler "${name}".`;
-  throw new InputError(`${problem} Give --scheduler one of: ${schedulers.map((each) => each.name).join(", ")}.`);
+function whichScheduler({ schedulers }: Settings, problem: string): InputError {
+  return new InputError(`${problem} Give --scheduler one of: ${schedulers.map((each) => each.name).join(", ")}.`);
 }

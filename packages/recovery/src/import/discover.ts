@@ -1,6 +1,6 @@
 import {
   backupIdOf,
-  type Config,
+  CloudError,
   type DatasetRef,
   EXPORT_FORMATS,
   EXPORT_OBJECT,
@@ -12,10 +12,11 @@ import {
   messageOf,
   parseGcsUri,
   parseResource,
+  type Settings,
   type StoredFile,
   type TableRef,
 } from "@bqbm/core";
-import { type Cloud, CloudError, eachItem } from "@bqbm/gcp";
+import { type Cloud, eachItem } from "@bqbm/gcp";
 import type { AuditContext } from "../audit-context.ts";
 
 const SNAPSHOT_NAME = /_(\d{13})[-_]([HF])_\d{13}(?:_[0-9a-f]{12})?$/;
@@ -73,12 +74,12 @@ export function parsePlaces(texts: string[]): string[] {
 }
 
 /** Every place that a policy may send backups to. */
-export function configuredPlaces(config: Config): string[] {
-  const own = fallbackPolicies(config.fallback).flatMap(({ policy: { storageProject, ...policy } }) => [
+export function configuredPlaces(settings: Settings): string[] {
+  const own = fallbackPolicies(settings.fallback).flatMap(({ policy: { storageProject, ...policy } }) => [
     ...(policy.snapshot ? [formatName({ project: storageProject, dataset: policy.snapshot.dataset })] : []),
     ...(policy.export ? [policy.export.location] : []),
   ]);
-  return parsePlaces([...new Set([...own, ...[...config.additionalDestinations.values()].flat()])]);
+  return parsePlaces([...new Set([...own, ...[...settings.additionalDestinations.values()].flat()])]);
 }
 
 /** What is named like a backup in a place. Other tables and files are passed over. */
@@ -94,7 +95,7 @@ export async function* discover(cloud: Cloud, place: string): AsyncGenerator<Fou
   });
   for await (const { ref } of datasets) yield* snapshotsIn(cloud, ref);
   if (unreachable.size > 0) {
-    throw new CloudError(`BigQuery could not list its datasets in ${[...unreachable].join(", ")}.`, "passing");
+    throw new CloudError(`BigQuery could not list its datasets in ${[...unreachable].join(", ")}.`, "transient");
   }
 }
 
@@ -139,11 +140,11 @@ export interface Uncatalogued {
 
 /** Counts, in each configured place, the backups that have none of these ids. Some may be under way. */
 export async function findUncatalogued(
-  { cloud, config }: AuditContext,
+  { cloud, settings }: AuditContext,
   ids: ReadonlySet<string>,
 ): Promise<Uncatalogued[]> {
   const counted: Uncatalogued[] = [];
-  for (const place of config ? configuredPlaces(config) : []) {
+  for (const place of settings ? configuredPlaces(settings) : []) {
     const entry: Uncatalogued = { place, backups: 0 };
     try {
       for await (const found of discover(cloud, place)) {

@@ -43,17 +43,17 @@ export interface ImportPlan {
 
 /** Finds the backups in storage that the catalog lacks, and works out their records. It changes nothing. */
 export async function planImport(context: AuditContext, options: ImportOptions = {}): Promise<ImportPlan> {
-  const { cloud, catalog, config } = context;
-  const places = options.places?.length ? parsePlaces(options.places) : config && configuredPlaces(config);
+  const { cloud, catalog, settings } = context;
+  const places = options.places?.length ? parsePlaces(options.places) : settings && configuredPlaces(settings);
   if (!places) {
     throw new InputError(
       `${cloud.connection.project} has no stored configuration that says where the backups are. ` +
         "Name the places: bqbm catalog import gs://BUCKET/FOLDER/ PROJECT.DATASET",
     );
   }
-  const jobProjects = [...(options.jobProjects ?? []).map(parseProject), ...(config?.operationProjects ?? [])];
+  const jobProjects = [...(options.jobProjects ?? []).map(parseProject), ...(settings?.operationProjects ?? [])];
   const plan: ImportPlan = { places, records: [], alreadyCatalogued: 0, leftOut: [], failures: [], warnings: [] };
-  const hasBucket = config !== undefined || (await cloud.storage.findBucket(catalog.bucket)) !== undefined;
+  const hasBucket = settings !== undefined || (await cloud.storage.findBucket(catalog.bucket)) !== undefined;
   if (!hasBucket) await refuseBeforeTakeover(context);
   const ids = new Set<string>();
   if (hasBucket) for await (const { id } of catalog.list()) ids.add(id);
@@ -114,9 +114,9 @@ export async function applyImport(
   return failures;
 }
 
-async function stagedPlaces({ cloud, config }: AuditContext): Promise<Set<string>> {
-  if (!config) return new Set();
-  const staging = new Staging(cloud, config.buckets.flags);
+async function stagedPlaces({ cloud, settings }: AuditContext): Promise<Set<string>> {
+  if (!settings) return new Set();
+  const staging = new Staging(cloud, settings.buckets.flags);
   const keys = eachItem((pageToken) => staging.listKeys(Number.POSITIVE_INFINITY, pageToken));
   const read = async (key: string): Promise<StagedRequest | undefined> => (await staging.read(key))?.value;
   const staged = await unlessStatus(404, pMap(keys, read, { concurrency: CALLS_AT_ONCE }));

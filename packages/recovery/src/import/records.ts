@@ -22,7 +22,7 @@ import {
   placeOfSnapshot,
 } from "@bqbm/gcp";
 import type { AuditContext } from "../audit-context.ts";
-import { withSeals } from "../verify/verdict.ts";
+import { withSeals } from "../verify/integrity.ts";
 import { exportContents, snapshotContents } from "./definitions.ts";
 import { type Found, type FoundExport, type FoundSnapshot, folderOf, isOurs } from "./discover.ts";
 import { type ExportJob, judgeManifested, judgeOriginal, relocated } from "./evidence.ts";

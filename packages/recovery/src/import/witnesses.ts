@@ -1,6 +1,6 @@
-import { type ExportOptions, formatName, type RowPolicy, runTimeOf, type TableRef } from "@bqbm/core";
-import { eachItem, isLasting, type JobResource, placeOfJob, type TableResource } from "@bqbm/gcp";
-import { Store } from "@bqbm/repository";
+import { type ExportOptions, formatName, isPermanent, type RowPolicy, runTimeOf, type TableRef } from "@bqbm/core";
+import { eachItem, type JobResource, placeOfJob, type TableResource } from "@bqbm/gcp";
+import { Repository } from "@bqbm/repository";
 import type { AuditContext } from "../audit-context.ts";
 import { type FoundExport, folderOf } from "./discover.ts";
 import { newestTime } from "./evidence.ts";
@@ -13,7 +13,7 @@ interface Remembered {
 
 /**
  * Whatever else can tell about a backup: its source table, the job history, the original's state and policy files.
- * Each question is asked once. A witness that refuses for good leaves a warning; a passing fault is thrown.
+ * Each question is asked once. A witness that refuses for good leaves a warning; a transient fault is thrown.
  */
 export class Witnesses {
   readonly warnings = new Set<string>();
@@ -47,10 +47,10 @@ export class Witnesses {
   }
 
   remembered(table: TableRef): Promise<Remembered | undefined> {
-    const { cloud, config, now } = this.context;
+    const { cloud, settings, now } = this.context;
     return this.ask(`files ${formatName(table)}`, async () => {
-      if (!config) return undefined;
-      const { states, policies } = new Store(cloud, config, now);
+      if (!settings) return undefined;
+      const { states, policies } = new Repository(cloud, settings, now);
       const [state, file] = await Promise.all([states.read(table), policies.read(table)]);
       return { lastUri: state.value.export?.uri, options: file?.result.ok ? file.result.policy.export : undefined };
     });
@@ -81,7 +81,7 @@ export class Witnesses {
 
   private ask<T>(question: string, answer: () => Promise<T>): Promise<T | undefined> {
     const refused = (error: unknown): undefined => {
-      if (!isLasting(error)) throw error;
+      if (!isPermanent(error)) throw error;
       this.warnings.add(error.message);
     };
     if (!this.answers.has(question)) this.answers.set(question, answer().catch(refused));

@@ -11,10 +11,9 @@ import {
   type TableRef,
   withRule,
 } from "@bqbm/core";
-import type { EffectivePolicy } from "@bqbm/repository";
-import type { PruneContext } from "./context.ts";
+import type { EffectivePolicy, RepositoryContext } from "@bqbm/repository";
 
-export interface TableFacts {
+export interface TableHistory {
   table: TableRef;
   backups: BackupSummary[];
   effective: EffectivePolicy;
@@ -33,7 +32,7 @@ export interface Assessment {
 }
 
 /** Decides on one table's backups. It makes a call only to see whether a table that may be gone is gone. */
-export async function assess(context: PruneContext, facts: TableFacts): Promise<Assessment> {
+export async function assess(context: RepositoryContext, facts: TableHistory): Promise<Assessment> {
   const { backups, effective, known, grace, acceptsShrinkage } = facts;
   if (effective.problems.length > 0) {
     return {
@@ -50,8 +49,8 @@ export async function assess(context: PruneContext, facts: TableFacts): Promise<
 
 /** Only BigQuery's "not found" starts the count, or lets it end in deletion. Any other failure is thrown. */
 async function goneSince(
-  { cloud }: PruneContext,
-  facts: TableFacts,
+  { cloud }: RepositoryContext,
+  facts: TableHistory,
   history: RuleHistory,
 ): Promise<string | undefined> {
   const { table, backups, grace, isListed } = facts;
@@ -59,7 +58,7 @@ async function goneSince(
   const noted = history.goneSince;
   // A backup since then shows that the table came back in between.
   const isOutdated = (time: string): boolean =>
-    backups.some((backup) => runTimeOf((backup.stands ?? backup).runId) > Date.parse(time));
+    backups.some((backup) => runTimeOf((backup.unchangedUntil ?? backup).runId) > Date.parse(time));
   const since = noted && !isOutdated(noted) ? noted : undefined;
   if (isListed && since && !hasLapsed(history.current, since, grace)) return since;
   return (await cloud.tables.findTable(table)) ? undefined : (since ?? isoTime(grace.now));

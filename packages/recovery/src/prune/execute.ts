@@ -9,15 +9,14 @@ import {
   type RuleHistory,
   type TableRef,
 } from "@bqbm/core";
-import { readTableFiles } from "@bqbm/repository";
+import type { PolicyLookup } from "@bqbm/repository";
+import { type RepositoryContext, readTableFiles, withPolicies } from "@bqbm/repository";
 import pMap from "p-map";
 import { type AuditContext, CALLS_AT_ONCE } from "../audit-context.ts";
-import type { PolicyLookup } from "../policy-lookup.ts";
 import { Inspector } from "../verify/inspect.ts";
-import { isGone, isWhole } from "../verify/verdict.ts";
+import { isGone, isWhole } from "../verify/integrity.ts";
 import { verifyBackups } from "../verify/verify.ts";
 import { assess } from "./assess.ts";
-import { type PruneContext, withPolicies } from "./context.ts";
 import { liftExpiry } from "./expiry.ts";
 import type { PrunedTable, PrunePlan, PruneProblem } from "./plan.ts";
 import { deleteBackups, forget } from "./remove.ts";
@@ -31,7 +30,7 @@ export interface PruneResult {
   problems: PruneProblem[];
 }
 
-interface Work extends PruneContext {
+interface Work extends RepositoryContext {
   plan: PrunePlan;
   policies: PolicyLookup;
   result: PruneResult;
@@ -39,7 +38,7 @@ interface Work extends PruneContext {
 
 /** Carries a plan out. Each table is judged again first, and loses only what both judgements let go. */
 export function runPrune(
-  context: PruneContext,
+  context: RepositoryContext,
   plan: PrunePlan,
   onProgress?: (result: PruneResult) => void,
 ): Promise<PruneResult> {
@@ -52,7 +51,7 @@ export function runPrune(
   return withPolicies(context, async (policies) => {
     await pMap(
       newHistories(plan),
-      ({ dataset, changes }) => context.store.rules.update(dataset, changes).catch(report(dataset)),
+      ({ dataset, changes }) => context.repository.rules.update(dataset, changes).catch(report(dataset)),
       {
         concurrency: CALLS_AT_ONCE,
       },
@@ -84,10 +83,10 @@ function newHistories({ tables }: PrunePlan): Iterable<HistoryChanges> {
 }
 
 async function pruneTable(work: Work, { table, backups: planned, history: known }: PrunedTable): Promise<void> {
-  const { store, config, plan, result } = work;
-  const [backups, files] = await Promise.all([store.catalog.backupsOf(table), readTableFiles(store, table)]);
+  const { repository, settings, plan, result } = work;
+  const [backups, files] = await Promise.all([repository.catalog.backupsOf(table), readTableFiles(repository, table)]);
   const effective = await work.policies.of(table, files);
-  const grace = { now: work.now(), graceDays: config.retentionGraceDays };
+  const grace = { now: work.now(), graceDays: settings.retentionGraceDays };
   const facts = { table, backups, effective, known, grace, acceptsShrinkage: plan.acceptsShrinkage };
   const { history, decisions, problem } = await assess(work, facts);
   if (problem) throw new Refusal("brokenPolicy", problem);
@@ -120,7 +119,7 @@ async function pruneTable(work: Work, { table, backups: planned, history: known 
 
 const auditContext = (work: Work): AuditContext => ({
   ...work,
-  catalog: work.store.catalog,
+  catalog: work.repository.catalog,
 });
 
 /** A record may have outlived its backup, and the older ones are then all that the table has. */

@@ -1,14 +1,14 @@
 import { type BackupKey, type BackupRecord, type BackupSummary, isoTime, placeName, Refusal } from "@bqbm/core";
 import { changeExpiry } from "@bqbm/gcp";
+import type { RepositoryContext } from "@bqbm/repository";
 import { type Catalog, noteExpiry } from "@bqbm/repository";
-import type { PruneContext } from "./context.ts";
 
 /** Writes a snapshot's expiry into its record, and into its table's state if that names it. */
 export async function recordExpiry(
-  { store }: PruneContext,
+  { repository }: RepositoryContext,
   backup: BackupKey,
   expiry: number | undefined,
-  catalog: Catalog = store.catalog,
+  catalog: Catalog = repository.catalog,
 ): Promise<void> {
   const expiresAt = expiry === undefined ? undefined : isoTime(expiry);
   const change = (record: BackupRecord): BackupRecord =>
@@ -16,7 +16,7 @@ export async function recordExpiry(
   const current = (await catalog.read(backup))?.value;
   if (!current) return;
   // State first: an interrupted change is found, and made again, by its record.
-  await noteExpiry(store, change(current));
+  await noteExpiry(repository.states, change(current));
   await catalog.update(backup, change);
 }
 
@@ -24,7 +24,11 @@ export async function recordExpiry(
  * Takes a snapshot's expiry off. Its record follows, so that it never promises more than BigQuery does.
  * @returns false when the snapshot is gone.
  */
-export async function liftExpiry(context: PruneContext, backup: BackupSummary, catalog?: Catalog): Promise<boolean> {
+export async function liftExpiry(
+  context: RepositoryContext,
+  backup: BackupSummary,
+  catalog?: Catalog,
+): Promise<boolean> {
   if (backup.place.method !== "snapshot") return true;
   const changed = await changeExpiry(context.cloud.bigquery, backup.place.table, () => undefined);
   if (!changed) return false;

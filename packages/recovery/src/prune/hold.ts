@@ -11,10 +11,9 @@ import {
   type TableRef,
 } from "@bqbm/core";
 import { changeExpiry } from "@bqbm/gcp";
-import { type Catalog, readTableFiles } from "@bqbm/repository";
+import { type Catalog, type RepositoryContext, readTableFiles, withPolicies } from "@bqbm/repository";
 import { catalogOf } from "../restore/context.ts";
 import { newestByMethod } from "../verify/sample.ts";
-import { type PruneContext, withPolicies } from "./context.ts";
 import { liftExpiry, recordExpiry } from "./expiry.ts";
 
 /** The reason is part of a record's summary, which has to fit in object metadata. */
@@ -28,9 +27,9 @@ export interface HoldTarget {
 }
 
 /** A table's backups, and the snapshots taken before it was overwritten: all, or those with some ids. */
-async function findBackups(context: PruneContext, table: TableRef, ids?: string[]): Promise<HoldTarget[]> {
+async function findBackups(context: RepositoryContext, table: TableRef, ids?: string[]): Promise<HoldTarget[]> {
   const found: HoldTarget[] = [];
-  for (const catalog of [context.store.catalog, catalogOf(context, "safety")]) {
+  for (const catalog of [context.repository.catalog, catalogOf(context, "safety")]) {
     for (const backup of await catalog.backupsOf(table)) found.push({ backup, catalog });
   }
   const name = formatName(table);
@@ -43,10 +42,10 @@ async function findBackups(context: PruneContext, table: TableRef, ids?: string[
 }
 
 /** The backups with these ids, or else the newest by each method. */
-export async function planHold(context: PruneContext, table: TableRef, ids?: string[]): Promise<HoldTarget[]> {
+export async function planHold(context: RepositoryContext, table: TableRef, ids?: string[]): Promise<HoldTarget[]> {
   const found = await findBackups(context, table, ids);
   if (ids) return found;
-  const { catalog } = context.store;
+  const { catalog } = context.repository;
   const usable = found.filter((each) => each.catalog === catalog).map(({ backup }) => backup);
   const newest = newestByMethod(usable.filter((backup) => !backup.lost && !hasExpired(backup, context.now())));
   if (newest.length === 0)
@@ -56,7 +55,7 @@ export async function planHold(context: PruneContext, table: TableRef, ids?: str
 
 /** It can be repeated, and has to be if it was interrupted. */
 export async function holdBackup(
-  context: PruneContext,
+  context: RepositoryContext,
   { backup, catalog }: HoldTarget,
   reason?: string,
 ): Promise<void> {
@@ -77,22 +76,25 @@ export async function holdBackup(
 }
 
 /** The held backups with these ids, or else all that are held. */
-export async function planRelease(context: PruneContext, table: TableRef, ids?: string[]): Promise<HoldTarget[]> {
-  const { store, config, now } = context;
+export async function planRelease(context: RepositoryContext, table: TableRef, ids?: string[]): Promise<HoldTarget[]> {
+  const { repository, settings, now } = context;
   const held = (await findBackups(context, table, ids)).filter(({ backup }) => backup.hold);
   const { policy } = await withPolicies(context, async (policies) =>
-    policies.of(table, await readTableFiles(store, table)),
+    policies.of(table, await readTableFiles(repository, table)),
   );
-  const grace = { now: now(), graceDays: config.retentionGraceDays };
+  const grace = { now: now(), graceDays: settings.retentionGraceDays };
   return held.map(({ backup, catalog }) => {
     // No rule ever prunes a safety snapshot.
-    const retention = catalog === store.catalog ? policy.retention : undefined;
+    const retention = catalog === repository.catalog ? policy.retention : undefined;
     return { backup, catalog, expiresAt: expiryOnRelease(backup, { ...policy, retention }, grace) };
   });
 }
 
 /** The record gets its expiry before the snapshot does, and the hold goes last, so that it can be repeated. */
-export async function releaseBackup(context: PruneContext, { backup, catalog, expiresAt }: HoldTarget): Promise<void> {
+export async function releaseBackup(
+  context: RepositoryContext,
+  { backup, catalog, expiresAt }: HoldTarget,
+): Promise<void> {
   if (backup.place.method === "snapshot" && expiresAt !== undefined && !backup.lost) {
     await recordExpiry(context, backup, expiresAt, catalog);
     await changeExpiry(context.cloud.bigquery, backup.place.table, () => expiresAt);

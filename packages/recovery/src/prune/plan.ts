@@ -16,11 +16,10 @@ import {
   type TableRef,
 } from "@bqbm/core";
 import { allItems, type TablesApi, unlessStatus } from "@bqbm/gcp";
-import { byTable, ListedTableFiles } from "@bqbm/repository";
+import { byTable, ListedTableFiles, type RepositoryContext, withPolicies } from "@bqbm/repository";
 import { pMapIterable } from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
 import { assess } from "./assess.ts";
-import { type PruneContext, withPolicies } from "./context.ts";
 
 export interface PruneOptions {
   scope?: ResourceRef;
@@ -67,15 +66,15 @@ export interface PrunePlan {
 }
 
 /** Works out what pruning would do, from listings: of the catalog, of state and policy files, and of datasets. */
-export function planPrune(context: PruneContext, options: PruneOptions = {}): Promise<PrunePlan> {
-  const { cloud, config, store } = context;
+export function planPrune(context: RepositoryContext, options: PruneOptions = {}): Promise<PrunePlan> {
+  const { cloud, settings, repository } = context;
   const { scope, all, acceptsShrinkage } = options;
   if (acceptsShrinkage && !(scope && isTableRef(scope))) {
     throw new InputError("--accept-shrinkage is for one table. Name it: bqbm prune PROJECT.DATASET.TABLE");
   }
-  const grace = { now: context.now(), graceDays: config.retentionGraceDays };
-  const readFiles = new ListedTableFiles(cloud.storage, store).fromNow();
-  const readHistory = store.rules.fromNow();
+  const grace = { now: context.now(), graceDays: settings.retentionGraceDays };
+  const readFiles = new ListedTableFiles(cloud.storage, repository).fromNow();
+  const readHistory = repository.rules.fromNow();
   const isListed = scope?.table === undefined ? datasetListings(cloud.tables) : undefined;
   const counts = { tables: 0, keep: 0, lift: 0, delete: 0, forget: 0 };
   const plan: PrunePlan = { at: isoTime(grace.now), acceptsShrinkage, counts, tables: [], problems: [] };
@@ -103,7 +102,7 @@ export function planPrune(context: PruneContext, options: PruneOptions = {}): Pr
         return void plan.problems.push({ table: formatName(source), reason: messageOf(error) });
       });
     };
-    const each = pMapIterable(byTable(store.catalog.list(scope)), tryTable, { concurrency: CALLS_AT_ONCE });
+    const each = pMapIterable(byTable(repository.catalog.list(scope)), tryTable, { concurrency: CALLS_AT_ONCE });
     for await (const table of each) {
       if (table && (table.backups.length > 0 || table.note || table.isHistoryNew)) plan.tables.push(table);
       counts.tables++;

@@ -17,19 +17,19 @@ import {
   type TableRef,
 } from "@bqbm/core";
 import { expiryOf, listExportFiles, TableEdits, unlessStatus } from "@bqbm/gcp";
+import type { RepositoryContext } from "@bqbm/repository";
 import { makeDue } from "@bqbm/repository";
 import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
-import { judgeSnapshot } from "../verify/verdict.ts";
-import type { PruneContext } from "./context.ts";
+import { judgeSnapshot } from "../verify/integrity.ts";
 import { recordExpiry } from "./expiry.ts";
 
 /** Removes the record of a snapshot that has expired, unless its expiry has been moved without the record. */
-export async function forget(context: PruneContext, backup: BackupSummary): Promise<boolean> {
-  const { cloud, store, now } = context;
+export async function forget(context: RepositoryContext, backup: BackupSummary): Promise<boolean> {
+  const { cloud, repository, now } = context;
   const found =
     backup.place.method === "snapshot" && !backup.lost && (await cloud.tables.findTable(backup.place.table));
-  if (!found) return store.catalog.remove(backup, (record) => !record.hold && hasExpired(record, now()));
+  if (!found) return repository.catalog.remove(backup, (record) => !record.hold && hasExpired(record, now()));
   await recordExpiry(context, backup, expiryOf(found));
   return false;
 }
@@ -39,20 +39,20 @@ export async function forget(context: PruneContext, backup: BackupSummary): Prom
  * @param onDeleted Called for each, since a later one may fail.
  */
 export async function deleteBackups(
-  context: PruneContext,
+  context: RepositoryContext,
   { table, method, backups }: { table: TableRef; method: Method; backups: BackupSummary[] },
   onDeleted: () => void,
 ): Promise<void> {
-  const { config, store } = context;
+  const { settings, repository } = context;
   const marked: BackupRecord[] = [];
   for (const backup of backups) marked.push(...(await mark(context, backup)));
   if (marked.length === 0) return;
 
   // In this order: an export that starts after the marks builds on none of them, and one that ends is recorded
   // before it is unstaged.
-  const staged = await store.staging.readAll(stagingKeyStart(config, table, method));
+  const staged = await repository.staging.readAll(stagingKeyStart(settings, table, method));
   if (staged.some(({ plan, partitions }) => plan.clone && !partitions)) return;
-  const remaining = method === "export" ? await store.catalog.exportsOf(table) : [];
+  const remaining = method === "export" ? await repository.catalog.exportsOf(table) : [];
   const named = [
     ...staged.flatMap(({ partitions = [] }) => partitions),
     ...remaining.filter(({ lost }) => !lost?.isPruned).flatMap(fileSetsOf),
@@ -62,18 +62,18 @@ export async function deleteBackups(
   for (const record of marked) {
     // The tagger would write its record again.
     if (staged.some(({ plan }) => backupIdOf(plan.place) === record.id)) continue;
-    await makeDue(store.states, record);
+    await makeDue(repository.states, record);
     await deleteSnapshot(context, record);
     await deleteFiles(context, record, shared);
-    if (await store.catalog.remove(record, ({ lost }) => lost?.isPruned === true)) onDeleted();
+    if (await repository.catalog.remove(record, ({ lost }) => lost?.isPruned === true)) onDeleted();
   }
 }
 
 /** A hold changes the same record, so either it comes first and wins, or it is refused. */
-async function mark({ store, now }: PruneContext, backup: BackupSummary): Promise<BackupRecord[]> {
+async function mark({ repository, now }: RepositoryContext, backup: BackupSummary): Promise<BackupRecord[]> {
   const lost = { at: isoTime(now()), cause: "it is being pruned", isPruned: true };
-  const record = await store.catalog.update(backup, (current) =>
-    current.hold || current.lost?.isPruned || current.stands?.runId !== backup.stands?.runId
+  const record = await repository.catalog.update(backup, (current) =>
+    current.hold || current.lost?.isPruned || current.unchangedUntil?.runId !== backup.unchangedUntil?.runId
       ? current
       : { ...current, lost },
   );
@@ -81,7 +81,7 @@ async function mark({ store, now }: PruneContext, backup: BackupSummary): Promis
 }
 
 /** Whatever else has taken the snapshot's name is not ours to delete. */
-async function deleteSnapshot({ cloud, now }: PruneContext, record: BackupRecord): Promise<void> {
+async function deleteSnapshot({ cloud, now }: RepositoryContext, record: BackupRecord): Promise<void> {
   const { place } = record;
   if (place.method !== "snapshot") return;
   const { outcome } = judgeSnapshot(record, place, await cloud.tables.findTable(place.table), now());
@@ -89,7 +89,7 @@ async function deleteSnapshot({ cloud, now }: PruneContext, record: BackupRecord
 }
 
 /** Deletes the manifest, so that no import adopts the rest, and then just the files that the jobs counted. */
-async function deleteFiles({ cloud }: PruneContext, record: BackupRecord, shared: Set<string>): Promise<void> {
+async function deleteFiles({ cloud }: RepositoryContext, record: BackupRecord, shared: Set<string>): Promise<void> {
   const { storage } = cloud;
   if (record.place.method !== "export") return;
   const manifest = parseGcsUri(manifestUri(record.place.folder));

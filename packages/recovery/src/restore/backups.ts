@@ -47,7 +47,8 @@ export async function listBackups(context: RestoreContext, scope?: ResourceRef):
 }
 
 function listed(summary: BackupSummary, isSafety: boolean, now: number): ListedBackup {
-  const { id, source, place, instant, stands, rows, bytes, exact, bufferedRows, location, runId, lost } = summary;
+  const { id, source, place, instant, unchangedUntil, rows, bytes, exact, bufferedRows, location, runId, lost } =
+    summary;
   const expiresAt = placeExpiry(place);
   const isExpired = hasExpired(summary, now);
   return {
@@ -56,7 +57,7 @@ function listed(summary: BackupSummary, isSafety: boolean, now: number): ListedB
     method: place.method,
     format: place.method === "export" ? place.options.format : undefined,
     instant,
-    unchangedUntil: stands?.instant,
+    unchangedUntil: unchangedUntil?.instant,
     rows,
     bytes,
     exact,

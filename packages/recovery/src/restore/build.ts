@@ -24,7 +24,7 @@ import {
 import { exportLoadOptions, JobFailed, toTableReference } from "@bqbm/gcp";
 import { type Built, decorated, type TableWork, WORKER_POLICY } from "@bqbm/table-writer";
 import pMap from "p-map";
-import { describePoint, type Point } from "./point.ts";
+import { describePoint, type RestorePoint } from "./restore-point.ts";
 
 const MAX_URIS_PER_JOB = 10_000;
 /** A partitioned table takes 50 writes in 10 seconds, and a job takes a second or more. */
@@ -43,7 +43,7 @@ export interface BuildOptions {
 const sum = (counts: (string | undefined)[]): string =>
   String(counts.reduce((total, count) => total + BigInt(count ?? 0), 0n));
 
-export async function build(work: TableWork, chosen: Point, options: BuildOptions): Promise<Built> {
+export async function build(work: TableWork, chosen: RestorePoint, options: BuildOptions): Promise<Built> {
   const { place, definition } = chosen;
   const fields = withPolicyTags(definition.schema.fields, options.existing?.definition.schema.fields ?? []);
   const point = { ...chosen, definition: { ...definition, schema: { ...definition.schema, fields } } };
@@ -54,7 +54,11 @@ export async function build(work: TableWork, chosen: Point, options: BuildOption
 }
 
 /** A copy may come without its partitioning. Only then does it take a query to put that back. */
-async function copyTable(work: TableWork, point: Point, { dropRowPolicies, existing }: BuildOptions): Promise<Built> {
+async function copyTable(
+  work: TableWork,
+  point: RestorePoint,
+  { dropRowPolicies, existing }: BuildOptions,
+): Promise<Built> {
   const { place, source, instant } = point;
   const scratch = await (place.method === "snapshot"
     ? work.copyToScratch("copy", place.table, "RESTORE")
@@ -76,7 +80,12 @@ async function copyTable(work: TableWork, point: Point, { dropRowPolicies, exist
 }
 
 /** Only its load tells that an export of a whole table has more partitions than one job may write. */
-async function loadExport(work: TableWork, point: Point, place: ExportPlace, options: BuildOptions): Promise<Built> {
+async function loadExport(
+  work: TableWork,
+  point: RestorePoint,
+  place: ExportPlace,
+  options: BuildOptions,
+): Promise<Built> {
   try {
     return await loadFiles(work, "load", point, place, options);
   } catch (error) {
@@ -90,7 +99,7 @@ async function loadExport(work: TableWork, point: Point, place: ExportPlace, opt
 async function loadFiles(
   work: TableWork,
   step: "load" | "flat",
-  point: Point,
+  point: RestorePoint,
   place: ExportPlace,
   options: BuildOptions,
 ): Promise<Built> {
@@ -165,7 +174,7 @@ function loadBatches(sets: FileSet[], byPartition: boolean): LoadBatch[] {
 }
 
 /** The count was taken beside the export, so rows that were being flushed or were expiring can make the files hold more. */
-function requireRecordedRows(point: Point, loaded: string, recorded: string | undefined): void {
+function requireRecordedRows(point: RestorePoint, loaded: string, recorded: string | undefined): void {
   const mayHaveMore = point.bufferedRows !== undefined || point.definition.timePartitioning?.expirationMs !== undefined;
   if (recorded === undefined || loaded === recorded || (mayHaveMore && BigInt(loaded) > BigInt(recorded))) return;
   throw new Refusal(

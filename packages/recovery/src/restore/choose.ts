@@ -1,6 +1,6 @@
 // Which point each table is restored from. Pure.
 import { mayBePartial } from "@bqbm/core";
-import { type Candidate, timeOf } from "./point.ts";
+import { type Candidate, timeOf } from "./restore-point.ts";
 
 const PREFERENCE = ["snapshot", "time-travel", "export"];
 
@@ -15,7 +15,8 @@ export function rank(candidates: Candidate[], asOf?: number): Candidate[] {
 }
 
 /** Run ids sort by time. A backup also stands for the later runs that found its table unchanged. */
-const covers = ({ runId, stands }: Candidate, run: string): boolean => runId <= run && run <= (stands?.runId ?? runId);
+const covers = ({ runId, unchangedUntil }: Candidate, run: string): boolean =>
+  runId <= run && run <= (unchangedUntil?.runId ?? runId);
 
 /** The best of each of a table's two newest runs. Agreement between tables is not worth losing more than that. */
 function reachable(ranked: Candidate[]): Candidate[] {
@@ -34,7 +35,7 @@ export function chooseTogether(tables: Candidate[][]): { points: (Candidate | un
   // Time travel is of the very instant asked for, and no run comes closer.
   if (best.some((point) => point?.place.method === "time-travel"))
     return { points: best, isOneRun: backedUp.length === 0 };
-  const runs = new Set(backedUp.flat().map(({ runId, stands }) => stands?.runId ?? runId));
+  const runs = new Set(backedUp.flat().map(({ runId, unchangedUntil }) => unchangedUntil?.runId ?? runId));
   const common = [...runs]
     .sort()
     .findLast((run) => backedUp.every((points) => points.some((point) => covers(point, run))));

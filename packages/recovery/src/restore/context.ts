@@ -1,4 +1,4 @@
-import { configLocation } from "@bqbm/core";
+import { catalogBucketOf } from "@bqbm/core";
 import { type BigQueryRest, type Cloud, type Pace, PacedBigQueryRest } from "@bqbm/gcp";
 import { Catalog } from "@bqbm/repository";
 
@@ -13,7 +13,7 @@ export interface RestoreContext {
 /** Tables looked up at once. The pace, not this, keeps the calls within quota. */
 export const LOOKUPS_AT_ONCE = 32;
 
-export const catalogBucket = ({ cloud }: RestoreContext): string => configLocation(cloud.connection.project).bucket;
+export const catalogBucket = ({ cloud }: RestoreContext): string => catalogBucketOf(cloud.connection.project);
 
 export const damagedRecordNote = (uri: string): string =>
   `The record ${uri} is damaged, so its backup is left out. \`bqbm catalog import\` writes it anew; if the backup is gone, delete it.`;

@@ -1,13 +1,22 @@
-import { type BackupRecord, formatName, isoTime, messageOf, Refusal, type TableRef, undoCommand } from "@bqbm/core";
-import { CloudError, type SnapshotRecord, TableEdits } from "@bqbm/gcp";
+import {
+  type BackupRecord,
+  CloudError,
+  formatName,
+  isoTime,
+  messageOf,
+  Refusal,
+  type TableRef,
+  undoCommand,
+} from "@bqbm/core";
+import { type SnapshotRecord, TableEdits } from "@bqbm/gcp";
 import { TableWork, Unsettled, type Written, writeTable } from "@bqbm/table-writer";
 import pMap from "p-map";
 import { build } from "./build.ts";
 import { bigQueryOf, catalogOf, LOOKUPS_AT_ONCE, type RestoreContext } from "./context.ts";
+import { destinationOf } from "./find-tables.ts";
 import { Journal, type Outcome, type RestoreHead } from "./journal.ts";
 import type { PlannedTable, RestorePlan } from "./plan.ts";
 import { type RestoreCounts, type RestoreStatus, statusOf } from "./status.ts";
-import { destinationOf } from "./survey.ts";
 
 /** Half of the 100 snapshot jobs that a project may run at once, which leaves room for a backup run. */
 const DEFAULT_CONCURRENCY = 50;
@@ -20,7 +29,7 @@ export interface ExecuteOptions {
   onProgress?(counts: RestoreCounts, ended: Outcome): void;
 }
 
-interface Sitting {
+interface RestoreRun {
   context: RestoreContext;
   journal: Journal;
   head: RestoreHead;
@@ -63,11 +72,11 @@ export async function runRestore(
     concurrency: LOOKUPS_AT_ONCE,
   });
 
-  const sitting = { context, journal, head, isResumed: !isFirst, signal };
+  const run = { context, journal, head, isResumed: !isFirst, signal };
   const restored = [...outcomes.values()].filter(({ state }) => state === "restored").length;
   const counts = { total: head.total, restored, failed: head.total - open.length - restored };
   const restore = async ([index, table]: [number, PlannedTable]): Promise<void> => {
-    const outcome = signal?.aborted ? undefined : await restoreTable(sitting, index, table, outcomes.get(index));
+    const outcome = signal?.aborted ? undefined : await restoreTable(run, index, table, outcomes.get(index));
     if (!outcome) return;
     outcomes.set(index, outcome);
     counts[outcome.state === "restored" ? "restored" : "failed"]++;
@@ -86,12 +95,12 @@ export async function runRestore(
 
 /** @returns undefined when it was stopped. */
 async function restoreTable(
-  sitting: Sitting,
+  run: RestoreRun,
   index: number,
   table: PlannedTable,
   last: Outcome | undefined,
 ): Promise<Outcome | undefined> {
-  const { context, journal, head, signal } = sitting;
+  const { context, journal, head, signal } = run;
   const { source, target, action, point, destination, partitions } = table;
   const { round = 0, failures = 0 } = last ?? {};
   const ended = (outcome: Partial<Outcome> & Pick<Outcome, "state">): Outcome => ({
@@ -115,7 +124,7 @@ async function restoreTable(
     signal,
   });
   try {
-    const resumed = sitting.isResumed
+    const resumed = run.isResumed
       ? { safety: action !== "create" ? await safetyOf(context, target, id) : undefined }
       : undefined;
     const { rows, safety } = await writeTable(work, {

@@ -2,7 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { formatGcsUri, type GcsPath, InputError, isoTime, isoTimeSchema, Refusal, tableRefSchema } from "@bqbm/core";
 import { ABSENT, eachItem } from "@bqbm/gcp";
-import { asMetadata, metadataOf, parseDocument } from "@bqbm/repository";
+import { asMetadata, formatDocument, metadataOf, parseDocument } from "@bqbm/repository";
 import pMap from "p-map";
 import { z } from "zod";
 import { catalogBucket, LOOKUPS_AT_ONCE, type RestoreContext } from "./context.ts";
@@ -124,7 +124,7 @@ export class Journal {
   }
 
   private async write(path: string, value: unknown, isListed = false): Promise<boolean> {
-    const json = JSON.stringify(value);
+    const json = formatDocument(value);
     const metadata = isListed ? asMetadata(json) : undefined;
     return (await this.context.cloud.storage.writeJson(at(this.context, path), json, ABSENT, metadata)) !== undefined;
   }

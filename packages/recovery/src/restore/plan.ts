@@ -18,9 +18,16 @@ import {
 } from "@bqbm/core";
 import { z } from "zod";
 import { chosenPartitions } from "./partitions.ts";
-import { type Candidate, describePoint, lacksPartitionTimes, type Point, pointSchema, timeOf } from "./point.ts";
 import type { RestoreRequest } from "./request.ts";
-import { pointWarnings } from "./warnings.ts";
+import {
+  type Candidate,
+  describePoint,
+  lacksPartitionTimes,
+  type RestorePoint,
+  restorePointSchema,
+  timeOf,
+} from "./restore-point.ts";
+import { type Alternatives, pointWarnings } from "./warnings.ts";
 
 /** The dataset that a table is restored into. */
 const destinationSchema = z.object({ location: z.string(), expiresPartitions: z.boolean() });
@@ -34,7 +41,7 @@ export const plannedTableSchema = z.object({
   reason: z.string().optional(),
   /** Why this point was chosen, or why the table is skipped or refused. */
   why: z.string(),
-  point: pointSchema.optional(),
+  point: restorePointSchema.optional(),
   /** How long before `asOf`, or now, the point is. */
   ageMs: z.number().optional(),
   partitions: z.array(z.string()).optional(),
@@ -61,21 +68,14 @@ export interface DatasetFacts {
   wasKnown: boolean;
 }
 
-export interface TableFacts {
+export interface TableToRestore extends Alternatives {
   source: TableRef;
   target: TableRef;
   /** False when the table was reached through its dataset or project. */
   isNamed: boolean;
-  /** The backup that was asked for. */
-  backup?: string;
-  /** Its usable points at or before the time asked for, best first. */
-  candidates: Candidate[];
-  point?: Point;
-  /** Why each better point cannot be used. */
-  passedOver: string[];
+  point?: RestorePoint;
   /** The oldest of its backups that are too new. */
   tooNew?: Candidate;
-  isSourceGone?: boolean;
   dataset: DatasetFacts;
   targetExists: boolean;
   /** Looked up only where it may be written to. */
@@ -87,7 +87,12 @@ export interface TableFacts {
 export const isWrite = ({ action }: Pick<PlannedTable, "action">): boolean => action !== "skip" && action !== "refuse";
 
 /** @param mixedRuns The datasets whose tables could not be taken from one run. */
-export function makePlan(request: RestoreRequest, facts: TableFacts[], mixedRuns: string[], now: number): RestorePlan {
+export function makePlan(
+  request: RestoreRequest,
+  facts: TableToRestore[],
+  mixedRuns: string[],
+  now: number,
+): RestorePlan {
   const newDatasets = new Map<string, DatasetRef & { location: string }>();
   const tables = facts.map((table) => {
     const { project, dataset } = table.target;
@@ -113,7 +118,7 @@ export function makePlan(request: RestoreRequest, facts: TableFacts[], mixedRuns
 
 function planTable(
   request: RestoreRequest,
-  facts: TableFacts,
+  facts: TableToRestore,
   newLocation: string | undefined,
   now: number,
 ): PlannedTable {
@@ -142,8 +147,8 @@ function planTable(
 /** @throws Refusal */
 function planWrite(
   request: RestoreRequest,
-  facts: TableFacts,
-  point: Point,
+  facts: TableToRestore,
+  point: RestorePoint,
   now: number,
 ): Pick<PlannedTable, "action" | "partitions" | "warnings"> {
   const { target, existing } = facts;
@@ -206,7 +211,11 @@ function planWrite(
   return { action: mode, partitions, warnings };
 }
 
-function reasonFor({ asOf }: RestoreRequest, { backup, candidates: [best] }: TableFacts, point: Point): string {
+function reasonFor(
+  { asOf }: RestoreRequest,
+  { backup, candidates: [best] }: TableToRestore,
+  point: RestorePoint,
+): string {
   if (backup) return "It is the backup that was asked for.";
   if (best?.id !== point.id) return "It is of the newest run that has all of the dataset's tables.";
   if (asOf !== undefined) return `It is the closest usable point at or before ${isoTime(asOf)}.`;
@@ -223,7 +232,7 @@ function datasetGone({ project, dataset }: DatasetRef): Refusal {
   );
 }
 
-function noPoint({ asOf, from }: RestoreRequest, { source, backup, passedOver, tooNew }: TableFacts): Refusal {
+function noPoint({ asOf, from }: RestoreRequest, { source, backup, passedOver, tooNew }: TableToRestore): Refusal {
   const name = formatName(source);
   const list = `\`bqbm backups\` lists the backups of ${name}.`;
   const unusable = passedOver.slice(0, 3);

@@ -5,21 +5,22 @@ import {
   formatName,
   groupBy,
   isIngestionPartitioned,
+  isPermanent,
   isSameLocation,
   parseTable,
   Refusal,
   type TableRef,
   tableDefinitionSchema,
 } from "@bqbm/core";
-import { fromTableReference, isLasting, recordOfSnapshot, TableEdits, type TablesApi } from "@bqbm/gcp";
+import { fromTableReference, recordOfSnapshot, TableEdits, type TablesApi } from "@bqbm/gcp";
 import pMap from "p-map";
 import { chooseTogether, rank } from "./choose.ts";
 import { bigQueryOf, catalogOf, damagedRecordNote, LOOKUPS_AT_ONCE, type RestoreContext } from "./context.ts";
-import { makePlan, type RestorePlan, type TableFacts } from "./plan.ts";
-import { type Candidate, describePoint, type Point } from "./point.ts";
+import { findTables, inspectTargets } from "./find-tables.ts";
+import { makePlan, type RestorePlan, type TableToRestore } from "./plan.ts";
 import { historyCandidate, isInHistory, lastMoment, lastRowPolicies, pointInHistory, storedPoint } from "./probe.ts";
 import { checkRequest, type RestoreRequest } from "./request.ts";
-import { findTables, inspectTargets } from "./survey.ts";
+import { type Candidate, describePoint, type RestorePoint } from "./restore-point.ts";
 
 /** BigQuery's longest time-travel window. */
 const HISTORY_MS = 7 * DAY_MS;
@@ -81,7 +82,7 @@ export async function planRestore(
 }
 
 /** Takes the table's best candidate that is really there. */
-async function findPoint(search: Search, table: TableFacts): Promise<void> {
+async function findPoint(search: Search, table: TableToRestore): Promise<void> {
   const { tables, request } = search;
   try {
     table.point = await uncataloguedSnapshot(tables, table);
@@ -94,7 +95,7 @@ async function findPoint(search: Search, table: TableFacts): Promise<void> {
         request.selections.length === 1 && (await isInHistory(tables, table.source).catch(() => false));
     }
   } catch (error) {
-    if (!isLasting(error)) throw error;
+    if (!isPermanent(error)) throw error;
     table.error = new Refusal(error.reason, error.message);
   }
 }
@@ -102,8 +103,8 @@ async function findPoint(search: Search, table: TableFacts): Promise<void> {
 /** A snapshot that was asked for by name, and that only BigQuery knows of. */
 async function uncataloguedSnapshot(
   tables: TablesApi,
-  { source, backup, candidates }: TableFacts,
-): Promise<Point | undefined> {
+  { source, backup, candidates }: TableToRestore,
+): Promise<RestorePoint | undefined> {
   if (!backup?.includes(".") || backup.startsWith("gs://") || candidates.length > 0) return undefined;
   const ref = parseTable(backup);
   const snapshot = await tables.findTable(ref);
@@ -115,7 +116,7 @@ async function uncataloguedSnapshot(
 
 async function historyToTry(
   { context, tables, request: { asOf, from } }: Search,
-  table: TableFacts,
+  table: TableToRestore,
 ): Promise<Candidate[]> {
   const { source } = table;
   if (from !== "time-travel") {
@@ -133,9 +134,9 @@ async function historyToTry(
 }
 
 /** Reads a candidate in full. One that cannot be used is struck off, with the reason. */
-async function confirm(search: Search, table: TableFacts, candidate: Candidate): Promise<Point | undefined> {
+async function confirm(search: Search, table: TableToRestore, candidate: Candidate): Promise<RestorePoint | undefined> {
   const found = await read(search, table, candidate).catch((error: unknown) => {
-    if (!isLasting(error)) throw error;
+    if (!isPermanent(error)) throw error;
     return error.message.replace(/\.$/, "");
   });
   if (typeof found !== "string") return found;
@@ -149,9 +150,9 @@ async function confirm(search: Search, table: TableFacts, candidate: Candidate):
 /** @returns The point, or why it cannot be used. */
 async function read(
   { context, tables, request }: Search,
-  table: TableFacts,
+  table: TableToRestore,
   candidate: Candidate,
-): Promise<Point | string> {
+): Promise<RestorePoint | string> {
   const { place, lost, source, instant } = candidate;
   const here = table.dataset.found?.location;
   const elsewhere = ({ location }: Candidate): string | undefined =>
@@ -185,7 +186,7 @@ async function unconfirmedPoint(
   tables: TablesApi,
   candidate: Candidate,
   here = "",
-): Promise<Point> {
+): Promise<RestorePoint> {
   const catalog = catalogOf(context, "backups");
   const live = await tables.findTable(candidate.source);
   const newest = live ? undefined : (await catalog.backupsOf(candidate.source)).at(-1);
@@ -196,7 +197,7 @@ async function unconfirmedPoint(
 }
 
 /** Moves a dataset's tables to one run where it can. @returns Whether they are of one run. */
-async function alignRuns(search: Search, group: TableFacts[]): Promise<boolean> {
+async function alignRuns(search: Search, group: TableToRestore[]): Promise<boolean> {
   const newest = group.map(({ point }) => point);
   for (;;) {
     const usable = group.map(({ point, candidates }) =>

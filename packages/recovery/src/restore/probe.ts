@@ -20,16 +20,16 @@ import {
   unlessStatus,
 } from "@bqbm/gcp";
 import { decorated } from "@bqbm/table-writer";
-import { judgeSnapshot } from "../verify/verdict.ts";
+import { judgeSnapshot } from "../verify/integrity.ts";
 import { catalogOf, type RestoreContext } from "./context.ts";
-import type { Point } from "./point.ts";
+import type { RestorePoint } from "./restore-point.ts";
 
 /** A backup as it is found in storage, or why it cannot be restored from. */
 export async function storedPoint(
   { cloud, now }: RestoreContext,
   tables: TablesApi,
   record: BackupRecord,
-): Promise<Point | string> {
+): Promise<RestorePoint | string> {
   const { place } = record;
   if (place.method === "snapshot") {
     const found = await tables.findTable(place.table);
@@ -49,7 +49,11 @@ const tableAt = (tables: TablesApi, table: TableRef, instant: number): Promise<T
   unlessStatus(400, tables.findTable(decorated(table, `@${instant}`)));
 
 /** The table as BigQuery's history has it at that instant, if it does. */
-export async function pointInHistory(tables: TablesApi, source: TableRef, instant: number): Promise<Point | undefined> {
+export async function pointInHistory(
+  tables: TablesApi,
+  source: TableRef,
+  instant: number,
+): Promise<RestorePoint | undefined> {
   const table = await tableAt(tables, source, instant);
   if (table?.type !== "TABLE" || Number(table.creationTime) > instant) return undefined;
   // Nothing promises that these counts are of the instant, so nothing is checked against them.
@@ -72,7 +76,7 @@ export async function lastRowPolicies(
   return newest && (await catalog.read(newest))?.value.rowPolicies;
 }
 
-export function historyCandidate(source: TableRef, instant: number): Omit<Point, "definition"> {
+export function historyCandidate(source: TableRef, instant: number): Omit<RestorePoint, "definition"> {
   const place = { method: "time-travel" } as const;
   return {
     formatVersion: 1,

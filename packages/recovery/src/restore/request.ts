@@ -8,7 +8,7 @@ import {
   type TableRef,
   type WriteMode,
 } from "@bqbm/core";
-import type { SourceKind } from "./point.ts";
+import type { SourceKind } from "./restore-point.ts";
 
 const MAX_PARTITIONS = 10_000;
 

@@ -1,12 +1,22 @@
 import { formatLosses, importNotes, shrinkage, valueLosses } from "@bqbm/core";
-import type { TableFacts } from "./plan.ts";
-import { type Candidate, describePoint, lacksPartitionTimes, type Point, timeOf } from "./point.ts";
 import type { RestoreRequest } from "./request.ts";
+import { type Candidate, describePoint, lacksPartitionTimes, type RestorePoint, timeOf } from "./restore-point.ts";
 
 const MAX_PASSED_OVER = 3;
 
+/** What else a table could be restored from. */
+export interface Alternatives {
+  /** The backup that was asked for. */
+  backup?: string;
+  /** Its usable points at or before the time asked for, best first. */
+  candidates: Candidate[];
+  /** Why each better point cannot be used. */
+  passedOver: string[];
+  isSourceGone?: boolean;
+}
+
 /** What someone should know before relying on this point. */
-export function pointWarnings(request: RestoreRequest, facts: TableFacts, point: Point): string[] {
+export function pointWarnings(request: RestoreRequest, facts: Alternatives, point: RestorePoint): string[] {
   const [best] = facts.candidates;
   const isLatest = request.asOf === undefined && !request.from && !facts.backup;
   return [
@@ -31,7 +41,7 @@ export function pointWarnings(request: RestoreRequest, facts: TableFacts, point:
 }
 
 /** A backup far smaller than the one before may hold the very accident that is to be undone. */
-function sizeWarning(point: Point, candidates: Candidate[]): string | undefined {
+function sizeWarning(point: RestorePoint, candidates: Candidate[]): string | undefined {
   const before = candidates.find(
     (other) => timeOf(other) < timeOf(point) && other.runId !== point.runId && Number(other.rows) > 0,
   );
@@ -40,7 +50,7 @@ function sizeWarning(point: Point, candidates: Candidate[]): string | undefined 
   return point.rows === "0" ? "It is empty." : undefined;
 }
 
-function losses(point: Point): string[] {
+function losses(point: RestorePoint): string[] {
   const { place, definition, partitions } = point;
   if (place.method === "export") return (partitions ? valueLosses : formatLosses)(place.options, definition);
   const kind = place.method === "snapshot" ? "This snapshot has" : "Time travel keeps";

@@ -1,8 +1,8 @@
 import type { Method } from "@bqbm/core";
 import { METHOD_STATUSES, type MethodVerdict } from "./verdict.ts";
 
-export const TABLE_STATUSES = [...METHOD_STATUSES, "sourceDeleted", "notCoverable"] as const;
-export type TableStatus = (typeof TABLE_STATUSES)[number];
+export const PROTECTION_STATUSES = [...METHOD_STATUSES, "sourceDeleted", "notCoverable"] as const;
+export type TableStatus = (typeof PROTECTION_STATUSES)[number];
 
 export interface TableReport {
   table: string;
@@ -38,7 +38,7 @@ export interface StatusReport {
   tables: TableReport[];
 }
 
-const rank = (status: TableStatus): number => TABLE_STATUSES.indexOf(status);
+const rank = (status: TableStatus): number => PROTECTION_STATUSES.indexOf(status);
 const isUnprotected = (status: TableStatus): boolean => rank(status) < rank("protected");
 
 export const newestOf = (instants: (string | undefined)[]): string | undefined =>
@@ -46,7 +46,7 @@ export const newestOf = (instants: (string | undefined)[]): string | undefined =
 
 /** A table is as well off as its worst method. */
 export function livingTable(table: string, methods: MethodVerdict[], notes: string[]): TableReport {
-  const status = TABLE_STATUSES[Math.min(...methods.map((each) => rank(each.status)))] ?? "neverBackedUp";
+  const status = PROTECTION_STATUSES[Math.min(...methods.map((each) => rank(each.status)))] ?? "neverBackedUp";
   const shown = methods.filter((each) => status === "protected" || each.status !== "protected");
   const methodsWith = (text: string): string =>
     shown.flatMap((each) => (each.reason === text ? each.method : [])).join(", ");
@@ -59,7 +59,7 @@ export function livingTable(table: string, methods: MethodVerdict[], notes: stri
 export function summarize(found: Pick<StatusReport, "at" | "tables" | "unlisted" | "snapshots">): StatusReport {
   const { at, snapshots, unlisted } = found;
   const tables = found.tables.toSorted((a, b) => rank(a.status) - rank(b.status) || (a.table < b.table ? -1 : 1));
-  const counts = Object.fromEntries(TABLE_STATUSES.map((status) => [status, 0])) as StatusReport["counts"];
+  const counts = Object.fromEntries(PROTECTION_STATUSES.map((status) => [status, 0])) as StatusReport["counts"];
   let oldest: StatusReport["oldestRecoveryPoint"];
   for (const { table, status, methods } of tables) {
     counts[status]++;

@@ -1,6 +1,5 @@
 import {
   type CompiledScope,
-  type Config,
   compileScope,
   coverageOf,
   type DatasetRef,
@@ -19,22 +18,20 @@ import {
   type TableRef,
   withRule,
 } from "@bqbm/core";
-import { type Cloud, ResourceManager } from "@bqbm/gcp";
-import { ListedTableFiles, type RuleHistoryReader, type Store, type TableFilesReader } from "@bqbm/repository";
+import {
+  ListedTableFiles,
+  type PolicyLookup,
+  type RepositoryContext,
+  type RuleHistoryReader,
+  type TableFilesReader,
+  withPolicies,
+} from "@bqbm/repository";
 import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
-import { PolicyLookup } from "../policy-lookup.ts";
 import { type DatasetWork, findDatasets } from "./datasets.ts";
 import { type Found, takeInventory } from "./inventory.ts";
 import { livingTable, newestOf, type StatusReport, summarize, type TableReport, type Unlisted } from "./report.ts";
 import { isLiving, judgeMethod, lastInState, type MethodFacts, type Recorded, withRecord } from "./verdict.ts";
-
-export interface StatusContext {
-  cloud: Cloud;
-  config: Config;
-  store: Store;
-  now(): number;
-}
 
 export interface StatusOptions {
   /** `folders/NUMBER`, a project, a dataset or a table. By default, all that the schedulers cover. */
@@ -51,14 +48,14 @@ const READS_AT_ONCE = 8;
  * Compares what is in BigQuery with what has been backed up. It works from listings: of tables, of their state and
  * policy files, and of the catalog's folders. Records are listed only for tables whose state shows no usable backup.
  */
-export async function protectionStatus(context: StatusContext, options: StatusOptions = {}): Promise<StatusReport> {
-  const { cloud, store } = context;
+export async function protectionStatus(context: RepositoryContext, options: StatusOptions = {}): Promise<StatusReport> {
+  const { cloud, repository } = context;
   const asked = options.scope === undefined ? undefined : scopeOf(options.scope);
-  const resources = new ResourceManager(cloud.connection);
-  try {
-    const survey = new Survey(context, resources);
-    const scopes = asked ? [asked] : survey.schedulers.map(({ scope }) => scope);
-    const { datasets, unlisted } = await findDatasets({ resources, tables: cloud.tables }, store.catalog, scopes);
+  return withPolicies(context, async (policies) => {
+    const { resources } = policies;
+    const check = new StatusCheck(context, policies);
+    const scopes = asked ? [asked] : check.schedulers.map(({ scope }) => scope);
+    const { datasets, unlisted } = await findDatasets({ resources, tables: cloud.tables }, repository.catalog, scopes);
     if (scopes.length === 0) unlisted.push({ scope: "schedulers", reason: "Every scheduler makes dry runs only." });
     else if (datasets.length + unlisted.length === 0) {
       // BigQuery lists a project whose datasets are all forbidden as one that has none.
@@ -67,18 +64,16 @@ export async function protectionStatus(context: StatusContext, options: StatusOp
     }
     const visit = async (work: DatasetWork): Promise<void> => {
       if (options.signal?.aborted) return;
-      await survey.visit(work).catch((error: unknown) => {
+      await check.visit(work).catch((error: unknown) => {
         unlisted.push({ scope: formatName(work.dataset), reason: messageOf(error) });
       });
-      options.onProgress?.(survey.tables.length);
+      options.onProgress?.(check.tables.length);
     };
     await pMap(datasets, visit, { concurrency: CALLS_AT_ONCE });
     options.signal?.throwIfAborted();
-    const { tables, snapshots, now } = survey;
-    return summarize({ at: isoTime(now), tables, snapshots, unlisted: [...unlisted, ...survey.unlisted] });
-  } finally {
-    await resources.close();
-  }
+    const { tables, snapshots, now } = check;
+    return summarize({ at: isoTime(now), tables, snapshots, unlisted: [...unlisted, ...check.unlisted] });
+  });
 }
 
 function scopeOf(text: string): CompiledScope {
@@ -89,7 +84,7 @@ function scopeOf(text: string): CompiledScope {
   return including(`${level}IncludeList`, formatName(ref));
 }
 
-interface TableFacts {
+interface LivingTable {
   ref: TableRef;
   methods: MethodFacts[];
   notes: string[];
@@ -98,7 +93,7 @@ interface TableFacts {
 type RecordedTable = { source: TableRef } & Partial<Record<Method, Recorded>>;
 
 /** Collects the verdicts on one dataset after another. */
-class Survey {
+class StatusCheck {
   readonly tables: TableReport[] = [];
   readonly unlisted: Unlisted[] = [];
   snapshots = 0;
@@ -106,29 +101,27 @@ class Survey {
   readonly schedulers: { cron: string; scope: CompiledScope }[];
   private readonly readFiles: TableFilesReader;
   private readonly readHistory: RuleHistoryReader;
-  private readonly policies: PolicyLookup;
 
   constructor(
-    private readonly context: StatusContext,
-    resources: ResourceManager,
+    private readonly context: RepositoryContext,
+    private readonly policies: PolicyLookup,
   ) {
-    const { cloud, config, store } = context;
+    const { cloud, settings, repository } = context;
     this.now = context.now();
-    this.readFiles = new ListedTableFiles(cloud.storage, store).fromNow();
-    this.readHistory = store.rules.fromNow();
-    this.policies = new PolicyLookup(config, resources);
-    this.schedulers = config.schedulers
+    this.readFiles = new ListedTableFiles(cloud.storage, repository).fromNow();
+    this.readHistory = repository.rules.fromNow();
+    this.schedulers = settings.schedulers
       .filter(({ trigger }) => !trigger.isDryRun)
       .map(({ cron, trigger }) => ({ cron, scope: compileScope(trigger.scope) }));
   }
 
   async visit(work: DatasetWork): Promise<void> {
-    const { cloud, store } = this.context;
-    const { tables, missing, catalogued } = await takeInventory(cloud.tables, store.catalog, work);
+    const { cloud, repository } = this.context;
+    const { tables, missing, catalogued } = await takeInventory(cloud.tables, repository.catalog, work);
     const plain = tables.filter(({ type }) => type === "TABLE");
     const living = await pMap(plain, ({ ref }) => this.factsOf(ref), { concurrency: READS_AT_ONCE });
 
-    const isInDoubt = ({ ref, methods }: TableFacts): boolean =>
+    const isInDoubt = ({ ref, methods }: LivingTable): boolean =>
       !catalogued ||
       methods.some((facts) =>
         catalogued.has(pathSegment(ref.table)) ? !isLiving(lastInState(facts), this.now) : facts.state.backup,
@@ -154,12 +147,12 @@ class Survey {
     }
   }
 
-  private async factsOf(table: TableRef): Promise<TableFacts> {
-    const { config } = this.context;
+  private async factsOf(table: TableRef): Promise<LivingTable> {
+    const { settings } = this.context;
     const folders = (): Promise<string[]> => this.policies.foldersOf(table.project);
     const { state, file } = await this.readFiles(table);
     const { policy, problems } = await this.policies.of(table, { state, file });
-    const grace = { now: this.now, graceDays: config.retentionGraceDays };
+    const grace = { now: this.now, graceDays: settings.retentionGraceDays };
     const note =
       problems.length > 0
         ? `Its policy file is broken, and not used: ${formatProblems(problems)}`
@@ -178,7 +171,7 @@ class Survey {
 
   private async recordsOf(dataset: DatasetRef, tables: string[]): Promise<Map<string, RecordedTable>> {
     const records = new Map<string, RecordedTable>();
-    for await (const backup of this.context.store.catalog.listSome(dataset, tables)) {
+    for await (const backup of this.context.repository.catalog.listSome(dataset, tables)) {
       const { source, place } = backup;
       const table = records.get(pathSegment(source.table)) ?? { source };
       table[place.method] = withRecord(table[place.method] ?? {}, backup, this.now);

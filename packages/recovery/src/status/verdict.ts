@@ -88,9 +88,9 @@ export function withRecord(recorded: Recorded, backup: BackupSummary, now: numbe
   if (backup.lost) return { ...recorded, lostCause: backup.lost.cause };
   if (mayBePartial(backup)) return recorded;
   const { id, place } = backup;
-  const { runId, instant } = backup.stands ?? backup;
+  const { runId, instant } = backup.unchangedUntil ?? backup;
   const expiresAt = placeExpiry(place);
-  const last = { id, runAt: isoTime(runTimeOf(runId)), instant, expiresAt, isUnchanged: backup.stands && true };
+  const last = { id, runAt: isoTime(runTimeOf(runId)), instant, expiresAt, isUnchanged: backup.unchangedUntil && true };
   return isLiving(recorded.last, now) && !isLiving(last, now) ? recorded : { last };
 }
 

@@ -65,8 +65,8 @@ export function differences(expected: Fingerprint, actual: Fingerprint): string[
 }
 
 /** The last moment at which a backup is known to have equalled its table. */
-export const heldUntil = ({ stands, instant }: Pick<BackupRecord, "stands" | "instant">): number =>
-  Date.parse(stands?.instant ?? instant);
+export const heldUntil = ({ unchangedUntil, instant }: Pick<BackupRecord, "unchangedUntil" | "instant">): number =>
+  Date.parse(unchangedUntil?.instant ?? instant);
 
 /** How to read the source as the backup saw it, or why that cannot be done. */
 export async function sourceAt({ tables }: Cloud, record: BackupRecord, now: number): Promise<Subject | string> {

@@ -1,9 +1,9 @@
 import { type BackupSummary, fileSetsOf, hasExpired, messageOf, parseGcsUri, type StoredFiles } from "@bqbm/core";
 import { listExportFiles } from "@bqbm/gcp";
 import type { AuditContext } from "../audit-context.ts";
-import { hasAgedOut, judgeExport, judgeSnapshot, type LifecycleRule, type Verdict } from "./verdict.ts";
+import { hasAgedOut, type Integrity, judgeExport, judgeSnapshot, type LifecycleRule } from "./integrity.ts";
 
-export interface Inspection extends Verdict {
+export interface Inspection extends Integrity {
   /** The listing that showed an export to be whole, if some of its files have no seal yet. */
   toSeal?: StoredFiles;
 }

@@ -8,14 +8,14 @@ import {
   placeName,
   type ResourceRef,
 } from "@bqbm/core";
-import { byTable, makeDue, Store } from "@bqbm/repository";
+import { byTable, makeDue, Repository } from "@bqbm/repository";
 import pLimit from "p-limit";
 import { pMapIterable } from "p-map";
 import { type AuditContext, CALLS_AT_ONCE } from "../audit-context.ts";
 import { findUncatalogued, type Uncatalogued } from "../import/discover.ts";
 import { type Inspection, Inspector } from "./inspect.ts";
+import { isGone, isWhole, OUTCOMES, type Outcome, withSeals } from "./integrity.ts";
 import { newestByMethod } from "./sample.ts";
-import { isGone, isWhole, OUTCOMES, type Outcome, withSeals } from "./verdict.ts";
 
 export interface VerifyOptions {
   scope?: ResourceRef;
@@ -63,10 +63,10 @@ interface Checked {
 
 /** Checks that each catalogued backup exists and is whole, and brings its record and its table's state in line. */
 export async function verifyBackups(context: AuditContext, options: VerifyOptions = {}): Promise<VerifyReport> {
-  const { cloud, catalog, config, now } = context;
+  const { cloud, catalog, settings, now } = context;
   const at = isoTime(now());
   const inspector = new Inspector(context);
-  const states = config && new Store(cloud, config, now).states;
+  const states = settings && new Repository(cloud, settings, now).states;
   const known = new Set<string>();
 
   const check = async (backup: BackupSummary, isNewest: boolean): Promise<Checked[]> => {

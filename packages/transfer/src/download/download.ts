@@ -1,5 +1,5 @@
-import { formatName, Refusal } from "@bqbm/core";
-import { CloudError, StorageReadApi, type TableResource } from "@bqbm/gcp";
+import { CloudError, formatName, Refusal } from "@bqbm/core";
+import { StorageReadApi, type TableResource } from "@bqbm/gcp";
 import type { Batch, Contents, Trailer } from "../files/copy.ts";
 import { writeCopy } from "../files/disk.ts";
 import type { TransferContext, Watcher } from "../watcher.ts";

@@ -1,5 +1,13 @@
-import { formatName, isIngestionPartitioned, isoTime, Refusal, type TableRef, tableDefinitionSchema } from "@bqbm/core";
-import { type Cloud, CloudError, listRows, type SnapshotRecord, type TableResource, unlessStatus } from "@bqbm/gcp";
+import {
+  CloudError,
+  formatName,
+  isIngestionPartitioned,
+  isoTime,
+  Refusal,
+  type TableRef,
+  tableDefinitionSchema,
+} from "@bqbm/core";
+import { type Cloud, listRows, type SnapshotRecord, type TableResource, unlessStatus } from "@bqbm/gcp";
 import { columnsOf, type Header } from "../files/copy.ts";
 import { checkDestination } from "../files/disk.ts";
 

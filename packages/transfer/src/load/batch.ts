@@ -1,6 +1,15 @@
 // Many files at once: those of one table in the order of their arrival, several tables side by side.
-import { formatGcsUri, formatName, type GcsPath, groupBy, InputError, isInExport, messageOf } from "@bqbm/core";
-import { type Cloud, CloudError, eachItem, type ListedObject } from "@bqbm/gcp";
+import {
+  CloudError,
+  formatGcsUri,
+  formatName,
+  type GcsPath,
+  groupBy,
+  InputError,
+  isInExport,
+  messageOf,
+} from "@bqbm/core";
+import { type Cloud, eachItem, type ListedObject } from "@bqbm/gcp";
 import pMap from "p-map";
 import { type LoadContext, type LoadResult, loadFile } from "./loader.ts";
 import { byArrival, type FileRef, FOLDERS, isLoadable, pathOf } from "./places.ts";

@@ -1,15 +1,6 @@
 // The load job of one generation of a file. Its id follows from the file, and its place from the file's claim.
-import { InputError, isProjectId, type JobRef } from "@bqbm/core";
-import {
-  ABSENT,
-  attemptOf,
-  type Cloud,
-  CloudError,
-  type JobConfiguration,
-  JobFailed,
-  type JobResource,
-  runJob,
-} from "@bqbm/gcp";
+import { CloudError, InputError, isProjectId, type JobRef } from "@bqbm/core";
+import { ABSENT, attemptOf, type Cloud, type JobConfiguration, JobFailed, type JobResource, runJob } from "@bqbm/gcp";
 import { z } from "zod";
 import { readNote } from "./notes.ts";
 import { type FileRef, loadIdOf, placesOf } from "./places.ts";
@@ -75,7 +66,7 @@ export function startJob(
   const labelled = { ...configuration, labels: { ...configuration.labels, ...LABELS } };
   const options = { signal, pauseMs: cloud.connection.timing.pauseMs };
   return runJob(cloud.jobs, jobOf(file, claim, round), labelled, options).catch((error: unknown) => {
-    const isRefused = error instanceof CloudError && error.kind === "lasting" && [400, 501].includes(error.status);
+    const isRefused = error instanceof CloudError && error.kind === "permanent" && [400, 501].includes(error.status);
     throw isRefused ? new InputError(error.message, { cause: error }) : error;
   });
 }

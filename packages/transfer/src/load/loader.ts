@@ -1,6 +1,6 @@
 // Takes one generation of a file to its end. Any step can be repeated, by any number of workers at once.
-import { formatGcsUri, InputError, isInExport, type JobRef, messageOf, Refusal } from "@bqbm/core";
-import { ABSENT, CloudError, formatJob, JobFailed, type JobResource } from "@bqbm/gcp";
+import { CloudError, formatGcsUri, InputError, isInExport, type JobRef, messageOf, Refusal } from "@bqbm/core";
+import { ABSENT, formatJob, JobFailed, type JobResource } from "@bqbm/gcp";
 import { adoptJob, type Claim, claimFile, readClaim, startJob } from "./job.ts";
 import { type FileRef, isLoadable, pathOf, placesOf } from "./places.ts";
 import { type Dropped, type LoadPlan, type PlanContext, planLoad } from "./plan.ts";
@@ -34,7 +34,7 @@ export interface LoadResult {
 
 /** Nothing is wrong with the file, so it stays for another try. */
 const isCurable = ({ failure }: JobFailed): boolean =>
-  failure.isPassing || ["quotaExceeded", "accessDenied", "billingNotEnabled"].includes(failure.reason);
+  failure.isTransient || ["quotaExceeded", "accessDenied", "billingNotEnabled"].includes(failure.reason);
 
 /**
  * Loads a file and archives it, or sets it aside with the reason.

@@ -1,5 +1,5 @@
-import { decodeText, InputError } from "@bqbm/core";
-import { CloudError, eachItem, type ListedObject, type StorageApi } from "@bqbm/gcp";
+import { CloudError, decodeText, InputError } from "@bqbm/core";
+import { eachItem, type ListedObject, type StorageApi } from "@bqbm/gcp";
 import { LRUCache } from "lru-cache";
 import pMap from "p-map";
 import { FOLDERS } from "./places.ts";
@@ -41,7 +41,7 @@ export class Mappings {
       throw new InputError(`${name} is larger than the limit of ${MAX_MAPPING_BYTES} bytes. Split it.`);
     }
     const stored = await this.storage.read({ bucket: this.bucket, path: name }, MAX_MAPPING_BYTES);
-    if (!stored) throw new CloudError(`${name} was removed while it was being read. Try again.`, "passing");
+    if (!stored) throw new CloudError(`${name} was removed while it was being read. Try again.`, "transient");
     const { compileTemplate } = await import("./template.ts");
     const mapping = { name, template: compileTemplate(name, decodeText(stored.bytes)) };
     this.compiled.set(`${stored.generation}/${name}`, mapping);

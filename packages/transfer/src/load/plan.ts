@@ -1,6 +1,7 @@
 // Works out the one job that loads a file. It reads, and changes nothing.
 import {
   type AutoloadSettings,
+  CloudError,
   type Column,
   formatGcsUri,
   formatName,
@@ -12,7 +13,7 @@ import {
   tableDefinitionSchema,
   taggedColumns,
 } from "@bqbm/core";
-import { type Cloud, CloudError, type JobConfiguration, type ObjectVersion, type TableResource } from "@bqbm/gcp";
+import type { Cloud, JobConfiguration, ObjectVersion, TableResource } from "@bqbm/gcp";
 import { inspectCsv } from "./csv.ts";
 import type { Mapping } from "./mappings.ts";
 import { applyFileName, EXTENSIONS } from "./naming.ts";
@@ -166,7 +167,7 @@ function applyFormatDefaults(options: JobOptions, file: Dropped, columns: Column
 
 async function readStart(cloud: Cloud, { name, bytesAt }: Dropped, limit: number): Promise<Buffer> {
   const bytes = await cloud.versions.readStart(bytesAt, limit);
-  if (!bytes) throw new CloudError(`${name} was replaced or moved while it was being read.`, "passing", 404, "moved");
+  if (!bytes) throw new CloudError(`${name} was replaced or moved while it was being read.`, "transient", 404, "moved");
   return bytes;
 }
 

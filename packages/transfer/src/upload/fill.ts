@@ -1,5 +1,13 @@
-import { type Column, formatName, quoteTable, Refusal, type TableDefinition, type TableRef } from "@bqbm/core";
-import { type Cloud, CloudError, type StorageWriteApi, toTableReference, UploadingJobs } from "@bqbm/gcp";
+import {
+  CloudError,
+  type Column,
+  formatName,
+  quoteTable,
+  Refusal,
+  type TableDefinition,
+  type TableRef,
+} from "@bqbm/core";
+import { type Cloud, type StorageWriteApi, toTableReference, UploadingJobs } from "@bqbm/gcp";
 import type { TableWork } from "@bqbm/table-writer";
 import { columnsOf, PARTITION_TIME } from "../files/copy.ts";
 import { joinLines } from "../files/lines.ts";

@@ -13,7 +13,7 @@ export const doctor: Scenario = {
   title: "bqbm doctor",
   measure: (size) =>
     Rig.use({ variables: { schedulers } }, async (rig): Promise<Figure[]> => {
-      const { emulator, cloud, config, store } = rig;
+      const { emulator, cloud, config, repository } = rig;
       const datasets = { quick: 5, normal: 50, full: 100 }[size];
       const { tables } = createEstate(rig, "estate", { projects: 10, datasets, tables: 100 });
       const folder = emulator.resourceManager.createFolder({ id: FOLDER }).name;
@@ -27,7 +27,8 @@ export const doctor: Scenario = {
       const diagnosis = await diagnose({
         cloud,
         config,
-        store,
+        settings: config,
+        repository,
         now: Date.now,
         onClose: (close) => closers.push(close),
       });

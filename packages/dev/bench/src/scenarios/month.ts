@@ -70,7 +70,7 @@ function live(tables: number, isSaving: boolean): Promise<Day[]> {
     const rows = Array.from({ length: PARTITIONS * ROWS_PER_PARTITION }, (_, id) => rowIn(id % PARTITIONS, id));
     bigquery.createTable(EVENTS, { schema: { fields: FIELDS }, timePartitioning: { type: "DAY", field: "day" } }, rows);
     const events = { project: "shop", dataset: "sales", table: "events" };
-    const { bucket, path } = rig.store.policies.location(events);
+    const { bucket, path } = rig.repository.policies.location(events);
     // JSON has no header in each file, which would outweigh partitions this small.
     const own = { ...EXPORT_POLICY, gcs_snapshot_format: "JSON", gcs_incremental: String(isSaving) };
     storage.writeObject(bucket, path, JSON.stringify(own));
@@ -101,7 +101,7 @@ function live(tables: number, isSaving: boolean): Promise<Day[]> {
         exportedBytes: exportedBytes - before.exportedBytes,
       });
     }
-    const points = await rig.store.catalog.backupsOf(events);
+    const points = await rig.repository.catalog.backupsOf(events);
     assert.deepEqual([points.length, points.at(-1)?.rows], [DAYS, String(rows.length + DAYS)], formatName(events));
     return days;
   });

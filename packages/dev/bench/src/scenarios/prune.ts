@@ -15,11 +15,11 @@ export const prune: Scenario = {
   title: "Pruning, with nothing to delete",
   measure: (size) =>
     Rig.use({ policy: POLICY }, async (rig): Promise<Figure[]> => {
-      const { emulator, cloud, config, store } = rig;
+      const { emulator, cloud, config, repository } = rig;
       const { tables } = createEstate(rig, "estate", { datasets: TABLES[size] / 1000, tables: 1000 });
       (await backUpModel(rig)).copyTo(tables);
       for (const table of tables) for (let age = 0; age < BACKUPS; age++) addRecord(rig, table, age);
-      const context = { cloud, config, store, now: () => emulator.clock.now() };
+      const context = { cloud, settings: config, repository, now: () => emulator.clock.now() };
       const figures: Figure[] = [];
       for (const [key, label] of [
         ["first", `The first prune of ${count(tables.length)} tables with ${BACKUPS} backups each`],
@@ -39,7 +39,7 @@ export const prune: Scenario = {
     }),
 };
 
-function addRecord({ emulator, store }: Rig, source: TableRef, ageDays: number): void {
+function addRecord({ emulator, repository }: Rig, source: TableRef, ageDays: number): void {
   const time = (Math.floor(emulator.clock.now() / DAY_MS) - ageDays) * DAY_MS;
   const place: Place = { method: "snapshot", table: { ...source, table: `${source.table}_${time}` } };
   const summary: Omit<BackupRecord, "definition"> = {
@@ -53,7 +53,7 @@ function addRecord({ emulator, store }: Rig, source: TableRef, ageDays: number):
     rows: "1",
     exact: true,
   };
-  const { bucket, path } = store.catalog.location(summary);
+  const { bucket, path } = repository.catalog.location(summary);
   const json = JSON.stringify(summary);
   emulator.storage.writeObject(bucket, path, json, { metadata: asMetadata(json) });
 }

@@ -47,7 +47,7 @@ export async function createProtectedEstate(rig: Rig, size: Size): Promise<Estat
   const datasets = { quick: 100, normal: 1000, full: 1000 }[size];
   const { tables, trigger } = createEstate(rig, "estate", { datasets, tables: TABLES_PER_DATASET });
   (await backUpModel(rig)).copyTo(tables);
-  for await (const model of rig.store.catalog.list()) {
+  for await (const model of rig.repository.catalog.list()) {
     for (const [index, table] of tables.entries()) addRecords(rig, model, table, index % 100 === 0 ? 30 : 1);
     break;
   }
@@ -55,10 +55,10 @@ export async function createProtectedEstate(rig: Rig, size: Size): Promise<Estat
 }
 
 /** Status never opens the record of a protected table, so the summary stands in for it. */
-function addRecords({ emulator, store }: Rig, model: BackupSummary, source: TableRef, days: number): void {
+function addRecords({ emulator, repository }: Rig, model: BackupSummary, source: TableRef, days: number): void {
   for (let day = 0; day < days; day++) {
     const summary = { ...model, source, instant: isoTime(Date.parse(model.instant) - day * DAY_MS) };
-    const { bucket, path } = store.catalog.location(summary);
+    const { bucket, path } = repository.catalog.location(summary);
     emulator.storage.writeObject(bucket, path, JSON.stringify(summary));
   }
 }

@@ -38,8 +38,8 @@ function onDeliveries(probability: number, fault: (dice: Dice) => object): Injec
 
 function spoilState(content: (now: number) => string): Injector {
   return inMidRun(0.02, (world, _dice, table) => {
-    const { store, emulator, now } = world.deployment;
-    const { bucket, path } = store.states.location(parseTable(table));
+    const { repository, emulator, now } = world.deployment;
+    const { bucket, path } = repository.states.location(parseTable(table));
     world.unthrottled(() => emulator.storage.writeObject(bucket, path, content(now())));
   });
 }

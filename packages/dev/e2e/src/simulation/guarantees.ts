@@ -1,4 +1,13 @@
-import { type BackupRecord, fileSetsOf, formatName, nextFireTime, placeName, RunTally, runTimeOf } from "@bqbm/core";
+import {
+  type BackupRecord,
+  eventOfLogEntry,
+  fileSetsOf,
+  formatName,
+  nextFireTime,
+  placeName,
+  RunTally,
+  runTimeOf,
+} from "@bqbm/core";
 import { EXPORT_BUCKET, SNAPSHOTS } from "../estate.ts";
 import { catalogRecords, idsInBackup, idsInTable, type SeenJob, seenJobs } from "./evidence.ts";
 import { CRONS, OPERATION_PROJECTS, type World } from "./world.ts";
@@ -20,7 +29,7 @@ export function checkGuarantees(world: World, runIds: string[], pruned: BackupRe
 function* everyTableAccountedFor({ deployment, tables, everDropped }: World, runId: string): Generator<string> {
   const entries = deployment.entries.filter((entry) => entry.global_run_id === runId);
   const tally = new RunTally();
-  for (const [index, fields] of entries.entries()) tally.add({ id: String(index), fields });
+  for (const event of entries.flatMap((entry) => eventOfLogEntry(entry) ?? [])) tally.add(event);
   const { unfinished, notListed } = tally.report();
   if (!tally.isListed) yield `1: the listing of run ${runId} never ended`;
   for (const { table, method, cause } of unfinished) yield `1: run ${runId} left ${table} ${method} open: ${cause}`;

@@ -11,16 +11,8 @@ import {
 } from "@bqbm/core";
 import type { Call, Fault } from "@bqbm/emulator";
 import { Cloud } from "@bqbm/gcp";
-import {
-  holdBackup,
-  type PruneContext,
-  planHold,
-  planPrune,
-  planRelease,
-  releaseBackup,
-  runPrune,
-} from "@bqbm/recovery";
-import { Store } from "@bqbm/repository";
+import { holdBackup, planHold, planPrune, planRelease, releaseBackup, runPrune } from "@bqbm/recovery";
+import { Repository, type RepositoryContext } from "@bqbm/repository";
 import { EXPORT_BUCKET, HOST, SNAPSHOTS } from "../estate.ts";
 import type { Dice } from "./dice.ts";
 import { catalogRecords } from "./evidence.ts";
@@ -46,21 +38,21 @@ export class Operator {
   /** Two prunes and a hold or a release, all at once. Each meets faults, and may be killed. */
   async work(dice: Dice): Promise<void> {
     const table = parseTable(dice.pick("table", this.world.tables));
-    const { emulator, store } = this.world.deployment;
-    const backups = await store.catalog.backupsOf(table);
+    const { emulator, repository } = this.world.deployment;
+    const backups = await repository.catalog.backupsOf(table);
     for (const { place } of backups.slice(0, 2)) {
       if (place.method !== "export") continue;
       const { path } = parseGcsUri(place.folder.replace(/[^/]+\/$/, "notes.txt"));
       this.world.unthrottled(() => emulator.storage.writeObject(EXPORT_BUCKET, path, "Not a part of the backup."));
       this.strays.push(path);
     }
-    const hold = async (context: PruneContext): Promise<void> => {
+    const hold = async (context: RepositoryContext): Promise<void> => {
       for (const target of await planHold(context, table, [dice.pick("backup", backups)?.id])) {
         await holdBackup(context, target);
         this.held.add(target.backup.id);
       }
     };
-    const release = async (context: PruneContext): Promise<void> => {
+    const release = async (context: RepositoryContext): Promise<void> => {
       for (const target of await planRelease(context, table)) {
         this.held.delete(target.backup.id);
         await releaseBackup(context, target);
@@ -81,14 +73,14 @@ export class Operator {
     }
   }
 
-  private readonly prune = async (context: PruneContext): Promise<void> => {
+  private readonly prune = async (context: RepositoryContext): Promise<void> => {
     const plan = await planPrune(context);
     for (const { id, action } of plan.tables.flatMap(({ backups }) => backups))
       if (action === "delete") this.planned.add(id);
     await runPrune(context, plan);
   };
 
-  private async run(command: (context: PruneContext) => Promise<void>, dice?: Dice): Promise<void> {
+  private async run(command: (context: RepositoryContext) => Promise<void>, dice?: Dice): Promise<void> {
     const { emulator, config, now, timing } = this.world.deployment;
     const caller = `operator#${++this.commands}`;
     const cloud = new Cloud({ project: HOST, caller, emulator: emulator.address, timing });
@@ -102,7 +94,7 @@ export class Operator {
     };
     const stop = emulator.faults.add((call) => (call.caller === caller ? faultOf(call) : undefined));
     try {
-      await command({ cloud, config, now, store: new Store(cloud, config, now) });
+      await command({ cloud, settings: config, now, repository: new Repository(cloud, config, now) });
     } finally {
       stop();
       await cloud.close();
@@ -132,7 +124,7 @@ export class Operator {
           : fileSetsOf(record).flatMap(countedFiles).every(isStored);
       if (!isWhole) yield `the catalog claims ${name}, which is not whole`;
     }
-    for (const { id, source, place, runId, stands } of this.pruned.values()) {
+    for (const { id, source, place, runId, unchangedUntil } of this.pruned.values()) {
       const name = placeName(place);
       const isSucceeded = kept.some(
         (other) =>
@@ -141,7 +133,7 @@ export class Operator {
       if (!isSucceeded) yield `${name} was pruned, with no later backup left`;
       if (!this.planned.has(id)) yield `${name} was pruned, but in no plan`;
       if (this.held.has(id)) yield `${name} was pruned while on hold`;
-      if (now() - runTimeOf(stands?.runId ?? runId) < config.retentionGraceDays * DAY_MS)
+      if (now() - runTimeOf(unchangedUntil?.runId ?? runId) < config.retentionGraceDays * DAY_MS)
         yield `${name} was pruned young`;
     }
     if (!this.world.exists(STRANGER) || !this.strays.every((path) => emulator.storage.findObject(EXPORT_BUCKET, path)))

@@ -10,14 +10,14 @@ const URI_KEYS = { snapshot: "last_bq_snapshot_storage_uri", export: "last_gcs_s
  * @returns The violations so far; the set grows.
  */
 export function watchWrites(world: World): Set<string> {
-  const { emulator, store, config } = world.deployment;
+  const { emulator, repository, config } = world.deployment;
   const violations = new Set<string>();
   const newest = new Map<string, string>();
   const read = ({ bucket, path }: { bucket: string; path: string }): string | undefined =>
     emulator.storage.findObject(bucket, path)?.data.toString();
 
   function checkState(table: string): void {
-    const text = read(store.states.location(parseTable(table)));
+    const text = read(repository.states.location(parseTable(table)));
     // Anything else is the simulation's own damage.
     if (!text?.includes("format_version")) return;
     const state = JSON.parse(text);
@@ -37,7 +37,7 @@ export function watchWrites(world: World): Set<string> {
   function check(): void {
     for (const table of world.tables) checkState(table);
     for (const [table, content] of world.ownerFiles) {
-      if (read(store.policies.location(parseTable(table))) !== content)
+      if (read(repository.policies.location(parseTable(table))) !== content)
         violations.add(`4: the owner's policy of ${table} was changed`);
     }
   }

@@ -3,7 +3,7 @@ import { grantAsDeployed } from "@bqbm/cli/local/grants";
 import { formatPolicyFile, parseTable } from "@bqbm/core";
 import { Cloud } from "@bqbm/gcp";
 import { diagnose } from "@bqbm/operations/doctor/diagnose";
-import { Store } from "@bqbm/repository";
+import { Repository } from "@bqbm/repository";
 import { expect, it, onTestFinished } from "vitest";
 import { prepareEmulator } from "../../src/deployment.ts";
 import { BOTH_POLICY, EXPORT_BUCKET, EXPORT_POLICY, HOST, SNAPSHOT_POLICY } from "../../src/index.ts";
@@ -23,13 +23,14 @@ async function prepared(options = {}) {
   bigquery.createTable(ORDERS, PLAIN);
   grantAsDeployed(emulator, config);
   const cloud = new Cloud({ project: HOST, caller: "cli", emulator: emulator.address, timing: { pauseMs: 1 } });
-  const store = new Store(cloud, config, Date.now);
+  const repository = new Repository(cloud, config, Date.now);
   const closers = [() => cloud.close()];
   onTestFinished(async () => {
     await Promise.all(closers.map((close) => close()));
     await emulator.close();
   });
-  const check = () => diagnose({ cloud, config, store, now: Date.now, onClose: (close) => closers.push(close) });
+  const check = () =>
+    diagnose({ cloud, config, settings: config, repository, now: Date.now, onClose: (close) => closers.push(close) });
   const change = (resource: string, edit) => {
     const bucket = resource.split("gs://")[1];
     const { bindings = [] } = bucket ? storage.getBucket(bucket).iamPolicy : resourceManager.getIamPolicy(resource);
@@ -47,7 +48,7 @@ async function prepared(options = {}) {
       ]),
     revoke: (resource, role) => change(resource, (all) => all.filter((binding) => !binding.role.endsWith(role))),
     upload: (table, content, name = "backup_policy.json") => {
-      const { bucket, path } = store.policies.location(parseTable(table));
+      const { bucket, path } = repository.policies.location(parseTable(table));
       const text = typeof content === "string" ? content : JSON.stringify(content);
       storage.writeObject(bucket, path.replace("backup_policy.json", name), text);
     },

@@ -69,13 +69,13 @@ test("our own backups get back the records that they had, and a second import ch
   await verifyBackups(contextOf(deployment));
   const records = async () => {
     const summaries = (await Promise.all(tables.map((table) => deployment.backups(table)))).flat();
-    const read = await Promise.all(summaries.map((summary) => deployment.store.catalog.read(summary)));
+    const read = await Promise.all(summaries.map((summary) => deployment.repository.catalog.read(summary)));
     return read.map((each) => ({
       ...each?.value,
       imported: each?.value.imported?.unknown ?? [],
       job: 0,
       head: 0,
-      basis: 0,
+      fingerprint: 0,
     }));
   };
   const before = await records();
@@ -120,14 +120,14 @@ test("no catalog is made beside a deployment of the original, which Terraform wo
   loseBuckets(deployment);
   deployment.emulator.storage.createBucket(deployment.config.buckets.policies);
   writeOriginalState(deployment, ORDERS, deployment.now());
-  const context = { ...contextOf(deployment), config: undefined };
+  const context = { ...contextOf(deployment), settings: undefined };
   await expect(planImport(context, { places: [SNAPSHOTS] })).rejects.toThrow("Run terraform apply first");
 });
 
 test("a damaged record is replaced", async () => {
   const deployment = await deployWithOrders();
   await deployment.run();
-  const { bucket } = deployment.store.catalog;
+  const { bucket } = deployment.repository.catalog;
   const { storage } = deployment.emulator;
   for (const { name } of storage.listObjects(bucket, "backups/")) storage.writeObject(bucket, name, "{");
   await importAll(deployment);

@@ -2,12 +2,12 @@ import { parseGcsUri } from "@bqbm/core";
 import { bqbm } from "../../../../cli/test/process.ts";
 import type { Deployment } from "../../src/index.ts";
 
-export const contextOf = ({ cloud, config, store, now }: Deployment) => ({
+export const contextOf = ({ cloud, config, repository, now }: Deployment) => ({
   cloud,
-  config,
-  store,
+  settings: config,
+  repository,
   now,
-  catalog: store.catalog,
+  catalog: repository.catalog,
 });
 
 export const cli = ({ emulator }: Deployment, ...args: string[]) =>
@@ -29,13 +29,13 @@ export async function newestOf(deployment: Deployment, table: string) {
 
 /** State as the original tool writes it. */
 export function writeOriginalState(
-  { emulator, store }: Deployment,
+  { emulator, repository }: Deployment,
   table: string,
   time: number,
   exportUri: string | null = null,
 ) {
   const [project = "", dataset = "", name = ""] = table.split(".");
-  const { bucket, path } = store.states.location({ project, dataset, table: name });
+  const { bucket, path } = repository.states.location({ project, dataset, table: name });
   const state = {
     last_backup_at: new Date(time).toISOString().replace("Z", "000000Z"),
     last_bq_snapshot_storage_uri: null,

@@ -138,7 +138,7 @@ test("it also finds backups that have outlived their records, and passes neither
   const { deployment } = await backedUp(BOTH_POLICY);
   expect(await verify(deployment)).toMatchObject({ ok: true, uncatalogued: [] });
   expect((await verify(deployment, { scope: { project: "typo" } })).ok).toBe(false);
-  const { bucket, path } = deployment.store.catalog.location((await deployment.backups(ORDERS))[0] as BackupKey);
+  const { bucket, path } = deployment.repository.catalog.location((await deployment.backups(ORDERS))[0] as BackupKey);
   deployment.emulator.storage.writeObject(bucket, path, "{");
   expect(await verify(deployment)).toMatchObject({ ok: false, damagedRecords: [`gs://${bucket}/${path}`] });
   expect((await plan(deployment, ORDERS)).warnings).toEqual([expect.stringContaining("is damaged")]);

@@ -9,10 +9,11 @@ it("explains a table's policy, schedule and failures as they change", async () =
   const exportsNowhere = { ...BOTH_POLICY, gcs_snapshot_storage_location: "gs://no-such-bucket/" };
   const variables = { fallback_policy: { default_policy: SNAPSHOT_POLICY, folder_overrides: { 7: exportsNowhere } } };
   const deployment = await deployWithOrders({ variables });
-  const { emulator, cloud, config, store, now } = deployment;
+  const { emulator, cloud, config, repository, now } = deployment;
   emulator.resourceManager.createFolder({ id: 7 });
   emulator.resourceManager.placeProject("shop", "folders/7");
-  const explain = (table: string) => explainTable({ cloud, config, store, now, onClose: () => {} }, parseTable(table));
+  const explain = (table: string) =>
+    explainTable({ cloud, config, settings: config, repository, now, onClose: () => {} }, parseTable(table));
   const bqbm = cliAt(emulator.address);
 
   await deployment.run();

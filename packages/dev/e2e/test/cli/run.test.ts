@@ -7,8 +7,8 @@ import { deployWithOrders, ORDERS, PLAIN } from "../deploy.ts";
 import { CLI, cliAt, envFor, PATIENTLY, start } from "./processes.ts";
 
 /** As the command does, without the cost of a process. */
-async function runInProcess({ cloud, config, store, now }: Deployment, silenceMs = 20_000) {
-  const session = { cloud, config, store, now, onClose: () => {} };
+async function runInProcess({ cloud, config, repository, now }: Deployment, silenceMs = 20_000) {
+  const session = { cloud, config, settings: config, repository, now, onClose: () => {} };
   return followRun(session, await startRun(session, {}), { silenceMs });
 }
 

@@ -200,7 +200,7 @@ describe("the views of state and catalog", () => {
     const backups = await deployment.backups(name("both"));
     const lost = { at: new Date(deployment.now()).toISOString(), cause: "its files are gone" };
     for (const backup of backups.filter(({ place }) => place.method === "export")) {
-      await deployment.store.catalog.update(backup, (record) => ({ ...record, lost }));
+      await deployment.repository.catalog.update(backup, (record) => ({ ...record, lost }));
     }
     expect(await view("v_backups")).toHaveLength(6);
     const common = {
@@ -223,7 +223,7 @@ describe("the views of state and catalog", () => {
 describe("the log table", () => {
   it("has a column for every field that a service logs", () => {
     const { deployment } = monitored;
-    const kinds = readFileSync(fromRoot("packages/runtime/src/trace.ts"), "utf8").match(/\w+_LOG(?=")/g);
+    const kinds = readFileSync(fromRoot("packages/core/src/run/log-format.ts"), "utf8").match(/\w+_LOG(?=")/g);
     expect(new Set(deployment.entries.flatMap((entry) => entry.global_app_log ?? []))).toEqual(new Set(kinds));
     // The sink adds the columns that it misses, and sets aside entries of the wrong type.
     const shipped = JSON.parse(readFileSync(`${FOLDER}/log-table.schema.json`, "utf8"));

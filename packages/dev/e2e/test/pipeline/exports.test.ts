@@ -77,7 +77,7 @@ describe("an export", () => {
     ];
     deployment.emulator.bigquery.patchTable(ORDERS, { schema: { fields } });
     await deployment.run();
-    const { value } = await deployment.store.catalog.read((await deployment.backups(ORDERS))[0]);
+    const { value } = await deployment.repository.catalog.read((await deployment.backups(ORDERS))[0]);
     expect(value.exact).toBe(false);
     expect(value.definition.schema.fields).toMatchObject(fields.slice(0, 2));
   });
@@ -152,7 +152,7 @@ describe("an export", () => {
     expect((await deployment.backups(ORDERS)).map(({ runId }) => runId)).toEqual(runs);
   });
 
-  it("is tried again in a folder of its own after a passing failure", async () => {
+  it("is tried again in a folder of its own after a transient failure", async () => {
     const deployment = await deployWithOrders({ policy: EXPORT_POLICY });
     const remove = deployment.emulator.bigquery.jobRules.add(() => {
       remove();

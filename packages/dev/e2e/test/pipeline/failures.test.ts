@@ -168,7 +168,7 @@ describe("one backup per due time", () => {
     );
     await deployment.run();
     await deployment.run({ isForceRun: true });
-    await deployment.store.catalog.remove((await deployment.backups(ORDERS))[0], () => true);
+    await deployment.repository.catalog.remove((await deployment.backups(ORDERS))[0], () => true);
     writeState(deployment, "{");
     requests[0].policy.fields.backup_operation_project = "shop";
     pubsub.publish("snapshoter_gcs_topic", JSON.stringify(requests[0]));
@@ -184,7 +184,7 @@ describe("one backup per due time", () => {
     await deployment.run({ isForceRun: true });
     clock.advance(7 * DAY_MS);
     await deployment.nextDay();
-    await deployment.store.catalog.remove((await deployment.backups(ORDERS))[0], () => true);
+    await deployment.repository.catalog.remove((await deployment.backups(ORDERS))[0], () => true);
     requests[0].policy.fields.backup_operation_project = "shop";
     pubsub.publish("snapshoter_bq_topic", JSON.stringify(requests[0]));
     await deployment.settle();
@@ -198,7 +198,7 @@ describe("one backup per due time", () => {
     pubsub.onPublish.add((topic, { data }) => topic.endsWith("tagger_topic") && messages.push(data));
     await deployment.run();
     clock.advance(8 * DAY_MS);
-    await deployment.store.catalog.remove((await deployment.backups(ORDERS))[0], () => true);
+    await deployment.repository.catalog.remove((await deployment.backups(ORDERS))[0], () => true);
     pubsub.publish("tagger_topic", messages[0]);
     await deployment.settle();
     expect(await deployment.backups(ORDERS)).toEqual([]);

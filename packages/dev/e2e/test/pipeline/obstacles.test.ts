@@ -27,6 +27,8 @@ describe("a backup that was made but may not be looked at", () => {
   async function blocked(method) {
     const deployment = await deployWithOrders({ policy: cases[method].policy });
     const { bigquery, storage, logging } = deployment.emulator;
+    // The snapshot of a table that is at rest needs no look.
+    bigquery.streamRows(ORDERS, [{ id: "3" }]);
     bigquery.createDataset("vault.elsewhere");
     storage.createBucket("elsewhere");
     const mendSink = logging.sinkFaults.add(() => ({ drop: true }));
@@ -62,7 +64,7 @@ it("backs up in another operation project when someone else's job has taken the 
   const mend = deny(deployment, ({ method }) => method === "bigquery.jobs.insert");
   await deployment.run();
   mend();
-  const { value } = await deployment.store.staging.read(/staged\/(.*)\.json/.exec(stagedNames(deployment)[0])[1]);
+  const { value } = await deployment.repository.staging.read(/staged\/(.*)\.json/.exec(stagedNames(deployment)[0])[1]);
   const tableOf = (tableId) => ({ projectId: "shop", datasetId: "sales", tableId });
   await deployment.cloud.jobs.start(value.job, {
     copy: { sourceTable: tableOf("orders"), destinationTable: tableOf("copy") },

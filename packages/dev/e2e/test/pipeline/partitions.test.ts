@@ -28,7 +28,7 @@ const exportedIds = (deployment, from = 0) =>
 
 /** The ids in the files of a table's newest point, by partition. */
 async function newestPoint(deployment, table = ORDERS) {
-  const { value } = await deployment.store.catalog.read((await deployment.backups(table)).at(-1));
+  const { value } = await deployment.repository.catalog.read((await deployment.backups(table)).at(-1));
   const idsIn = (folder: string) =>
     deployment.emulator.storage
       .listObjects(EXPORT_BUCKET, parseGcsUri(folder).path)
@@ -111,12 +111,13 @@ describe("gcs_incremental", () => {
   it("holds one instant although the table changes while it is exported, and picks the change up next time", async () => {
     const deployment = await withDays([1, 2]);
     const { bigquery, faults, clock } = deployment.emulator;
+    // After the query that names the caller, and the clone.
     let inserts = 0;
     const before = () => [
       clock.advance(5),
       bigquery.replaceRows(`${ORDERS}$20240502`, [{ id: "7", day: "2024-05-02" }]),
     ];
-    faults.add(({ method }) => (method === "bigquery.jobs.insert" && ++inserts === 2 ? { before } : undefined));
+    faults.add(({ method }) => (method === "bigquery.jobs.insert" && ++inserts === 3 ? { before } : undefined));
     await deployment.run();
     expect(await newestPoint(deployment)).toEqual({ 20240501: ["0"], 20240502: ["1"] });
     await deployment.nextDay();

@@ -180,12 +180,12 @@ describe("a table's state", () => {
   });
 
   it.each([SNAPSHOT_POLICY, EXPORT_POLICY])(
-    "can be deleted without an old job passing for today's backup",
+    "can be deleted without an old job transient for today's backup",
     async (policy) => {
       const deployment = await deployWithOrders({ policy });
       await deployment.run();
       await deployment.nextDay();
-      const { bucket, path } = deployment.store.states.location(parseTable(ORDERS));
+      const { bucket, path } = deployment.repository.states.location(parseTable(ORDERS));
       deployment.emulator.storage.deleteObject(bucket, path);
       const runId = await deployment.nextDay();
       expect((await deployment.backups(ORDERS)).map((backup) => backup.runId).slice(2)).toEqual([runId]);

@@ -70,7 +70,7 @@ describe("a snapshot", () => {
     expect([orders.instant, lines.instant]).toEqual(Array(2).fill(isoTime(runTimeOf(runId) - 3 * DAY_MS)));
     expect(rowsOf(deployment, orders)).toEqual(then);
     expect(orders.rows).toBe("2");
-    const { definition } = (await deployment.store.catalog.read(orders)).value;
+    const { definition } = (await deployment.repository.catalog.read(orders)).value;
     expect(definition.schema.fields.map(({ name }) => name)).toEqual(["id", "note"]);
   });
 

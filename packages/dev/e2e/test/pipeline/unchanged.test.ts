@@ -19,7 +19,7 @@ describe("backup_only_if_changed", () => {
     const backups = await deployment.backups(ORDERS);
     const snapshot = backups.find(({ place }) => place.method === "snapshot");
     expect(jobCount(deployment)).toBe(2);
-    expect(backups.map(({ stands }) => stands?.runId)).toEqual([runId, runId]);
+    expect(backups.map(({ unchangedUntil }) => unchangedUntil?.runId)).toEqual([runId, runId]);
     expect([snapshot.place.expiresAt, expiryOf(deployment, snapshot)]).toEqual([isoTime(expiresAt), expiresAt]);
     expect(await deployment.state(ORDERS)).toMatchObject({
       snapshot: {

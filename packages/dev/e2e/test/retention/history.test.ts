@@ -26,7 +26,7 @@ async function expectAllToRestore(deployment, tableAt) {
     await restoreAs(contextOf(deployment), record, parseTable(target), { id: target.split(".")[2] });
     const rows = sorted(deployment.emulator.bigquery.readRows(target));
     expect(rows).toEqual(tableAt.get(record.runId));
-    expect(rows).toEqual(tableAt.get((record.stands ?? record).runId));
+    expect(rows).toEqual(tableAt.get((record.unchangedUntil ?? record).runId));
   }
 }
 

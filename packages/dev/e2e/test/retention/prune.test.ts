@@ -81,7 +81,8 @@ describe("prune", () => {
     const ways = {
       shortened: (table) => deployment.uploadPolicy(table, { ...long, ...LAST(1) }),
       system: (table) => deployment.uploadPolicy(table, { ...long, config_source: "SYSTEM" }),
-      deleted: (table) => storage.deleteObject(...Object.values(deployment.store.policies.location(parseTable(table)))),
+      deleted: (table) =>
+        storage.deleteObject(...Object.values(deployment.repository.policies.location(parseTable(table)))),
       broken: (table) => deployment.uploadPolicy(table, "{"),
     };
     const tables = Object.keys(ways).map((name) => `shop.sales.${name}`);

@@ -1,0 +1,123 @@
+import {
+  type BackupRequest,
+  type DecisionOutput,
+  formatGcsUri,
+  formatProblems,
+  isDue,
+  isPermanent,
+  methodLabel,
+  methodState,
+  methodsOf,
+  type Policy,
+  Refusal,
+  runTimeOf,
+  type Settings,
+  snapshoterOf,
+  type TableRequest,
+  type TableState,
+  type Trace,
+} from "@bqbm/core";
+import {
+  type EffectivePolicy,
+  ListedTableFiles,
+  lookUpPolicy,
+  readTableFiles,
+  type TableFilesReader,
+} from "@bqbm/repository";
+import type { Engine, Step } from "../engine.ts";
+import { perRun } from "../per-run.ts";
+import { unlessRefused } from "../take/failures.ts";
+import { type AncestrySources, ancestry } from "./ancestry.ts";
+
+export interface ConfiguratorOptions extends AncestrySources {
+  /** For a process that outlives a run: called once in each. */
+  reloadSettings?(): Promise<Settings>;
+}
+
+/** Finds a table's policy, and asks for a backup by each method that is due. */
+export function createConfigurator(engine: Engine, options: ConfiguratorOptions): Step<TableRequest> {
+  const { cloud, repository, queue } = engine;
+  const listedFiles = new ListedTableFiles(cloud.storage, repository);
+  const foldersOf = ancestry(options, engine.now);
+  const runs = perRun<{ settings: Settings; readListed: TableFilesReader }>();
+  let latest = engine.settings;
+
+  /** A changed fallback or allow-list counts from the next run. A broken one must not stop backups. */
+  async function currentSettings(trace: Trace): Promise<Settings> {
+    latest = (options.reloadSettings && (await unlessRefused(trace, options.reloadSettings()))) ?? latest;
+    return latest;
+  }
+
+  return async ({ isListed, ...request }, trace): Promise<DecisionOutput> => {
+    const { runId, table, isForceRun } = request;
+    trace.identify(request, request);
+    const { settings, readListed } = await runs(runId, "", async () => ({
+      settings: await currentSettings(trace),
+      readListed: listedFiles.fromNow(),
+    }));
+
+    const files = await (isListed ? readListed(table) : readTableFiles(repository, table));
+    const { state } = files;
+    const keepLastSnapshot = async (): Promise<void> => {
+      if (request.isDryRun || !state.value.snapshot?.uri) return;
+      await queue.send("snapshoter_bq", [{ kind: "keep", table, state: state.value }]);
+    };
+    const effective = await lookUpPolicy(settings, table, files, () => foldersOf(runId, table.project, trace)).catch(
+      async (error: unknown) => {
+        if (isPermanent(error)) await keepLastSnapshot();
+        throw error;
+      },
+    );
+    const { policy, applied, replacesPolicyFile } = effective;
+    const policyError = reportProblems(effective, () => formatGcsUri(repository.policies.location(table)), trace);
+
+    const scheduled = methodsOf(policy).filter(
+      (method) => isDue(policy.cron, methodState(state.value, method), runTimeOf(runId)).due,
+    );
+    const dueMethods = isForceRun ? methodsOf(policy) : scheduled;
+    await Promise.all(
+      dueMethods.map((method) => {
+        const message: BackupRequest = {
+          kind: "backup",
+          ...request,
+          method,
+          policy: applied,
+          replacesPolicyFile,
+          state,
+        };
+        return queue.send(snapshoterOf(method), [message]);
+      }),
+    );
+    if (restsOnOldSnapshot(policy, state.value)) await keepLastSnapshot();
+    return {
+      isBackupTime: dueMethods.length > 0,
+      isBackupCronTime: scheduled.length > 0,
+      dueMethods,
+      backupPolicy: { method: methodLabel(policy), cron: policy.cron, configSource: applied.source },
+      policyOrigin: effective.origin === "fallback" ? effective.fallback.level : effective.origin,
+      policyError,
+    };
+  };
+}
+
+/** True for a table that has moved from snapshots to exports, of which none has succeeded since. */
+function restsOnOldSnapshot(policy: Policy, { snapshot, export: exported }: TableState): boolean {
+  if (policy.snapshot || !snapshot?.uri || !exported?.failure) return false;
+  return (exported.lastBackupAt ?? "") <= (snapshot.lastBackupAt ?? "");
+}
+
+function reportProblems(
+  { problems, warnings, origin }: EffectivePolicy,
+  uri: () => string,
+  trace: Trace,
+): string | undefined {
+  if (warnings.length > 0) trace.warn(`${uri()}:\n${formatProblems(warnings)}`);
+  if (problems.length === 0) return undefined;
+  const substitute = origin === "lastApplied" ? "its last good policy" : "the fallback policy";
+  const error = new Refusal(
+    "brokenPolicy",
+    `${uri()} is broken, so the table stays under ${substitute}:\n${formatProblems(problems)}`,
+  );
+  trace.exception(error);
+  return error.message;
+}

@@ -1,0 +1,33 @@
+import { type BackupRecord, fileSetsOf, firstDamage, recordOf } from "@bqbm/core";
+import { backupJobFacts, isJobDone, type JobResource, jobFailure, listExportFiles } from "@bqbm/gcp";
+import type { Staged } from "@bqbm/repository";
+import { awaitJob } from "../take/await-job.ts";
+import type { BackupContext, JobProgress } from "../take/method.ts";
+
+/** A service does not wait: the log sink tells the tagger when an export ends. One that has ended was missed by it. */
+export async function followExport(
+  context: BackupContext,
+  { value }: Staged,
+  started: JobResource,
+): Promise<JobProgress> {
+  const job = context.awaitsExports ? await awaitJob(context, value.job, started) : started;
+  if (!isJobDone(job)) return { status: "running" };
+  const failure = jobFailure(job);
+  return failure ? { status: "failed", failure } : finishIfWhole(context, recordOf(value, backupJobFacts(job)));
+}
+
+export async function damageOf({ cloud }: BackupContext, record: BackupRecord): Promise<string | undefined> {
+  const sets = fileSetsOf(record);
+  const stored = await listExportFiles(cloud.storage, sets);
+  return firstDamage(sets, stored);
+}
+
+/** For an export whose files may have been written long ago. */
+export async function finishIfWhole(context: BackupContext, record: BackupRecord): Promise<JobProgress> {
+  const damage = await damageOf(context, record);
+  if (!damage) return { status: "finished", record };
+  return {
+    status: "failed",
+    failure: { reason: "notFound", message: `It was exported, but ${damage}.`, isTransient: true },
+  };
+}

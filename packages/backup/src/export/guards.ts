@@ -1,0 +1,41 @@
+// An export leaves out the rows that its caller may not see, and masks what is masked for it, and still succeeds.
+import {
+  accountOf,
+  allColumns,
+  type BackupPlan,
+  CloudError,
+  hiddenRowsRefusal,
+  Refusal,
+  type RowPolicy,
+  type TableRef,
+} from "@bqbm/core";
+import { listRows, unlessStatus } from "@bqbm/gcp";
+import type { BackupContext } from "../take/method.ts";
+
+/** A table that is gone has none. */
+export async function rowPoliciesOf({ cloud }: BackupContext, table: TableRef): Promise<RowPolicy[]> {
+  return (await unlessStatus(404, cloud.tables.rowPolicies(table))) ?? [];
+}
+
+/** @throws Refusal, with the grant to make, unless the real caller sees every row and every true value. */
+export async function checkSeesAll(
+  { cloud, caller }: BackupContext,
+  table: TableRef,
+  plan: Pick<BackupPlan, "project" | "location" | "contents">,
+  rowPolicies: RowPolicy[],
+): Promise<void> {
+  const hiddenRows = rowPolicies.length > 0 && hiddenRowsRefusal(table, rowPolicies, await caller(plan));
+  if (hiddenRows) throw hiddenRows;
+  const columns = allColumns(plan.contents.definition.schema.fields);
+  const guarded = columns.find(({ column }) => column.policyTags ?? column.dataPolicies);
+  if (!guarded) return;
+  // Listing a row is refused to a masked reader.
+  await listRows(cloud.bigquery, table, 1).catch(async (error: unknown) => {
+    if (!(error instanceof CloudError) || error.reason !== "accessDenied") throw error;
+    throw new Refusal(
+      "maskedColumn",
+      `${accountOf(await caller(plan))} may not read the true values of guarded columns such as "${guarded.path}". ` +
+        "Grant it roles/datacatalog.categoryFineGrainedReader on their taxonomy.",
+    );
+  });
+}

@@ -1,0 +1,57 @@
+import {
+  accountOf,
+  type BackupRequest,
+  DAY_MS,
+  type DatasetRef,
+  digest,
+  formatName,
+  Refusal,
+  SCRATCH_PREFIX,
+} from "@bqbm/core";
+import { type DatasetResource, unlessStatus } from "@bqbm/gcp";
+import { perRun } from "../../per-run.ts";
+import type { BackupContext } from "../../take/method.ts";
+import type { SourcePlan } from "../../take/source.ts";
+
+/** How long a partition-wise export may take, and how long the clone of one that was abandoned stays. */
+const CLONE_LIFE_MS = 7 * DAY_MS;
+
+/** Finds or makes the dataset for clones: one per operation project and location, open to our account alone. */
+export function scratchDatasets({
+  cloud,
+  caller,
+}: BackupContext): (request: BackupRequest, source: SourcePlan) => Promise<DatasetRef> {
+  const checked = perRun<void>();
+
+  async function ensure(ref: DatasetRef, location: string, account: string): Promise<void> {
+    const body: DatasetResource = {
+      datasetReference: { projectId: ref.project, datasetId: ref.dataset },
+      location,
+      description: "Clones that bq-backup-manager exports partitions from. Each is deleted after its export.",
+      defaultTableExpirationMs: String(CLONE_LIFE_MS),
+      access: [{ role: "OWNER", [account.startsWith("principal:") ? "iamMember" : "userByEmail"]: account }],
+    };
+    const request = { method: "POST", project: ref.project, path: "datasets", body } as const;
+    if (await unlessStatus(409, cloud.bigquery.request(`create dataset ${formatName(ref)}`, request))) return;
+    const { access = [], defaultPartitionExpirationMs } = (await cloud.tables.findDataset(ref)) ?? {};
+    if (
+      access.some((entry) => (entry.userByEmail ?? entry.iamMember) !== account) ||
+      Number(defaultPartitionExpirationMs) > 0
+    ) {
+      throw new Refusal(
+        "scratchDataset",
+        `dataset ${formatName(ref)} is open to others, or expires partitions. Delete it; the next run makes it again.`,
+      );
+    }
+  }
+
+  return async ({ runId, isDryRun }, { project, location }) => {
+    const account = accountOf(await caller({ project, location }));
+    const ref = {
+      project,
+      dataset: `${SCRATCH_PREFIX}${location.toLowerCase().replaceAll("-", "_")}_${digest(account, 8)}`,
+    };
+    if (!isDryRun) await checked(runId, formatName(ref), () => ensure(ref, location, account));
+    return ref;
+  };
+}

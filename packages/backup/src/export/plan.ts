@@ -1,0 +1,92 @@
+import {
+  type BackupPlan,
+  bucketFault,
+  type Contents,
+  checkFormatFits,
+  digest,
+  exportFolder,
+  fingerprintOf,
+  InputError,
+  isPermanent,
+  parseGcsUri,
+  partitionColumn,
+  quoteIdentifier,
+  quoteTable,
+  requirePolicy,
+  SCRATCH_PREFIX,
+  type TableRef,
+  tableDefinitionSchema,
+  withColumnOptions,
+} from "@bqbm/core";
+import type { JobsApi } from "@bqbm/gcp";
+import { perRun } from "../per-run.ts";
+import type { BackupContext, BackupMethod } from "../take/method.ts";
+import { planSource, type SourcePlan } from "../take/source.ts";
+import { checkSeesAll, rowPoliciesOf } from "./guards.ts";
+import { scratchDatasets } from "./partitions/scratch.ts";
+
+export function exportPlanner(context: BackupContext): BackupMethod["plan"] {
+  const { cloud, sources } = context;
+  const scratchFor = scratchDatasets(context);
+  const { storage, jobs } = cloud;
+  const bucketLocations = perRun<string | undefined>();
+
+  return async (request, { asOfNow, retry }): Promise<BackupPlan> => {
+    const { runId, table } = request;
+    const policy = requirePolicy(request.policy);
+    if (!policy.export) throw new InputError("The message asks for an export, but its policy has none.");
+    const { location, ...options } = policy.export;
+    const { bucket } = parseGcsUri(location);
+
+    const [source, bucketLocation, rowPolicies] = await Promise.all([
+      planSource(sources, request, policy, asOfNow),
+      bucketLocations(runId, bucket, async () => (await storage.findBucket(bucket))?.location),
+      rowPoliciesOf(context, table),
+    ]);
+    const fault = bucketFault({ bucket, project: policy.storageProject }, bucketLocation, source.location);
+    if (fault) throw fault;
+    await checkSeesAll(context, table, source, rowPolicies);
+    const isPartitionWise = policy.incremental && partitionColumn(source.contents.definition) !== undefined;
+    const atInstant =
+      source.contents.exact || isPartitionWise ? source.contents : await contentsAtInstant(jobs, table, source);
+    const contents = { ...atInstant, rowPolicies };
+    checkFormatFits(options.format, contents.definition);
+
+    const instant = Date.parse(source.instant);
+    const folder = exportFolder({ location, source: table, runId, instant, format: options.format, retry });
+    const { times, ...rest } = source;
+    const plan: BackupPlan = {
+      ...rest,
+      contents,
+      fingerprint: fingerprintOf(policy, "export", times, contents),
+      place: { method: "export", folder, options },
+    };
+    if (!isPartitionWise) return plan;
+    const scratch = await scratchFor(request, source);
+    return { ...plan, isLive: true, clone: { ...scratch, table: SCRATCH_PREFIX + digest(folder, 24) } };
+  };
+}
+
+/** A table that has changed since the instant may have had other columns then. A dry run, which is free, tells. */
+async function contentsAtInstant(jobs: JobsApi, table: TableRef, source: SourcePlan): Promise<Contents> {
+  const { contents, project, location, instant } = source;
+  const { definition } = contents;
+  const column = partitionColumn(definition);
+  // The condition satisfies a table that requires a partition filter.
+  const condition = column ? ` WHERE ${quoteIdentifier(column)} IS NULL` : "";
+  const query = `SELECT * FROM ${quoteTable(table)} FOR SYSTEM_TIME AS OF TIMESTAMP_MILLIS(${Date.parse(instant)})${condition}`;
+  try {
+    const job = await jobs.dryRun({ project, location }, { query: { query, useLegacySql: false } });
+    const seen = tableDefinitionSchema.parse({ schema: job.statistics?.query?.schema }).schema.fields;
+    if (seen.length > 0) {
+      return {
+        ...contents,
+        definition: { ...definition, schema: { fields: withColumnOptions(seen, definition.schema.fields) } },
+      };
+    }
+  } catch (error) {
+    if (!isPermanent(error)) throw error;
+  }
+  // A backup with a doubt on record is better than none.
+  return { ...contents, isSchemaLater: true };
+}

@@ -1,0 +1,86 @@
+import {
+  type BackupRecord,
+  type BackupRequest,
+  CloudError,
+  isPermanent,
+  type MethodState,
+  methodState,
+  requirePolicy,
+  runTimeOf,
+  type TableState,
+  type TaggerMessage,
+  type Trace,
+  withBackup,
+  withPolicy,
+  withRenewal,
+} from "@bqbm/core";
+import type { Repository } from "@bqbm/repository";
+import { noteExpiry } from "@bqbm/repository";
+import { unlessRefused } from "../take/failures.ts";
+
+/** Records a finished backup. Each step can be repeated. */
+export async function recordBackup(
+  repository: Repository,
+  message: TaggerMessage & { kind: "record" },
+  trace: Trace,
+): Promise<void> {
+  const { staged, record } = message;
+  await repository.catalog.addManifest(record).catch((error: unknown) => {
+    // An export whose bucket is gone is no backup. One that only lacks its manifest is.
+    if (!isPermanent(error) || (error instanceof CloudError && error.status === 404)) throw error;
+    trace.exception(error);
+  });
+  await repository.catalog.add(record);
+  await noteSuccess(repository, trace, staged.request, (current) => withBackup(current, record, staged.turn));
+}
+
+/** Records that a due backup was skipped. @returns false when the backup that was to stand for it has gone since. */
+export async function recordUnchanged(
+  repository: Repository,
+  message: TaggerMessage & { kind: "unchanged" },
+  trace: Trace,
+): Promise<boolean> {
+  const { request, backup, instant, expiresAt } = message;
+  const { runId } = request;
+  const record = await repository.catalog.update(backup, (current) => {
+    const isNews = runTimeOf(runId) > runTimeOf(current.unchangedUntil?.runId ?? current.runId);
+    return withExpiry(isNews ? { ...current, unchangedUntil: { runId, instant } } : current, expiresAt);
+  });
+  if (!record || record.lost) return false;
+  await noteSuccess(repository, trace, request, (current) => withRenewal(current, record));
+  return true;
+}
+
+/** Records the later expiry of a snapshot that is kept while its table's backups fail. */
+export async function recordKept(
+  repository: Repository,
+  { backup, expiresAt }: TaggerMessage & { kind: "kept" },
+): Promise<void> {
+  const record = await repository.catalog.update(backup, (current) => withExpiry(current, expiresAt));
+  if (record) await noteExpiry(repository.states, record);
+}
+
+/** An expiry only moves later, whatever order messages come in, and one that has been lifted stays lifted. */
+function withExpiry(record: BackupRecord, expiresAt: string | undefined): BackupRecord {
+  const { place } = record;
+  if (place.method !== "snapshot" || !place.expiresAt || (expiresAt && expiresAt <= place.expiresAt)) return record;
+  return { ...record, place: { ...place, expiresAt } };
+}
+
+async function noteSuccess(
+  repository: Repository,
+  trace: Trace,
+  request: BackupRequest,
+  change: (current: MethodState) => MethodState,
+): Promise<void> {
+  const { table, method, policy, replacesPolicyFile, runId } = request;
+  const generation =
+    replacesPolicyFile === undefined
+      ? policy.generation
+      : await unlessRefused(trace, repository.policies.writeSystem(table, requirePolicy(policy), replacesPolicyFile));
+  const changeTable = (state: TableState): TableState => ({
+    ...withPolicy(state, { ...policy, generation }, runId),
+    [method]: change(methodState(state, method)),
+  });
+  await repository.states.update(table, changeTable, request.state);
+}

@@ -1,0 +1,106 @@
+import {
+  type BackupOutput,
+  formatName,
+  HOUR_MS,
+  isPartitionJob,
+  placeName,
+  Refusal,
+  recordOf,
+  runTimeOf,
+  shrinkage,
+  stagingKeyOfJob,
+  type TaggerMessage,
+  type Trace,
+} from "@bqbm/core";
+import { backupJobFacts, isJobDone, jobFailure, stillRunning } from "@bqbm/gcp";
+import type { Repository } from "@bqbm/repository";
+import type { Engine, Step } from "../engine.ts";
+import { identifyBackup } from "../take/identify.ts";
+import { recordMessage } from "../take/method.ts";
+import { recordBackup, recordKept, recordUnchanged } from "./record.ts";
+
+/** The log sink's word that a job has ended. */
+export interface JobEnded {
+  kind: "jobEnded";
+  jobId: string;
+}
+
+/** Records what the snapshoters have done. */
+export function createTagger(engine: Engine): Step<TaggerMessage | JobEnded> {
+  return (message, trace) =>
+    message.kind === "jobEnded" ? onJobEnded(engine, message, trace) : onMessage(engine, message, trace);
+}
+
+async function onMessage({ repository, now }: Engine, message: TaggerMessage, trace: Trace): Promise<BackupOutput> {
+  if (message.kind === "kept") {
+    await recordKept(repository, message);
+    return { outcome: "kept", table: formatName(message.backup.source), expiresAt: message.expiresAt };
+  }
+  identifyBackup(trace, message.kind === "record" ? message.staged.request : message.request, "snapshoter");
+  if (message.kind === "dryRun") return { outcome: "dryRun" };
+  if (message.kind === "unchanged") {
+    if (await recordUnchanged(repository, message, trace))
+      return { outcome: "unchanged", backupId: message.backup.id, expiresAt: message.expiresAt };
+    throw new Refusal(
+      "backupLost",
+      `The last backup of ${formatName(message.request.table)} is gone. The next heartbeat takes a new one.`,
+    );
+  }
+  // A duplicate from an old run must not bring back the record of a backup that has been deleted since.
+  if (now() - runTimeOf(message.record.runId) > HOUR_MS) {
+    const staged = await repository.staging.read(message.staged.key);
+    if (staged?.generation !== message.stagedGeneration) return { outcome: "nothingStaged" };
+  }
+  return record(repository, message, trace);
+}
+
+/** The event is only a hint that a job has ended: it may be doubled, and says too little. */
+async function onJobEnded(context: Engine, { jobId }: JobEnded, trace: Trace): Promise<BackupOutput> {
+  const { repository, cloud } = context;
+  const key = stagingKeyOfJob(jobId);
+  const ignored: BackupOutput = { outcome: "nothingStaged", jobId };
+  if (key === undefined) return ignored;
+  if (isPartitionJob(jobId))
+    return (await repository.staging.awaitedJob(key)) === jobId ? handBack(context, key, jobId) : ignored;
+  const staged = await repository.staging.read(key);
+  if (staged?.value.job.id !== jobId) return ignored;
+  identifyBackup(trace, staged.value.request, "sink");
+
+  const job = await cloud.jobs.find(staged.value.job);
+  if (!job) return ignored;
+  if (!isJobDone(job)) throw stillRunning(staged.value.job);
+  if (jobFailure(job)) return handBack(context, key, jobId);
+  return record(repository, recordMessage(staged, recordOf(staged.value, backupJobFacts(job))), trace);
+}
+
+/** The snapshoter decides what comes next: another try, further partitions, or a failure. */
+async function handBack({ queue }: Engine, key: string, jobId: string): Promise<BackupOutput> {
+  await queue.send("snapshoter_gcs", [{ kind: "resume", key }]);
+  return { outcome: "handedBack", jobId };
+}
+
+async function record(
+  repository: Repository,
+  message: TaggerMessage & { kind: "record" },
+  trace: Trace,
+): Promise<BackupOutput> {
+  await recordBackup(repository, message, trace);
+  const { id, runId, instant, place, rows, bytes, bufferedRows, exact } = message.record;
+  const shrunk = exact && shrinkage(message.staged.request.state.value[place.method]?.backup?.rows, rows);
+  if (shrunk)
+    trace.warn(`${placeName(place)} ${shrunk}. If that is an accident, restore the table or hold the earlier backup.`);
+  const output: BackupOutput = {
+    outcome: "recorded",
+    backupId: id,
+    runId,
+    instant,
+    place: placeName(place),
+    rows,
+    bytes,
+    bufferedRows,
+  };
+  // Unstaging comes last, so that a sweep finishes whatever a crash leaves undone, this log entry included.
+  trace.succeeded(output);
+  await repository.staging.remove(message.staged.key, message.stagedGeneration);
+  return output;
+}

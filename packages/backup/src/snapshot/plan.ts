@@ -1,0 +1,52 @@
+import {
+  type BackupPlan,
+  DAY_MS,
+  datasetFault,
+  ENDLESS_MS,
+  fingerprintOf,
+  hasCountOrAgeRule,
+  InputError,
+  isIngestionPartitioned,
+  isoTime,
+  partitionExpiryFault,
+  requirePolicy,
+  runTimeOf,
+  snapshotName,
+} from "@bqbm/core";
+import type { BackupContext, BackupMethod } from "../take/method.ts";
+import { planSource } from "../take/source.ts";
+
+export function snapshotPlanner({ sources, now }: BackupContext): BackupMethod["plan"] {
+  return async (request, { asOfNow }): Promise<BackupPlan> => {
+    const { runId, table } = request;
+    const policy = requirePolicy(request.policy);
+    if (!policy.snapshot) throw new InputError("The message asks for a snapshot, but its policy has none.");
+
+    const target = { project: policy.storageProject, dataset: policy.snapshot.dataset };
+    const [{ times, ...source }, dataset] = await Promise.all([
+      planSource(sources, request, policy, asOfNow),
+      sources.findDataset(runId, target),
+    ]);
+    const fault =
+      datasetFault(target, dataset, source.location) ??
+      (source.contents.definition.timePartitioning && partitionExpiryFault(target, dataset));
+    if (fault) throw fault;
+
+    const name = snapshotName(table, runId, Date.parse(source.instant), dataset?.isCaseInsensitive);
+    // Under a retention rule only pruning ends a snapshot, so none is lost if pruning stops.
+    const isRuled = hasCountOrAgeRule(policy.retention);
+    const lifeMs = isRuled ? ENDLESS_MS : Math.round(policy.snapshot.expirationDays * DAY_MS);
+    // A request that arrives very late must not make a snapshot that has expired already.
+    const start = runTimeOf(runId) + lifeMs / 2 > now() ? runTimeOf(runId) : now();
+    const expiresAt = isRuled && !Number(dataset?.defaultTableExpirationMs) ? undefined : isoTime(start + lifeMs);
+    // Time travel may lose a table's partitioning, and with it the partition times, which no column holds.
+    const isLive =
+      isIngestionPartitioned(source.contents.definition) && (policy.offsetDays === 0 || source.contents.exact);
+    return {
+      ...source,
+      isLive,
+      fingerprint: fingerprintOf(policy, "snapshot", times, source.contents),
+      place: { method: "snapshot", table: { ...target, table: name }, expiresAt },
+    };
+  };
+}

@@ -1,0 +1,23 @@
+import type { GcsPath } from "../names.ts";
+import type { AllowList } from "../policy/destinations.ts";
+import type { FallbackPolicy } from "../policy/fallback.ts";
+import type { Scheduler } from "./schedulers.ts";
+
+/** What to back up, and where to. The same whether five services or one process do the work. */
+export interface Settings extends AllowList {
+  project: string;
+  applicationName: string;
+  buckets: { policies: string; flags: string; catalog: string };
+  schedulers: Scheduler[];
+  fallback: FallbackPolicy;
+  /** No younger backup is pruned, and a changed retention rule waits this long. */
+  retentionGraceDays: number;
+}
+
+export const catalogBucketOf = (project: string): string => `${project}-bq-backup-manager-catalog`;
+
+/** Where `bqbm init` stores the settings. They count only while Terraform has stored none. */
+export const settingsLocation = (project: string): GcsPath => ({
+  bucket: catalogBucketOf(project),
+  path: "config/settings.json",
+});

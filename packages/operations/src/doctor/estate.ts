@@ -1,0 +1,180 @@
+// Which policy applies where, worked out from listings of datasets and of policy files.
+
+import {
+  compileScope,
+  type DatasetRef,
+  datasetName,
+  formatGcsUri,
+  formatName,
+  formatProblems,
+  keepsTable,
+  type Policy,
+  parseTable,
+  type TableRef,
+} from "@bqbm/core";
+import { eachItem, ResourceManager } from "@bqbm/gcp";
+import { CALLS_AT_ONCE, type DatasetWork, findDatasets } from "@bqbm/recovery";
+import { lookUpPolicy, noState, POLICY_ROOT, type PolicyFile, type TablePolicy } from "@bqbm/repository";
+import pMap from "p-map";
+import { type Checkup, idOf, isFolder } from "./context.ts";
+import { APPLY, command } from "./report.ts";
+
+/** A policy, and the dataset or single table that it applies to. */
+export interface Use {
+  policy: Policy;
+  source: DatasetRef & { table?: string };
+  location: string;
+  /** The owner's file that it comes from. */
+  file?: string;
+}
+
+export interface Estate {
+  uses: Use[];
+  datasets: number;
+  policyFiles: number;
+  /** Whether any table is backed up under this use. It may list a dataset, so ask only about a use that is at fault. */
+  hasTables(use: Use): Promise<boolean>;
+}
+
+type Located = DatasetWork & { location: string };
+
+const takesIn = ({ scopes, named }: DatasetWork, table: TableRef): boolean =>
+  named.has(table.table) || [...scopes].some((scope) => keepsTable(scope, table));
+export async function findEstate(checkup: Checkup): Promise<Estate> {
+  const { config, cloud, report } = checkup;
+  const datasets = await locateDatasets(checkup);
+  const policyOf = async (table: TableRef, file?: PolicyFile): Promise<TablePolicy | undefined> => {
+    let isKnown = true;
+    const found = await lookUpPolicy(config, table, { state: noState(), file }, async () => {
+      const ancestors = await checkup.ancestorsOf(`projects/${table.project}`);
+      isKnown = ancestors !== undefined;
+      return (ancestors ?? []).filter(isFolder).map(idOf);
+    });
+    return isKnown ? found : undefined;
+  };
+
+  // Tables first: the later entry wins, so an owner's policy replaces the operator's override.
+  const own = new Map<string, Use>();
+  const locationOf = (table: TableRef): string | undefined => {
+    const work = datasets.get(datasetName(table));
+    return work && takesIn(work, table) ? work.location : undefined;
+  };
+  for (const [name, policy] of config.fallback.overrides.table) {
+    const source = parseTable(name);
+    const location = locationOf(source);
+    if (location) own.set(name, { policy, source, location });
+  }
+  const files = await report.attempt("the owners' policy files", () => ownersFiles(checkup, locationOf));
+  for (const { table, file, uri, location } of files?.owned ?? []) {
+    const found = await policyOf(table, file);
+    if (!found) continue;
+    const { policy, problems, warnings } = found;
+    if (problems.length === 0) own.set(formatName(table), { policy, source: table, location, file: uri });
+    if (problems.length + warnings.length === 0) continue;
+    const copy = "backup_policy.json";
+    report.add({
+      severity: problems.length > 0 ? "fault" : "warning",
+      reason: problems.length > 0 ? "brokenPolicy" : "doubtfulPolicy",
+      subject: uri,
+      message: formatProblems([...problems, ...warnings], "the file").replaceAll("\n", " "),
+      fix: [
+        command("gcloud", "storage", "cp", uri, copy),
+        `\${EDITOR:-vi} ${copy}`,
+        `npm run -s bqbm -- check ${copy}`,
+        command("gcloud", "storage", "cp", copy, uri),
+      ].join(" && "),
+    });
+  }
+
+  const whole = await pMap(
+    datasets.values(),
+    async ({ dataset, location }): Promise<Use[]> => {
+      const policy = (await policyOf({ ...dataset, table: "" }))?.policy;
+      return policy ? [{ policy, source: dataset, location }] : [];
+    },
+    { concurrency: CALLS_AT_ONCE },
+  );
+
+  async function hasTables({ source }: Use): Promise<boolean> {
+    const work = datasets.get(datasetName(source));
+    if (source.table !== undefined || !work) return true;
+    for await (const { ref, type } of eachItem((token) => cloud.tables.listTables(source, token))) {
+      if (type === "TABLE" && takesIn(work, ref) && !own.has(formatName(ref))) return true;
+    }
+    return false;
+  }
+  return {
+    uses: [...whole.flat(), ...own.values()],
+    datasets: datasets.size,
+    policyFiles: files?.count ?? 0,
+    hasTables,
+  };
+}
+
+async function locateDatasets({ config, cloud, repository, report, onClose }: Checkup): Promise<Map<string, Located>> {
+  const resources = new ResourceManager(cloud.connection);
+  onClose(() => resources.close());
+  const scopes = config.schedulers.map(({ trigger }) => compileScope(trigger.scope));
+  const { datasets, unlisted } = await findDatasets({ resources, tables: cloud.tables }, repository.catalog, scopes);
+  for (const { scope, reason } of unlisted) report.skip(`the datasets of ${scope}`, reason);
+  report.isScopeListed = unlisted.length === 0;
+  const named = new Set(scopes.flatMap(({ roots }) => [...roots.datasets, ...roots.tables].map(datasetName)));
+
+  const locate = async (work: DatasetWork): Promise<[string, Located][]> => {
+    const name = formatName(work.dataset);
+    const lookUp = async (): Promise<string | undefined> => {
+      const found = await cloud.tables.findDataset(work.dataset);
+      if (!found && named.has(name)) {
+        const message = "A scheduler names this dataset, which does not exist. Correct its include list, and apply.";
+        report.add({ severity: "fault", reason: "sourceMissing", subject: name, message, fix: APPLY });
+      }
+      return found?.location;
+    };
+    const location = work.location ?? (await report.attempt(`dataset ${name}`, lookUp));
+    return location ? [[name, { ...work, location }]] : [];
+  };
+  return new Map((await pMap(datasets, locate, { concurrency: CALLS_AT_ONCE })).flat());
+}
+
+interface OwnersFile {
+  table: TableRef;
+  location: string;
+  uri: string;
+  file: PolicyFile;
+}
+
+/** Nearly all files are copies of a few fallback policies, so each distinct content is read once. */
+async function ownersFiles(
+  { cloud, repository, report }: Checkup,
+  locationOf: (table: TableRef) => string | undefined,
+): Promise<{ owned: OwnersFile[]; count: number }> {
+  const { bucket } = repository.policies;
+  const contents = new Map<string, Promise<PolicyFile | undefined>>();
+  const owned: OwnersFile[] = [];
+  let count = 0;
+  const listing = eachItem((pageToken) => cloud.storage.list({ bucket, path: `${POLICY_ROOT}/` }, { pageToken }));
+  await pMap(
+    listing,
+    async ({ name, size, crc32c }) => {
+      const uri = formatGcsUri({ bucket, path: name });
+      const [, project = "", dataset = "", id = ""] =
+        /project=([^/]+)\/+dataset=([^/]+)\/+table=([^/]+)\/./.exec(name) ?? [];
+      const table = { project, dataset, table: id };
+      const location = locationOf(table);
+      if (!location) return;
+      const proper = formatGcsUri(repository.policies.location(table));
+      if (uri !== proper) {
+        const message = "No service reads a file of this name. If it is meant as the table's policy, move it.";
+        const fix = command("gcloud", "storage", "mv", uri, proper);
+        return report.add({ severity: "warning", reason: "misplacedPolicy", subject: uri, message, fix });
+      }
+      count++;
+      const content = `${size} ${crc32c}`;
+      if (!contents.has(content)) contents.set(content, repository.policies.read(table));
+      const file = await contents.get(content);
+      if (file && !(file.result.ok && file.result.source === "SYSTEM")) owned.push({ table, location, uri, file });
+    },
+    { concurrency: CALLS_AT_ONCE },
+  );
+  return { owned, count };
+}

@@ -1,0 +1,88 @@
+import {
+  type BackupRecord,
+  type BackupSummary,
+  countedFiles,
+  DAY_MS,
+  type FileSet,
+  firstDamage,
+  formatName,
+  hasExpired,
+  isoTime,
+  parseGcsUri,
+  type SnapshotPlace,
+  type StoredFiles,
+  sealOf,
+} from "@bqbm/core";
+import type { TableResource } from "@bqbm/gcp";
+
+/**
+ * `strayFiles`: whole, but with numbered files that its job did not write. `agedOut`: deleted by its bucket's lifecycle
+ * rule. `unchecked`: a call failed, so nothing is known.
+ */
+export const OUTCOMES = ["lost", "unchecked", "strayFiles", "agedOut", "expired", "whole"] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+export interface Integrity {
+  outcome: Outcome;
+  reason?: string;
+}
+
+export const isGone = ({ outcome }: Integrity): boolean => outcome === "lost" || outcome === "agedOut";
+export const isWhole = ({ outcome }: Integrity): boolean => outcome === "whole" || outcome === "strayFiles";
+
+/** @param found What BigQuery has under the snapshot's name. Undefined only after a definite "not found". */
+export function judgeSnapshot(
+  { instant, rows }: BackupSummary,
+  place: SnapshotPlace,
+  found: TableResource | undefined,
+  now: number,
+): Integrity {
+  const lost = (why: string): Integrity => ({ outcome: "lost", reason: `${formatName(place.table)} ${why}.` });
+  if (!found) return hasExpired({ place }, now) ? { outcome: "expired" } : lost("has been deleted");
+  const { snapshotTime } = found.snapshotDefinition ?? {};
+  if (!snapshotTime) return lost(`has been replaced by a table of type ${found.type}`);
+  const takenAt = isoTime(Date.parse(snapshotTime));
+  if (takenAt !== instant) return lost(`has been replaced by a snapshot of ${takenAt}`);
+  if (rows !== undefined && found.numRows !== rows) return lost(`has ${found.numRows} rows, and had ${rows}`);
+  return { outcome: "whole" };
+}
+
+export function judgeExport(sets: FileSet[], stored: StoredFiles): Integrity {
+  const damage = firstDamage(sets, stored);
+  if (damage) return { outcome: "lost", reason: `${damage}.` };
+  if (sets.some(({ files }) => !files)) return { outcome: "unchecked", reason: "Its record has no count of files." };
+  const folders = new Set(sets.map(({ folder }) => folder));
+  const counted = new Set(sets.flatMap(countedFiles));
+  const stray = [...stored.keys()].find((uri) => !counted.has(uri) && folders.has(uri.replace(/\d{12}$/, "")));
+  if (!stray) return { outcome: "whole" };
+  const reason = `The export did not write ${stray}. A restore leaves it out, but a wildcard would not. Delete it.`;
+  return { outcome: "strayFiles", reason };
+}
+
+export interface LifecycleRule {
+  action?: { type?: string };
+  condition?: { age?: number; matchesPrefix?: string[] };
+}
+
+/** True when each missing file is old enough for one of the bucket's rules to have deleted it. */
+export function hasAgedOut(sets: FileSet[], stored: StoredFiles, rules: LifecycleRule[], now: number): boolean {
+  const isDeletedBy = ({ action, condition = {} }: LifecycleRule, { folder, files }: FileSet): boolean => {
+    const { age, matchesPrefix = [""], ...others } = condition;
+    // Files are written before their job ends, and so reach the age before it does.
+    const isOld = age !== undefined && Date.parse(files?.finishedAt ?? "") + Math.max(age - 0.25, 0) * DAY_MS <= now;
+    const isMatched = matchesPrefix.some((prefix) => parseGcsUri(folder).path.startsWith(prefix));
+    return action?.type === "Delete" && isOld && isMatched && Object.keys(others).length === 0;
+  };
+  const incomplete = sets.filter((set) => countedFiles(set).some((uri) => !stored.has(uri)));
+  return incomplete.length > 0 && incomplete.every((set) => rules.some((rule) => isDeletedBy(rule, set)));
+}
+
+/** Notes the sizes and checksums of a whole export's files, where that has not been done. */
+export function withSeals(record: BackupRecord, stored: StoredFiles): BackupRecord {
+  const sealed = <Set extends FileSet>(set: Set): Set =>
+    set.files && !set.files.seal ? { ...set, files: { ...set.files, seal: sealOf(set, stored) } } : set;
+  if (record.place.method !== "export") return record;
+  return record.partitions
+    ? { ...record, partitions: record.partitions.map(sealed) }
+    : { ...record, place: sealed(record.place) };
+}

@@ -1,0 +1,35 @@
+import type { Settings } from "@bqbm/core";
+import type { Cloud } from "@bqbm/gcp";
+import { Catalog } from "./catalog.ts";
+import { PolicyFiles } from "./policy-files.ts";
+import { RuleHistories } from "./rule-histories.ts";
+import { RunLogs } from "./run-logs.ts";
+import { Staging } from "./staging.ts";
+import { States } from "./states.ts";
+
+/** Access to the stored settings, and to all that they name. */
+export interface RepositoryContext {
+  cloud: Cloud;
+  settings: Settings;
+  repository: Repository;
+  now(): number;
+}
+
+/** Everything that is kept in its three buckets. */
+export class Repository {
+  readonly policies: PolicyFiles;
+  readonly states: States;
+  readonly catalog: Catalog;
+  readonly staging: Staging;
+  readonly rules: RuleHistories;
+  readonly runLogs: RunLogs;
+
+  constructor(cloud: Cloud, { buckets }: Settings, now: () => number) {
+    this.policies = new PolicyFiles(cloud, buckets.policies);
+    this.catalog = new Catalog(cloud, buckets.catalog);
+    this.states = new States(cloud, buckets.policies, this.catalog, now);
+    this.rules = new RuleHistories(cloud, buckets.catalog);
+    this.runLogs = new RunLogs(cloud, buckets.catalog);
+    this.staging = new Staging(cloud, buckets.flags);
+  }
+}
