@@ -9,8 +9,11 @@ import {
   formatGcsUri,
   formatName,
   type GcsPath,
+  isInScope,
   manifestUri,
+  type NameScope,
   parseGcsUri,
+  patternOf,
   Refusal,
   type ResourceRef,
   type TableRef,
@@ -24,7 +27,7 @@ import {
   untilUncontested,
   type Versioned,
 } from "./documents.ts";
-import { folderOf } from "./paths.ts";
+import { folderOf, prefixOf } from "./paths.ts";
 
 /** The order of Cloud Storage's listings. */
 const compareNames = (a: string, b: string): number => Buffer.compare(Buffer.from(a), Buffer.from(b));
@@ -102,13 +105,14 @@ export class Catalog {
   }
 
   /**
-   * The records under a project, dataset or table, or all: table by table, oldest first.
+   * The records in a scope, which may end in `*`, or all: table by table, oldest first.
    * @param onDamaged Is told the address of each record that is left out because it cannot be read.
    */
-  async *list(scope?: ResourceRef, onDamaged?: (uri: string) => void): AsyncGenerator<BackupSummary> {
-    const prefix = { bucket: this.bucket, path: scope ? folderOf(this.root, scope) : `${this.root}/` };
+  async *list(scope?: NameScope, onDamaged?: (uri: string) => void): AsyncGenerator<BackupSummary> {
+    const prefix = { bucket: this.bucket, path: prefixOf(this.root, scope) };
     for await (const object of eachItem((pageToken) => this.cloud.storage.list(prefix, { pageToken }))) {
       const summary = await this.summaryOf(object);
+      if (summary && scope && patternOf(scope) && !isInScope(scope, summary.source)) continue;
       if (summary) yield summary;
       else if (object.name.endsWith(".json")) onDamaged?.(formatGcsUri({ bucket: this.bucket, path: object.name }));
     }

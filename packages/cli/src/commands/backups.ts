@@ -1,4 +1,4 @@
-import { formatName, isTableRef, parseResource } from "@bqbm/core";
+import { formatName, isOneTable, parseScope, withoutPadding } from "@bqbm/core";
 import { backupTexts } from "@bqbm/operations/reports/backups";
 import { timeText } from "@bqbm/operations/reports/wording";
 import { withCatalog } from "@bqbm/operations/session";
@@ -10,11 +10,15 @@ import { withProgress } from "../terminal/progress.ts";
 import { printTable } from "../terminal/table.ts";
 
 export async function backups(name: string | undefined, options: GlobalOptions): Promise<ExitCode> {
-  const scope = name === undefined ? undefined : parseResource(name);
+  const scope = name === undefined ? undefined : parseScope(name);
   const found = await withCatalog(options, (session) =>
-    withProgress("Reading the catalog", () => listBackups(session, scope)),
+    withProgress("Reading the catalog", async () => {
+      const asTyped = await listBackups(session, scope);
+      const meant = scope && withoutPadding(scope);
+      return asTyped.length === 0 && meant ? listBackups(session, meant) : asTyped;
+    }),
   );
-  const hasTable = scope !== undefined && isTableRef(scope);
+  const hasTable = scope !== undefined && isOneTable(scope);
   if (options.json) printJson(found);
   else if (found.length > 0) {
     const header = ["TABLE", "ID", "METHOD", "INSTANT", "ROWS", "SIZE", "EXPIRES", "PLACE", "NOTE"];

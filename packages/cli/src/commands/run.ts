@@ -3,6 +3,7 @@ import { progressText, reportLines } from "@bqbm/operations/reports/run";
 import { counted } from "@bqbm/operations/reports/wording";
 import { followRun } from "@bqbm/operations/runs/follow-run";
 import { readLogs } from "@bqbm/operations/runs/logs";
+import { namedTables } from "@bqbm/operations/runs/named-tables";
 import { prepareRunHere, runHere } from "@bqbm/operations/runs/run-here";
 import type { FollowOptions, RunResult } from "@bqbm/operations/runs/run-result";
 import { startRun } from "@bqbm/operations/runs/start-run";
@@ -30,7 +31,7 @@ export function run(options: RunOptions): Promise<ExitCode> {
   const runId = options.follow === undefined ? undefined : parseRunId(options.follow);
   return withSession(options, async (session) => {
     if (runId) await requireRun(session, runId);
-    const request = { ...options, tables: options.table };
+    const request = { ...options, tables: options.table && (await namedTables(session.cloud, options.table)) };
     const result = await withInterrupt((signal) =>
       withProgress("Starting", async (update) => {
         const following: FollowOptions = {

@@ -37,7 +37,7 @@ export function declareCommands(program: Command): void {
         "table",
       ),
     )
-    .option("--table <table...>", "only this project.dataset.table; may be repeated")
+    .option("--table <table...>", "only this project.dataset.table, which may end in *; may be repeated")
     .option("--force", "back up tables that are not due, too")
     .option("--dry-run", "make every check, and write nothing")
     .option("--here", "work in this process, with your credentials, although services are deployed")

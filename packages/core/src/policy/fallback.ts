@@ -6,7 +6,7 @@ import { readPolicy } from "./read.ts";
 
 /** How the key of each level's overrides is read. */
 const OVERRIDE_KEYS = {
-  table: (key: string): string => formatName(parseTable(key)),
+  table: (key: string): string => formatName(parseTable(key.trim())),
   dataset: (key: string): string => formatName(parseDataset(key)),
   project: parseProject,
   folder: parseFolder,

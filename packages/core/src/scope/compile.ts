@@ -28,7 +28,7 @@ export function compileScope(scope: Scope): CompiledScope {
   const entries = (list: keyof Scope): string[] => (list === broadest ? [...new Set(scope[list])] : []);
   const excludesDataset = compileExclusions(scope.datasetExcludeList);
   const excludesTable = compileExclusions(scope.tableExcludeList);
-  const rootNames = new Set(broadest && scope[broadest]);
+  const rootNames = new Set(broadest && scope[broadest].map((entry) => entry.replaceAll("`", "")));
   return {
     roots: {
       folders: entries("folderIncludeList"),

@@ -33,7 +33,9 @@ export function compilePattern(entry: string): RE2JS {
 
 /** Literal entries match a whole name in any letter case; patterns match anywhere in it. */
 export function compileExclusions(entries: string[]): (name: string) => boolean {
-  const literals = new Set(entries.filter((entry) => !isPattern(entry)).map((entry) => entry.toLowerCase()));
+  const literals = new Set(
+    entries.filter((entry) => !isPattern(entry)).map((entry) => entry.replaceAll("`", "").toLowerCase()),
+  );
   const patterns = entries.filter(isPattern).map(compilePattern);
   return (name) => literals.has(name.toLowerCase()) || patterns.some((pattern) => pattern.test(name));
 }

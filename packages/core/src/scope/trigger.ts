@@ -1,6 +1,6 @@
 import { InputError } from "../errors.ts";
 import { didYouMean, Findings, formatProblems, readBoolean, readText, show } from "../input/problems.ts";
-import { formatName, parseDataset, parseProject, parseTable } from "../names.ts";
+import { formatListEntry, formatName, parseDataset, parseProject, parseTable } from "../names.ts";
 import { compilePattern, isPattern, MAX_PATTERNS } from "./exclusions.ts";
 import { parseFolder } from "./folder.ts";
 
@@ -8,7 +8,7 @@ const MAX_LIST_ENTRIES = 100_000;
 const MAX_REPORTED_PROBLEMS = 20;
 
 const readDataset = (text: string): string => formatName(parseDataset(text));
-const readTable = (text: string): string => formatName(parseTable(text));
+const readTable = (text: string): string => formatListEntry(parseTable(text));
 
 const LISTS = {
   folderIncludeList: { variable: "folders_include_list", read: parseFolder },

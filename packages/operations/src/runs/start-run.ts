@@ -1,5 +1,5 @@
 import {
-  formatName,
+  formatListEntry,
   formatTrigger,
   InputError,
   parseTable,
@@ -45,7 +45,7 @@ export function triggersFor(
     isDryRun: isDryRun || dryRun,
   });
   if (tables.length > 0)
-    return [flagged(parseTrigger({ tableIncludeList: tables.map((table) => formatName(parseTable(table))) }))];
+    return [flagged(parseTrigger({ tableIncludeList: tables.map((table) => formatListEntry(parseTable(table))) }))];
   const { schedulers } = settings;
   const ordinary = schedulers.filter(({ trigger }) => !trigger.isDryRun && !trigger.isForceRun);
   if (scheduler === undefined && ordinary.length === 0 && schedulers.length > 1)
