@@ -4,6 +4,7 @@ export * from "./backup/destination-faults.ts";
 export * from "./backup/fitness.ts";
 export * from "./backup/instant.ts";
 export * from "./backup/messages.ts";
+export * from "./backup/notes.ts";
 export * from "./backup/partitions.ts";
 export * from "./backup/places.ts";
 export * from "./backup/record.ts";

@@ -1,6 +1,7 @@
 export * from "./catalog.ts";
 export { asMetadata, formatDocument, metadataOf, parseDocument } from "./documents.ts";
 export type { EffectivePolicy } from "./effective-policy.ts";
+export * from "./notes.ts";
 export * from "./policy-files.ts";
 export * from "./policy-lookup.ts";
 export * from "./repository.ts";

@@ -51,11 +51,11 @@ export function exportFolder({ location, source, runId, instant, format, retry }
   return `${location}${table}/${trackingIdFor(runId, source, retry)}/${instant}/${format}/`;
 }
 
-/** `<project>/<dataset>/<table>/<tracking id>/<instant>/`, then the manifest or something in a format's folder. */
+/** `<project>/<dataset>/<table>/<tracking id>/<instant>/`, then the manifest, its notes, or something in a format's folder. */
 export const EXPORT_OBJECT = new RegExp(
   `^(?<root>.*?/)(?<tail>(?<project>[^/]+)/(?<dataset>[^/]+)/(?<table>[^/]+)/` +
     String.raw`(?<trackingId>(?<runId>\d{13}-[HF])[_-][^/]+)/(?<instant>\d{13})/)` +
-    String.raw`(?:manifest\.json$|(?<format>${EXPORT_FORMATS.join("|")})/(?<file>.+))`,
+    String.raw`(?:manifest\.(?:(?<notes>notes-\d+)\.)?json$|(?<format>${EXPORT_FORMATS.join("|")})/(?<file>.+))`,
 );
 
 export const isInExport = ({ bucket, name }: { bucket: string; name: string }): boolean =>

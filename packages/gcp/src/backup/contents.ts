@@ -1,4 +1,4 @@
-import { type Contents, tableDefinitionSchema } from "@bqbm/core";
+import { type Contents, tableDefinitionSchema, withoutNotes } from "@bqbm/core";
 import type { TableResource } from "../bigquery/rest.ts";
 
 export const DEFAULT_WINDOW_HOURS = 168;
@@ -9,6 +9,10 @@ export function contentsOf(table: TableResource, exact: boolean): Contents {
     bytes: table.numBytes,
     exact,
     bufferedRows: table.streamingBuffer && (table.streamingBuffer.estimatedRows ?? "0"),
-    definition: tableDefinitionSchema.parse(table),
+    definition: tableDefinitionSchema.parse(
+      table.snapshotDefinition && table.description
+        ? { ...table, description: withoutNotes(table.description) }
+        : table,
+    ),
   };
 }

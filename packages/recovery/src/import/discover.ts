@@ -42,6 +42,7 @@ export interface FoundExport {
   /** Absent when there are no files, as for an empty table. */
   format?: ExportFormat;
   manifest?: StoredFile;
+  hasNotes?: boolean;
   /** The numbered files right in the format's folder. */
   files: Map<string, StoredFile>;
 }
@@ -121,7 +122,8 @@ async function* exportsIn({ storage }: Cloud, place: string): AsyncGenerator<Fou
       const [source, instant] = [{ project, dataset, table }, Number(parts.instant)];
       current = { method: "export", root, tail, source, runId, trackingId, instant, format, files: new Map() };
     }
-    if (!format) current.manifest = object;
+    if (parts.notes) current.hasNotes = true;
+    else if (!format) current.manifest = object;
     else if (/^\d{12}$/.test(parts.file ?? "")) current.files.set(uri, object);
   }
   if (current) yield current;

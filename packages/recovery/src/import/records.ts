@@ -5,9 +5,12 @@ import {
   exportOptionsSchema,
   fileSetsOf,
   isoTime,
+  notesInDescription,
   type Place,
   parseGcsUri,
+  parseNotes,
   pathSegment,
+  placeName,
   Refusal,
   tableRefSchema,
   type Unknown,
@@ -21,6 +24,7 @@ import {
   placeOfJob,
   placeOfSnapshot,
 } from "@bqbm/gcp";
+import { readExportNotes } from "@bqbm/repository";
 import type { AuditContext } from "../audit-context.ts";
 import { withSeals } from "../verify/integrity.ts";
 import { exportContents, snapshotContents } from "./definitions.ts";
@@ -36,9 +40,10 @@ export class NotABackup extends Refusal {
 }
 
 /** Works out the record of a backup in storage. @throws NotABackup */
-export function recordFor(context: AuditContext, witnesses: Witnesses, found: Found): Promise<BackupRecord> {
+export async function recordFor(context: AuditContext, witnesses: Witnesses, found: Found): Promise<BackupRecord> {
   if (found.method === "snapshot") return snapshotRecord(context, witnesses, found);
-  return found.manifest ? manifestRecord(context, found) : originalRecord(context, witnesses, found);
+  const record = await (found.manifest ? manifestRecord(context, found) : originalRecord(context, witnesses, found));
+  return found.hasNotes ? { ...record, ...(await readExportNotes(context.cloud, placeName(record.place))) } : record;
 }
 
 const imported = ({ now }: AuditContext, unknown: Unknown[]): BackupRecord["imported"] => ({
@@ -59,7 +64,9 @@ async function snapshotRecord(
   const { contents, unknown } = snapshotContents(snapshot, instant, await witnesses.source(source));
   const place = placeOfSnapshot(table, snapshot);
   const facts = { source, location: snapshot.location ?? "", runId, instant: isoTime(instant), place };
-  return { formatVersion: 1, id: backupIdOf(place), ...facts, ...contents, imported: imported(context, unknown) };
+  const id = backupIdOf(place);
+  const notes = parseNotes(notesInDescription(snapshot.description, id));
+  return { formatVersion: 1, id, ...facts, ...contents, ...notes, imported: imported(context, unknown) };
 }
 
 async function manifestRecord(context: AuditContext, found: FoundExport): Promise<BackupRecord> {

@@ -11,7 +11,14 @@ import {
   type TableRef,
 } from "@bqbm/core";
 import { changeExpiry } from "@bqbm/gcp";
-import { type Catalog, type RepositoryContext, readTableFiles, withPolicies } from "@bqbm/repository";
+import {
+  annotateBackup,
+  type Catalog,
+  mirrorNotes,
+  type RepositoryContext,
+  readTableFiles,
+  withPolicies,
+} from "@bqbm/repository";
 import { catalogOf } from "../restore/context.ts";
 import { newestByMethod } from "../verify/sample.ts";
 import { liftExpiry, recordExpiry } from "./expiry.ts";
@@ -70,7 +77,7 @@ export async function holdBackup(
   });
   const place = placeName(backup.place);
   if (!record?.hold) throw new Refusal("pruned", `It is too late to hold ${place}: it has been pruned.`);
-  if (await liftExpiry(context, record, catalog)) return;
+  if (await liftExpiry(context, record, catalog)) return mirrorNotes({ ...context, catalog }, record);
   await catalog.update(backup, (current) => ({ ...current, hold: undefined }));
   throw new Refusal("backupLost", `${place} cannot be held: it has expired, or has been deleted.`);
 }
@@ -99,5 +106,5 @@ export async function releaseBackup(
     await recordExpiry(context, backup, expiresAt, catalog);
     await changeExpiry(context.cloud.bigquery, backup.place.table, () => expiresAt);
   }
-  await catalog.update(backup, (current) => ({ ...current, hold: undefined }));
+  await annotateBackup({ ...context, catalog }, backup, (current) => ({ ...current, hold: undefined }));
 }

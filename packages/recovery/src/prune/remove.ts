@@ -9,6 +9,7 @@ import {
   fileSetsOf,
   formatGcsUri,
   hasExpired,
+  isInExport,
   isoTime,
   type Method,
   manifestUri,
@@ -16,7 +17,7 @@ import {
   stagingKeyStart,
   type TableRef,
 } from "@bqbm/core";
-import { expiryOf, listExportFiles, TableEdits, unlessStatus } from "@bqbm/gcp";
+import { allItems, expiryOf, listExportFiles, TableEdits, unlessStatus } from "@bqbm/gcp";
 import type { RepositoryContext } from "@bqbm/repository";
 import { makeDue } from "@bqbm/repository";
 import pMap from "p-map";
@@ -88,14 +89,17 @@ async function deleteSnapshot({ cloud, now }: RepositoryContext, record: BackupR
   if (outcome === "whole") await new TableEdits(cloud.bigquery).drop(place.table);
 }
 
-/** Deletes the manifest, so that no import adopts the rest, and then just the files that the jobs counted. */
+/** Deletes the manifest with its notes, so that no import adopts the rest, and then just the files that the jobs counted. */
 async function deleteFiles({ cloud }: RepositoryContext, record: BackupRecord, shared: Set<string>): Promise<void> {
   const { storage } = cloud;
   if (record.place.method !== "export") return;
-  const manifest = parseGcsUri(manifestUri(record.place.folder));
-  const listed = (await unlessStatus(404, storage.list(manifest)))?.items.find(({ name }) => name === manifest.path);
-  if (listed && !(await storage.remove(manifest, listed.generation))) {
-    throw new Error(`${formatGcsUri(manifest)} changed while it was being deleted. The next prune goes on.`);
+  const { bucket, path } = parseGcsUri(manifestUri(record.place.folder).replace(/json$/, ""));
+  const listing = allItems((pageToken) => storage.list({ bucket, path }, { pageToken }));
+  for (const { name, generation } of (await unlessStatus(404, listing)) ?? []) {
+    const object = { bucket, path: name };
+    if (isInExport({ bucket, name }) && !(await storage.remove(object, generation))) {
+      throw new Error(`${formatGcsUri(object)} changed while it was being deleted. The next prune goes on.`);
+    }
   }
 
   const sets = fileSetsOf(record).filter(({ folder }) => !shared.has(folder));
