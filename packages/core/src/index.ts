@@ -1,4 +1,5 @@
 export * from "./backup/applied-policy.ts";
+export * from "./backup/change.ts";
 export * from "./backup/damage.ts";
 export * from "./backup/destination-faults.ts";
 export * from "./backup/fitness.ts";

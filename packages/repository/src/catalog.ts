@@ -1,4 +1,5 @@
 import {
+  type BackupChange,
   type BackupKey,
   type BackupRecord,
   type BackupSummary,
@@ -17,17 +18,41 @@ import {
   Refusal,
   type ResourceRef,
   type TableRef,
+  withChange,
 } from "@bqbm/core";
 import { ABSENT, allItems, type Cloud, eachItem, type ListedObject, type ListOptions } from "@bqbm/gcp";
 import {
   asMetadata,
+  type DocumentText,
+  type DocumentType,
   formatDocument,
+  isNewerFormat,
   metadataOf,
   parseDocument,
   untilUncontested,
   type Versioned,
 } from "./documents.ts";
 import { folderOf, prefixOf } from "./paths.ts";
+import { backupKeys } from "./stored-keys.ts";
+
+const RECORD: DocumentType<BackupRecord> = {
+  name: "catalog record",
+  version: 1,
+  schema: backupRecordSchema,
+  keys: backupKeys,
+};
+const SUMMARY: DocumentType<BackupSummary> = { ...RECORD, schema: backupSummarySchema };
+
+type StoredRecord = Versioned<BackupRecord> & { text: DocumentText };
+
+/** A record that a listing leaves out, because it is damaged or a later release wrote it. */
+export interface UnreadableRecord {
+  uri: string;
+  /** Names it, and says what to do. */
+  message: string;
+  isOf(table: TableRef): boolean;
+}
+export type OnUnreadable = (record: UnreadableRecord) => void;
 
 /** The order of Cloud Storage's listings. */
 const compareNames = (a: string, b: string): number => Buffer.compare(Buffer.from(a), Buffer.from(b));
@@ -54,16 +79,16 @@ export class Catalog {
     if (await this.write(record, ABSENT)) return;
     const location = this.location(record);
     const stored = await this.cloud.storage.read(location);
-    if (stored && parseDocument(backupRecordSchema, stored.bytes, formatGcsUri(location))) return;
+    if (stored && parseDocument(RECORD, stored.bytes, formatGcsUri(location))) return;
     await this.write(record, stored?.generation ?? ABSENT);
   }
 
   /**
-   * Changes a record without losing anyone else's change.
-   * @param change May run more than once, also on its own result. It must keep the source, instant and id.
+   * Notes what has happened to a backup, without losing anyone else's change. What the backup is cannot be changed.
+   * @param change May run more than once, also on its own result.
    * @returns The record as it now stands, or undefined when there is none: a deleted record is never brought back.
    */
-  async update(key: BackupKey, change: (record: BackupRecord) => BackupRecord): Promise<BackupRecord | undefined> {
+  async update(key: BackupKey, change: (record: BackupRecord) => BackupChange): Promise<BackupRecord | undefined> {
     const name = formatGcsUri(this.location(key));
     const { record } = await untilUncontested<{ record?: BackupRecord }>(
       name,
@@ -71,9 +96,9 @@ export class Catalog {
       async () => {
         const current = await this.read(key);
         if (!current) return {};
-        const record = backupRecordSchema.parse(change(current.value));
+        const record = backupRecordSchema.parse(withChange(current.value, change(current.value)));
         const isSame = JSON.stringify(record) === JSON.stringify(current.value);
-        return isSame || (await this.write(record, current.generation)) ? { record } : undefined;
+        return isSame || (await this.write(record, current.generation, current.text)) ? { record } : undefined;
       },
     );
     return record;
@@ -92,7 +117,7 @@ export class Catalog {
     const { storage } = this.cloud;
     const manifest = parseGcsUri(manifestUri(record.place.folder));
     try {
-      await storage.writeJson(manifest, formatDocument(record), ABSENT);
+      await storage.writeJson(manifest, formatDocument(RECORD, record), ABSENT);
     } catch (error) {
       // An account that may not delete can be refused a name that is taken, before the precondition is looked at.
       const isRefused = error instanceof CloudError && error.status === 403;
@@ -100,27 +125,26 @@ export class Catalog {
     }
   }
 
-  read(key: BackupKey): Promise<Versioned<BackupRecord> | undefined> {
+  read(key: BackupKey): Promise<StoredRecord | undefined> {
     return this.readAt(this.location(key));
   }
 
   /**
    * The records in a scope, which may end in `*`, or all: table by table, oldest first.
-   * @param onDamaged Is told the address of each record that is left out because it cannot be read.
+   * @param onUnreadable Is told of each record that is left out, before any record of a later table is given.
    */
-  async *list(scope?: NameScope, onDamaged?: (uri: string) => void): AsyncGenerator<BackupSummary> {
+  async *list(scope?: NameScope, onUnreadable?: OnUnreadable): AsyncGenerator<BackupSummary> {
     const prefix = { bucket: this.bucket, path: prefixOf(this.root, scope) };
     for await (const object of eachItem((pageToken) => this.cloud.storage.list(prefix, { pageToken }))) {
-      const summary = await this.summaryOf(object);
+      const summary = await this.summaryOf(object, onUnreadable);
       if (summary && scope && patternOf(scope) && !isInScope(scope, summary.source)) continue;
       if (summary) yield summary;
-      else if (object.name.endsWith(".json")) onDamaged?.(formatGcsUri({ bucket: this.bucket, path: object.name }));
     }
   }
 
-  async backupsOf(table: TableRef): Promise<BackupSummary[]> {
+  async backupsOf(table: TableRef, onUnreadable?: OnUnreadable): Promise<BackupSummary[]> {
     const backups: BackupSummary[] = [];
-    for await (const backup of this.list(table)) backups.push(backup);
+    for await (const backup of this.list(table, onUnreadable)) backups.push(backup);
     return backups;
   }
 
@@ -150,7 +174,7 @@ export class Catalog {
   }
 
   /** As `list`, for some tables of a dataset. It jumps over the others, and tables that lie close share a call. */
-  async *listSome(dataset: DatasetRef, tables: string[]): AsyncGenerator<BackupSummary> {
+  async *listSome(dataset: DatasetRef, tables: string[], onUnreadable?: OnUnreadable): AsyncGenerator<BackupSummary> {
     const prefix = { bucket: this.bucket, path: folderOf(this.root, dataset) };
     const wanted = new Set(tables.map((table) => folderOf(this.root, { ...dataset, table })));
     const folderOfObject = ({ name }: ListedObject): string => name.slice(0, name.lastIndexOf("/") + 1);
@@ -159,7 +183,7 @@ export class Catalog {
     for (let options: ListOptions = { startOffset: waiting.at(-1), endOffset }; options.startOffset; ) {
       const { items, nextPageToken } = await this.cloud.storage.list(prefix, options);
       for (const object of items) {
-        const summary = wanted.has(folderOfObject(object)) && (await this.summaryOf(object));
+        const summary = wanted.has(folderOfObject(object)) && (await this.summaryOf(object, onUnreadable));
         if (summary) yield summary;
       }
       if (!nextPageToken) return;
@@ -170,21 +194,35 @@ export class Catalog {
     }
   }
 
-  private async summaryOf(object: ListedObject): Promise<BackupSummary | undefined> {
-    const listed = parseDocument(backupSummarySchema, metadataOf(object) ?? "", object.name);
-    return listed ?? (await this.readAt({ bucket: this.bucket, path: object.name }))?.value;
+  private async summaryOf(object: ListedObject, onUnreadable?: OnUnreadable): Promise<BackupSummary | undefined> {
+    const location = { bucket: this.bucket, path: object.name };
+    const uri = formatGcsUri(location);
+    let message = `The record ${uri} is damaged. \`bqbm catalog import\` writes it anew; if its backup is gone, delete it.`;
+    try {
+      const listed = parseDocument(SUMMARY, metadataOf(object) ?? "", uri);
+      if (listed) return listed;
+      const stored = await this.cloud.storage.read(location);
+      const record = stored && parseDocument(RECORD, stored.bytes, uri);
+      if (record || !stored || !object.name.endsWith(".json")) return record;
+    } catch (error) {
+      if (!isNewerFormat(error)) throw error;
+      message = error.message;
+    }
+    onUnreadable?.({ uri, message, isOf: (table) => object.name.startsWith(folderOf(this.root, table)) });
+    return undefined;
   }
 
-  private write(record: BackupRecord, replaces: string): Promise<string | undefined> {
-    const summary = asMetadata(formatDocument(backupSummarySchema.parse(record)));
-    return this.cloud.storage.writeJson(this.location(record), formatDocument(record), replaces, summary);
+  private write(record: BackupRecord, generation: string, replaces?: DocumentText): Promise<string | undefined> {
+    const summary = asMetadata(formatDocument(RECORD, backupSummarySchema.parse(record), replaces));
+    const json = formatDocument(RECORD, record, replaces);
+    return this.cloud.storage.writeJson(this.location(record), json, generation, summary);
   }
 
   /** Reads a record or a manifest. @returns undefined for one that is missing or damaged. */
-  async readAt(location: GcsPath): Promise<Versioned<BackupRecord> | undefined> {
+  async readAt(location: GcsPath): Promise<StoredRecord | undefined> {
     const stored = await this.cloud.storage.read(location);
-    const value = stored && parseDocument(backupRecordSchema, stored.bytes, formatGcsUri(location));
-    return value && stored && { value, generation: stored.generation };
+    const value = stored && parseDocument(RECORD, stored.bytes, formatGcsUri(location));
+    return value && stored && { value, generation: stored.generation, text: stored.bytes };
   }
 }
 

@@ -2,7 +2,8 @@ import { CloudError, Refusal } from "@bqbm/core";
 import type { ListedObject, Timing } from "@bqbm/gcp";
 import pRetry from "p-retry";
 import type { z } from "zod";
-import { fromStoredKeys, toStoredKeys } from "./stored-keys.ts";
+import type { KeyCodec } from "./stored-keys.ts";
+import { withUnknownKeys } from "./unknown-keys.ts";
 
 const METADATA_KEY = "bqbm";
 /** Half of what Cloud Storage allows, since metadata also travels in response headers. */
@@ -22,23 +23,57 @@ export function asMetadata(json: string): Record<string, string> | undefined {
 
 export const metadataOf = (object: ListedObject): string | undefined => object.metadata?.[METADATA_KEY];
 
+/** One kind of stored JSON document. */
+export interface DocumentType<T> {
+  /** As in "is a catalog record of format 2". */
+  name: string;
+  /** The newest that this release reads. It goes up only when an older release would misread a document. */
+  version: number;
+  /** Reads every version up to that one. */
+  schema: z.ZodType<T>;
+  keys?: KeyCodec;
+}
+
+export type DocumentText = string | Buffer;
+
+export const isNewerFormat = (error: unknown): error is Refusal =>
+  error instanceof Refusal && error.reason === "newerFormat";
+
+/** @returns undefined for what is not JSON. */
+export function jsonOf(text: DocumentText): unknown {
+  try {
+    return JSON.parse(typeof text === "string" ? text : new TextDecoder().decode(text));
+  } catch {
+    return undefined;
+  }
+}
+
+const knownPartOf = <T>({ schema, keys }: DocumentType<T>, json: unknown): T | undefined =>
+  schema.safeParse(keys ? keys.fromStored(json) : json).data;
+
 /**
  * @returns undefined for a damaged document.
  * @throws Refusal for one that a later release wrote, which must not be taken for damage and overwritten.
  */
-export function parseDocument<T>(schema: z.ZodType<T>, text: string | Buffer, name: string): T | undefined {
-  let json: { formatVersion?: unknown; format_version?: unknown } | null;
-  try {
-    json = JSON.parse(typeof text === "string" ? text : new TextDecoder().decode(text));
-  } catch {
-    return undefined;
-  }
+export function parseDocument<T>(type: DocumentType<T>, text: DocumentText, uri: string): T | undefined {
+  const json = jsonOf(text) as { formatVersion?: unknown; format_version?: unknown } | null | undefined;
   const version = Number(json?.formatVersion ?? json?.format_version);
-  if (version > 1) throw new Refusal("newerFormat", `${name} has format ${version}. Upgrade bqbm to read it.`);
-  return schema.safeParse(fromStoredKeys(json)).data;
+  if (version > type.version) {
+    throw new Refusal("newerFormat", `${uri} is a ${type.name} of format ${version}. Upgrade bqbm to read it.`);
+  }
+  return knownPartOf(type, json);
 }
 
-export const formatDocument = (value: unknown): string => JSON.stringify(toStoredKeys(value));
+/**
+ * @param value A document, or a part of one.
+ * @param replaces The stored text that it is to replace, whose unknown keys it then keeps.
+ */
+export function formatDocument<T>(type: DocumentType<T>, value: Partial<T>, replaces?: DocumentText): string {
+  const toStored = (each: unknown): unknown => (type.keys ? type.keys.toStored(each) : each);
+  if (replaces === undefined) return JSON.stringify(toStored(value));
+  const stored = jsonOf(replaces);
+  return JSON.stringify(withUnknownKeys(stored, toStored(knownPartOf(type, stored)), toStored(value)));
+}
 
 class Conflict extends CloudError {}
 

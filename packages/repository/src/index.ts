@@ -1,5 +1,12 @@
 export * from "./catalog.ts";
-export { asMetadata, formatDocument, metadataOf, parseDocument } from "./documents.ts";
+export {
+  asMetadata,
+  type DocumentType,
+  formatDocument,
+  isNewerFormat,
+  metadataOf,
+  parseDocument,
+} from "./documents.ts";
 export type { EffectivePolicy } from "./effective-policy.ts";
 export * from "./notes.ts";
 export * from "./policy-files.ts";
@@ -10,4 +17,5 @@ export type { RunLogPart } from "./run-logs.ts";
 export * from "./settings.ts";
 export * from "./staging.ts";
 export * from "./states.ts";
+export { backupKeys } from "./stored-keys.ts";
 export * from "./table-files.ts";

@@ -1,4 +1,5 @@
 import {
+  type BackupChange,
   type BackupKey,
   type BackupNotes,
   type BackupRecord,
@@ -30,7 +31,7 @@ interface Mirror {
 export async function annotateBackup(
   { cloud, catalog }: { cloud: Cloud; catalog: Catalog },
   key: BackupKey,
-  change: (record: BackupRecord) => BackupRecord,
+  change: (record: BackupRecord) => BackupChange,
 ): Promise<BackupRecord | undefined> {
   const record = await catalog.update(key, change);
   if (record) await mirrorNotes({ cloud, catalog }, record);

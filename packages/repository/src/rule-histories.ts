@@ -3,15 +3,25 @@ import {
   digest,
   formatGcsUri,
   type GcsPath,
+  groupBy,
   type RuleHistory,
   ruleHistorySchema,
   type TableRef,
 } from "@bqbm/core";
 import { ABSENT, type Cloud } from "@bqbm/gcp";
 import { z } from "zod";
-import { asMetadata, metadataOf, parseDocument, untilUncontested, type Versioned } from "./documents.ts";
+import {
+  asMetadata,
+  type DocumentText,
+  type DocumentType,
+  jsonOf,
+  metadataOf,
+  parseDocument,
+  untilUncontested,
+} from "./documents.ts";
 import { Listing } from "./listing.ts";
 import { folderOf } from "./paths.ts";
+import { withUnknownKeys } from "./unknown-keys.ts";
 
 const ROOT = "retention";
 
@@ -20,6 +30,8 @@ const documentSchema = z.object({
   formatVersion: z.literal(1),
   groups: z.array(z.object({ history: ruleHistorySchema, tables: z.array(z.string()) })),
 });
+type RulesDocument = z.infer<typeof documentSchema>;
+const RULES: DocumentType<RulesDocument> = { name: "rule history", version: 1, schema: documentSchema };
 type Histories = Map<string, RuleHistory>;
 
 export type RuleHistoryReader = (table: TableRef) => Promise<RuleHistory | undefined>;
@@ -28,19 +40,29 @@ const keyOf = (table: string): string => digest(table, 16);
 
 /** A damaged document counts as none, after which every rule waits anew. */
 function parse(text: string | Buffer, location: GcsPath): Histories {
-  const groups = parseDocument(documentSchema, text, formatGcsUri(location))?.groups ?? [];
+  const groups = parseDocument(RULES, text, formatGcsUri(location))?.groups ?? [];
   return new Map(groups.flatMap(({ history, tables }) => tables.map((table) => [table, history] as const)));
 }
 
-function format(histories: Histories): string {
-  const groups = new Map<string, { history: RuleHistory; tables: string[] }>();
-  for (const [table, history] of histories) {
-    const json = JSON.stringify(history);
-    const group = groups.get(json) ?? { history, tables: [] };
-    group.tables.push(table);
-    groups.set(json, group);
+/** Changes the stored JSON table by table, so that unknown keys stay with their tables when those are grouped anew. */
+function withChanges(text: DocumentText, location: GcsPath, changes: Map<string, RuleHistory | undefined>): string {
+  const known = parseDocument(RULES, text, formatGcsUri(location));
+  const stored = known ? (jsonOf(text) as RulesDocument) : { formatVersion: RULES.version, groups: [] };
+  const entries = new Map<string, { stored: unknown; known?: unknown }>();
+  for (const [index, { tables, ...entry }] of stored.groups.entries()) {
+    for (const table of tables)
+      entries.set(table, { stored: entry, known: { history: known?.groups[index]?.history } });
   }
-  return JSON.stringify({ formatVersion: 1, groups: [...groups.values()] });
+  for (const [table, history] of changes) {
+    const before = entries.get(keyOf(table));
+    if (history) entries.set(keyOf(table), { stored: withUnknownKeys(before?.stored, before?.known, { history }) });
+    else entries.delete(keyOf(table));
+  }
+  const groups = [...groupBy(entries, ([, entry]) => JSON.stringify(entry.stored))].map(([json, group]) => ({
+    ...JSON.parse(json),
+    tables: group.map(([table]) => table),
+  }));
+  return JSON.stringify({ ...stored, groups });
 }
 
 /** The retention rules that pruning has seen: one document per dataset, where policy writers cannot reach it. */
@@ -57,7 +79,7 @@ export class RuleHistories {
     const load = async (location: GcsPath): Promise<Histories> => {
       const listed = await listing.find(location.path, `${ROOT}/`);
       const text = listed === null ? "" : listed && metadataOf(listed);
-      return text === undefined ? (await this.read(location)).value : parse(text, location);
+      return parse(text ?? (await this.cloud.storage.read(location))?.bytes ?? "", location);
     };
     return async (table) => {
       const location = this.location(table);
@@ -71,19 +93,10 @@ export class RuleHistories {
   async update(dataset: DatasetRef, changes: Map<string, RuleHistory | undefined>): Promise<void> {
     const location = this.location(dataset);
     await untilUncontested(formatGcsUri(location), this.cloud.connection.timing, async () => {
-      const { value, generation } = await this.read(location);
-      for (const [table, history] of changes) {
-        if (history) value.set(keyOf(table), history);
-        else value.delete(keyOf(table));
-      }
-      const json = format(value);
-      return this.cloud.storage.writeJson(location, json, generation, asMetadata(json));
+      const stored = await this.cloud.storage.read(location);
+      const json = withChanges(stored?.bytes ?? "", location, changes);
+      return this.cloud.storage.writeJson(location, json, stored?.generation ?? ABSENT, asMetadata(json));
     });
-  }
-
-  private async read(location: GcsPath): Promise<Versioned<Histories>> {
-    const stored = await this.cloud.storage.read(location);
-    return { value: parse(stored?.bytes ?? "", location), generation: stored?.generation ?? ABSENT };
   }
 
   private location({ project, dataset }: DatasetRef): GcsPath {

@@ -14,7 +14,7 @@ import {
 import { ABSENT, allItems, type Cloud, type ListedObject } from "@bqbm/gcp";
 import pMap from "p-map";
 import { z } from "zod";
-import { parseDocument } from "./documents.ts";
+import { type DocumentType, parseDocument } from "./documents.ts";
 
 const ROOT = "runs/";
 const MAX_PART_BYTES = 256 * 1024 * 1024;
@@ -31,7 +31,11 @@ export interface RunLogPart {
   report?: RunReport;
 }
 
-const partSchema = z.looseObject({ formatVersion: z.literal(1), events: z.array(z.unknown()) });
+const PART: DocumentType<unknown> = {
+  name: "run log",
+  version: 1,
+  schema: z.looseObject({ formatVersion: z.literal(1), events: z.array(z.unknown()) }),
+};
 
 export interface PartFilter {
   runId?: string;
@@ -57,7 +61,7 @@ export class RunLogs {
       hasErrors: String(events.some((event) => "fault" in event)),
       ...(!isAboutAny && { datasets: `[${[...datasets]}]` }),
     };
-    const bytes = await promisify(gzip)(JSON.stringify({ formatVersion: 1, ...part }));
+    const bytes = await promisify(gzip)(JSON.stringify({ formatVersion: PART.version, ...part }));
     await this.cloud.storage.write({ bucket: this.bucket, path }, bytes, ABSENT, {
       contentType: "application/gzip",
       metadata,
@@ -83,8 +87,8 @@ export class RunLogs {
       const stored = await this.cloud.storage.read(location);
       const json =
         stored && (await promisify(gunzip)(stored.bytes, { maxOutputLength: MAX_PART_BYTES }).catch(() => ""));
-      const part = json && parseDocument(partSchema, json, formatGcsUri(location));
-      if (part) yield part as unknown as RunLogPart;
+      const part = json && parseDocument(PART, json, formatGcsUri(location));
+      if (part) yield part as RunLogPart;
     }
   }
 

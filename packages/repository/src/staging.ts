@@ -1,12 +1,23 @@
 import { formatGcsUri, type GcsPath, type StagedRequest, stagedRequestSchema, stagingKeySchema } from "@bqbm/core";
 import { ABSENT, allItems, type Cloud, type ListedObject, type Page } from "@bqbm/gcp";
-import { formatDocument, parseDocument, type Versioned } from "./documents.ts";
+import { type DocumentType, formatDocument, parseDocument, type Versioned } from "./documents.ts";
+import { backupKeys } from "./stored-keys.ts";
 
 const STAGING_PREFIX = "staged/";
 
 const keyOf = ({ name }: ListedObject): string => name.slice(STAGING_PREFIX.length, -".json".length);
 
-export type Staged = Versioned<StagedRequest>;
+const REQUEST: DocumentType<StagedRequest> = {
+  name: "staged request",
+  version: 1,
+  schema: stagedRequestSchema,
+  keys: backupKeys,
+};
+
+export interface Staged extends Versioned<StagedRequest> {
+  /** As it was read, with any keys that this release does not know. */
+  text?: string;
+}
 
 /** Backups that are under way. Each is stored before its job starts, and removed once it is recorded or has failed. */
 export class Staging {
@@ -16,18 +27,17 @@ export class Staging {
   ) {}
 
   /** @returns undefined when the key is taken, or when `replaces` is no longer what is staged. */
-  async put(value: StagedRequest, replaces: string = ABSENT, awaitedJob?: string): Promise<Staged | undefined> {
+  async put(value: StagedRequest, replaces?: Staged, awaitedJob?: string): Promise<Staged | undefined> {
+    const { storage } = this.cloud;
+    const location = this.location(value.key);
     const metadata = awaitedJob === undefined ? undefined : { awaitedJob };
-    const generation = await this.cloud.storage.writeJson(
-      this.location(value.key),
-      formatDocument(value),
-      replaces,
-      metadata,
-    );
-    if (generation !== undefined) return { value, generation };
+    const json = formatDocument(REQUEST, value, replaces?.text);
+    const text = replaces?.text && json;
+    const generation = await storage.writeJson(location, json, replaces?.generation ?? ABSENT, metadata);
+    if (generation !== undefined) return { value, generation, text };
     // A replacement whose reply was lost looks like someone else's, and nobody would go on with it.
-    const stored = replaces === ABSENT ? undefined : await this.cloud.storage.read(this.location(value.key));
-    return stored?.bytes.toString() === formatDocument(value) ? { value, generation: stored.generation } : undefined;
+    const stored = replaces && (await storage.read(location));
+    return stored?.bytes.toString() === json ? { value, generation: stored.generation, text } : undefined;
   }
 
   /** The one job whose end is to wake a request of many jobs. It is found without reading the request, which is large. */
@@ -39,9 +49,9 @@ export class Staging {
   async read(key: string): Promise<Staged | undefined> {
     const stored = await this.cloud.storage.read(this.location(key));
     if (!stored) return undefined;
-    const value = parseDocument(stagedRequestSchema, stored.bytes, formatGcsUri(this.location(key)));
+    const value = parseDocument(REQUEST, stored.bytes, formatGcsUri(this.location(key)));
     if (!value) await this.remove(key, stored.generation);
-    return value && { value, generation: stored.generation };
+    return value && { value, generation: stored.generation, text: stored.bytes.toString() };
   }
 
   /** The requests whose keys start alike. */

@@ -1,6 +1,7 @@
 import { isoTime, type MethodState, MINUTE_MS, methodStateSchema, type TableRef, type TableState } from "@bqbm/core";
 import { z } from "zod";
-import { formatDocument, parseDocument } from "./documents.ts";
+import { type DocumentText, type DocumentType, formatDocument, parseDocument } from "./documents.ts";
+import { backupKeys } from "./stored-keys.ts";
 
 const CLOCK_TOLERANCE_MS = 10 * MINUTE_MS;
 
@@ -11,6 +12,11 @@ const storedStateSchema = z.object({
   last_backup_at: z.iso.datetime({ offset: true }).nullable(),
   last_bq_snapshot_storage_uri: z.string().nullish(),
   last_gcs_snapshot_storage_uri: z.string().nullish(),
+  // These four are for other readers, such as the monitoring views.
+  format_version: z.unknown().optional(),
+  project: z.unknown().optional(),
+  dataset: z.unknown().optional(),
+  table: z.unknown().optional(),
   methods: z.object({ snapshot: storedMethodSchema, export: storedMethodSchema }).optional(),
   applied_policy: z
     .object({ config_source: z.enum(["MANUAL", "SYSTEM"]) })
@@ -20,26 +26,35 @@ const storedStateSchema = z.object({
 });
 type StoredState = z.infer<typeof storedStateSchema>;
 
-export function formatState(table: TableRef, state: TableState): string {
+const STATE: DocumentType<StoredState> = {
+  name: "table state",
+  version: 1,
+  schema: storedStateSchema,
+  keys: backupKeys,
+};
+
+/** @param replaces The stored text that it is to replace, whose unknown keys it then keeps. */
+export function formatState(table: TableRef, state: TableState, replaces?: DocumentText): string {
   const times = [state.snapshot?.lastBackupAt, state.export?.lastBackupAt].filter((time) => time !== undefined);
-  const withoutUri = (method?: MethodState): object | undefined => method && { ...method, uri: undefined };
-  return formatDocument({
+  const withoutUri = (method?: MethodState): MethodState | undefined => method && { ...method, uri: undefined };
+  const stored: StoredState = {
     last_backup_at: times.sort().at(-1)?.replace("Z", "000000Z") ?? null,
     last_bq_snapshot_storage_uri: state.snapshot?.uri ?? null,
     last_gcs_snapshot_storage_uri: state.export?.uri ?? null,
-    format_version: 1,
+    format_version: STATE.version,
     project: table.project,
     dataset: table.dataset,
     table: table.table,
     methods: { snapshot: withoutUri(state.snapshot), export: withoutUri(state.export) },
     applied_policy: state.policy && { config_source: state.policy.source, ...state.policy.fields },
     policy_generation: state.policy?.generation,
-  });
+  };
+  return formatDocument(STATE, stored, replaces);
 }
 
 /** @returns undefined for state that is damaged, or dated in the future, where it would put off every backup. */
 export function parseState(text: string | Buffer, name: string, now: number): TableState | undefined {
-  const stored = parseDocument(storedStateSchema, text, name);
+  const stored = parseDocument(STATE, text, name);
   if (!stored) return undefined;
   const lastTime = stored.last_backup_at ? Date.parse(stored.last_backup_at) : undefined;
   if (lastTime !== undefined && lastTime > now + CLOCK_TOLERANCE_MS) return undefined;

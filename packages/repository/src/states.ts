@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import {
   type BackupRecord,
   type BackupSummary,
@@ -20,6 +21,12 @@ export const STATE_ROOT = "state";
 
 export const noState = (): KnownState => ({ value: {}, generation: ABSENT });
 
+const checksumOf = (text: string): string => hash("sha256", text, "base64url").slice(0, 16);
+
+/** False when the stored text says more than the value does: a schema on its way has dropped keys that it does not know. */
+const isWhole = (table: TableRef, { value, generation, checksum }: KnownState): boolean =>
+  generation === ABSENT || checksum === checksumOf(formatState(table, value));
+
 /** Each table's `backup_state.json`. */
 export class States {
   constructor(
@@ -35,20 +42,25 @@ export class States {
 
   /** Damaged state is worked out again from the catalog; the next write replaces it. */
   async read(table: TableRef): Promise<KnownState> {
+    return (await this.readWithText(table)).state;
+  }
+
+  private async readWithText(table: TableRef): Promise<{ state: KnownState; text?: string }> {
     const location = this.location(table);
     const stored = await this.cloud.storage.read(location);
-    if (!stored) return noState();
+    if (!stored) return { state: noState() };
+    const text = new TextDecoder().decode(stored.bytes);
     const value =
-      parseState(stored.bytes, formatGcsUri(location), this.now()) ??
-      stateFromCatalog(await this.catalog.backupsOf(table));
-    return { value, generation: stored.generation };
+      parseState(text, formatGcsUri(location), this.now()) ?? stateFromCatalog(await this.catalog.backupsOf(table));
+    return { state: { value, generation: stored.generation, checksum: checksumOf(text) }, text };
   }
 
   /** The state that a listing shows, or undefined when the object has to be read. */
   fromListing(object: ListedObject): KnownState | undefined {
     const text = metadataOf(object);
-    const value = text === undefined ? undefined : parseState(text, object.name, this.now());
-    return value && { value, generation: object.generation };
+    if (text === undefined) return undefined;
+    const value = parseState(text, formatGcsUri({ bucket: this.bucket, path: object.name }), this.now());
+    return value && { value, generation: object.generation, checksum: checksumOf(text) };
   }
 
   /**
@@ -59,13 +71,13 @@ export class States {
   update(table: TableRef, change: (state: TableState) => TableState, guess?: KnownState): Promise<KnownState> {
     const location = this.location(table);
     return untilUncontested(formatGcsUri(location), this.cloud.connection.timing, async (isFirst) => {
-      const isGuess = isFirst && guess !== undefined;
-      const current = isGuess ? guess : await this.read(table);
+      const isGuess = isFirst && guess !== undefined && isWhole(table, guess);
+      const { state: current, text } = isGuess ? { state: guess } : await this.readWithText(table);
       const value = change(current.value);
-      const json = formatState(table, value);
-      if (json === formatState(table, current.value)) return isGuess ? undefined : current;
+      const json = formatState(table, value, text);
+      if (json === formatState(table, current.value, text)) return isGuess ? undefined : current;
       const generation = await this.cloud.storage.writeJson(location, json, current.generation, asMetadata(json));
-      return generation === undefined ? undefined : { value, generation };
+      return generation === undefined ? undefined : { value, generation, checksum: checksumOf(json) };
     });
   }
 }

@@ -1,4 +1,5 @@
 import {
+  type BackupChange,
   type BackupRecord,
   type BackupRequest,
   CloudError,
@@ -44,7 +45,7 @@ export async function recordUnchanged(
   const { runId } = request;
   const record = await repository.catalog.update(backup, (current) => {
     const isNews = runTimeOf(runId) > runTimeOf(current.unchangedUntil?.runId ?? current.runId);
-    return withExpiry(isNews ? { ...current, unchangedUntil: { runId, instant } } : current, expiresAt);
+    return { ...(isNews && { unchangedUntil: { runId, instant } }), ...laterExpiry(current, expiresAt) };
   });
   if (!record || record.lost) return false;
   await noteSuccess(repository, trace, request, (current) => withRenewal(current, record));
@@ -56,15 +57,14 @@ export async function recordKept(
   repository: Repository,
   { backup, expiresAt }: TaggerMessage & { kind: "kept" },
 ): Promise<void> {
-  const record = await repository.catalog.update(backup, (current) => withExpiry(current, expiresAt));
+  const record = await repository.catalog.update(backup, (current) => laterExpiry(current, expiresAt));
   if (record) await noteExpiry(repository.states, record);
 }
 
 /** An expiry only moves later, whatever order messages come in, and one that has been lifted stays lifted. */
-function withExpiry(record: BackupRecord, expiresAt: string | undefined): BackupRecord {
-  const { place } = record;
-  if (place.method !== "snapshot" || !place.expiresAt || (expiresAt && expiresAt <= place.expiresAt)) return record;
-  return { ...record, place: { ...place, expiresAt } };
+function laterExpiry({ place }: BackupRecord, expiresAt: string | undefined): BackupChange {
+  if (place.method !== "snapshot" || !place.expiresAt || (expiresAt && expiresAt <= place.expiresAt)) return {};
+  return { expiresAt };
 }
 
 async function noteSuccess(

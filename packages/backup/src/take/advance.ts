@@ -175,7 +175,7 @@ async function retryOrFail(
     if (plan) {
       const nextTurn = turn && { ...turn, attempt: turn.attempt + 1 };
       const next = stageRequest({ key, request, turn: nextTurn, retry: retry + 1, plan });
-      const restaged = await context.repository.staging.put(next, staged.generation);
+      const restaged = await context.repository.staging.put(next, staged);
       return restaged ? advance(context, method, restaged, { ...visit, isNew: true }) : { status: "superseded" };
     }
   }

@@ -31,7 +31,12 @@ export const tableRequestSchema = tableInRunSchema.extend({
 export type TableRequest = z.infer<typeof tableRequestSchema>;
 
 /** A table's state with the generation of its object, which is "0" when there is none. */
-const knownStateSchema = z.object({ value: tableStateSchema, generation: z.string() });
+const knownStateSchema = z.object({
+  value: tableStateSchema,
+  generation: z.string(),
+  /** Of the stored text. It tells whether `value` holds all of that, and so may be written back without a read. */
+  checksum: z.string().optional(),
+});
 export type KnownState = z.infer<typeof knownStateSchema>;
 
 /** Configurator to a snapshoter. */

@@ -14,6 +14,7 @@ import {
   Refusal,
   tableRefSchema,
   type Unknown,
+  withSeals,
 } from "@bqbm/core";
 import {
   fromTableReference,
@@ -26,7 +27,6 @@ import {
 } from "@bqbm/gcp";
 import { readExportNotes } from "@bqbm/repository";
 import type { AuditContext } from "../audit-context.ts";
-import { withSeals } from "../verify/integrity.ts";
 import { exportContents, snapshotContents } from "./definitions.ts";
 import { type Found, type FoundExport, type FoundSnapshot, folderOf, isOurs } from "./discover.ts";
 import { type ExportJob, judgeManifested, judgeOriginal, relocated } from "./evidence.ts";

@@ -20,6 +20,8 @@ export interface TableHistory {
   known: RuleHistory | undefined;
   grace: Grace;
   acceptsShrinkage?: boolean;
+  /** One of its records cannot be read, and may be what the others are kept for. */
+  hasUnreadable?: boolean;
   /** Whether a listing of its dataset shows the table, where there is one. */
   isListed?(table: TableRef): Promise<boolean>;
 }
@@ -44,7 +46,10 @@ export async function assess(context: RepositoryContext, facts: TableHistory): P
   }
   const ruled = withRule(known, effective.policy, grace);
   const history = ruled && { ...ruled, goneSince: await goneSince(context, facts, ruled) };
-  return { history, decisions: decideRetention({ backups, history, acceptsShrinkage, ...grace }) };
+  const decisions = decideRetention({ backups, history, acceptsShrinkage, ...grace });
+  const kept = (decision: Decision): Decision =>
+    decision.action === "keep" ? decision : { ...decision, action: "keep", reason: "another record cannot be read" };
+  return { history, decisions: facts.hasUnreadable ? decisions.map(kept) : decisions };
 }
 
 /** Only BigQuery's "not found" starts the count, or lets it end in deletion. Any other failure is thrown. */

@@ -84,10 +84,14 @@ function newHistories({ tables }: PrunePlan): Iterable<HistoryChanges> {
 
 async function pruneTable(work: Work, { table, backups: planned, history: known }: PrunedTable): Promise<void> {
   const { repository, settings, plan, result } = work;
-  const [backups, files] = await Promise.all([repository.catalog.backupsOf(table), readTableFiles(repository, table)]);
+  let hasUnreadable = false;
+  const listed = repository.catalog.backupsOf(table, () => {
+    hasUnreadable = true;
+  });
+  const [backups, files] = await Promise.all([listed, readTableFiles(repository, table)]);
   const effective = await work.policies.of(table, files);
   const grace = { now: work.now(), graceDays: settings.retentionGraceDays };
-  const facts = { table, backups, effective, known, grace, acceptsShrinkage: plan.acceptsShrinkage };
+  const facts = { table, backups, effective, known, grace, acceptsShrinkage: plan.acceptsShrinkage, hasUnreadable };
   const { history, decisions, problem } = await assess(work, facts);
   if (problem) throw new Refusal("brokenPolicy", problem);
   const shown = new Map(planned.map(({ id, action }) => [id, action]));

@@ -1,4 +1,4 @@
-import { type BackupKey, type BackupRecord, type BackupSummary, isoTime, placeName, Refusal } from "@bqbm/core";
+import { type BackupKey, type BackupSummary, isoTime, placeName, Refusal, withChange } from "@bqbm/core";
 import { changeExpiry } from "@bqbm/gcp";
 import type { RepositoryContext } from "@bqbm/repository";
 import { type Catalog, noteExpiry } from "@bqbm/repository";
@@ -11,13 +11,11 @@ export async function recordExpiry(
   catalog: Catalog = repository.catalog,
 ): Promise<void> {
   const expiresAt = expiry === undefined ? undefined : isoTime(expiry);
-  const change = (record: BackupRecord): BackupRecord =>
-    record.place.method === "snapshot" ? { ...record, place: { ...record.place, expiresAt } } : record;
   const current = (await catalog.read(backup))?.value;
   if (!current) return;
   // State first: an interrupted change is found, and made again, by its record.
-  await noteExpiry(repository.states, change(current));
-  await catalog.update(backup, change);
+  await noteExpiry(repository.states, withChange(current, { expiresAt }));
+  await catalog.update(backup, () => ({ expiresAt }));
 }
 
 /**

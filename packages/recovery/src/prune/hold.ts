@@ -73,12 +73,12 @@ export async function holdBackup(
     const { place, lost } = current;
     const expiresAt = placeExpiry(place);
     const hold = current.hold ?? { at: isoTime(context.now()), expiresAt };
-    return lost?.isPruned ? current : { ...current, hold: { ...hold, reason: reason ?? hold.reason } };
+    return lost?.isPruned ? {} : { hold: { ...hold, reason: reason ?? hold.reason } };
   });
   const place = placeName(backup.place);
   if (!record?.hold) throw new Refusal("pruned", `It is too late to hold ${place}: it has been pruned.`);
   if (await liftExpiry(context, record, catalog)) return mirrorNotes({ ...context, catalog }, record);
-  await catalog.update(backup, (current) => ({ ...current, hold: undefined }));
+  await catalog.update(backup, () => ({ hold: undefined }));
   throw new Refusal("backupLost", `${place} cannot be held: it has expired, or has been deleted.`);
 }
 
@@ -106,5 +106,5 @@ export async function releaseBackup(
     await recordExpiry(context, backup, expiresAt, catalog);
     await changeExpiry(context.cloud.bigquery, backup.place.table, () => expiresAt);
   }
-  await annotateBackup({ ...context, catalog }, backup, (current) => ({ ...current, hold: undefined }));
+  await annotateBackup({ ...context, catalog }, backup, () => ({ hold: undefined }));
 }

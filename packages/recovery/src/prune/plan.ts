@@ -16,7 +16,13 @@ import {
   type TableRef,
 } from "@bqbm/core";
 import { allItems, type TablesApi, unlessStatus } from "@bqbm/gcp";
-import { byTable, ListedTableFiles, type RepositoryContext, withPolicies } from "@bqbm/repository";
+import {
+  byTable,
+  ListedTableFiles,
+  type RepositoryContext,
+  type UnreadableRecord,
+  withPolicies,
+} from "@bqbm/repository";
 import { pMapIterable } from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
 import { assess } from "./assess.ts";
@@ -78,11 +84,17 @@ export function planPrune(context: RepositoryContext, options: PruneOptions = {}
   const isListed = scope?.table === undefined ? datasetListings(cloud.tables) : undefined;
   const counts = { tables: 0, keep: 0, lift: 0, delete: 0, forget: 0 };
   const plan: PrunePlan = { at: isoTime(grace.now), acceptsShrinkage, counts, tables: [], problems: [] };
+  const unreadable: UnreadableRecord[] = [];
+  const listed = repository.catalog.list(scope, (record) => {
+    unreadable.push(record);
+    plan.problems.push({ table: record.uri, reason: `${record.message} Until then, nothing of its table is deleted.` });
+  });
 
   return withPolicies(context, async (policies) => {
     const planTable = async (table: TableRef, backups: BackupSummary[]): Promise<PrunedTable> => {
       const [effective, known] = [await policies.of(table, await readFiles(table)), await readHistory(table)];
-      const facts = { table, backups, effective, known, grace, acceptsShrinkage, isListed };
+      const hasUnreadable = unreadable.some(({ isOf }) => isOf(table));
+      const facts = { table, backups, effective, known, grace, acceptsShrinkage, isListed, hasUnreadable };
       const { history, decisions, problem } = await assess(context, facts);
       if (problem) plan.problems.push({ table: formatName(table), reason: problem });
       const planned = decisions.map((decision) => plannedBackup(decision, history, grace.now));
@@ -102,7 +114,7 @@ export function planPrune(context: RepositoryContext, options: PruneOptions = {}
         return void plan.problems.push({ table: formatName(source), reason: messageOf(error) });
       });
     };
-    const each = pMapIterable(byTable(repository.catalog.list(scope)), tryTable, { concurrency: CALLS_AT_ONCE });
+    const each = pMapIterable(byTable(listed), tryTable, { concurrency: CALLS_AT_ONCE });
     for await (const table of each) {
       if (table && (table.backups.length > 0 || table.note || table.isHistoryNew)) plan.tables.push(table);
       counts.tables++;

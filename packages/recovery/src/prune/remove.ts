@@ -75,8 +75,8 @@ async function mark({ repository, now }: RepositoryContext, backup: BackupSummar
   const lost = { at: isoTime(now()), cause: "it is being pruned", isPruned: true };
   const record = await repository.catalog.update(backup, (current) =>
     current.hold || current.lost?.isPruned || current.unchangedUntil?.runId !== backup.unchangedUntil?.runId
-      ? current
-      : { ...current, lost },
+      ? {}
+      : { lost },
   );
   return record?.lost?.isPruned ? [record] : [];
 }

@@ -16,7 +16,7 @@ export const LOOKUPS_AT_ONCE = 32;
 export const catalogBucket = ({ cloud }: RestoreContext): string => catalogBucketOf(cloud.connection.project);
 
 export const damagedRecordNote = (uri: string): string =>
-  `The record ${uri} is damaged, so its backup is left out. \`bqbm catalog import\` writes it anew; if the backup is gone, delete it.`;
+  `The record ${uri} is damaged or from a later release, so its backup is left out. Upgrade bqbm; if that does not help, \`bqbm catalog import\` writes it anew. If the backup is gone, delete it.`;
 
 export const catalogOf = (context: RestoreContext, root: "backups" | "safety"): Catalog =>
   new Catalog(context.cloud, catalogBucket(context), root);

@@ -70,7 +70,7 @@ async function tablesOf(
     backup ? [id, placeName(place)].includes(backup.replace(/\*$/, "")) : !from || from === place.method;
 
   for (const root of backup ? (["backups", "safety"] as const) : (["backups"] as const)) {
-    for await (const summary of catalogOf(context, root).list(scope, onDamaged)) {
+    for await (const summary of catalogOf(context, root).list(scope, ({ uri }) => onDamaged?.(uri))) {
       const facts = factsOf(summary.source);
       if (!isWanted(summary)) continue;
       if (Date.parse(summary.instant) > (asOf ?? Infinity)) facts.tooNew ??= summary;

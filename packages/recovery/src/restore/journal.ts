@@ -2,7 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { formatGcsUri, type GcsPath, InputError, isoTime, isoTimeSchema, Refusal, tableRefSchema } from "@bqbm/core";
 import { ABSENT, eachItem } from "@bqbm/gcp";
-import { asMetadata, formatDocument, metadataOf, parseDocument } from "@bqbm/repository";
+import { asMetadata, backupKeys, type DocumentType, metadataOf, parseDocument } from "@bqbm/repository";
 import pMap from "p-map";
 import { z } from "zod";
 import { catalogBucket, LOOKUPS_AT_ONCE, type RestoreContext } from "./context.ts";
@@ -40,6 +40,11 @@ const outcomeSchema = z.object({
 });
 export type Outcome = z.infer<typeof outcomeSchema>;
 
+const HEAD: DocumentType<RestoreHead> = { name: "restore journal", version: 1, schema: headSchema, keys: backupKeys };
+// The head's version stands for these too.
+const PART: DocumentType<PlannedTable[]> = { ...HEAD, schema: z.array(plannedTableSchema) };
+const OUTCOME: DocumentType<Outcome> = { ...HEAD, schema: outcomeSchema };
+
 /** Heads lie apart from the rest, so that listing the restores does not list their tables. */
 const HEADS = "restores/heads/";
 
@@ -75,12 +80,12 @@ export class Journal {
 
   /** Oldest first. */
   static heads(context: RestoreContext): Promise<RestoreHead[]> {
-    return listDocuments(context, HEADS, headSchema);
+    return listDocuments(context, HEADS, HEAD);
   }
 
   /** @throws Refusal when there is no such restore. */
   async head(): Promise<RestoreHead> {
-    const head = await readDocument(this.context, `${HEADS}${this.id}.json`, headSchema);
+    const head = await readDocument(this.context, `${HEADS}${this.id}.json`, HEAD);
     if (!head)
       throw new Refusal("noSuchRestore", `There is no restore ${this.id}. \`bqbm restore status\` lists them.`);
     return head;
@@ -88,11 +93,7 @@ export class Journal {
 
   async tables({ total }: RestoreHead): Promise<PlannedTable[]> {
     const read = async (part: number): Promise<PlannedTable[]> => {
-      const tables = await readDocument(
-        this.context,
-        `restores/${this.id}/plan/${part}.json`,
-        z.array(plannedTableSchema),
-      );
+      const tables = await readDocument(this.context, `restores/${this.id}/plan/${part}.json`, PART);
       if (!tables)
         throw new Refusal(
           "damagedPlan",
@@ -117,14 +118,14 @@ export class Journal {
   async outcomes(): Promise<Map<number, Outcome>> {
     const weight = ({ state, failures }: Outcome): number =>
       state === "restored" ? Number.MAX_SAFE_INTEGER : failures;
-    const all = await listDocuments(this.context, `restores/${this.id}/tables/`, outcomeSchema);
+    const all = await listDocuments(this.context, `restores/${this.id}/tables/`, OUTCOME);
     return new Map(
       all.sort((a, b) => a.index - b.index || weight(a) - weight(b)).map((outcome) => [outcome.index, outcome]),
     );
   }
 
   private async write(path: string, value: unknown, isListed = false): Promise<boolean> {
-    const json = formatDocument(value);
+    const json = JSON.stringify(backupKeys.toStored(value));
     const metadata = isListed ? asMetadata(json) : undefined;
     return (await this.context.cloud.storage.writeJson(at(this.context, path), json, ABSENT, metadata)) !== undefined;
   }
@@ -135,17 +136,16 @@ const at = (context: RestoreContext, path: string): GcsPath => ({ bucket: catalo
 const partsOf = (total: number): number[] =>
   Array.from({ length: Math.ceil(total / TABLES_PER_PART) }, (_, part) => part);
 
-async function readDocument<T>(context: RestoreContext, path: string, schema: z.ZodType<T>): Promise<T | undefined> {
+async function readDocument<T>(context: RestoreContext, path: string, type: DocumentType<T>): Promise<T | undefined> {
   const stored = await context.cloud.storage.read(at(context, path), MAX_PART_BYTES);
-  return stored && parseDocument(schema, stored.bytes, formatGcsUri(at(context, path)));
+  return stored && parseDocument(type, stored.bytes, formatGcsUri(at(context, path)));
 }
 
-async function listDocuments<T>(context: RestoreContext, prefix: string, schema: z.ZodType<T>): Promise<T[]> {
+async function listDocuments<T>(context: RestoreContext, prefix: string, type: DocumentType<T>): Promise<T[]> {
   const documents: T[] = [];
   for await (const object of eachItem((pageToken) => context.cloud.storage.list(at(context, prefix), { pageToken }))) {
     const document =
-      parseDocument(schema, metadataOf(object) ?? "", object.name) ??
-      (await readDocument(context, object.name, schema));
+      parseDocument(type, metadataOf(object) ?? "", object.name) ?? (await readDocument(context, object.name, type));
     if (document) documents.push(document);
   }
   return documents;

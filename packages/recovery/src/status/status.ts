@@ -19,6 +19,7 @@ import {
   withRule,
 } from "@bqbm/core";
 import {
+  isNewerFormat,
   ListedTableFiles,
   type PolicyLookup,
   type RepositoryContext,
@@ -26,7 +27,7 @@ import {
   type TableFilesReader,
   withPolicies,
 } from "@bqbm/repository";
-import pMap from "p-map";
+import pMap, { pMapSkip } from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
 import { type DatasetWork, findDatasets } from "./datasets.ts";
 import { type Found, takeInventory } from "./inventory.ts";
@@ -119,7 +120,13 @@ class StatusCheck {
     const { cloud, repository } = this.context;
     const { tables, missing, catalogued } = await takeInventory(cloud.tables, repository.catalog, work);
     const plain = tables.filter(({ type }) => type === "TABLE");
-    const living = await pMap(plain, ({ ref }) => this.factsOf(ref), { concurrency: READS_AT_ONCE });
+    const read = ({ ref }: Found): Promise<LivingTable | typeof pMapSkip> =>
+      this.factsOf(ref).catch((error: unknown) => {
+        if (!isNewerFormat(error)) throw error;
+        this.unlisted.push({ scope: formatName(ref), reason: error.message });
+        return pMapSkip;
+      });
+    const living = await pMap(plain, read, { concurrency: READS_AT_ONCE });
 
     const isInDoubt = ({ ref, methods }: LivingTable): boolean =>
       !catalogued ||
@@ -171,7 +178,10 @@ class StatusCheck {
 
   private async recordsOf(dataset: DatasetRef, tables: string[]): Promise<Map<string, RecordedTable>> {
     const records = new Map<string, RecordedTable>();
-    for await (const backup of this.context.repository.catalog.listSome(dataset, tables)) {
+    const listed = this.context.repository.catalog.listSome(dataset, tables, ({ uri, message }) =>
+      this.unlisted.push({ scope: uri, reason: message }),
+    );
+    for await (const backup of listed) {
       const { source, place } = backup;
       const table = records.get(pathSegment(source.table)) ?? { source };
       table[place.method] = withRecord(table[place.method] ?? {}, backup, this.now);

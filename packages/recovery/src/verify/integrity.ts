@@ -1,5 +1,4 @@
 import {
-  type BackupRecord,
   type BackupSummary,
   countedFiles,
   DAY_MS,
@@ -11,7 +10,6 @@ import {
   parseGcsUri,
   type SnapshotPlace,
   type StoredFiles,
-  sealOf,
 } from "@bqbm/core";
 import type { TableResource } from "@bqbm/gcp";
 
@@ -75,14 +73,4 @@ export function hasAgedOut(sets: FileSet[], stored: StoredFiles, rules: Lifecycl
   };
   const incomplete = sets.filter((set) => countedFiles(set).some((uri) => !stored.has(uri)));
   return incomplete.length > 0 && incomplete.every((set) => rules.some((rule) => isDeletedBy(rule, set)));
-}
-
-/** Notes the sizes and checksums of a whole export's files, where that has not been done. */
-export function withSeals(record: BackupRecord, stored: StoredFiles): BackupRecord {
-  const sealed = <Set extends FileSet>(set: Set): Set =>
-    set.files && !set.files.seal ? { ...set, files: { ...set.files, seal: sealOf(set, stored) } } : set;
-  if (record.place.method !== "export") return record;
-  return record.partitions
-    ? { ...record, partitions: record.partitions.map(sealed) }
-    : { ...record, place: sealed(record.place) };
 }

@@ -1,4 +1,5 @@
 import {
+  type BackupChange,
   type BackupRecord,
   type BackupSummary,
   formatName,
@@ -14,7 +15,7 @@ import { pMapIterable } from "p-map";
 import { type AuditContext, CALLS_AT_ONCE } from "../audit-context.ts";
 import { findUncatalogued, type Uncatalogued } from "../import/discover.ts";
 import { type Inspection, Inspector } from "./inspect.ts";
-import { isGone, isWhole, OUTCOMES, type Outcome, withSeals } from "./integrity.ts";
+import { isGone, isWhole, OUTCOMES, type Outcome } from "./integrity.ts";
 import { newestByMethod } from "./sample.ts";
 
 export interface VerifyOptions {
@@ -96,7 +97,7 @@ export async function verifyBackups(context: AuditContext, options: VerifyOption
   const findings: Finding[] = [];
   let [tables, backups] = [0, 0];
   const damagedRecords: string[] = [];
-  const listed = catalog.list(options.scope, (uri) => damagedRecords.push(uri));
+  const listed = catalog.list(options.scope, ({ uri }) => damagedRecords.push(uri));
   const each = pMapIterable(byTable(listed), checkTable, { concurrency: CALLS_AT_ONCE * 4 });
   for await (const checked of each) {
     tables++;
@@ -123,10 +124,8 @@ async function updateRecord(
   const { toSeal, reason = "" } = found;
   const isNews = isWhole(found) ? backup.lost || toSeal : isGone(found) && !backup.lost;
   if (!isNews) return true;
-  const change = (record: BackupRecord): BackupRecord =>
-    isGone(found) || record.lost?.isPruned
-      ? { ...record, lost: record.lost ?? { at: isoTime(now()), cause: reason } }
-      : { ...(toSeal ? withSeals(record, toSeal) : record), lost: undefined };
+  const change = (record: BackupRecord): BackupChange =>
+    isGone(found) ? { lost: record.lost ?? { at: isoTime(now()), cause: reason } } : { seal: toSeal, lost: undefined };
   const record = await catalog.update(backup, change);
   return record !== undefined && !record.lost?.isPruned;
 }

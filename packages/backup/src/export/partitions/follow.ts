@@ -44,7 +44,7 @@ async function followUntil(
   const dropClone = (): Promise<void> => new TableEdits(context.cloud.bigquery).drop(clone);
   let staged = given;
   const save: Save = async (value, awaitedJob) => {
-    const saved = await context.repository.staging.put(value, staged.generation, awaitedJob);
+    const saved = await context.repository.staging.put(value, staged, awaitedJob);
     staged = saved ?? staged;
     return saved;
   };

@@ -200,7 +200,7 @@ describe("the views of state and catalog", () => {
     const backups = await deployment.backups(name("both"));
     const lost = { at: new Date(deployment.now()).toISOString(), cause: "its files are gone" };
     for (const backup of backups.filter(({ place }) => place.method === "export")) {
-      await deployment.repository.catalog.update(backup, (record) => ({ ...record, lost }));
+      await deployment.repository.catalog.update(backup, () => ({ lost }));
     }
     expect(await view("v_backups")).toHaveLength(6);
     const common = {
