@@ -27,10 +27,18 @@ export { decodeText } from "./input/json.ts";
 export { didYouMean, formatProblems, type Problem, show } from "./input/problems.ts";
 export * from "./names.ts";
 export { advisePolicy } from "./policy/advice.ts";
-export { checkDestinations } from "./policy/destinations.ts";
+export {
+  bucketPart,
+  checkDestinations,
+  needsLocation,
+  operatorPlaces,
+  projectsThatMustHold,
+  storageProjectsOf,
+} from "./policy/destinations.ts";
 export { type FallbackPolicy, fallbackPolicies, type ResolvedFallback, resolveFallback } from "./policy/fallback.ts";
 export { POLICY_FIELD_NAMES, type PolicyFields, policyFields } from "./policy/fields.ts";
 export * from "./policy/file.ts";
+export { hasPlaceholder, LOCATION_PLACEHOLDER, locationNamedBy, placeIn, policyIn } from "./policy/location.ts";
 export * from "./policy/policy.ts";
 export * from "./retention/decide.ts";
 export * from "./retention/expiry.ts";

@@ -1,6 +1,9 @@
 import {
   type AppliedPolicy,
   checkDestinations,
+  isPermanent,
+  messageOf,
+  needsLocation,
   type Policy,
   type PolicyResult,
   type Problem,
@@ -30,6 +33,8 @@ export interface PolicyFacts {
   file: PolicyFile | undefined;
   state: TableState;
   fallback: Policy;
+  /** The table's location, or undefined if its dataset is gone. Called only if the answer needs it. */
+  location(): Promise<string | undefined>;
 }
 
 /** The policy file as the table's state remembers it, if that is still the generation in the bucket. */
@@ -46,7 +51,8 @@ export function rememberedFile({ policy }: TableState, generation: string): Poli
 }
 
 /** The owner's policy, else the fallback. A broken file never switches protection off. */
-export function effectivePolicy({ settings, table, file, state, fallback }: PolicyFacts): EffectivePolicy {
+export async function effectivePolicy(facts: PolicyFacts): Promise<EffectivePolicy> {
+  const { file, state, fallback } = facts;
   const use = (policy: Policy, origin: EffectivePolicy["origin"], generation?: string): EffectivePolicy => ({
     policy,
     applied: { source: origin === "fallback" ? "SYSTEM" : "MANUAL", fields: policyFields(policy), generation },
@@ -64,10 +70,27 @@ export function effectivePolicy({ settings, table, file, state, fallback }: Poli
       : { ...use(fallback, "fallback"), replacesPolicyFile: generation };
   }
 
-  const problems = result.ok ? checkDestinations(settings, table, result.policy, fallback) : result.problems;
+  const problems = result.ok ? (await judge(facts, result.policy)).problems : result.problems;
   if (result.ok && problems.length === 0) return use(result.policy, "owner", generation);
 
   const last = state.policy?.source === "MANUAL" ? policyOf(state.policy) : undefined;
-  const isLastAllowed = last && checkDestinations(settings, table, last, fallback).length === 0;
+  const verdict = last && (await judge(facts, last));
+  // Nothing is sent anywhere from a dataset that is gone, and its backups stay under the rule that they had.
+  const isLastAllowed = last && (verdict?.problems.length === 0 || verdict?.isGone);
   return { ...(isLastAllowed ? use(last, "lastApplied") : use(fallback, "fallback")), problems };
+}
+
+/** Holds an owner's policy against the allow-list. */
+async function judge(facts: PolicyFacts, policy: Policy): Promise<{ problems: Problem[]; isGone?: boolean }> {
+  const { settings, table, fallback } = facts;
+  const problemsIn = (location?: string): Problem[] => checkDestinations(settings, table, policy, fallback, location);
+  if (!needsLocation(settings, table, policy, fallback)) return { problems: problemsIn() };
+  try {
+    const location = await facts.location();
+    return { problems: problemsIn(location), isGone: location === undefined };
+  } catch (error) {
+    if (!isPermanent(error)) throw error;
+    const message = `may be allowed in the table's location, which could not be looked up. ${messageOf(error)}`;
+    return { problems: [...problemsIn(), { path: "", message }] };
+  }
 }

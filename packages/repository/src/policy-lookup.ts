@@ -1,4 +1,4 @@
-import { type ResolvedFallback, resolveFallback, type Settings, type TableRef } from "@bqbm/core";
+import { datasetName, type ResolvedFallback, resolveFallback, type Settings, type TableRef } from "@bqbm/core";
 import { type Cloud, ResourceManager } from "@bqbm/gcp";
 import { type EffectivePolicy, effectivePolicy } from "./effective-policy.ts";
 import type { TableFiles } from "./table-files.ts";
@@ -11,22 +11,29 @@ export interface TablePolicy extends EffectivePolicy {
 /**
  * The one way to find a table's policy.
  * @param folders The numbers of the project's folders, nearest first. Called only if the answer needs them.
+ * @param location The table's, or undefined if its dataset is gone. Called only if the answer needs it.
  */
 export async function lookUpPolicy(
   settings: Settings,
   table: TableRef,
   { state, file }: TableFiles,
   folders: () => Promise<string[]>,
+  location: () => Promise<string | undefined>,
 ): Promise<TablePolicy> {
   const fallback = await resolveFallback(settings.fallback, table, folders);
-  return { ...effectivePolicy({ settings, table, file, state: state.value, fallback: fallback.policy }), fallback };
+  return {
+    ...(await effectivePolicy({ settings, table, file, state: state.value, fallback: fallback.policy, location })),
+    fallback,
+  };
 }
 
-/** `lookUpPolicy` for a command, which asks for each project's folders at most once. */
+/** `lookUpPolicy` for a command, which asks for each project's folders and each dataset's location at most once. */
 export class PolicyLookup {
   private readonly folders = new Map<string, Promise<string[]>>();
+  private readonly locations = new Map<string, Promise<string | undefined>>();
 
   constructor(
+    private readonly cloud: Cloud,
     private readonly settings: Settings,
     readonly resources: ResourceManager,
   ) {}
@@ -37,8 +44,22 @@ export class PolicyLookup {
     return folders;
   }
 
+  locationOf({ project, dataset }: TableRef): Promise<string | undefined> {
+    const ref = { project, dataset };
+    const location =
+      this.locations.get(datasetName(ref)) ?? this.cloud.tables.findDataset(ref).then((found) => found?.location);
+    this.locations.set(datasetName(ref), location);
+    return location;
+  }
+
   of(table: TableRef, files: TableFiles): Promise<TablePolicy> {
-    return lookUpPolicy(this.settings, table, files, () => this.foldersOf(table.project));
+    return lookUpPolicy(
+      this.settings,
+      table,
+      files,
+      () => this.foldersOf(table.project),
+      () => this.locationOf(table),
+    );
   }
 }
 
@@ -48,7 +69,7 @@ export async function withPolicies<T>(
 ): Promise<T> {
   const resources = new ResourceManager(cloud.connection);
   try {
-    return await use(new PolicyLookup(settings, resources));
+    return await use(new PolicyLookup(cloud, settings, resources));
   } finally {
     await resources.close();
   }

@@ -36,6 +36,15 @@ locals {
 
   project_or_dataset = "${local.names.project.pattern}|${local.names.dataset.pattern}"
 
+  # Each destination as it reads for a table in the US, or "?" if it has a misspelt placeholder or one in its project.
+  samples = { for place in toset(flatten([
+    values(var.additional_destinations),
+    [for policy in values(local.policies) : [for name in local.destination_fields : lookup(policy, name, "")]],
+    ])) : place => anytrue([
+    can(regex("[{$]\\{location\\}|\\{location\\}\\}|^[^/.]*\\{location\\}[^/]*[.:][^/]*$", place)),
+    can(regex("(?i)[{$%<]\\s*(?:loc[a-z]*|region)\\s*[}>%]|[{$](?:location|region)|(?:location|region)\\}", replace(place, "{location}", "us"))),
+  ]) ? "?" : replace(place, "{location}", "us") }
+
   destination_problems = [
     [for project in var.additional_operation_projects :
       "additional_backup_operation_projects: \"${project}\" is not a project id."
@@ -45,7 +54,7 @@ locals {
       can(regex("^\\*$|${local.project_or_dataset}", trimspace(source))) ? [] : ["additional_backup_destinations: \"${source}\" is no source. Write *, project or project.dataset."],
       [for place in places :
         "additional_backup_destinations.${source}: \"${place}\" is no destination. Write project, project.dataset or gs://bucket/prefix/."
-        if !can(regex("^${local.gcs_folder}$|${local.project_or_dataset}", trimspace(place)))
+        if !can(regex("^${local.gcs_folder}$|${strcontains(place, "{") ? local.names.dataset.pattern : local.project_or_dataset}", trimspace(local.samples[place])))
       ],
     ]],
   ]

@@ -22,9 +22,9 @@ locals {
     backup_time_travel_offset_days = { pattern = "0*[0-7](?:\\.0*)?", advice = "a whole number of days from 0 to 7" }
     backup_storage_project         = { pattern = local.project, advice = "a project id" }
     backup_operation_project       = { pattern = local.project, advice = "a project id" }
-    bq_snapshot_storage_dataset    = { pattern = "\\w+", advice = "the dataset's name without its project" }
+    bq_snapshot_storage_dataset    = { pattern = "\\w+", advice = "the dataset's name without its project. The only placeholder is {location}" }
     bq_snapshot_expiration_days    = local.days
-    gcs_snapshot_storage_location  = { pattern = local.gcs_folder, advice = "a folder, such as gs://bucket/path/" }
+    gcs_snapshot_storage_location  = { pattern = local.gcs_folder, advice = "a folder, such as gs://bucket/path/. The only placeholder is {location}" }
     gcs_snapshot_format = {
       pattern = "(?i:(?:csv|json)(?:[ _-]*gzip)?|avro(?:[ _-]*(?:deflate|snappy))?|parquet(?:[ _-]*(?:snappy|gzip))?)"
       advice  = "one of CSV, CSV_GZIP, JSON, JSON_GZIP, AVRO, AVRO_DEFLATE, AVRO_SNAPPY, PARQUET, PARQUET_SNAPPY, PARQUET_GZIP"
@@ -36,6 +36,8 @@ locals {
     backup_only_if_changed        = local.boolean
     backup_unchanged_max_age_days = local.days
   }
+
+  destination_fields = ["bq_snapshot_storage_dataset", "gcs_snapshot_storage_location"]
 
   optional_fields = ["config_source", "backup_operation_project", "gcs_incremental", "backup_only_if_changed", "backup_unchanged_max_age_days"]
 
@@ -77,7 +79,7 @@ locals {
       # A field that the method or format does not use is ignored.
       [for name in setintersection(keys(policy), concat(local.required_fields[path], local.optional_fields)) :
         "fallback_policy.${path}.${name} is \"${policy[name]}\". Write ${local.fields[name].advice}."
-        if !can(regex("^(?:${local.fields[name].pattern})$", trimspace(policy[name])))
+        if !can(regex("^(?:${local.fields[name].pattern})$", trimspace(contains(local.destination_fields, name) ? local.samples[policy[name]] : policy[name])))
       ],
       (
         lower(trimspace(lookup(policy, "gcs_incremental", ""))) == "true" && can(regex("^(gcs|both)", local.choices[path].method)) &&

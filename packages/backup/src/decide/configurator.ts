@@ -27,6 +27,7 @@ import {
 import type { Engine, Step } from "../engine.ts";
 import { perRun } from "../per-run.ts";
 import { unlessRefused } from "../take/failures.ts";
+import { SourceLookups } from "../take/source.ts";
 import { type AncestrySources, ancestry } from "./ancestry.ts";
 
 export interface ConfiguratorOptions extends AncestrySources {
@@ -39,6 +40,7 @@ export function createConfigurator(engine: Engine, options: ConfiguratorOptions)
   const { cloud, repository, queue } = engine;
   const listedFiles = new ListedTableFiles(cloud.storage, repository);
   const foldersOf = ancestry(options, engine.now);
+  const sources = new SourceLookups(engine);
   const runs = perRun<{ settings: Settings; readListed: TableFilesReader }>();
   let latest = engine.settings;
 
@@ -62,12 +64,12 @@ export function createConfigurator(engine: Engine, options: ConfiguratorOptions)
       if (request.isDryRun || !state.value.snapshot?.uri) return;
       await queue.send("snapshoter_bq", [{ kind: "keep", table, state: state.value }]);
     };
-    const effective = await lookUpPolicy(settings, table, files, () => foldersOf(runId, table.project, trace)).catch(
-      async (error: unknown) => {
-        if (isPermanent(error)) await keepLastSnapshot();
-        throw error;
-      },
-    );
+    const folders = (): Promise<string[]> => foldersOf(runId, table.project, trace);
+    const location = async (): Promise<string | undefined> => (await sources.findDataset(runId, table))?.location;
+    const effective = await lookUpPolicy(settings, table, files, folders, location).catch(async (error: unknown) => {
+      if (isPermanent(error)) await keepLastSnapshot();
+      throw error;
+    });
     const { policy, applied, replacesPolicyFile } = effective;
     const policyError = reportProblems(effective, () => formatGcsUri(repository.policies.location(table)), trace);
 

@@ -10,6 +10,7 @@ import {
   isPermanent,
   parseGcsUri,
   partitionColumn,
+  policyIn,
   quoteIdentifier,
   quoteTable,
   requirePolicy,
@@ -22,6 +23,7 @@ import type { JobsApi } from "@bqbm/gcp";
 import { perRun } from "../per-run.ts";
 import type { BackupContext, BackupMethod } from "../take/method.ts";
 import { planSource, type SourcePlan } from "../take/source.ts";
+import { bucketOwnerGuard } from "./bucket-owner.ts";
 import { checkSeesAll, rowPoliciesOf } from "./guards.ts";
 import { scratchDatasets } from "./partitions/scratch.ts";
 
@@ -29,22 +31,29 @@ export function exportPlanner(context: BackupContext): BackupMethod["plan"] {
   const { cloud, sources } = context;
   const scratchFor = scratchDatasets(context);
   const { storage, jobs } = cloud;
+  const checkBucketOwner = bucketOwnerGuard(context);
   const bucketLocations = perRun<string | undefined>();
 
   return async (request, { asOfNow, retry }): Promise<BackupPlan> => {
     const { runId, table } = request;
-    const policy = requirePolicy(request.policy);
+    const typed = requirePolicy(request.policy);
+    const [source, rowPolicies] = await Promise.all([
+      planSource(sources, request, typed, asOfNow),
+      rowPoliciesOf(context, table),
+    ]);
+    const policy = policyIn(typed, source.location);
     if (!policy.export) throw new InputError("The message asks for an export, but its policy has none.");
     const { location, ...options } = policy.export;
     const { bucket } = parseGcsUri(location);
 
-    const [source, bucketLocation, rowPolicies] = await Promise.all([
-      planSource(sources, request, policy, asOfNow),
-      bucketLocations(runId, bucket, async () => (await storage.findBucket(bucket))?.location),
-      rowPoliciesOf(context, table),
-    ]);
+    const bucketLocation = await bucketLocations(
+      runId,
+      bucket,
+      async () => (await storage.findBucket(bucket))?.location,
+    );
     const fault = bucketFault({ bucket, project: policy.storageProject }, bucketLocation, source.location);
     if (fault) throw fault;
+    await checkBucketOwner(runId, typed, bucket);
     await checkSeesAll(context, table, source, rowPolicies);
     const isPartitionWise = policy.incremental && partitionColumn(source.contents.definition) !== undefined;
     const atInstant =

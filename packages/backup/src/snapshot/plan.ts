@@ -9,6 +9,7 @@ import {
   isIngestionPartitioned,
   isoTime,
   partitionExpiryFault,
+  policyIn,
   requirePolicy,
   runTimeOf,
   snapshotName,
@@ -19,14 +20,13 @@ import { planSource } from "../take/source.ts";
 export function snapshotPlanner({ sources, now }: BackupContext): BackupMethod["plan"] {
   return async (request, { asOfNow }): Promise<BackupPlan> => {
     const { runId, table } = request;
-    const policy = requirePolicy(request.policy);
+    const typed = requirePolicy(request.policy);
+    const { times, ...source } = await planSource(sources, request, typed, asOfNow);
+    const policy = policyIn(typed, source.location);
     if (!policy.snapshot) throw new InputError("The message asks for a snapshot, but its policy has none.");
 
     const target = { project: policy.storageProject, dataset: policy.snapshot.dataset };
-    const [{ times, ...source }, dataset] = await Promise.all([
-      planSource(sources, request, policy, asOfNow),
-      sources.findDataset(runId, target),
-    ]);
+    const dataset = await sources.findDataset(runId, target);
     const fault =
       datasetFault(target, dataset, source.location) ??
       (source.contents.definition.timePartitioning && partitionExpiryFault(target, dataset));

@@ -38,7 +38,7 @@ export function datasetFault(
   return new DestinationFault(
     "locationMismatch",
     `the table is in ${location}, but dataset ${name} is in ${found.location}. Set bq_snapshot_storage_dataset ` +
-      `to a dataset in ${location}, in an override for this project or dataset. To create one`,
+      `to a name with {location} in it, or to a dataset in ${location} in an override. To create one`,
     makeDataset({ ...target, dataset: `${target.dataset}_${location.toLowerCase().replaceAll("-", "_")}` }, location),
   );
 }
@@ -74,7 +74,7 @@ export function bucketFault(
   return new DestinationFault(
     "locationMismatch",
     `the table is in ${location}, but bucket gs://${bucket} is in ${bucketLocation}. Set ` +
-      `gcs_snapshot_storage_location to a bucket in ${location}, in an override for this project or dataset. To create one`,
+      `gcs_snapshot_storage_location to a name with {location} in it, or to a bucket in ${location} in an override. To create one`,
     makeBucket(`${bucket}-${location.toLowerCase()}`, project, location),
   );
 }

@@ -1,6 +1,8 @@
 import { InputError } from "../errors.ts";
 import { type Findings, type Problem, readText, show } from "../input/problems.ts";
 import { datasetName, formatName, parseResource, type TableRef } from "../names.ts";
+import { type FallbackPolicy, fallbackPolicies } from "./fallback.ts";
+import { hasPlaceholder, locationNamedBy, placeIn, policyIn, sampleOf } from "./location.ts";
 import type { Policy } from "./policy.ts";
 import { readLocation } from "./values.ts";
 
@@ -29,7 +31,12 @@ export function readGrants(value: unknown, findings: Findings): DestinationGrant
 
 function readPlace(value: unknown): string {
   const text = readText(value);
-  return /^gs:\//i.test(text) ? readLocation(text) : readProjectOrDataset(text);
+  if (/^gs:\//i.test(text)) return readLocation(text);
+  const sample = readProjectOrDataset(sampleOf(text));
+  if (!hasPlaceholder(text)) return sample;
+  const [, start = "", dataset = ""] = /^([^{]*)[.:]([^.:]*)$/.exec(text.replaceAll("`", "")) ?? [];
+  if (start === parseResource(sample).project) return `${start}.${dataset}`;
+  throw new InputError(`${show(text)} has {location} in its project. It may stand in a dataset's or a bucket's name.`);
 }
 
 function readProjectOrDataset(text: string): string {
@@ -38,12 +45,37 @@ function readProjectOrDataset(text: string): string {
   return formatName(resource);
 }
 
-/** What is wrong with where `policy` sends a table, whose own fallback policy is `fallback`. */
-export function checkDestinations(allowList: AllowList, table: TableRef, policy: Policy, fallback: Policy): Problem[] {
+const destinationsOf = (policy: Policy): string[] =>
+  [snapshotDataset(policy), policy.export?.location].filter((place) => place !== undefined);
+
+function allowedPlaces({ additionalDestinations }: AllowList, table: TableRef, fallback: Policy): string[] {
+  const granted = ["*", table.project, datasetName(table)].flatMap((key) => additionalDestinations.get(key) ?? []);
+  return [...destinationsOf(fallback), ...granted];
+}
+
+/** Whether knowing the table's location could make `checkDestinations` allow a policy that it refuses without. */
+export function needsLocation(allowList: AllowList, table: TableRef, policy: Policy, fallback: Policy): boolean {
+  return (
+    [...destinationsOf(policy), ...allowedPlaces(allowList, table, fallback)].some(hasPlaceholder) &&
+    checkDestinations(allowList, table, policy, fallback).length > 0
+  );
+}
+
+/**
+ * What is wrong with where a policy sends a table, whose own fallback policy is `fallback`.
+ * @param tableLocation Without it, only what is allowed in every location passes.
+ */
+export function checkDestinations(
+  allowList: AllowList,
+  table: TableRef,
+  typed: Policy,
+  fallback: Policy,
+  tableLocation?: string,
+): Problem[] {
   const source = datasetName(table);
-  const granted = ["*", table.project, source].flatMap((key) => allowList.additionalDestinations.get(key) ?? []);
-  const allowed = [snapshotDataset(fallback), fallback.export?.location, ...granted].filter(
-    (each) => each !== undefined,
+  const policy = tableLocation ? policyIn(typed, tableLocation) : typed;
+  const allowed = allowedPlaces(allowList, table, fallback).map((place) =>
+    tableLocation ? placeIn(place, tableLocation) : place,
   );
   const problems: Problem[] = [];
   const refuse = (path: string, place: string, choices: string[]): void => {
@@ -81,4 +113,35 @@ export function checkDestinations(allowList: AllowList, table: TableRef, policy:
 
 function snapshotDataset({ storageProject, snapshot }: Policy): string | undefined {
   return snapshot && formatName({ project: storageProject, dataset: snapshot.dataset });
+}
+
+type OperatorSettings = AllowList & { fallback: FallbackPolicy };
+
+/** Every project, dataset and folder that the operator names for backups, with `{location}` left in. */
+export function operatorPlaces({ fallback, additionalDestinations }: OperatorSettings): string[] {
+  const own = fallbackPolicies(fallback).flatMap(({ policy }) => destinationsOf(policy));
+  return [...new Set([...own, ...[...additionalDestinations.values()].flat()])];
+}
+
+/** `gs://bucket` of a folder, whose name may hold `{location}`. */
+export const bucketPart = (folder: string): string => folder.split("/", 3).join("/");
+
+/** The projects in which the operator keeps backups. */
+export function storageProjectsOf(settings: OperatorSettings): string[] {
+  const own = fallbackPolicies(settings.fallback).map(({ policy }) => policy.storageProject);
+  const granted = [...settings.additionalDestinations.values()].flat().filter((place) => !place.startsWith("gs://"));
+  return [...new Set([...own, ...granted.map((place) => parseResource(sampleOf(place)).project)])];
+}
+
+/**
+ * Bucket names are shared by all of Google's customers, so one that comes from `{location}` is trusted only in one of
+ * these projects, the policy's own first. Undefined for a bucket that the operator has spelled out.
+ */
+export function projectsThatMustHold(settings: OperatorSettings, policy: Policy, bucket: string): string[] | undefined {
+  const named = operatorPlaces(settings).map(bucketPart);
+  if (named.includes(`gs://${bucket}`)) return undefined;
+  const templates = [...named, bucketPart(policy.export?.location ?? "")].filter(hasPlaceholder);
+  if (!templates.some((template) => locationNamedBy(template, `gs://${bucket}`))) return undefined;
+  const projects = storageProjectsOf(settings);
+  return projects.toSorted((a, b) => Number(b === policy.storageProject) - Number(a === policy.storageProject));
 }

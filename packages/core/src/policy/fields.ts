@@ -74,7 +74,8 @@ export const FIELDS = {
   }),
   bq_snapshot_storage_dataset: field({
     kind: DATASET,
-    description: "An existing dataset in the storage project, for the snapshots.",
+    description:
+      "An existing dataset in the storage project, for the snapshots. {location} stands for the table's: us, europe_west1.",
     example: "snapshots",
     write: (policy) => policy.snapshot?.dataset,
   }),
@@ -86,7 +87,7 @@ export const FIELDS = {
   }),
   gcs_snapshot_storage_location: field({
     kind: LOCATION,
-    description: "The folder for the exports.",
+    description: "The folder for the exports. {location} stands for the table's: us, europe-west1.",
     example: "gs://bucket/path/",
     write: (policy) => policy.export?.location,
   }),

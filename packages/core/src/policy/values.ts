@@ -3,7 +3,9 @@ import { z } from "zod";
 import { nextFireTime } from "../cron/next.ts";
 import { InputError } from "../errors.ts";
 import { type Findings, readBoolean, readText, show } from "../input/problems.ts";
-import { DATASET_ID, formatGcsUri, isDatasetId, isProjectId, PROJECT_ID, parseGcsUri } from "../names.ts";
+import { isDatasetId, isProjectId, PROJECT_ID, parseGcsUri } from "../names.ts";
+
+import { sampleOf } from "./location.ts";
 
 const MAX_OFFSET_DAYS = 7;
 const MIN_EXPIRATION_DAYS = 0.001;
@@ -27,12 +29,17 @@ export const BOOLEAN: ValueKind<boolean> = {
 };
 export const CRON: ValueKind<string> = { schema: z.string().regex(/^(?:@[a-z]+|\S+(?: +\S+){5})$/), read: readCron };
 export const PROJECT: ValueKind<string> = { schema: z.string().regex(PROJECT_ID), read: readProject };
-export const DATASET: ValueKind<string> = { schema: z.string().regex(DATASET_ID), read: readDataset };
+export const DATASET: ValueKind<string> = {
+  schema: z.string().regex(/^(?:\w|\{location\}){1,1024}$/),
+  read: readDataset,
+};
 export const LOCATION: ValueKind<string> = {
   schema: z
     .string()
     .max(MAX_LOCATION_BYTES)
-    .regex(/^gs:\/\/[a-z0-9][a-z0-9._-]+[a-z0-9](?:\/[^*?#[\]\\]*)?$/),
+    .regex(
+      /^gs:\/\/(?:[a-z0-9]|\{location\})(?:[a-z0-9._-]|\{location\})+(?:[a-z0-9]|\{location\})(?:\/[^*?#[\]\\]*)?$/,
+    ),
   read: readLocation,
 };
 export const DELIMITER: ValueKind<string> = {
@@ -99,7 +106,7 @@ export function readProject(value: unknown, findings: Findings): string {
 
 function readDataset(value: unknown): string {
   const dataset = readText(value);
-  if (isDatasetId(dataset)) return dataset;
+  if (isDatasetId(sampleOf(dataset))) return dataset;
   throw new InputError(
     `is ${show(value)}. Write the dataset's name without its project: letters, digits and underscores.`,
   );
@@ -111,7 +118,7 @@ export function readLocation(value: unknown): string {
   if (Buffer.byteLength(uri) > MAX_LOCATION_BYTES) {
     throw new InputError(`is longer than ${MAX_LOCATION_BYTES} bytes. Choose a shorter path.`);
   }
-  const { bucket, path } = parseGcsUri(uri);
+  const { path } = parseGcsUri(sampleOf(uri));
   const segments = path.split("/").filter(Boolean);
   if (path.includes("\uFFFD")) throw new InputError("has a character that is not UTF-8. Save the file as UTF-8.");
   if (/[*?#[\]\\\p{C}]/u.test(path) || segments.some((segment) => segment === "." || segment === "..")) {
@@ -120,7 +127,7 @@ export function readLocation(value: unknown): string {
         'without "." or ".." parts, invisible characters or any of * ? # [ ] \\.',
     );
   }
-  return formatGcsUri({ bucket, path: segments.map((segment) => `${segment}/`).join("") });
+  return `gs://${uri.split("/").slice(2).filter(Boolean).join("/")}/`;
 }
 
 function readDelimiter(value: unknown): string {

@@ -139,6 +139,14 @@ export class StorageApi {
     return unlessStatus(404, call);
   }
 
+  /** The names of a project's buckets that start with a prefix. */
+  bucketNames(project: string, prefix: string): Promise<string[]> {
+    return this.connection.call(`list the buckets of project ${project}`, async () => {
+      const [buckets] = await (await this.client.get()).getBuckets({ project, prefix });
+      return buckets.map(({ name }) => name);
+    });
+  }
+
   bindingsOn(bucket: string): Promise<Binding[]> {
     return this.connection.call(`read the IAM policy of gs://${bucket}`, async () => {
       const { iam } = (await this.client.get()).bucket(bucket);

@@ -10,6 +10,7 @@ import {
   keepsTable,
   type Policy,
   parseTable,
+  policyIn,
   type TableRef,
 } from "@bqbm/core";
 import { eachItem, ResourceManager } from "@bqbm/gcp";
@@ -45,11 +46,17 @@ export async function findEstate(checkup: Checkup): Promise<Estate> {
   const datasets = await locateDatasets(checkup);
   const policyOf = async (table: TableRef, file?: PolicyFile): Promise<TablePolicy | undefined> => {
     let isKnown = true;
-    const found = await lookUpPolicy(config, table, { state: noState(), file }, async () => {
-      const ancestors = await checkup.ancestorsOf(`projects/${table.project}`);
-      isKnown = ancestors !== undefined;
-      return (ancestors ?? []).filter(isFolder).map(idOf);
-    });
+    const found = await lookUpPolicy(
+      config,
+      table,
+      { state: noState(), file },
+      async () => {
+        const ancestors = await checkup.ancestorsOf(`projects/${table.project}`);
+        isKnown = ancestors !== undefined;
+        return (ancestors ?? []).filter(isFolder).map(idOf);
+      },
+      async () => datasets.get(datasetName(table))?.location,
+    );
     return isKnown ? found : undefined;
   };
 
@@ -104,7 +111,7 @@ export async function findEstate(checkup: Checkup): Promise<Estate> {
     return false;
   }
   return {
-    uses: [...whole.flat(), ...own.values()],
+    uses: [...whole.flat(), ...own.values()].map((use) => ({ ...use, policy: policyIn(use.policy, use.location) })),
     datasets: datasets.size,
     policyFiles: files?.count ?? 0,
     hasTables,

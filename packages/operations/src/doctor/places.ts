@@ -1,5 +1,5 @@
 // Which of access.json's places each project and folder is.
-import { type Config, compileScope, fallbackPolicies, type Policy, parseResource, type Stage } from "@bqbm/core";
+import { type Config, compileScope, fallbackPolicies, type Policy, type Stage, storageProjectsOf } from "@bqbm/core";
 
 export interface Place {
   /** "projects/ID" or "folders/NUMBER". */
@@ -44,12 +44,11 @@ export function placesOf(config: Config, inUse: Policy[]): Place[] {
       ...ids.map((id) => project(id, "dataProject", readers)),
     ];
   });
-  const allowed = [...config.additionalDestinations.values()].flat().filter((place) => !place.startsWith("gs://"));
   return [
     ...sources,
     ...inUse.flatMap((policy) => placesOfPolicy(policy, true)),
     ...fallbackPolicies(config.fallback).flatMap(({ policy }) => placesOfPolicy(policy, false)),
     ...config.operationProjects.map((id) => project(id, "operationProject")),
-    ...allowed.map((place) => project(parseResource(place).project, "storageProject")),
+    ...storageProjectsOf(config).map((id) => project(id, "storageProject")),
   ];
 }

@@ -1,19 +1,25 @@
 import {
   backupIdOf,
+  bucketPart,
   CloudError,
   type DatasetRef,
   EXPORT_FORMATS,
   EXPORT_OBJECT,
   type ExportFormat,
-  fallbackPolicies,
   formatGcsUri,
   formatName,
+  hasPlaceholder,
   InputError,
+  LOCATION_PLACEHOLDER,
+  locationNamedBy,
   messageOf,
+  operatorPlaces,
   parseGcsUri,
   parseResource,
+  placeIn,
   type Settings,
   type StoredFile,
+  storageProjectsOf,
   type TableRef,
 } from "@bqbm/core";
 import { type Cloud, eachItem } from "@bqbm/gcp";
@@ -69,32 +75,63 @@ export function parsePlaces(texts: string[]): string[] {
     if (ref.table === undefined) return formatName(ref);
     throw new InputError(`"${text}" is a table. Name a place: gs://bucket/folder/, project.dataset or project.`);
   });
-  const holds = (outer: string, inner: string): boolean =>
-    outer !== inner && inner.startsWith(outer.startsWith("gs://") ? outer : `${outer}.`);
-  return [...new Set(places)].filter((place) => !places.some((outer) => holds(outer, place)));
+  return outermost(places);
 }
 
-/** Every place that a policy may send backups to. */
+const holds = (outer: string, inner: string): boolean =>
+  outer !== inner && inner.startsWith(outer.startsWith("gs://") ? outer : `${outer}.`);
+
+const outermost = (places: string[]): string[] =>
+  [...new Set(places)].filter((place) => !places.some((outer) => holds(outer, place)));
+
+/** Every place that a policy may send backups to. A bucket's or a dataset's name may hold `{location}`. */
 export function configuredPlaces(settings: Settings): string[] {
-  const own = fallbackPolicies(settings.fallback).flatMap(({ policy: { storageProject, ...policy } }) => [
-    ...(policy.snapshot ? [formatName({ project: storageProject, dataset: policy.snapshot.dataset })] : []),
-    ...(policy.export ? [policy.export.location] : []),
-  ]);
-  return parsePlaces([...new Set([...own, ...[...settings.additionalDestinations.values()].flat()])]);
+  // The folders of all locations lie in the folder above them.
+  const above = (place: string): string => place.replace(/^(gs:\/\/[^/]+\/(?:[^/]+\/)*?)[^/]*\{location\}.*/, "$1");
+  return outermost(operatorPlaces(settings).map(above));
+}
+
+/** As `discover`. A configured place with `{location}` stands for each of the operator's that has such a name. */
+export async function* discoverIn({ cloud, settings }: AuditContext, place: string): AsyncGenerator<Found> {
+  if (!settings || !hasPlaceholder(place.startsWith("gs://") ? bucketPart(place) : place))
+    return yield* discover(cloud, place);
+  const others = configuredPlaces(settings);
+  for (const real of await placesNamedLike(cloud, settings, place)) {
+    if (!others.some((other) => other === real || holds(other, real))) yield* discover(cloud, real);
+  }
+}
+
+async function placesNamedLike(cloud: Cloud, settings: Settings, place: string): Promise<string[]> {
+  const names: string[] = [];
+  const isFolder = place.startsWith("gs://");
+  if (isFolder) {
+    const prefix = place.slice("gs://".length, place.indexOf(LOCATION_PLACEHOLDER));
+    for (const project of storageProjectsOf(settings)) {
+      names.push(...(await cloud.storage.bucketNames(project, prefix)).map((bucket) => `gs://${bucket}`));
+    }
+  } else {
+    for await (const ref of datasetsOf(cloud, place.slice(0, place.lastIndexOf(".")))) names.push(formatName(ref));
+  }
+  const locations = names.flatMap((name) => locationNamedBy(isFolder ? bucketPart(place) : place, name) ?? []);
+  return locations.map((location) => placeIn(place, location));
 }
 
 /** What is named like a backup in a place. Other tables and files are passed over. */
-export async function* discover(cloud: Cloud, place: string): AsyncGenerator<Found> {
+async function* discover(cloud: Cloud, place: string): AsyncGenerator<Found> {
   if (place.startsWith("gs://")) return yield* exportsIn(cloud, place);
   const { project, dataset } = parseResource(place);
   if (dataset !== undefined) return yield* snapshotsIn(cloud, { project, dataset });
+  for await (const ref of datasetsOf(cloud, project)) yield* snapshotsIn(cloud, ref);
+}
+
+async function* datasetsOf(cloud: Cloud, project: string): AsyncGenerator<DatasetRef> {
   const unreachable = new Set<string>();
   const datasets = eachItem(async (pageToken) => {
     const page = await cloud.tables.listDatasets(project, pageToken);
     for (const location of page.unreachable) unreachable.add(location);
     return page;
   });
-  for await (const { ref } of datasets) yield* snapshotsIn(cloud, ref);
+  for await (const { ref } of datasets) yield ref;
   if (unreachable.size > 0) {
     throw new CloudError(`BigQuery could not list its datasets in ${[...unreachable].join(", ")}.`, "transient");
   }
@@ -141,15 +178,13 @@ export interface Uncatalogued {
 }
 
 /** Counts, in each configured place, the backups that have none of these ids. Some may be under way. */
-export async function findUncatalogued(
-  { cloud, settings }: AuditContext,
-  ids: ReadonlySet<string>,
-): Promise<Uncatalogued[]> {
+export async function findUncatalogued(context: AuditContext, ids: ReadonlySet<string>): Promise<Uncatalogued[]> {
+  const { settings } = context;
   const counted: Uncatalogued[] = [];
   for (const place of settings ? configuredPlaces(settings) : []) {
     const entry: Uncatalogued = { place, backups: 0 };
     try {
-      for await (const found of discover(cloud, place)) {
+      for await (const found of discoverIn(context, place)) {
         const isLeftover = found.method === "export" && !found.manifest && isOurs(found);
         if (!isLeftover && !isKnown(found, ids)) entry.backups++;
       }

@@ -11,7 +11,7 @@ import { eachItem, unlessStatus } from "@bqbm/gcp";
 import { STATE_ROOT, Staging } from "@bqbm/repository";
 import pMap from "p-map";
 import { type AuditContext, CALLS_AT_ONCE } from "../audit-context.ts";
-import { configuredPlaces, discover, type Found, isKnown, nameOf, parsePlaces } from "./discover.ts";
+import { configuredPlaces, discoverIn, type Found, isKnown, nameOf, parsePlaces } from "./discover.ts";
 import { NotABackup, recordFor } from "./records.ts";
 import { Witnesses } from "./witnesses.ts";
 
@@ -61,7 +61,7 @@ export async function planImport(context: AuditContext, options: ImportOptions =
   const unknown: Found[] = [];
   const search = async (place: string): Promise<void> => {
     try {
-      for await (const found of discover(cloud, place)) {
+      for await (const found of discoverIn(context, place)) {
         if (isKnown(found, ids)) plan.alreadyCatalogued++;
         else unknown.push(found);
       }

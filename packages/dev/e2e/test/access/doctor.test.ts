@@ -152,6 +152,7 @@ it("finds missing grants, unless they are inherited or no policy needs them", as
   revoke("projects/vault", "bqbmExportWriter");
   revoke("folders/20", "metadataViewer");
   bind("organizations/1", "roles/bigquery.metadataViewer", member("dispatcher"));
+  bind("organizations/1", "roles/bigquery.metadataViewer", member("configurator"));
   expect(await findings()).toEqual([]);
 
   revoke("folders/10", "browser");
