@@ -53,7 +53,7 @@ export * from "./scope/compile.ts";
 export * from "./scope/coverage.ts";
 export { parseFolder } from "./scope/folder.ts";
 export * from "./scope/tasks.ts";
-export { formatTrigger, parseTrigger, type Scope, type Trigger } from "./scope/trigger.ts";
+export { formatPayload, formatTrigger, parseTrigger, type Scope, type Trigger } from "./scope/trigger.ts";
 export * from "./time.ts";
 export * from "./writing/formats.ts";
 export * from "./writing/layout.ts";

@@ -14,6 +14,7 @@ import { serveLogging } from "./logging/rpc.ts";
 import { PubSub } from "./pubsub/pubsub.ts";
 import { servePubSub } from "./pubsub/rpc.ts";
 import { serveResourceManager } from "./resource-manager/api.ts";
+import { servePermissionTests } from "./resource-manager/permission-tests.ts";
 import { ResourceManager } from "./resource-manager/resource-manager.ts";
 import { serveBuckets } from "./storage/bucket-routes.ts";
 import { publishNotifications } from "./storage/notifications.ts";
@@ -73,6 +74,7 @@ export async function startEmulator(options: EmulatorOptions): Promise<Emulator>
     servePubSub(host, pubsub);
     serveLogging(context, resourceManager);
     serveResourceManager(host, resourceManager);
+    servePermissionTests(context, resourceManager, bigquery);
     serveFirestore(host, firestore);
     serveControl(context);
     const port = await listen(host, options.port ?? 0);

@@ -37,16 +37,16 @@ export function withSession<T>(options: SessionOptions, use: (session: Session) 
   return withCloud(options, async (session) => use(await openSession(session)));
 }
 
+export const notSetUp = (project: string): InputError =>
+  new InputError(
+    `No backups are set up in ${project}: gs://${catalogBucketOf(project)} holds no settings. Check that it is the ` +
+      `host project. To set it up, run terraform apply, or: bqbm init PROJECT_TO_BACK_UP --project ${project}`,
+  );
+
 /** Reads the settings as they are now. */
 export async function openSession(session: CloudSession): Promise<Session> {
   const stored = await findSettings(session.cloud);
-  if (!stored) {
-    const { project } = session.cloud.connection;
-    throw new InputError(
-      `No backups are set up in ${project}: gs://${catalogBucketOf(project)} holds no settings. Check that it is the ` +
-        `host project. To set it up, run terraform apply, or: bqbm init PROJECT_TO_BACK_UP --project ${project}`,
-    );
-  }
+  if (!stored) throw notSetUp(session.cloud.connection.project);
   return { ...session, ...stored, repository: new Repository(session.cloud, stored.settings, session.now) };
 }
 

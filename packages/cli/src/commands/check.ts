@@ -16,7 +16,7 @@ import {
 import { readUpTo } from "@bqbm/operations/input/files";
 import { counted } from "@bqbm/operations/reports/wording";
 import type { GlobalOptions } from "../declarations/declare.ts";
-import { readConfigFile } from "../input/config-file.ts";
+import { readSettingsFile } from "../input/config-file.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printJson, printNotice } from "../terminal/output.ts";
 
@@ -70,11 +70,13 @@ async function checkPolicy(file: string): Promise<FileCheck> {
 }
 
 async function checkConfig(file: string): Promise<FileCheck> {
-  const result = await readConfigFile(file);
-  if (!result.ok) return result;
+  const result = await readSettingsFile(file);
+  if (!result.ok) return { ok: false, problems: result.problems, warnings: result.warnings };
   const { project, schedulers, fallback } = result.config;
   const overrides = counted(fallbackPolicies(fallback).length - 1, "fallback override");
-  const summary = `project ${project}, ${counted(schedulers.length, "scheduler")}, ${overrides}`;
+  const lacking = ["compute_region", "data_region"].filter((name) => result.variables[name] == null);
+  const use = lacking.length > 0 ? `; for one process, since Terraform also needs ${lacking.join(" and ")}` : "";
+  const summary = `project ${project}, ${counted(schedulers.length, "scheduler")}, ${overrides}${use}`;
   const limits = limitsOf(fallbackPolicies(fallback).map(({ policy }) => policy));
   return { ok: true, problems: [], warnings: [...result.warnings, ...adviseConfig(result.config)], limits, summary };
 }

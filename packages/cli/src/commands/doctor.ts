@@ -1,4 +1,5 @@
 import { type Diagnosis, diagnose } from "@bqbm/operations/doctor/diagnose";
+import { findingLines } from "@bqbm/operations/doctor/report";
 import { counted, numberText } from "@bqbm/operations/reports/wording";
 import { withSession } from "@bqbm/operations/session";
 import type { GlobalOptions } from "../declarations/declare.ts";
@@ -19,12 +20,7 @@ export async function doctor(options: GlobalOptions): Promise<ExitCode> {
 function paragraphs({ checked, findings, notChecked, neverChecked }: Diagnosis): string[][] {
   const faults = findings.filter(({ severity }) => severity === "fault").length;
   return [
-    ...findings.map(({ severity, subject, message, fix }) => [
-      `${severity}: ${subject}`,
-      `  ${message}`,
-      `  $ ${fix}`,
-      "",
-    ]),
+    ...findings.map(findingLines),
     ...notChecked.map(({ subject, why }) => [`not checked: ${subject}`, `  ${why}`, ""]),
     ["Never checked:", ...neverChecked.map((line) => `  - ${line}`), ""],
     [

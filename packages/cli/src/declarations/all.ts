@@ -4,6 +4,7 @@ import { AFTER_ERROR, changesData, examples, lazily, wholeNumber } from "./decla
 import { declareJobCommands } from "./jobs.ts";
 import { declareOffcloud } from "./offcloud.ts";
 import { declareRestore } from "./restore.ts";
+import { declareSetup } from "./setup.ts";
 
 export function declareCommands(program: Command): void {
   program
@@ -15,18 +16,17 @@ export function declareCommands(program: Command): void {
 
   program
     .command("emulator")
-    .description("run a local Google Cloud with the five services, until stopped")
-    .option("--config <file>", "Terraform's variables: *.tfvars or *.tfvars.json (required)")
-    // Commander would report a required option as missing before it suggests the spelling.
-    .hook("preAction", (command) => {
-      if (command.opts().config) return;
-      const code = "commander.missingMandatoryOptionValue";
-      command.error("error: name a file of Terraform's variables with --config", { code });
-    })
+    .description("run a local Google Cloud, bare or with the five services, until stopped")
+    .option("--config <file>", "deploy the services from Terraform's variables: *.tfvars or *.tfvars.json")
     .option("--port <number>", "the port on 127.0.0.1; 0 takes a free one", wholeNumber(0, 65_535), 9050)
     .option("--dir <folder>", "keep the state here across restarts")
-    .addHelpText("after", examples("emulator --config docs/examples/emulator.tfvars.json --port 9050"))
+    .addHelpText(
+      "after",
+      examples("emulator --project my-backups", "emulator --config docs/examples/emulator.tfvars.json --port 9050"),
+    )
     .action(lazily(async () => (await import("../commands/emulator.ts")).emulator));
+
+  declareSetup(program);
 
   program
     .command("run")

@@ -28,14 +28,19 @@ export interface LocalCloud {
 
 const besideBundle = (folder: string): string => fileURLToPath(new URL(`../${folder}`, import.meta.url));
 
+/** The emulator with nothing in it but what its folder has kept. */
+export function startBareCloud(options: EmulatorOptions): Promise<Emulator> {
+  return startEmulator(options).catch((error: unknown) => {
+    const isTaken = (error as NodeJS.ErrnoException).code === "EADDRINUSE";
+    const cause = isTaken ? `Port ${options.port} is in use. Choose another.` : messageOf(error);
+    throw new InputError(`The emulator cannot start. ${cause}`, { cause: error });
+  });
+}
+
 /** The emulator, set up as Terraform would, with the five services as processes. Resolves once all of them listen. */
 export async function startLocalCloud(options: LocalCloudOptions): Promise<LocalCloud> {
   const { config, variables } = options;
-  const emulator = await startEmulator({ ...options.emulator, hostProject: config.project }).catch((error: unknown) => {
-    const isTaken = (error as NodeJS.ErrnoException).code === "EADDRINUSE";
-    const cause = isTaken ? `Port ${options.emulator?.port} is in use. Choose another.` : messageOf(error);
-    throw new InputError(`The emulator cannot start. ${cause}`, { cause: error });
-  });
+  const emulator = await startBareCloud({ ...options.emulator, hostProject: config.project });
   const services = Object.fromEntries(
     STAGES.map((stage) => [
       stage,

@@ -63,11 +63,15 @@ export function parseConfigFile(bytes: Uint8Array): ConfigResult {
 }
 
 /** Reads the settings of one process: the same variables, of which those for the services may be left out. */
+export function parseSettings(value: unknown, findings: Findings = new Findings()): ConfigResult<Settings> {
+  const record = findings.record(value, VARIABLES_EXAMPLE);
+  return resultOf(record && readConfig({ ...NO_DEPLOYMENT, ...record }, findings), findings);
+}
+
 export function parseSettingsFile(bytes: Uint8Array): ConfigResult<Settings> {
   const findings = new Findings();
   const value = findings.attempt(() => readJson(decodeText(bytes), "json", findings));
-  const record = value === undefined ? undefined : findings.record(value, VARIABLES_EXAMPLE);
-  return resultOf(record && readConfig({ ...NO_DEPLOYMENT, ...record }, findings), findings);
+  return value === undefined ? resultOf(undefined, findings) : parseSettings(value, findings);
 }
 
 /** `advisePolicy` for each fallback policy. */

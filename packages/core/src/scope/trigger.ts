@@ -66,6 +66,15 @@ export function formatTrigger({ isForceRun, isDryRun, scope }: Trigger): object 
   return { isForceRun, isDryRun, [SCOPE_KEY]: scope };
 }
 
+/** A scheduler's payload in the variables, without what is empty or false. */
+export function formatPayload({ isForceRun, isDryRun, scope }: Trigger): object {
+  return {
+    ...(isForceRun && { [FLAG_VARIABLES.isForceRun]: true }),
+    ...(isDryRun && { [FLAG_VARIABLES.isDryRun]: true }),
+    ...Object.fromEntries(LIST_NAMES.filter((list) => scope[list][0]).map((list) => [variableOf(list), scope[list]])),
+  };
+}
+
 /** Undefined if it added any problem to `findings`. */
 export function readTrigger(value: unknown, findings: Findings): Trigger | undefined {
   const known = findings.problems.length;

@@ -17,6 +17,8 @@ export interface RestRequest<Param extends string = never> {
   caller: string;
   params: Record<Param, string>;
   query: Record<string, string | undefined>;
+  /** Every value of a parameter that may be repeated. */
+  queryAll(name: string): string[];
   headers: IncomingHttpHeaders;
   /** The raw body, whatever its content type. */
   body: Buffer;
@@ -100,6 +102,7 @@ function restRequest<Param extends string>({ headers, params, query, body }: Fas
     params: params as Record<Param, string>,
     // A repeated parameter counts once, so that handlers see only strings.
     query: Object.fromEntries(Object.entries(query as object).map(([name, value]) => [name, [value].flat()[0]])),
+    queryAll: (name) => [(query as Record<string, string | string[]>)[name] ?? []].flat(),
     headers,
     body: (body as Buffer | undefined) ?? Buffer.alloc(0),
   };

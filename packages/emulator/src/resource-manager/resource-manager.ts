@@ -102,9 +102,13 @@ export class ResourceManager {
     this.#changed();
   }
 
-  /** Those of the permissions that the caller holds on the resource or inherits from above it. */
-  testIamPermissions(name: string, caller: string, permissions: string[]): string[] {
-    const bindings = this.#lineage(this.#canonical(name)).flatMap((level) => this.getIamPolicy(level).bindings ?? []);
+  /**
+   * Those of the permissions that the caller holds on the resource or inherits from above it.
+   * @param below The policy of a bucket in that project, if the question is about the bucket.
+   */
+  testIamPermissions(name: string, caller: string, permissions: string[], below: IamPolicy = {}): string[] {
+    const policies = [below, ...this.#lineage(this.#canonical(name)).map((level) => this.getIamPolicy(level))];
+    const bindings = policies.flatMap((policy) => policy.bindings ?? []);
     const member = this.members.get(caller);
     if (!member) return permissions;
     const held = bindings

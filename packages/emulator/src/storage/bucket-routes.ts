@@ -1,6 +1,6 @@
 import type { Context } from "../context.ts";
 import { invalid } from "../host/errors.ts";
-import { iamPolicy } from "../host/iam.ts";
+import { type IamPolicy, iamPolicy } from "../host/iam.ts";
 import { parseJson, type RestRequest } from "../host/rest.ts";
 import { validate } from "../host/validate.ts";
 import { type Bucket, checkPreconditions } from "./model.ts";
@@ -12,6 +12,17 @@ type Request = RestRequest<"bucket">;
 function projectOf({ query }: RestRequest): string {
   if (!query.project) throw invalid("Required parameter: project");
   return query.project;
+}
+
+/** A new bucket is open to whoever has a basic role in its project. */
+function defaultPolicy(project: string): IamPolicy {
+  const [owners, readers] = [[`projectEditor:${project}`, `projectOwner:${project}`], [`projectViewer:${project}`]];
+  return {
+    bindings: ["Bucket", "Object"].flatMap((kind) => [
+      { role: `roles/storage.legacy${kind}Owner`, members: owners },
+      { role: `roles/storage.legacy${kind}Reader`, members: readers },
+    ]),
+  };
 }
 
 export function serveBuckets({ rest, paging, storage }: Context): void {
@@ -33,7 +44,10 @@ export function serveBuckets({ rest, paging, storage }: Context): void {
     handle: (request) => {
       const { name, ...settings } = parseJson(request.body);
       if (typeof name !== "string") throw invalid("Required field: name");
-      return bucketResource(storage.createBucket(name, { ...settings, project: projectOf(request) }));
+      const project = projectOf(request);
+      const bucket = storage.createBucket(name, { ...settings, project });
+      storage.setIamPolicy(name, defaultPolicy(project));
+      return bucketResource(bucket);
     },
   });
   rest.route("GET", "/storage/v1/b", {

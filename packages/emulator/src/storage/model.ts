@@ -10,6 +10,8 @@ const lifecycleRule = z.strictObject({
   condition: z.strictObject({
     age: count.optional(),
     daysSinceCustomTime: count.optional(),
+    daysSinceNoncurrentTime: count.optional(),
+    isLive: z.boolean().optional(),
     matchesPrefix: z.array(z.string()).optional(),
     matchesSuffix: z.array(z.string()).optional(),
     matchesStorageClass: z.array(storageClass).optional(),
@@ -23,6 +25,7 @@ export const bucketSettings = z.strictObject({
   lifecycle: z.strictObject({ rule: z.array(lifecycleRule).optional() }).optional(),
   retentionPolicy: z.strictObject({ retentionPeriod: count.transform(String) }).optional(),
   // Reported back, but without effect: no call here could tell the difference.
+  versioning: z.strictObject({ enabled: z.boolean() }).optional(),
   softDeletePolicy: z.looseObject({}).optional(),
   iamConfiguration: z.looseObject({}).optional(),
 });

@@ -76,6 +76,14 @@ export class TablesApi {
     return unlessStatus(404, this.rest.request(`look up table ${formatName(table)}`, request));
   }
 
+  /** Those of the permissions that the caller holds on a table. */
+  async heldOn(table: TableRef, permissions: string[]): Promise<string[]> {
+    const path = `${tablePath(table)}:testIamPermissions`;
+    const request = { method: "POST", project: table.project, path, body: { permissions } } as const;
+    const operation = `test your permissions on ${formatName(table)}`;
+    return (await this.rest.request<bigquery.ITestIamPermissionsResponse>(operation, request)).permissions ?? [];
+  }
+
   async rowPolicies(table: TableRef): Promise<RowPolicy[]> {
     const operation = `read the row access policies of ${formatName(table)}`;
     const { project } = table;

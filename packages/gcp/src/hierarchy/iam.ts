@@ -41,6 +41,15 @@ export class IamReader {
     });
   }
 
+  /** Those of the permissions that the caller holds on a project or folder. */
+  heldOn(resource: string, permissions: string[]): Promise<string[]> {
+    return this.connection.call(`test your permissions on ${resource}`, async () => {
+      const client = (await this.clients.get())[resource.split("/")[0] as keyof Clients];
+      const [reply] = await client.testIamPermissions({ resource, permissions }, this.connection.grpcCall);
+      return reply.permissions ?? [];
+    });
+  }
+
   async parentOf(name: string): Promise<string | undefined> {
     if (name.startsWith("organizations/")) return undefined;
     return this.connection.call(`look up ${name}`, async () => {

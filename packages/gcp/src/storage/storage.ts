@@ -124,11 +124,28 @@ export class StorageApi {
   }
 
   /** Makes a private bucket in the host project. */
-  async createBucket(name: string, location: string): Promise<void> {
+  async createBucket(name: string, location: string, settings: BucketResource = {}): Promise<void> {
     const iamConfiguration = { uniformBucketLevelAccess: { enabled: true }, publicAccessPrevention: "enforced" };
     await this.connection.call(`create bucket gs://${name}`, async () =>
-      (await this.client.get()).createBucket(name, { location, iamConfiguration }),
+      (await this.client.get()).createBucket(name, { ...(settings as object), location, iamConfiguration }),
     );
+  }
+
+  /** Those of the permissions that the caller holds on a bucket. */
+  heldOn(bucket: string, permissions: string[]): Promise<string[]> {
+    return this.connection.call(`test your permissions on gs://${bucket}`, async () => {
+      const [held] = await (await this.client.get()).bucket(bucket).iam.testPermissions(permissions);
+      return permissions.filter((permission) => held[permission]);
+    });
+  }
+
+  /** Fails if someone else changes the policy meanwhile. */
+  editBindings(bucket: string, edit: (bindings: Binding[]) => Binding[]): Promise<void> {
+    return this.connection.call(`set the IAM policy of gs://${bucket}`, async () => {
+      const { iam } = (await this.client.get()).bucket(bucket);
+      const [policy] = await iam.getPolicy({ requestedPolicyVersion: POLICY_VERSION });
+      await iam.setPolicy({ ...policy, bindings: edit(policy.bindings ?? []) as typeof policy.bindings });
+    });
   }
 
   findBucket(name: string): Promise<BucketMetadata | undefined> {

@@ -48,6 +48,15 @@ export const command = (...words: string[]): string => words.map(shellWord).join
 // biome-ignore lint/suspicious/noTemplateCurlyInString: The shell expands it.
 export const APPLY = 'terraform -chdir=terraform apply -var-file="${VARS:?name your tfvars file}"';
 
+export const EDIT_SETTINGS = `bqbm config get > bqbm.tfvars.json && \${EDITOR:-vi} bqbm.tfvars.json && bqbm config set bqbm.tfvars.json`;
+
+export const findingLines = ({ severity, subject, message, fix }: Finding): string[] => [
+  `${severity}: ${subject}`,
+  `  ${message}`,
+  `  $ ${fix}`,
+  "",
+];
+
 const NAMES_SHOWN = 3;
 
 export function someOf(names: Iterable<string>): string {

@@ -29,8 +29,9 @@ export interface DatasetWork {
 /** Follows scopes down to their datasets, each of which comes once, however many scopes hold it. */
 export async function findDatasets(
   apis: ScopeApis,
-  catalog: Catalog,
+  catalog: Pick<Catalog, "namesUnder">,
   scopes: CompiledScope[],
+  onUnlisted?: (scope: string, error: unknown) => void,
 ): Promise<{ datasets: DatasetWork[]; unlisted: Unlisted[] }> {
   const datasets = new Map<string, DatasetWork>();
   const unlisted = new Map<string, Unlisted>();
@@ -43,6 +44,12 @@ export async function findDatasets(
   const report = (task: ScopeTask, reason: string): void => {
     const scope = entityOfTask(task);
     unlisted.set(scope, { scope, reason });
+  };
+
+  const giveUp = (task: ScopeTask, error: unknown): ScopeTask[] => {
+    report(task, messageOf(error));
+    onUnlisted?.(entityOfTask(task), error);
+    return [];
   };
 
   const list = async (scope: CompiledScope, task: BranchTask): Promise<ScopeTask[]> => {
@@ -63,7 +70,7 @@ export async function findDatasets(
       if (task.kind === "tables" && task.location) workOn(task.dataset).location = task.location;
       if (task.kind === "tables") workOn(task.dataset).scopes.add(scope);
       else if (task.kind === "table") workOn(task.table).named.add(task.table.table);
-      else return (await list(scope, task).catch((error: unknown) => report(task, messageOf(error)))) ?? [];
+      else return list(scope, task).catch((error: unknown) => giveUp(task, error));
       return [];
     };
     for (let tasks = firstTasks(scope); tasks.length > 0; ) {

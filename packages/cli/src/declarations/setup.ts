@@ -1,0 +1,27 @@
+import type { Command } from "commander";
+import { changesData, examples, lazily } from "./declare.ts";
+
+/** The commands that set up one process. */
+export function declareSetup(program: Command): void {
+  changesData(program.command("init"))
+    .description("create the buckets, destinations and settings that `run` needs; shows its plan and asks")
+    .argument("[scope...]", "folders/NUMBER, project, project.dataset or a table, whose last part may end in *")
+    .option("--location <location>", "where the catalog is kept (default: where most datasets are)")
+    .addHelpText("after", examples("init shop analytics.marts --project my-backups", "init --dry-run"))
+    .action(lazily(async () => (await import("../commands/init.ts")).init));
+
+  const config = program
+    .command("config")
+    .description("read and replace the settings: scope, policies and allowed destinations")
+    .addHelpText("after", examples("config get", "config set bqbm.tfvars.json"));
+  config
+    .command("get")
+    .description("print the settings, as .tfvars.json")
+    .addHelpText("after", examples("config get"))
+    .action(lazily(async () => (await import("../commands/config.ts")).getConfig));
+  changesData(config.command("set"))
+    .description("replace the settings that `init` made; shows the difference and asks")
+    .argument("<file>", "*.tfvars.json or *.tfvars")
+    .addHelpText("after", examples("config set bqbm.tfvars.json"))
+    .action(lazily(async () => (await import("../commands/config.ts")).setConfig));
+}
