@@ -1,5 +1,5 @@
 # Builds any one service: docker build --build-arg SERVICE=tagger .
-# SERVICE=jobs builds the commands that run on a schedule.
+# The default, jobs, has the commands that run on a schedule: run, prune and verify.
 
 FROM node:24-slim AS build
 WORKDIR /source
@@ -8,7 +8,7 @@ RUN npm run -s bundle -- --without-tools
 
 # A bundle is self-contained, so the image needs no packages.
 FROM node:24-slim
-ARG SERVICE
+ARG SERVICE=jobs
 WORKDIR /app
 COPY --from=build /source/dist/services/${SERVICE}.mjs service.mjs
 ENV NODE_ENV=production

@@ -67,6 +67,11 @@ resource "google_storage_bucket" "flags" {
   uniform_bucket_level_access = true
   public_access_prevention    = "enforced"
   depends_on                  = [google_project_service.api]
+
+  # `bqbm init` makes it beside the catalog, and a move would replace it.
+  lifecycle {
+    ignore_changes = [location]
+  }
 }
 
 # Only a cache, so it is not protected.

@@ -1,5 +1,8 @@
 // The entry of the image that scheduled jobs run. It has their commands only, and so no emulator.
-import { declareJobCommands } from "./declarations/jobs.ts";
+import { declareJobCommands, declareRun } from "./declarations/jobs.ts";
 import { runProgram } from "./program.ts";
 
-await runProgram(declareJobCommands);
+await runProgram((program) => {
+  declareRun(program);
+  declareJobCommands(program);
+});

@@ -8,10 +8,9 @@ import { print, printJson } from "../terminal/output.ts";
 import { withProgress } from "../terminal/progress.ts";
 
 export async function doctor(options: GlobalOptions): Promise<ExitCode> {
-  const diagnosis = await withSession(options, async (session) => {
-    const config = session.config ?? (await session.cloud.loadConfig());
-    return withProgress("Checking", (update) => diagnose({ ...session, config }, update));
-  });
+  const diagnosis = await withSession(options, (session) =>
+    withProgress("Checking", (update) => diagnose(session, update)),
+  );
   if (options.json) printJson(diagnosis);
   else for (const lines of paragraphs(diagnosis)) print(...lines);
   return diagnosis.ok ? EXIT.ok : EXIT.failed;

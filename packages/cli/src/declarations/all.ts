@@ -1,7 +1,7 @@
 // Declarations only. Each implementation is loaded when it runs, so that --help stays instant.
 import { type Command, Option } from "commander";
-import { AFTER_ERROR, changesData, examples, lazily, wholeNumber } from "./declare.ts";
-import { declareJobCommands } from "./jobs.ts";
+import { changesData, examples, lazily, wholeNumber } from "./declare.ts";
+import { declareJobCommands, declareRun } from "./jobs.ts";
 import { declareOffcloud } from "./offcloud.ts";
 import { declareRestore } from "./restore.ts";
 import { declareSetup } from "./setup.ts";
@@ -27,33 +27,7 @@ export function declareCommands(program: Command): void {
     .action(lazily(async () => (await import("../commands/emulator.ts")).emulator));
 
   declareSetup(program);
-
-  program
-    .command("run")
-    .alias("backup")
-    .description("back up what is due: through the services where they are deployed, or else in this process")
-    .addOption(
-      new Option("--scheduler <name>", "whose scope to run (default: those that are neither dry nor forced)").conflicts(
-        "table",
-      ),
-    )
-    .option("--table <table...>", "only this project.dataset.table, which may end in *; may be repeated")
-    .option("--force", "back up tables that are not due, too")
-    .option("--dry-run", "make every check, and write nothing")
-    .option("--here", "work in this process, with your credentials, although services are deployed")
-    .addOption(
-      new Option("--follow <run-id>", "follow a run that has already started").conflicts([
-        "scheduler",
-        "table",
-        "force",
-        "dryRun",
-        "here",
-      ]),
-    )
-    .option("--timeout <seconds>", "stop after this long without news", wholeNumber(1, 86_400), 900)
-    .showHelpAfterError(`Tables go after --table. ${AFTER_ERROR}`)
-    .addHelpText("after", examples("run", "run --table shop.sales.orders --force", "run --scheduler nightly --dry-run"))
-    .action(lazily(async () => (await import("../commands/run.ts")).run));
+  declareRun(program);
 
   program
     .command("explain")
@@ -64,7 +38,7 @@ export function declareCommands(program: Command): void {
 
   program
     .command("doctor")
-    .description("find missing destinations, sinks and grants, and print each fix")
+    .description("find missing destinations and access, and print each fix")
     .addHelpText("after", examples("doctor", "doctor --json"))
     .action(lazily(async () => (await import("../commands/doctor.ts")).doctor));
 

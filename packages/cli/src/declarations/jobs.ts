@@ -1,5 +1,34 @@
 import { type Command, Option } from "commander";
-import { changesData, examples, lazily, wholeNumber } from "./declare.ts";
+import { AFTER_ERROR, changesData, examples, lazily, wholeNumber } from "./declare.ts";
+
+export function declareRun(program: Command): void {
+  program
+    .command("run")
+    .alias("backup")
+    .description("back up what is due: through the services where they are deployed, or else in this process")
+    .addOption(
+      new Option("--scheduler <name>", "whose scope to run (default: those that are neither dry nor forced)").conflicts(
+        "table",
+      ),
+    )
+    .option("--table <table...>", "only this project.dataset.table, which may end in *; may be repeated")
+    .option("--force", "back up tables that are not due, too")
+    .option("--dry-run", "make every check, and write nothing")
+    .option("--here", "work in this process, with your credentials, although services are deployed")
+    .addOption(
+      new Option("--follow <run-id>", "follow a run that has already started").conflicts([
+        "scheduler",
+        "table",
+        "force",
+        "dryRun",
+        "here",
+      ]),
+    )
+    .option("--timeout <seconds>", "stop after this long without news", wholeNumber(1, 86_400), 900)
+    .showHelpAfterError(`Tables go after --table. ${AFTER_ERROR}`)
+    .addHelpText("after", examples("run", "run --table shop.sales.orders --force", "run --scheduler nightly --dry-run"))
+    .action(lazily(async () => (await import("../commands/run.ts")).run));
+}
 
 /** The commands that Terraform can schedule. */
 export function declareJobCommands(program: Command): void {

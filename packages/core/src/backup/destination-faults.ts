@@ -1,6 +1,8 @@
 // Why a dataset or bucket cannot take a backup. The snapshoters refuse with these, and `bqbm doctor` reports them.
+import type { Settings } from "../config/settings.ts";
 import { Refusal } from "../errors.ts";
 import { type DatasetRef, formatName } from "../names.ts";
+import type { Policy } from "../policy/policy.ts";
 import { bucketSuitsDataset, isSameLocation } from "./fitness.ts";
 
 export class DestinationFault extends Refusal {
@@ -12,6 +14,18 @@ export class DestinationFault extends Refusal {
   ) {
     super(reason, `${summary}: ${command}`);
   }
+}
+
+/** With one process, `init` makes the host project's destinations, and closes them as `bq mk` would not. */
+export function withInitAdvice(
+  fault: DestinationFault | undefined,
+  { keptBy, project }: Settings,
+  { storageProject }: Policy,
+): DestinationFault | undefined {
+  if (fault?.reason !== "destinationMissing" || keptBy !== "bqbm" || storageProject !== project) return fault;
+  const [missing] = fault.summary.split(". ");
+  const summary = `${missing}. Each location in scope needs its own. To create it, run init again`;
+  return new DestinationFault(fault.reason, summary, `bqbm init --project ${project}`);
 }
 
 const bqName = ({ project, dataset }: DatasetRef): string => `${project}:${dataset}`;

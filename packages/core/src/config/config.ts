@@ -65,7 +65,8 @@ export function parseConfigFile(bytes: Uint8Array): ConfigResult {
 /** Reads the settings of one process: the same variables, of which those for the services may be left out. */
 export function parseSettings(value: unknown, findings: Findings = new Findings()): ConfigResult<Settings> {
   const record = findings.record(value, VARIABLES_EXAMPLE);
-  return resultOf(record && readConfig({ ...NO_DEPLOYMENT, ...record }, findings), findings);
+  const config = record && readConfig({ ...NO_DEPLOYMENT, ...record }, findings);
+  return resultOf(config && { ...config, keptBy: "bqbm" }, findings);
 }
 
 export function parseSettingsFile(bytes: Uint8Array): ConfigResult<Settings> {
@@ -123,6 +124,7 @@ function readConfig(value: unknown, findings: Findings): Config | undefined {
   const fallbackProjects = fallbackPolicies(fallback).flatMap(({ policy }) => policy.operationProject ?? []);
   return {
     project,
+    keptBy: "terraform",
     computeRegion: variables.compute_region,
     dataRegion: variables.data_region,
     applicationName: variables.application_name,

@@ -6,6 +6,8 @@ import type { Scheduler } from "./schedulers.ts";
 /** What to back up, and where to. The same whether five services or one process do the work. */
 export interface Settings extends AllowList {
   project: string;
+  /** Where its users change them, which decides the advice that they get. */
+  keptBy: "terraform" | "bqbm";
   applicationName: string;
   buckets: { policies: string; flags: string; catalog: string };
   schedulers: Scheduler[];

@@ -156,3 +156,11 @@ describe("taking over the Java tool's state", () => {
     expect(changesOf("example").filter(({ change }) => change.importing)).toEqual([]);
   });
 });
+
+test("after bqbm init, its three buckets are imported and nothing else is", () => {
+  const imported = changesOf("after_init").filter(({ change }) => change.importing);
+  expect(imported.map(({ address }) => address).sort()).toEqual(
+    ["catalog", "flags", "policies"].map((name) => `google_storage_bucket.${name}`),
+  );
+  expect(changesOf("after_init").filter(({ change }) => change.actions.includes("delete"))).toEqual([]);
+});

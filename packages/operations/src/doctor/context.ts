@@ -1,14 +1,16 @@
 import type { IamReader } from "@bqbm/gcp";
 import pMemoize from "p-memoize";
-import type { DeployedSession } from "../session.ts";
+import type { DeployedSession, Session } from "../session.ts";
 import type { Report } from "./report.ts";
 
-export interface Checkup extends DeployedSession {
+export interface Checkup extends Session {
   report: Report;
   iam: IamReader;
   /** What lies above a project or folder, nearest first. Undefined if that may not be seen. */
   ancestorsOf(resource: string): Promise<string[] | undefined>;
 }
+
+export type DeployedCheckup = Checkup & DeployedSession;
 
 export function ancestry(iam: IamReader, report: Report): Checkup["ancestorsOf"] {
   const ancestorsOf: Checkup["ancestorsOf"] = pMemoize((resource: string) =>

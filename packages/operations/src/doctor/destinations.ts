@@ -7,6 +7,7 @@ import {
   parseGcsUri,
   partitionExpiryFault,
   shellWord,
+  withInitAdvice,
 } from "@bqbm/core";
 import type { BucketResource } from "@bqbm/gcp";
 import { CALLS_AT_ONCE } from "@bqbm/recovery";
@@ -19,7 +20,7 @@ type Rule = NonNullable<NonNullable<BucketResource["lifecycle"]>["rule"]>[number
 
 /** Looks up each destination once, however many tables go there. */
 export async function checkDestinations(checkup: Checkup, { uses, hasTables }: Estate): Promise<void> {
-  const { cloud, report } = checkup;
+  const { cloud, report, settings } = checkup;
 
   async function reportFaults(
     subject: string,
@@ -27,7 +28,7 @@ export async function checkDestinations(checkup: Checkup, { uses, hasTables }: E
     faultIn: (location: string) => DestinationFault | undefined,
   ): Promise<void> {
     for (const [location, here] of groupBy(group, (use) => use.location)) {
-      const fault = faultIn(location);
+      const fault = withInitAdvice(faultIn(location), settings, group[0].policy);
       if (!fault) continue;
       // A dataset of views, of snapshots or of tables with their own policies sends nothing there.
       const isMismatch = fault.reason === "locationMismatch";

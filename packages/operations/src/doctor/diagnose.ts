@@ -1,11 +1,12 @@
 import { IamReader } from "@bqbm/gcp";
-import type { DeployedSession } from "../session.ts";
+import { isDeployed, type Session } from "../session.ts";
 import { policiesOf } from "./bindings.ts";
-import { ancestry, type Checkup } from "./context.ts";
+import { ancestry, type Checkup, type DeployedCheckup } from "./context.ts";
 import { checkDestinations } from "./destinations.ts";
-import { findEstate } from "./estate.ts";
+import { findEstate, type Use } from "./estate.ts";
 import { checkGrants } from "./grants.ts";
 import { checkHost } from "./host.ts";
+import { checkOneProcess } from "./one-process.ts";
 import { type Finding, type NotChecked, Report } from "./report.ts";
 import { checkSinks } from "./sinks.ts";
 
@@ -23,31 +24,31 @@ export interface Diagnosis {
 const NEVER_CHECKED = [
   "single tables: their row access policies, policy tags and column types (`bqbm run --dry-run` tries each)",
   "datasets that you yourself may not see",
+];
+const NEVER_CHECKED_FOR_ONE_PROCESS = [
+  "whether `bqbm run` and `bqbm prune` are scheduled (`bqbm status` shows a missed run)",
+  "the permissions of any account but yours, and yours on the snapshot datasets",
+];
+const NEVER_CHECKED_FOR_SERVICES = [
   "what the bqbm custom roles hold (run the prepare scripts again after an upgrade)",
   "grants through groups or on single datasets and destination buckets, deny policies and service perimeters",
   "grants on topics and Cloud Run services (`terraform plan` shows any drift)",
 ];
 
 /** Checks what the configured scopes and policies need. It changes nothing, and makes no call per table. */
-export async function diagnose(
-  session: DeployedSession,
-  onStep: (text: string) => void = () => {},
-): Promise<Diagnosis> {
+export async function diagnose(session: Session, onStep: (text: string) => void = () => {}): Promise<Diagnosis> {
   const report = new Report();
   const iam = new IamReader(session.cloud.connection);
   session.onClose(() => iam.close());
   const checkup: Checkup = { ...session, report, iam, ancestorsOf: ancestry(iam, report) };
-  const policies = policiesOf(checkup);
 
   onStep("Listing datasets and policy files");
   const surveyed = await findEstate(checkup);
   const { uses, datasets, policyFiles } = surveyed;
-  onStep("Checking destinations, sinks and grants");
+  onStep("Checking destinations and access");
   await Promise.all([
     checkDestinations(checkup, surveyed),
-    checkSinks(checkup, uses),
-    checkGrants(checkup, policies, uses),
-    checkHost(checkup, policies),
+    isDeployed(session) ? checkServices({ ...checkup, ...session }, uses) : checkOneProcess(checkup, uses),
   ]);
 
   const order = ({ severity, subject, reason, message }: Finding): string =>
@@ -58,6 +59,14 @@ export async function diagnose(
     checked: { datasets, policyFiles },
     findings,
     notChecked: report.notChecked.sort((a, b) => a.subject.localeCompare(b.subject, "en")),
-    neverChecked: NEVER_CHECKED,
+    neverChecked: [
+      ...NEVER_CHECKED,
+      ...(isDeployed(session) ? NEVER_CHECKED_FOR_SERVICES : NEVER_CHECKED_FOR_ONE_PROCESS),
+    ],
   };
+}
+
+async function checkServices(checkup: DeployedCheckup, uses: Use[]): Promise<void> {
+  const policies = policiesOf(checkup);
+  await Promise.all([checkSinks(checkup, uses), checkGrants(checkup, policies, uses), checkHost(checkup, policies)]);
 }

@@ -18,7 +18,7 @@ import { CALLS_AT_ONCE, type DatasetWork, findDatasets } from "@bqbm/recovery";
 import { lookUpPolicy, noState, POLICY_ROOT, type PolicyFile, type TablePolicy } from "@bqbm/repository";
 import pMap from "p-map";
 import { type Checkup, idOf, isFolder } from "./context.ts";
-import { APPLY, command } from "./report.ts";
+import { APPLY, command, EDIT_SETTINGS } from "./report.ts";
 
 /** A policy, and the dataset or single table that it applies to. */
 export interface Use {
@@ -42,12 +42,12 @@ type Located = DatasetWork & { location: string };
 const takesIn = ({ scopes, named }: DatasetWork, table: TableRef): boolean =>
   named.has(table.table) || [...scopes].some((scope) => keepsTable(scope, table));
 export async function findEstate(checkup: Checkup): Promise<Estate> {
-  const { config, cloud, report } = checkup;
+  const { settings, cloud, report } = checkup;
   const datasets = await locateDatasets(checkup);
   const policyOf = async (table: TableRef, file?: PolicyFile): Promise<TablePolicy | undefined> => {
     let isKnown = true;
     const found = await lookUpPolicy(
-      config,
+      settings,
       table,
       { state: noState(), file },
       async () => {
@@ -66,7 +66,7 @@ export async function findEstate(checkup: Checkup): Promise<Estate> {
     const work = datasets.get(datasetName(table));
     return work && takesIn(work, table) ? work.location : undefined;
   };
-  for (const [name, policy] of config.fallback.overrides.table) {
+  for (const [name, policy] of settings.fallback.overrides.table) {
     const source = parseTable(name);
     const location = locationOf(source);
     if (location) own.set(name, { policy, source, location });
@@ -87,7 +87,7 @@ export async function findEstate(checkup: Checkup): Promise<Estate> {
       fix: [
         command("gcloud", "storage", "cp", uri, copy),
         `\${EDITOR:-vi} ${copy}`,
-        `npm run -s bqbm -- check ${copy}`,
+        `${checkup.config ? "npm run -s bqbm --" : "bqbm"} check ${copy}`,
         command("gcloud", "storage", "cp", copy, uri),
       ].join(" && "),
     });
@@ -118,10 +118,16 @@ export async function findEstate(checkup: Checkup): Promise<Estate> {
   };
 }
 
-async function locateDatasets({ config, cloud, repository, report, onClose }: Checkup): Promise<Map<string, Located>> {
+async function locateDatasets({
+  settings,
+  cloud,
+  repository,
+  report,
+  onClose,
+}: Checkup): Promise<Map<string, Located>> {
   const resources = new ResourceManager(cloud.connection);
   onClose(() => resources.close());
-  const scopes = config.schedulers.map(({ trigger }) => compileScope(trigger.scope));
+  const scopes = settings.schedulers.map(({ trigger }) => compileScope(trigger.scope));
   const { datasets, unlisted } = await findDatasets({ resources, tables: cloud.tables }, repository.catalog, scopes);
   for (const { scope, reason } of unlisted) report.skip(`the datasets of ${scope}`, reason);
   report.isScopeListed = unlisted.length === 0;
@@ -132,8 +138,14 @@ async function locateDatasets({ config, cloud, repository, report, onClose }: Ch
     const lookUp = async (): Promise<string | undefined> => {
       const found = await cloud.tables.findDataset(work.dataset);
       if (!found && named.has(name)) {
-        const message = "A scheduler names this dataset, which does not exist. Correct its include list, and apply.";
-        report.add({ severity: "fault", reason: "sourceMissing", subject: name, message, fix: APPLY });
+        const message = "A scheduler names this dataset, which does not exist. Correct its include list.";
+        report.add({
+          severity: "fault",
+          reason: "sourceMissing",
+          subject: name,
+          message,
+          fix: settings.keptBy === "terraform" ? APPLY : EDIT_SETTINGS,
+        });
       }
       return found?.location;
     };
@@ -171,7 +183,7 @@ async function ownersFiles(
       if (!location) return;
       const proper = formatGcsUri(repository.policies.location(table));
       if (uri !== proper) {
-        const message = "No service reads a file of this name. If it is meant as the table's policy, move it.";
+        const message = "No run reads a file of this name. If it is meant as the table's policy, move it.";
         const fix = command("gcloud", "storage", "mv", uri, proper);
         return report.add({ severity: "warning", reason: "misplacedPolicy", subject: uri, message, fix });
       }

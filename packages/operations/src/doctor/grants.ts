@@ -4,7 +4,7 @@ import { CALLS_AT_ONCE } from "@bqbm/recovery";
 import pMap from "p-map";
 import { bareRole, type Expected, grantsAt } from "./access.ts";
 import { bindingCommand, type Held, isSameGrant, type Policies } from "./bindings.ts";
-import { type Checkup, idOf, isFolder } from "./context.ts";
+import { type DeployedCheckup, idOf, isFolder } from "./context.ts";
 import type { Use } from "./estate.ts";
 import { type Place, placesOf } from "./places.ts";
 import { command } from "./report.ts";
@@ -19,7 +19,7 @@ const SCRIPTS: Record<string, string> = {
 /** The manual asks for this one where tables have policy tags. */
 const EXTRA_ROLES = ["roles/datacatalog.categoryFineGrainedReader"];
 
-export async function checkGrants(checkup: Checkup, policies: Policies, uses: Use[]): Promise<void> {
+export async function checkGrants(checkup: DeployedCheckup, policies: Policies, uses: Use[]): Promise<void> {
   const { config, ancestorsOf } = checkup;
   const options = { concurrency: CALLS_AT_ONCE };
   const sources = [...new Set(uses.map(({ source }) => `projects/${source.project}`))];
@@ -47,7 +47,7 @@ export async function checkGrants(checkup: Checkup, policies: Policies, uses: Us
   await reportTooWide(checkup, policies, places);
 }
 
-async function reportMissing({ config, report }: Checkup, policies: Policies, where: Place): Promise<void> {
+async function reportMissing({ config, report }: DeployedCheckup, policies: Policies, where: Place): Promise<void> {
   const { resource, place, accounts } = where;
   if (!(await policies.heldOn(resource))) return;
   const { held, isWhole } = await policies.inheritedBy(resource);
@@ -80,7 +80,7 @@ function accountVariables({ project, stages }: Config): string {
 }
 
 /** A service may hold a role where access.json gives it, or above such a place. */
-async function reportTooWide(checkup: Checkup, policies: Policies, places: Place[]): Promise<void> {
+async function reportTooWide(checkup: DeployedCheckup, policies: Policies, places: Place[]): Promise<void> {
   const { config, report, ancestorsOf } = checkup;
   const allowed = new Map<string, Set<string>>();
   for (const { resource, place } of places) {

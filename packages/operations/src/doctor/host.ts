@@ -3,15 +3,15 @@ import { STAGES } from "@bqbm/core";
 import { POLICY_ROOT } from "@bqbm/repository";
 import { ACCESS, bareRole, grantsAt, hostBuckets, underPrefix } from "./access.ts";
 import { bindingCommand, type Held, isSameGrant, type Policies } from "./bindings.ts";
-import type { Checkup } from "./context.ts";
+import type { DeployedCheckup } from "./context.ts";
 import { lacking } from "./grants.ts";
+import { EVERYONE } from "./openness.ts";
 import { APPLY } from "./report.ts";
 
 const WRITER_ROLES =
   /^roles\/storage\.(admin|folderAdmin|object(Admin|Creator|User)|legacy(BucketOwner|BucketWriter|ObjectOwner))$/;
 /** Cloud Storage gives these to a project's owners and editors on every new bucket. */
 const PROJECT_ADMINS = /^project(Owner|Editor):/;
-const EVERYONE = ["allUsers", "allAuthenticatedUsers"];
 
 const AT_STAKE: Record<string, string> = {
   catalogBucket: "the catalog and the configuration, and so send any table anywhere",
@@ -25,7 +25,7 @@ function canWrite({ role }: Held): boolean | undefined {
   return ACCESS.customRoles[bareRole(role)]?.includes("storage.objects.create");
 }
 
-export async function checkHost(checkup: Checkup, policies: Policies): Promise<void> {
+export async function checkHost(checkup: DeployedCheckup, policies: Policies): Promise<void> {
   for (const [place, bucket] of Object.entries(hostBuckets(checkup.config))) {
     const held = await policies.heldOn(`gs://${bucket}`);
     if (held) checkBucket(checkup, place, bucket, held);
@@ -33,7 +33,7 @@ export async function checkHost(checkup: Checkup, policies: Policies): Promise<v
   await checkProject(checkup, policies);
 }
 
-function checkBucket({ config, report }: Checkup, place: string, bucket: string, held: Held[]): void {
+function checkBucket({ config, report }: DeployedCheckup, place: string, bucket: string, held: Held[]): void {
   const subject = `gs://${bucket}`;
   const missing = grantsAt(config, place, STAGES).filter((grant) => !held.some((each) => isSameGrant(each, grant)));
   if (missing.length > 0) {
@@ -64,7 +64,7 @@ function isWithin(expression: string | undefined, bucket: string, prefix: string
   return !!path?.startsWith(prefix) && expression?.trim().replaceAll("'", '"') === underPrefix(bucket, path);
 }
 
-async function checkProject({ config, report }: Checkup, policies: Policies): Promise<void> {
+async function checkProject({ config, report }: DeployedCheckup, policies: Policies): Promise<void> {
   const subject = `projects/${config.project}`;
   if (!(await policies.heldOn(subject))) return;
   const { held } = await policies.inheritedBy(subject);

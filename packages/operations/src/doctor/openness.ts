@@ -2,7 +2,7 @@
 import type { Binding, DatasetResource } from "@bqbm/gcp";
 import { command, type Finding } from "./report.ts";
 
-const EVERYONE = ["allUsers", "allAuthenticatedUsers"];
+export const EVERYONE = ["allUsers", "allAuthenticatedUsers"];
 
 /** Google grants a new bucket or dataset to these. */
 export const isBasicRoleHolder = (member: string): boolean =>
@@ -38,7 +38,7 @@ export function opennessFinding(subject: string, members: string[]): Finding | u
     severity: everyone.length > 0 ? "fault" : "warning",
     reason: "openDestination",
     subject,
-    message: `The backups in it can be read by ${open.join(" and ")}, whatever their tables allow. Remove those entries.`,
+    message: `What it holds can be read by ${open.join(" and ")}, whatever the source tables allow. Remove those entries.`,
     fix: steps.join(" && "),
   };
 }

@@ -4,7 +4,8 @@ import { formatName, groupBy, isForeseen, type TableRef } from "@bqbm/core";
 import { type Cloud, findCaller, type IamReader, unlessStatus } from "@bqbm/gcp";
 import { CALLS_AT_ONCE } from "@bqbm/recovery";
 import pMap from "p-map";
-import { command, type Finding, someOf } from "./report.ts";
+import { bindingCommand } from "./bindings.ts";
+import { type Finding, someOf } from "./report.ts";
 
 /** Permissions that the caller lacks, and the role that holds them. */
 export interface Lack {
@@ -25,6 +26,8 @@ const HOST_ROLES = {
 };
 export type HostPermission = keyof typeof HOST_ROLES;
 export const HOST_PERMISSIONS = Object.keys(HOST_ROLES) as HostPermission[];
+/** The others are for `init` alone. */
+export const TO_RUN: HostPermission[] = ["bigquery.jobs.create", "storage.buckets.list"];
 
 /** No narrower predefined role may list row access policies, without which a backup might silently lack rows. */
 export const SOURCE_ROLE = "roles/bigquery.dataOwner";
@@ -64,14 +67,6 @@ export async function lacksOnSources(cloud: Cloud, samples: TableRef[]): Promise
   return (await pMap(samples, test, { concurrency: CALLS_AT_ONCE })).filter(({ permissions }) => permissions[0]);
 }
 
-function grantCommand({ grantOn, role }: Lack, member: string): string {
-  const [kind, id = ""] = grantOn.split("/");
-  const target =
-    kind === "projects" ? ["projects"] : kind === "folders" ? ["resource-manager", "folders"] : ["storage", "buckets"];
-  const resource = kind === "gs:" ? grantOn : id;
-  return command("gcloud", ...target, "add-iam-policy-binding", resource, `--member=${member}`, `--role=${role}`);
-}
-
 /** One finding for each grant to make. */
 export async function permissionFindings(cloud: Cloud, lacks: Lack[]): Promise<Finding[]> {
   if (lacks.length === 0) return [];
@@ -89,7 +84,7 @@ export async function permissionFindings(cloud: Cloud, lacks: Lack[]): Promise<F
       reason: "missingPermission",
       subject: group[0].grantOn,
       message: `You lack ${permissions} on ${someOf(group.map(({ on }) => on))}.`,
-      fix: grantCommand(group[0], member),
+      fix: bindingCommand("add", { resource: group[0].grantOn, role: group[0].role, member }),
     };
   });
 }

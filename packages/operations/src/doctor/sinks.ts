@@ -2,12 +2,12 @@ import { SinkReader } from "@bqbm/gcp";
 import { CALLS_AT_ONCE } from "@bqbm/recovery";
 import pMap from "p-map";
 import { exportSinkName } from "./access.ts";
-import type { Checkup } from "./context.ts";
+import type { DeployedCheckup } from "./context.ts";
 import type { Use } from "./estate.ts";
 import { APPLY, command } from "./report.ts";
 
 /** Each project that runs exports needs a sink that tells the tagger of them. */
-export async function checkSinks({ cloud, config, report, onClose }: Checkup, uses: Use[]): Promise<void> {
+export async function checkSinks({ cloud, config, report, onClose }: DeployedCheckup, uses: Use[]): Promise<void> {
   const sinks = new SinkReader(cloud.connection);
   onClose(() => sinks.close());
   const topic = `pubsub.googleapis.com/projects/${config.project}/topics/${config.stages.tagger.topic}`;
