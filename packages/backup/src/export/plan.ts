@@ -18,6 +18,7 @@ import {
   type TableRef,
   tableDefinitionSchema,
   withColumnOptions,
+  withInitAdvice,
 } from "@bqbm/core";
 import type { JobsApi } from "@bqbm/gcp";
 import { perRun } from "../per-run.ts";
@@ -28,7 +29,7 @@ import { checkSeesAll, rowPoliciesOf } from "./guards.ts";
 import { scratchDatasets } from "./partitions/scratch.ts";
 
 export function exportPlanner(context: BackupContext): BackupMethod["plan"] {
-  const { cloud, sources } = context;
+  const { cloud, sources, settings } = context;
   const scratchFor = scratchDatasets(context);
   const { storage, jobs } = cloud;
   const checkBucketOwner = bucketOwnerGuard(context);
@@ -52,14 +53,18 @@ export function exportPlanner(context: BackupContext): BackupMethod["plan"] {
       async () => (await storage.findBucket(bucket))?.location,
     );
     const fault = bucketFault({ bucket, project: policy.storageProject }, bucketLocation, source.location);
-    if (fault) throw fault;
+    if (fault) throw withInitAdvice(fault, settings, policy);
     await checkBucketOwner(runId, typed, bucket);
     await checkSeesAll(context, table, source, rowPolicies);
     const isPartitionWise = policy.incremental && partitionColumn(source.contents.definition) !== undefined;
     const atInstant =
       source.contents.exact || isPartitionWise ? source.contents : await contentsAtInstant(jobs, table, source);
     const contents = { ...atInstant, rowPolicies };
-    checkFormatFits(options.format, contents.definition);
+    checkFormatFits(
+      options.format,
+      contents.definition,
+      settings.keptBy === "bqbm" && policy.snapshot ? table : undefined,
+    );
 
     const instant = Date.parse(source.instant);
     const folder = exportFolder({ location, source: table, runId, instant, format: options.format, retry });

@@ -13,11 +13,12 @@ import {
   requirePolicy,
   runTimeOf,
   snapshotName,
+  withInitAdvice,
 } from "@bqbm/core";
 import type { BackupContext, BackupMethod } from "../take/method.ts";
 import { planSource } from "../take/source.ts";
 
-export function snapshotPlanner({ sources, now }: BackupContext): BackupMethod["plan"] {
+export function snapshotPlanner({ sources, now, settings }: BackupContext): BackupMethod["plan"] {
   return async (request, { asOfNow }): Promise<BackupPlan> => {
     const { runId, table } = request;
     const typed = requirePolicy(request.policy);
@@ -28,7 +29,7 @@ export function snapshotPlanner({ sources, now }: BackupContext): BackupMethod["
     const target = { project: policy.storageProject, dataset: policy.snapshot.dataset };
     const dataset = await sources.findDataset(runId, target);
     const fault =
-      datasetFault(target, dataset, source.location) ??
+      withInitAdvice(datasetFault(target, dataset, source.location), settings, policy) ??
       (source.contents.definition.timePartitioning && partitionExpiryFault(target, dataset));
     if (fault) throw fault;
 

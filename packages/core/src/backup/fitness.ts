@@ -1,10 +1,13 @@
 import { allColumns, isRecordColumn, type RowPolicy, type TableDefinition } from "../definition.ts";
 import { Refusal } from "../errors.ts";
-import { quoteTable, type TableRef } from "../names.ts";
+import { formatName, quoteTable, shellWord, type TableRef } from "../names.ts";
 import type { ExportFormat } from "../policy/policy.ts";
 
-/** @throws Refusal when the format cannot hold one of the table's columns. */
-export function checkFormatFits(format: ExportFormat, { schema }: TableDefinition): void {
+/**
+ * @param forInit The table, if `bqbm init` can take it off exports.
+ * @throws Refusal when the format cannot hold one of the table's columns.
+ */
+export function checkFormatFits(format: ExportFormat, { schema }: TableDefinition, forInit?: TableRef): void {
   const nested = schema.fields.find((column) => isRecordColumn(column) || column.mode === "REPEATED");
   if (format.startsWith("CSV") && nested) {
     throw new Refusal(
@@ -17,7 +20,7 @@ export function checkFormatFits(format: ExportFormat, { schema }: TableDefinitio
     throw new Refusal(
       "rangeColumn",
       `gcs_snapshot_format is ${format}, but BigQuery cannot export RANGE column "${range.path}" to Avro. ` +
-        "Use the BigQuery Snapshot method.",
+        `Use the BigQuery Snapshot method${forInit ? `. This sets it: bqbm init ${shellWord(formatName(forInit))}` : "."}`,
     );
   }
 }

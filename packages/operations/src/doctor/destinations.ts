@@ -24,7 +24,7 @@ export async function checkDestinations(checkup: Checkup, { uses, hasTables }: E
 
   async function reportFaults(
     subject: string,
-    group: Use[],
+    group: [Use, ...Use[]],
     faultIn: (location: string) => DestinationFault | undefined,
   ): Promise<void> {
     for (const [location, here] of groupBy(group, (use) => use.location)) {
