@@ -17,7 +17,9 @@ async function reader(definition, rows) {
   };
   const ids = async ({ streams, arrowSchema }, offset = 0) => {
     const messages = [arrowSchema.serializedSchema];
-    for await (const reply of client.readRows({ readStream: streams[0].name, offset })) {
+    // By default the client waits six seconds before it believes an error.
+    const once = { retryRequestOptions: { noResponseRetries: 0 } };
+    for await (const reply of client.readRows({ readStream: streams[0].name, offset }, once)) {
       messages.push(reply.arrowRecordBatch.serializedRecordBatch);
     }
     return [...tableFromIPC(Buffer.concat(messages)).getChild("id")];

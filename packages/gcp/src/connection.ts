@@ -9,6 +9,8 @@ export interface Timing {
   retries: number;
   /** The first pause before a retry; it doubles from there. */
   pauseMs: number;
+  /** How long a message waits for others to be published with. */
+  gatherMs: number;
 }
 
 export interface ConnectionOptions {
@@ -21,7 +23,7 @@ export interface ConnectionOptions {
   timing?: Partial<Timing>;
 }
 
-const DEFAULT_TIMING: Timing = { deadlineMs: 30_000, retries: 3, pauseMs: 400 };
+const DEFAULT_TIMING: Timing = { deadlineMs: 30_000, retries: 3, pauseMs: 400, gatherMs: 40 };
 
 /** The one place that knows where Google's clients point, and how patient their calls are. */
 export class Connection {

@@ -6,7 +6,6 @@ import { initialized, Lazy } from "./lazy.ts";
 // Pub/Sub takes 1,000 messages and 10 MB in one request.
 const MAX_BATCH_MESSAGES = 1000;
 const MAX_BATCH_BYTES = 9_000_000;
-const GATHER_MS = 40;
 
 /** Publishes JSON messages to the host project's topics. */
 export class Publisher {
@@ -27,7 +26,7 @@ export class Publisher {
       new DataLoader((messages: readonly object[]) => this.publishAll(topic, messages), {
         cache: false,
         maxBatchSize: MAX_BATCH_MESSAGES,
-        batchScheduleFn: (send) => setTimeout(send, GATHER_MS),
+        batchScheduleFn: (send) => setTimeout(send, this.connection.timing.gatherMs),
       });
     this.gatherers.set(topic, gatherer);
     return gatherer.load(message);

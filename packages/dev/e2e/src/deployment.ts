@@ -129,7 +129,7 @@ export class Deployment {
   readonly now = (): number => this.emulator.clock.now();
 
   get timing(): Partial<Timing> {
-    return { pauseMs: 4, ...this.options.timing };
+    return { pauseMs: 4, gatherMs: 1, ...this.options.timing };
   }
 
   /** Sends a stage's messages to a new instance, whose caller is `<service>#<number>`. */

@@ -138,7 +138,7 @@ it("refuses what it cannot run, and starts nothing", async () => {
     [address, ["run"], "several schedulers. Give --scheduler one of: a, b."],
     [address, ["run", "--scheduler", "c"], 'no scheduler "c"'],
     [address, ["run", "--scheduler", "a", "--table", ORDERS], "cannot be used with"],
-    [address, ["run", "--table", "shop.sales"], "Write project.dataset.table."],
+    [address, ["run", "--table", "shop.sales"], "Write project.dataset.table"],
     [address, ["run", "--project", "other"], "hosts host-project, not other"],
     [address, ["logs", "--run", '" OR "'], "is not a run id"],
     ["", ["run"], "Name the host project with --project"],

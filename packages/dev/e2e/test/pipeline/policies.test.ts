@@ -180,7 +180,7 @@ describe("a table's state", () => {
   });
 
   it.each([SNAPSHOT_POLICY, EXPORT_POLICY])(
-    "can be deleted without an old job transient for today's backup",
+    "can be deleted without an old job passing for today's backup",
     async (policy) => {
       const deployment = await deployWithOrders({ policy });
       await deployment.run();
