@@ -107,6 +107,9 @@ importers:
       '@bqbm/repository':
         specifier: workspace:*
         version: link:../repository
+      dataloader:
+        specifier: ^2.2.3
+        version: 2.2.3
       fastq:
         specifier: ^1.20.5
         version: 1.20.5
@@ -257,6 +260,12 @@ importers:
       commander:
         specifier: 14.0.3
         version: 14.0.3
+      esbuild:
+        specifier: 0.28.2
+        version: 0.28.2
+      p-map:
+        specifier: 'catalog:'
+        version: 7.1.2
 
   packages/dev/deploy-tests:
     devDependencies:
@@ -278,6 +287,9 @@ importers:
 
   packages/dev/e2e:
     dependencies:
+      '@bqbm/backup':
+        specifier: workspace:*
+        version: link:../../backup
       '@bqbm/cli':
         specifier: workspace:*
         version: link:../../cli

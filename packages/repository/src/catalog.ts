@@ -10,6 +10,7 @@ import {
   formatGcsUri,
   formatName,
   type GcsPath,
+  isDatasetId,
   isInScope,
   manifestUri,
   type NameScope,
@@ -21,6 +22,7 @@ import {
   withChange,
 } from "@bqbm/core";
 import { ABSENT, allItems, type Cloud, eachItem, type ListedObject, type ListOptions } from "@bqbm/gcp";
+import type { DatasetReader } from "./dataset-documents.ts";
 import {
   asMetadata,
   type DocumentText,
@@ -32,8 +34,11 @@ import {
   untilUncontested,
   type Versioned,
 } from "./documents.ts";
+
+import { IN_ORDER_BYTES, Listing } from "./listing.ts";
 import { folderOf, prefixOf } from "./paths.ts";
 import { backupKeys } from "./stored-keys.ts";
+import { backupWithNotes, type Notes, UnchangedNotes } from "./unchanged-notes.ts";
 
 const RECORD: DocumentType<BackupRecord> = {
   name: "catalog record",
@@ -57,13 +62,20 @@ export type OnUnreadable = (record: UnreadableRecord) => void;
 /** The order of Cloud Storage's listings. */
 const compareNames = (a: string, b: string): number => Buffer.compare(Buffer.from(a), Buffer.from(b));
 
+export type SummaryReader = (key: BackupKey) => Promise<BackupSummary | undefined>;
+
 /** One record per finished backup. The snapshots taken before an overwrite are kept apart, under `safety`. */
 export class Catalog {
+  /** Listings take these in. A record that is read alone may not have them yet. */
+  readonly unchanged: UnchangedNotes;
+
   constructor(
     private readonly cloud: Cloud,
     readonly bucket: string,
     private readonly root: "backups" | "safety" = "backups",
-  ) {}
+  ) {
+    this.unchanged = new UnchangedNotes(cloud, bucket);
+  }
 
   location({ source, instant, id }: BackupKey): GcsPath {
     return { bucket: this.bucket, path: `${folderOf(this.root, source)}${Date.parse(instant)}_${id}.json` };
@@ -135,10 +147,11 @@ export class Catalog {
    */
   async *list(scope?: NameScope, onUnreadable?: OnUnreadable): AsyncGenerator<BackupSummary> {
     const prefix = { bucket: this.bucket, path: prefixOf(this.root, scope) };
+    const withNotes = this.noteTaker(scope);
     for await (const object of eachItem((pageToken) => this.cloud.storage.list(prefix, { pageToken }))) {
       const summary = await this.summaryOf(object, onUnreadable);
       if (summary && scope && patternOf(scope) && !isInScope(scope, summary.source)) continue;
-      if (summary) yield summary;
+      if (summary) yield await withNotes(summary);
     }
   }
 
@@ -179,12 +192,13 @@ export class Catalog {
     const wanted = new Set(tables.map((table) => folderOf(this.root, { ...dataset, table })));
     const folderOfObject = ({ name }: ListedObject): string => name.slice(0, name.lastIndexOf("/") + 1);
     const waiting = [...wanted].sort((a, b) => compareNames(b, a));
+    const withNotes = this.noteTaker(dataset);
     const endOffset = `${waiting[0]}~`;
     for (let options: ListOptions = { startOffset: waiting.at(-1), endOffset }; options.startOffset; ) {
       const { items, nextPageToken } = await this.cloud.storage.list(prefix, options);
       for (const object of items) {
         const summary = wanted.has(folderOfObject(object)) && (await this.summaryOf(object, onUnreadable));
-        if (summary) yield summary;
+        if (summary) yield await withNotes(summary);
       }
       if (!nextPageToken) return;
       const reached = items.map(folderOfObject).at(-1);
@@ -192,6 +206,26 @@ export class Catalog {
       const isUnfinished = !reached || reached === waiting.at(-1);
       options = isUnfinished ? { ...options, pageToken: nextPageToken } : { startOffset: waiting.at(-1), endOffset };
     }
+  }
+
+  /** A reader for the records of many tables, whose answers are no older than this call. */
+  fromNow(): SummaryReader {
+    const listing = new Listing(this.cloud.storage, { bucket: this.bucket, path: `${this.root}/` }, IN_ORDER_BYTES);
+    return async (key) => {
+      const { project, dataset } = key.source;
+      const listed = await listing.find(this.location(key).path, folderOf(this.root, { project, dataset }));
+      // The listing may be older than the record.
+      return listed ? this.summaryOf(listed) : (await this.read(key))?.value;
+    };
+  }
+
+  private noteTaker(scope: NameScope | undefined): (backup: BackupSummary) => Promise<BackupSummary> {
+    const isOneDataset = scope?.dataset !== undefined && isDatasetId(scope.dataset);
+    let only: Promise<Notes> | undefined;
+    const read: DatasetReader<Notes> = isOneDataset
+      ? (dataset) => (only ??= this.unchanged.read(dataset))
+      : this.unchanged.fromNow();
+    return async (backup) => (backup.fingerprint?.table ? backupWithNotes(backup, await read(backup.source)) : backup);
   }
 
   private async summaryOf(object: ListedObject, onUnreadable?: OnUnreadable): Promise<BackupSummary | undefined> {

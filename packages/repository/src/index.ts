@@ -8,6 +8,7 @@ export {
   parseDocument,
 } from "./documents.ts";
 export type { EffectivePolicy } from "./effective-policy.ts";
+export { IN_ORDER_BYTES } from "./listing.ts";
 export * from "./notes.ts";
 export * from "./policy-files.ts";
 export * from "./policy-lookup.ts";
@@ -17,5 +18,7 @@ export type { RunLogPart } from "./run-logs.ts";
 export * from "./settings.ts";
 export * from "./staging.ts";
 export * from "./states.ts";
+export * from "./stored-backups.ts";
 export { backupKeys } from "./stored-keys.ts";
 export * from "./table-files.ts";
+export type { UnchangedNote } from "./unchanged-notes.ts";

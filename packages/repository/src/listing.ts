@@ -5,6 +5,8 @@ import { metadataOf } from "./documents.ts";
 
 /** Room for the state of over 100,000 tables, since Pub/Sub may deliver a backlog in any order. */
 const MAX_CACHED_BYTES = 150_000_000;
+/** Enough for names that come roughly in order. */
+export const IN_ORDER_BYTES = 24_000_000;
 /** What an object takes besides its name and metadata. */
 const OBJECT_BYTES = 250;
 /** Keeps the stretches few enough to search one by one. */
@@ -34,11 +36,7 @@ const bytesOf = (object: ListedObject): number => OBJECT_BYTES + object.name.len
  * Its memory is bounded, and it stops listing when names come in an order that makes pages a waste.
  */
 export class Listing {
-  private readonly stretches = new LRUCache<string, Stretch>({
-    max: MAX_STRETCHES,
-    maxSize: MAX_CACHED_BYTES,
-    sizeCalculation: ({ objects }) => [...objects.values()].reduce((bytes, object) => bytes + bytesOf(object), 1),
-  });
+  private readonly stretches: LRUCache<string, Stretch>;
   private fetching: Promise<void> | undefined;
   private lookups = 0;
   private pages = 0;
@@ -46,7 +44,14 @@ export class Listing {
   constructor(
     private readonly storage: StorageApi,
     private readonly prefix: GcsPath,
-  ) {}
+    maxBytes: number = MAX_CACHED_BYTES,
+  ) {
+    this.stretches = new LRUCache<string, Stretch>({
+      max: MAX_STRETCHES,
+      maxSize: maxBytes,
+      sizeCalculation: ({ objects }) => [...objects.values()].reduce((bytes, object) => bytes + bytesOf(object), 1),
+    });
+  }
 
   /**
    * @param group The folder of the name's close neighbours. A page starts there if it can.

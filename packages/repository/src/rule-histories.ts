@@ -1,29 +1,9 @@
-import {
-  type DatasetRef,
-  digest,
-  formatGcsUri,
-  type GcsPath,
-  groupBy,
-  type RuleHistory,
-  ruleHistorySchema,
-  type TableRef,
-} from "@bqbm/core";
-import { ABSENT, type Cloud } from "@bqbm/gcp";
+import { type DatasetRef, digest, groupBy, type RuleHistory, ruleHistorySchema, type TableRef } from "@bqbm/core";
+import type { Cloud } from "@bqbm/gcp";
 import { z } from "zod";
-import {
-  asMetadata,
-  type DocumentText,
-  type DocumentType,
-  jsonOf,
-  metadataOf,
-  parseDocument,
-  untilUncontested,
-} from "./documents.ts";
-import { Listing } from "./listing.ts";
-import { folderOf } from "./paths.ts";
+import { DatasetDocuments } from "./dataset-documents.ts";
+import { type DocumentText, type DocumentType, jsonOf, parseDocument } from "./documents.ts";
 import { withUnknownKeys } from "./unknown-keys.ts";
-
-const ROOT = "retention";
 
 /** Tables that share a history are listed together, each by a digest of its name. */
 const documentSchema = z.object({
@@ -39,14 +19,14 @@ export type RuleHistoryReader = (table: TableRef) => Promise<RuleHistory | undef
 const keyOf = (table: string): string => digest(table, 16);
 
 /** A damaged document counts as none, after which every rule waits anew. */
-function parse(text: string | Buffer, location: GcsPath): Histories {
-  const groups = parseDocument(RULES, text, formatGcsUri(location))?.groups ?? [];
+function parse(text: string | Buffer, uri: string): Histories {
+  const groups = parseDocument(RULES, text, uri)?.groups ?? [];
   return new Map(groups.flatMap(({ history, tables }) => tables.map((table) => [table, history] as const)));
 }
 
 /** Changes the stored JSON table by table, so that unknown keys stay with their tables when those are grouped anew. */
-function withChanges(text: DocumentText, location: GcsPath, changes: Map<string, RuleHistory | undefined>): string {
-  const known = parseDocument(RULES, text, formatGcsUri(location));
+function withChanges(text: DocumentText, uri: string, changes: Map<string, RuleHistory | undefined>): string {
+  const known = parseDocument(RULES, text, uri);
   const stored = known ? (jsonOf(text) as RulesDocument) : { formatVersion: RULES.version, groups: [] };
   const entries = new Map<string, { stored: unknown; known?: unknown }>();
   for (const [index, { tables, ...entry }] of stored.groups.entries()) {
@@ -66,40 +46,19 @@ function withChanges(text: DocumentText, location: GcsPath, changes: Map<string,
 }
 
 /** The retention rules that pruning has seen: one document per dataset, where policy writers cannot reach it. */
-export class RuleHistories {
-  constructor(
-    private readonly cloud: Cloud,
-    private readonly bucket: string,
-  ) {}
+export class RuleHistories extends DatasetDocuments<Histories> {
+  constructor(cloud: Cloud, bucket: string) {
+    super(cloud, bucket, { root: "retention", file: "rules.json", parse });
+  }
 
   /** A reader for many tables, whose answers are no older than this call. */
-  fromNow(): RuleHistoryReader {
-    const listing = new Listing(this.cloud.storage, { bucket: this.bucket, path: `${ROOT}/` });
-    const datasets = new Map<string, Promise<Histories>>();
-    const load = async (location: GcsPath): Promise<Histories> => {
-      const listed = await listing.find(location.path, `${ROOT}/`);
-      const text = listed === null ? "" : listed && metadataOf(listed);
-      return parse(text ?? (await this.cloud.storage.read(location))?.bytes ?? "", location);
-    };
-    return async (table) => {
-      const location = this.location(table);
-      const histories = datasets.get(location.path) ?? load(location);
-      datasets.set(location.path, histories);
-      return (await histories).get(keyOf(table.table));
-    };
+  ofTablesFromNow(): RuleHistoryReader {
+    const read = this.fromNow();
+    return async (table) => (await read(table)).get(keyOf(table.table));
   }
 
   /** Sets, or with undefined removes, the histories of some of a dataset's tables. */
-  async update(dataset: DatasetRef, changes: Map<string, RuleHistory | undefined>): Promise<void> {
-    const location = this.location(dataset);
-    await untilUncontested(formatGcsUri(location), this.cloud.connection.timing, async () => {
-      const stored = await this.cloud.storage.read(location);
-      const json = withChanges(stored?.bytes ?? "", location, changes);
-      return this.cloud.storage.writeJson(location, json, stored?.generation ?? ABSENT, asMetadata(json));
-    });
-  }
-
-  private location({ project, dataset }: DatasetRef): GcsPath {
-    return { bucket: this.bucket, path: `${folderOf(ROOT, { project, dataset })}rules.json` };
+  update(dataset: DatasetRef, changes: Map<string, RuleHistory | undefined>): Promise<void> {
+    return this.rewrite(dataset, (text, uri) => withChanges(text, uri, changes));
   }
 }

@@ -60,7 +60,7 @@ export function parseState(text: string | Buffer, name: string, now: number): Ta
   if (lastTime !== undefined && lastTime > now + CLOCK_TOLERANCE_MS) return undefined;
   const methods = stored.methods ?? originalMethods(lastTime);
   const complete = (method: MethodState | undefined, uri: string | null | undefined): MethodState | undefined =>
-    method && { ...method, lastBackupAt: noLaterThan(method.lastBackupAt, lastTime), uri: uri ?? undefined };
+    method && { ...noLaterThan(method, lastTime), uri: uri ?? undefined };
   return {
     snapshot: complete(methods.snapshot, stored.last_bq_snapshot_storage_uri),
     export: complete(methods.export, stored.last_gcs_snapshot_storage_uri),
@@ -75,10 +75,15 @@ function originalMethods(lastTime: number | undefined): Pick<TableState, "snapsh
   return { snapshot: method, export: method };
 }
 
-/** An operator who sets `last_backup_at` back means it for every method. */
-function noLaterThan(time: string | undefined, limit: number | undefined): string | undefined {
-  if (time === undefined || limit === undefined) return undefined;
-  return Date.parse(time) > limit ? isoTime(limit) : time;
+/** An operator who sets `last_backup_at` back means it for every method, and wants a backup even of an unchanged table. */
+function noLaterThan(method: MethodState, limit: number | undefined): MethodState {
+  const { lastBackupAt, backup } = method;
+  if (lastBackupAt === undefined || Date.parse(lastBackupAt) <= (limit ?? -1)) return method;
+  return {
+    ...method,
+    lastBackupAt: limit === undefined ? undefined : isoTime(limit),
+    backup: backup && { ...backup, fingerprint: undefined },
+  };
 }
 
 function appliedPolicy({ applied_policy, policy_generation }: StoredState): TableState["policy"] {

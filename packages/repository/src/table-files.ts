@@ -7,6 +7,7 @@ import { folderOf } from "./paths.ts";
 import { POLICY_ROOT, type PolicyFile } from "./policy-files.ts";
 import type { Repository } from "./repository.ts";
 import { noState, STATE_ROOT } from "./states.ts";
+import { mayHaveNotes, type Notes, stateWithNotes } from "./unchanged-notes.ts";
 
 export interface TableFiles {
   state: KnownState;
@@ -15,7 +16,11 @@ export interface TableFiles {
 
 export async function readTableFiles(repository: Repository, table: TableRef): Promise<TableFiles> {
   const [state, file] = await Promise.all([repository.states.read(table), repository.policies.read(table)]);
-  return { state, file };
+  return { state: await withNotes(state, table, () => repository.catalog.unchanged.read(table)), file };
+}
+
+async function withNotes(state: KnownState, table: TableRef, notes: () => Promise<Notes>): Promise<KnownState> {
+  return mayHaveNotes(state.value) ? { ...state, value: stateWithNotes(state.value, table, await notes()) } : state;
 }
 
 export type TableFilesReader = (table: TableRef) => Promise<TableFiles>;
@@ -31,11 +36,26 @@ export class ListedTableFiles {
     private readonly repository: Repository,
   ) {}
 
-  /** A reader whose answers are no older than this call. */
-  fromNow(): TableFilesReader {
-    const states = new Listing(this.storage, { bucket: this.repository.states.bucket, path: `${STATE_ROOT}/` });
-    const policies = new Listing(this.storage, { bucket: this.repository.policies.bucket, path: `${POLICY_ROOT}/` });
-    return (table) => this.read(table, states, policies);
+  /**
+   * A reader whose answers are no older than this call.
+   * @param maxBytes Of each listing that it keeps. By default, enough for tables that come in any order.
+   */
+  fromNow(maxBytes?: number): TableFilesReader {
+    const states = new Listing(
+      this.storage,
+      { bucket: this.repository.states.bucket, path: `${STATE_ROOT}/` },
+      maxBytes,
+    );
+    const policies = new Listing(
+      this.storage,
+      { bucket: this.repository.policies.bucket, path: `${POLICY_ROOT}/` },
+      maxBytes,
+    );
+    const readNotes = this.repository.catalog.unchanged.fromNow();
+    return async (table) => {
+      const { state, file } = await this.read(table, states, policies);
+      return { state: await withNotes(state, table, () => readNotes(table)), file };
+    };
   }
 
   private async read(table: TableRef, states: Listing, policies: Listing): Promise<TableFiles> {

@@ -8,8 +8,8 @@ SELECT
   runId AS run_id,
   place.method,
   place.options.format,
-  instant,
-  stands.instant AS unchanged_until,
+  record.instant,
+  IF(stands.instant > noted.instant, stands.instant, IFNULL(noted.instant, stands.instant)) AS unchanged_until,
   `rows` AS row_count,
   bytes AS size_bytes,
   exact AS is_count_exact,
@@ -19,5 +19,6 @@ SELECT
   lost.`at` AS lost_at,
   lost.cause AS lost_cause,
   lost.`at` IS NULL AND IFNULL(place.expiresAt > CURRENT_TIMESTAMP(), TRUE) AS is_available
-FROM `${project}.${dataset}.ext_catalog_objects`
+FROM `${project}.${dataset}.ext_catalog_objects` AS record
+LEFT JOIN `${project}.${dataset}.v_unchanged_backups` AS noted ON noted.backup_id = record.id
 WHERE id IS NOT NULL

@@ -19,6 +19,7 @@ import {
 } from "@bqbm/core";
 import {
   type EffectivePolicy,
+  IN_ORDER_BYTES,
   ListedTableFiles,
   lookUpPolicy,
   readTableFiles,
@@ -31,6 +32,8 @@ import { SourceLookups } from "../take/source.ts";
 import { type AncestrySources, ancestry } from "./ancestry.ts";
 
 export interface ConfiguratorOptions extends AncestrySources {
+  /** Set where tables come as they are listed, so that little of the listing of their state has to be kept. */
+  isInOrder?: boolean;
   /** For a process that outlives a run: called once in each. */
   reloadSettings?(): Promise<Settings>;
 }
@@ -55,7 +58,7 @@ export function createConfigurator(engine: Engine, options: ConfiguratorOptions)
     trace.identify(request, request);
     const { settings, readListed } = await runs(runId, "", async () => ({
       settings: await currentSettings(trace),
-      readListed: listedFiles.fromNow(),
+      readListed: listedFiles.fromNow(options.isInOrder ? IN_ORDER_BYTES : undefined),
     }));
 
     const files = await (isListed ? readListed(table) : readTableFiles(repository, table));

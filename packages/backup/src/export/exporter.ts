@@ -2,7 +2,7 @@ import type { Step } from "../engine.ts";
 import type { Messages } from "../queue.ts";
 import { handleBackupMessage } from "../take/handle.ts";
 import type { BackupContext, BackupMethod } from "../take/method.ts";
-import { damageOf, followExport } from "./follow.ts";
+import { followExport } from "./follow.ts";
 import { checkSeesAll, rowPoliciesOf } from "./guards.ts";
 import { followPartitions } from "./partitions/follow.ts";
 import { exportPlanner } from "./plan.ts";
@@ -15,7 +15,7 @@ export function createExporter(context: BackupContext): Step<Messages["snapshote
     checkCaller: async ({ request: { table }, plan }) =>
       checkSeesAll(context, table, plan, await rowPoliciesOf(context, table)),
     follow: (staged, job) => (job.configuration?.copy ? followPartitions : followExport)(context, staged, job),
-    renew: async (last) => ((await damageOf(context, last)) ? undefined : {}),
+    renew: async ({ last, stored }) => ((await stored.exportDamage(last)) ? undefined : {}),
   };
   return (message, trace) => handleBackupMessage(context, method, message, trace);
 }

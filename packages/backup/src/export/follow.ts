@@ -16,7 +16,7 @@ export async function followExport(
   return failure ? { status: "failed", failure } : finishIfWhole(context, recordOf(value, backupJobFacts(job)));
 }
 
-export async function damageOf({ cloud }: BackupContext, record: BackupRecord): Promise<string | undefined> {
+async function damageOf({ cloud }: BackupContext, record: BackupRecord): Promise<string | undefined> {
   const sets = fileSetsOf(record);
   const stored = await listExportFiles(cloud.storage, sets);
   return firstDamage(sets, stored);

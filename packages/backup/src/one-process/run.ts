@@ -44,7 +44,7 @@ export async function runInThisProcess(context: RepositoryContext, run: LocalRun
   const backups = backupContext(engine);
   const steps = {
     dispatcher: createDispatcher({ ...engine, resources }, Number.POSITIVE_INFINITY),
-    configurator: createConfigurator(engine, { resources }),
+    configurator: createConfigurator(engine, { resources, isInOrder: true }),
     snapshoter_bq: createSnapshoter(backups),
     snapshoter_gcs: createExporter(backups),
     tagger: createTagger(engine),

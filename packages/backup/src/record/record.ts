@@ -4,10 +4,11 @@ import {
   type BackupRequest,
   CloudError,
   isPermanent,
+  laterFinding,
   type MethodState,
   methodState,
+  placeExpiry,
   requirePolicy,
-  runTimeOf,
   type TableState,
   type TaggerMessage,
   type Trace,
@@ -43,10 +44,10 @@ export async function recordUnchanged(
 ): Promise<boolean> {
   const { request, backup, instant, expiresAt } = message;
   const { runId } = request;
-  const record = await repository.catalog.update(backup, (current) => {
-    const isNews = runTimeOf(runId) > runTimeOf(current.unchangedUntil?.runId ?? current.runId);
-    return { ...(isNews && { unchangedUntil: { runId, instant } }), ...laterExpiry(current, expiresAt) };
-  });
+  const record = await repository.catalog.update(backup, (current) => ({
+    ...laterFinding(current, { runId, instant }),
+    ...laterExpiry(current, expiresAt),
+  }));
   if (!record || record.lost) return false;
   await noteSuccess(repository, trace, request, (current) => withRenewal(current, record));
   return true;
@@ -59,6 +60,18 @@ export async function recordKept(
 ): Promise<void> {
   const record = await repository.catalog.update(backup, (current) => laterExpiry(current, expiresAt));
   if (record) await noteExpiry(repository.states, record);
+}
+
+/** Moves a dataset's note on a backup into its record, and takes back the expiry that it was given in advance. */
+export async function recordSuperseded(
+  repository: Repository,
+  { backup, unchangedUntil, expiry }: TaggerMessage & { kind: "superseded" },
+): Promise<void> {
+  const record = await repository.catalog.update(backup, (current) => ({
+    ...laterFinding(current, unchangedUntil),
+    ...(expiry && placeExpiry(current.place) === expiry.from && { expiresAt: expiry.to }),
+  }));
+  if (record && expiry) await noteExpiry(repository.states, record);
 }
 
 /** An expiry only moves later, whatever order messages come in, and one that has been lifted stays lifted. */

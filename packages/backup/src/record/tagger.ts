@@ -17,7 +17,8 @@ import type { Repository } from "@bqbm/repository";
 import type { Engine, Step } from "../engine.ts";
 import { identifyBackup } from "../take/identify.ts";
 import { recordMessage } from "../take/method.ts";
-import { recordBackup, recordKept, recordUnchanged } from "./record.ts";
+import { recordBackup, recordKept, recordSuperseded, recordUnchanged } from "./record.ts";
+import { isPlainSkip, skipNoter, type Unchanged } from "./unchanged.ts";
 
 /** The log sink's word that a job has ended. */
 export interface JobEnded {
@@ -27,31 +28,51 @@ export interface JobEnded {
 
 /** Records what the snapshoters have done. */
 export function createTagger(engine: Engine): Step<TaggerMessage | JobEnded> {
-  return (message, trace) =>
-    message.kind === "jobEnded" ? onJobEnded(engine, message, trace) : onMessage(engine, message, trace);
+  const noteSkip = skipNoter(engine);
+  return (message, trace) => {
+    if (message.kind === "jobEnded") return onJobEnded(engine, message, trace);
+    return message.kind === "unchanged"
+      ? onUnchanged(engine, noteSkip, message, trace)
+      : onMessage(engine, message, trace);
+  };
 }
 
-async function onMessage({ repository, now }: Engine, message: TaggerMessage, trace: Trace): Promise<BackupOutput> {
+async function onMessage(
+  { repository, now }: Engine,
+  message: Exclude<TaggerMessage, Unchanged>,
+  trace: Trace,
+): Promise<BackupOutput> {
   if (message.kind === "kept") {
     await recordKept(repository, message);
     return { outcome: "kept", table: formatName(message.backup.source), expiresAt: message.expiresAt };
   }
+  if (message.kind === "superseded") {
+    await recordSuperseded(repository, message);
+    return { outcome: "superseded", table: formatName(message.backup.source), expiresAt: message.expiry?.to };
+  }
   identifyBackup(trace, message.kind === "record" ? message.staged.request : message.request, "snapshoter");
   if (message.kind === "dryRun") return { outcome: "dryRun" };
-  if (message.kind === "unchanged") {
-    if (await recordUnchanged(repository, message, trace))
-      return { outcome: "unchanged", backupId: message.backup.id, expiresAt: message.expiresAt };
-    throw new Refusal(
-      "backupLost",
-      `The last backup of ${formatName(message.request.table)} is gone. The next heartbeat takes a new one.`,
-    );
-  }
   // A duplicate from an old run must not bring back the record of a backup that has been deleted since.
   if (now() - runTimeOf(message.record.runId) > HOUR_MS) {
     const staged = await repository.staging.read(message.staged.key);
     if (staged?.generation !== message.stagedGeneration) return { outcome: "nothingStaged" };
   }
   return record(repository, message, trace);
+}
+
+async function onUnchanged(
+  { repository }: Engine,
+  noteSkip: (message: Unchanged) => Promise<void>,
+  message: Unchanged,
+  trace: Trace,
+): Promise<BackupOutput> {
+  identifyBackup(trace, message.request, "snapshoter");
+  if (isPlainSkip(message)) await noteSkip(message);
+  else if (!(await recordUnchanged(repository, message, trace))) {
+    const name = formatName(message.request.table);
+    throw new Refusal("backupLost", `The last backup of ${name} is gone. The next heartbeat takes a new one.`);
+  }
+  return { outcome: "unchanged", backupId: message.backup.id, expiresAt: message.expiresAt };
 }
 
 /** The event is only a hint that a job has ended: it may be doubled, and says too little. */

@@ -1,23 +1,9 @@
 import { DAY_MS, isoTime, type KeepRequest, policyOf, snapshotAt, type TaggerMessage } from "@bqbm/core";
 import { changeExpiry } from "@bqbm/gcp";
-import type { BackupContext, BackupMethod } from "../take/method.ts";
+import type { BackupContext } from "../take/method.ts";
 
 /** Half of this is the longest pause between heartbeats that a failing table's snapshot is sure to outlast. */
 const MIN_KEEP_DAYS = 4;
-
-/** Makes a snapshot expire no sooner than the one that would have replaced it. */
-export function snapshotRenewer({ cloud }: BackupContext): BackupMethod["renew"] {
-  return async ({ place }, { place: planned }) => {
-    if (place.method !== "snapshot" || planned.method !== "snapshot") return undefined;
-    const wanted = planned.expiresAt === undefined ? undefined : Date.parse(planned.expiresAt);
-    const changed = await changeExpiry(
-      cloud.bigquery,
-      place.table,
-      (present) => present && wanted && Math.max(present, wanted),
-    );
-    return changed && { expiresAt: changed.expiresAt === undefined ? undefined : isoTime(changed.expiresAt) };
-  };
-}
 
 /** While a living table's backups fail, moves the expiry of its last snapshot on whenever half its life is gone. */
 export async function keepLastSnapshot(

@@ -5,8 +5,9 @@ import type { Messages } from "../queue.ts";
 import { handleBackupMessage } from "../take/handle.ts";
 import type { BackupContext, BackupMethod } from "../take/method.ts";
 import { snapshotFollower } from "./follow.ts";
-import { keepLastSnapshot, snapshotRenewer } from "./keep.ts";
+import { keepLastSnapshot } from "./keep.ts";
 import { snapshotPlanner } from "./plan.ts";
+import { snapshotRenewal } from "./renew.ts";
 
 /** BigQuery's limit. */
 const JOBS_PER_PROJECT = 100;
@@ -25,7 +26,7 @@ export function createSnapshoter(context: BackupContext): Step<Messages["snapsho
       return limit(work);
     },
     follow: snapshotFollower(context),
-    renew: snapshotRenewer(context),
+    ...snapshotRenewal(context),
   };
 
   return async (message, trace) => {

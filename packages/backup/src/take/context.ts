@@ -1,6 +1,8 @@
 import { findCaller } from "@bqbm/gcp";
+import { StoredBackups } from "@bqbm/repository";
 import pMemoize from "p-memoize";
 import type { Engine } from "../engine.ts";
+import { perRun } from "../per-run.ts";
 import type { BackupContext } from "./method.ts";
 import { SourceLookups } from "./source.ts";
 
@@ -8,5 +10,9 @@ export function backupContext(engine: Engine): BackupContext {
   const labels = { app: engine.settings.applicationName };
   const caller: BackupContext["caller"] = ({ project, location }) =>
     findCaller(engine.cloud.bigquery, { project, location, labels });
-  return { ...engine, sources: new SourceLookups(engine), caller: pMemoize(caller, { cacheKey: () => "" }) };
+  const { catalog } = engine.repository;
+  const runs = perRun<Awaited<ReturnType<BackupContext["listings"]>>>();
+  const listings: BackupContext["listings"] = (runId) =>
+    runs(runId, "", async () => ({ findRecord: catalog.fromNow(), stored: new StoredBackups(engine.cloud, catalog) }));
+  return { ...engine, listings, sources: new SourceLookups(engine), caller: pMemoize(caller, { cacheKey: () => "" }) };
 }

@@ -1,6 +1,17 @@
-import type { BackupPlan, BackupRecord, BackupRequest, JobRef, Method, StagedRequest, TaggerMessage } from "@bqbm/core";
+import type {
+  BackupPlan,
+  BackupRecord,
+  BackupRequest,
+  BackupSummary,
+  JobRef,
+  Method,
+  Policy,
+  StagedRequest,
+  TableState,
+  TaggerMessage,
+} from "@bqbm/core";
 import type { JobFailure, JobResource } from "@bqbm/gcp";
-import type { Staged } from "@bqbm/repository";
+import type { Staged, StoredBackups, SummaryReader } from "@bqbm/repository";
 import type { Engine } from "../engine.ts";
 import type { SourceLookups } from "./source.ts";
 
@@ -9,6 +20,16 @@ export interface BackupContext extends Engine {
   /** Who we are to BigQuery, as IAM names it. @param where Where a query may run to find out. */
   caller(where: Omit<JobRef, "id">): Promise<string>;
   sources: SourceLookups;
+  /** Answers about earlier backups, no older than the run. */
+  listings(runId: string): Promise<{ findRecord: SummaryReader; stored: StoredBackups }>;
+}
+
+interface Renewal {
+  last: BackupSummary;
+  /** Of the backup that is being skipped. */
+  plan: BackupPlan;
+  policy: Policy;
+  stored: StoredBackups;
 }
 
 interface PlanOptions {
@@ -43,7 +64,9 @@ export interface BackupMethod {
    * Makes an earlier backup last as long as the planned one would.
    * @returns undefined when it is no longer whole.
    */
-  renew(last: BackupRecord, plan: BackupPlan): Promise<{ expiresAt?: string } | undefined>;
+  renew(renewal: Renewal): Promise<{ expiresAt?: string } | undefined>;
+  /** What `renew` gave the last backup in advance, and no skip has used. */
+  unusedLife?(state: TableState): { expiry: { from: string; to: string }; giveBack(): Promise<unknown> } | undefined;
 }
 
 export function recordMessage({ value, generation }: Staged, record: BackupRecord): TaggerMessage & { kind: "record" } {

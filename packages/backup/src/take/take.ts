@@ -25,7 +25,7 @@ import { advance, type Progress } from "./advance.ts";
 import { failureOf, noteFailure, refusalOf, unlessRefused } from "./failures.ts";
 import { hasForcedBackup } from "./forced.ts";
 import type { BackupContext, BackupMethod } from "./method.ts";
-import { skipUnchanged } from "./unchanged.ts";
+import { skipUnchanged, supersede } from "./unchanged.ts";
 
 const MAX_ROUNDS = 6;
 
@@ -49,6 +49,7 @@ export async function takeBackup(
     const plan = await planOrFail(context, method, current);
     const isSkipped = await unlessRefused(trace, skipUnchanged(context, method, current, plan));
     if (isSkipped) return { outcome: "finished", instant: plan.instant };
+    if (round === 0) await unlessRefused(trace, supersede(context, method, current));
     const turn = nextTurn(request, state.value);
     const created = await repository.staging.put(stageRequest({ key, request: current, turn, retry: 0, plan }));
     const staged = created ?? (await repository.staging.read(key));

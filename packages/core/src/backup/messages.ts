@@ -12,6 +12,7 @@ import {
   methodSchema,
   partitionExportSchema,
   placeSchema,
+  unchangedUntilSchema,
 } from "./record.ts";
 import { appliedPolicySchema, tableStateSchema, turnSchema } from "./state.ts";
 
@@ -116,6 +117,13 @@ export const taggerMessageSchema = z.discriminatedUnion("kind", [
     expiresAt: isoTimeSchema.optional(),
   }),
   z.object({ kind: z.literal("kept"), backup: backupKeySchema, expiresAt: isoTimeSchema }),
+  z.object({
+    kind: z.literal("superseded"),
+    backup: backupKeySchema,
+    unchangedUntil: unchangedUntilSchema,
+    /** For a snapshot that gives back the rest of `expiryInAdvance`. */
+    expiry: z.object({ from: isoTimeSchema, to: isoTimeSchema }).optional(),
+  }),
   z.object({ kind: z.literal("dryRun"), request: backupRequestSchema }),
 ]);
 export type TaggerMessage = z.infer<typeof taggerMessageSchema>;

@@ -75,6 +75,9 @@ export const fingerprintSchema = z.object({
 });
 export type Fingerprint = z.infer<typeof fingerprintSchema>;
 
+export const unchangedUntilSchema = z.object({ runId: z.string(), instant: isoTimeSchema });
+export type UnchangedUntil = z.infer<typeof unchangedUntilSchema>;
+
 const UNKNOWNS = {
   schema: "Its columns were not recorded: they are read from the files, so some types may differ.",
   options: "Its partitioning, clustering, descriptions and access controls were not all recorded.",
@@ -102,7 +105,7 @@ export const backupRecordSchema = contentsSchema.extend({
   /** A later backup may stand on this one only while these digests of source and policy are the same. */
   fingerprint: fingerprintSchema.optional(),
   /** The newest run that found the table unchanged since `instant`, and the instant up to which it was. */
-  unchangedUntil: z.object({ runId: z.string(), instant: isoTimeSchema }).optional(),
+  unchangedUntil: unchangedUntilSchema.optional(),
   /** Set once the backup is known to be gone or damaged, or, with `isPruned`, before it is deleted. That is final. */
   lost: z.object({ at: isoTimeSchema, cause: z.string(), isPruned: z.boolean().optional() }).optional(),
   /** Exempts the backup from pruning. `expiresAt` is the expiry that the hold took from a snapshot. */

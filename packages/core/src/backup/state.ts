@@ -3,7 +3,7 @@ import { nextFireTime } from "../cron/next.ts";
 import { runIdSchema, runTimeOf } from "../ids.ts";
 import type { Method } from "../policy/policy.ts";
 import { isoTime, isoTimeSchema } from "../time.ts";
-import { type BackupSummary, placeExpiry, placeUri } from "./record.ts";
+import { type BackupSummary, placeExpiry, placeUri, type UnchangedUntil, unchangedUntilSchema } from "./record.ts";
 
 const failureSchema = z.object({ runId: runIdSchema, reason: z.string(), message: z.string() });
 export type Failure = z.infer<typeof failureSchema>;
@@ -20,6 +20,7 @@ export const methodStateSchema = z.object({
       expiresAt: isoTimeSchema.optional(),
       rows: z.string().optional(),
       fingerprint: z.string().optional(),
+      unchangedUntil: unchangedUntilSchema.optional(),
     })
     .optional(),
   /** Set when the run of `lastBackupAt` took no backup, because the one before still stands. */
@@ -88,7 +89,7 @@ export function withBackup(current: MethodState, backup: BackupSummary, turn?: T
   };
 }
 
-function noteOf({ id, instant, place, rows, fingerprint }: BackupSummary): MethodState["backup"] {
+function noteOf({ id, instant, place, rows, fingerprint }: BackupSummary): NonNullable<MethodState["backup"]> {
   return {
     id,
     instant,
@@ -101,11 +102,22 @@ function noteOf({ id, instant, place, rows, fingerprint }: BackupSummary): Metho
 /** Takes in what has changed in the last backup's record: its expiry, and the runs that it stands for. */
 export function withRenewal(current: MethodState, backup: BackupSummary): MethodState {
   if (current.backup?.id !== backup.id) return current;
-  const renewed = { ...current, backup: noteOf(backup) };
-  const runTime = backup.unchangedUntil ? runTimeOf(backup.unchangedUntil.runId) : 0;
-  if (runTime <= lastBackupTime(current)) return renewed;
+  const renewed = { ...current, backup: { ...current.backup, ...noteOf(backup) } };
+  return backup.unchangedUntil ? withUnchanged(renewed, backup.unchangedUntil) : renewed;
+}
+
+/** Notes that a run found the last backup still current. An earlier run's finding changes nothing. */
+export function withUnchanged(current: MethodState, until: UnchangedUntil): MethodState {
+  const runTime = runTimeOf(until.runId);
+  if (!current.backup || runTime < lastBackupTime(current)) return current;
   const failure = current.failure && runTimeOf(current.failure.runId) > runTime ? current.failure : undefined;
-  return { ...renewed, lastBackupAt: isoTime(runTime), isUnchanged: true, failure };
+  return {
+    ...current,
+    lastBackupAt: isoTime(runTime),
+    isUnchanged: true,
+    failure,
+    backup: { ...current.backup, unchangedUntil: until },
+  };
 }
 
 /** Makes a table due again if its last backup is this one. The turn stays: its next job id is still unused. */

@@ -1,7 +1,7 @@
 import { digest, runTimeOf } from "../ids.ts";
 import type { Method, Policy } from "../policy/policy.ts";
 import { DAY_MS } from "../time.ts";
-import type { BackupSummary, Contents, Fingerprint } from "./record.ts";
+import type { BackupSummary, Contents, Fingerprint, UnchangedUntil } from "./record.ts";
 
 /** What BigQuery says of a table's age. */
 export interface SourceTimes {
@@ -53,6 +53,22 @@ export function maySkipBackup(
   )
     return false;
   return runTimeOf(runId) - runTimeOf(last.runId) < policy.onlyIfChanged.maxAgeDays * DAY_MS;
+}
+
+/** What a run's finding that a backup is still current adds to it: nothing, if a later run has found so. */
+export function laterFinding(backup: BackupSummary, until: UnchangedUntil): Pick<BackupSummary, "unchangedUntil"> {
+  return runTimeOf(until.runId) > runTimeOf((backup.unchangedUntil ?? backup).runId) ? { unchangedUntil: until } : {};
+}
+
+/**
+ * The expiry that a snapshot needs if its table stays unchanged for as long as the policy allows. It gets this at the
+ * first skip, so that later ones need not touch it, and gives the rest back when the table changes.
+ */
+export function expiryInAdvance(instant: string, { offsetDays, onlyIfChanged, snapshot }: Policy): number {
+  return (
+    Date.parse(instant) +
+    Math.round((offsetDays + (onlyIfChanged?.maxAgeDays ?? 0) + (snapshot?.expirationDays ?? 0)) * DAY_MS)
+  );
 }
 
 /** Says so when a backup holds none, or under half, of the rows of the one before: an accident looks like that. */

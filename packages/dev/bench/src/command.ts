@@ -11,11 +11,31 @@ export const commandEnv = ({ address }: Emulator): NodeJS.ProcessEnv => ({
   BQBM_EMULATOR: address,
 });
 
-/** Runs the bundled command, and counts calls afresh. @returns Seconds. @throws if it fails. */
-export async function timeCommand(emulator: Emulator, args: string[]): Promise<number> {
-  emulator.calls.reset();
-  const env = commandEnv(emulator);
-  const start = performance.now();
-  await promisify(execFile)(process.execPath, [CLI, ...args], { env, maxBuffer: Number.POSITIVE_INFINITY });
-  return (performance.now() - start) / 1000;
+/** Loaded before the command, to say at its end what it used. */
+const METER = `import { readFileSync } from "node:fs"; process.on("exit", () => { const { user, system } = process.cpuUsage();
+  console.error((user + system) / 1e6, /VmHWM:\\s*(\\d+)/.exec(readFileSync("/proc/self/status", "utf8"))[1] * 1024 / 1e6) })`;
+
+export interface Metered {
+  stdout: string;
+  seconds: number;
+  cpuSeconds: number;
+  megabytes: number;
 }
+
+/** Runs the bundled command, or another program, and counts calls afresh. @throws if it fails. */
+export async function meterCommand(
+  emulator: Emulator,
+  args: string[],
+  { cwd, program = CLI }: { cwd?: string; program?: string } = {},
+): Promise<Metered> {
+  emulator.calls.reset();
+  const node = ["--import", `data:text/javascript,${encodeURIComponent(METER)}`, program, ...args];
+  const options = { env: commandEnv(emulator), cwd, maxBuffer: Number.POSITIVE_INFINITY };
+  const start = performance.now();
+  const { stdout, stderr } = await promisify(execFile)(process.execPath, node, options);
+  const [cpuSeconds = 0, megabytes = 0] = stderr.trim().split(/\s/).slice(-2).map(Number);
+  return { stdout, seconds: (performance.now() - start) / 1000, cpuSeconds, megabytes };
+}
+
+export const timeCommand = async (emulator: Emulator, args: string[]): Promise<number> =>
+  (await meterCommand(emulator, args)).seconds;

@@ -7,16 +7,21 @@ import { idle } from "./scenarios/idle.ts";
 import { load } from "./scenarios/load.ts";
 import { month } from "./scenarios/month.ts";
 import { offcloud } from "./scenarios/offcloud.ts";
+import { idleProcess, versusScript } from "./scenarios/one-process.ts";
 import { prune } from "./scenarios/prune.ts";
 import { restore } from "./scenarios/restore.ts";
 import { shapes } from "./scenarios/shapes.ts";
 import { start } from "./scenarios/start.ts";
 import { status } from "./scenarios/status.ts";
+import { unchanged } from "./scenarios/unchanged.ts";
 
 /** By name, in the order in which they run. */
 export const SCENARIOS: Record<string, Scenario> = {
   idle,
   due,
+  script: versusScript,
+  process: idleProcess,
+  unchanged,
   dispatch,
   start,
   shapes,

@@ -18,7 +18,7 @@ import {
 import { dispatcher } from "@bqbm/dispatcher";
 import { type Emulator, type EmulatorOptions, startEmulator } from "@bqbm/emulator";
 import { Cloud, type Timing } from "@bqbm/gcp";
-import { Repository } from "@bqbm/repository";
+import { Repository, readTableFiles } from "@bqbm/repository";
 import { type Handler, type RunningService, type Service, type ServiceContext, startService } from "@bqbm/runtime";
 import { snapshoterBq } from "@bqbm/snapshoter-bq";
 import { snapshoterGcs } from "@bqbm/snapshoter-gcs";
@@ -104,6 +104,7 @@ export class Deployment {
   private readonly closing: Promise<void>[] = [];
   private readonly serving = new Set<string>();
   private readonly killed = new Set<string>();
+  private readonly processes = new Map<string, AbortController>();
   private starts = 0;
 
   private constructor(
@@ -162,10 +163,19 @@ export class Deployment {
 
   /** From now on an instance's calls, log entries and acknowledgements come to nothing, and a new one takes over. */
   kill(caller: string): void {
+    if (this.processes.has(caller)) this.killed.add(caller);
+    this.processes.get(caller)?.abort();
     const stage = this.stageOf(caller);
     if (!stage || !this.serving.delete(caller)) return;
     this.killed.add(caller);
     this.restarting.push(this.restart(stage));
+  }
+
+  /** Lets `kill` end a caller that is no service. @returns What tells it so. */
+  enrol(caller: string): AbortSignal {
+    const controller = new AbortController();
+    this.processes.set(caller, controller);
+    return controller.signal;
   }
 
   urlOf(stage: Stage): string | undefined {
@@ -224,7 +234,7 @@ export class Deployment {
   }
 
   async state(table: string): Promise<TableState> {
-    return (await this.repository.states.read(parseTable(table))).value;
+    return (await readTableFiles(this.repository, parseTable(table))).state.value;
   }
 
   /** The messages of the permanent errors, also in listing, of one run or of all. */

@@ -80,7 +80,7 @@ export function planPrune(context: RepositoryContext, options: PruneOptions = {}
   }
   const grace = { now: context.now(), graceDays: settings.retentionGraceDays };
   const readFiles = new ListedTableFiles(cloud.storage, repository).fromNow();
-  const readHistory = repository.rules.fromNow();
+  const readHistory = repository.rules.ofTablesFromNow();
   const isListed = scope?.table === undefined ? datasetListings(cloud.tables) : undefined;
   const counts = { tables: 0, keep: 0, lift: 0, delete: 0, forget: 0 };
   const plan: PrunePlan = { at: isoTime(grace.now), acceptsShrinkage, counts, tables: [], problems: [] };

@@ -74,7 +74,9 @@ export async function deleteBackups(
 async function mark({ repository, now }: RepositoryContext, backup: BackupSummary): Promise<BackupRecord[]> {
   const lost = { at: isoTime(now()), cause: "it is being pruned", isPruned: true };
   const record = await repository.catalog.update(backup, (current) =>
-    current.hold || current.lost?.isPruned || current.unchangedUntil?.runId !== backup.unchangedUntil?.runId
+    current.hold ||
+    current.lost?.isPruned ||
+    (current.unchangedUntil?.runId ?? "") > (backup.unchangedUntil?.runId ?? "")
       ? {}
       : { lost },
   );

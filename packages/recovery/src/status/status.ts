@@ -110,7 +110,7 @@ class StatusCheck {
     const { cloud, settings, repository } = context;
     this.now = context.now();
     this.readFiles = new ListedTableFiles(cloud.storage, repository).fromNow();
-    this.readHistory = repository.rules.fromNow();
+    this.readHistory = repository.rules.ofTablesFromNow();
     this.schedulers = settings.schedulers
       .filter(({ trigger }) => !trigger.isDryRun)
       .map(({ cron, trigger }) => ({ cron, scope: compileScope(trigger.scope) }));

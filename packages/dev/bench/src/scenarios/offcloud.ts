@@ -1,22 +1,16 @@
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { type Emulator, type RowInput, startEmulator, type TableInput } from "@bqbm/emulator";
 import { Cloud, runJob } from "@bqbm/gcp";
-import { CLI, commandEnv } from "../command.ts";
+import { meterCommand } from "../command.ts";
 import { count, type Figure, type Scenario } from "../scenario.ts";
 
 const ROWS = { quick: 20_000, normal: 100_000, full: 1_000_000 };
 /** Tables are copies of one block of rows, which the emulator then holds only once. */
 const BLOCK_ROWS = 10_000;
 const READ_API = ["--min-rows", "0", "--page-size", "1", "--page-ratio", "0"];
-
-/** Loaded before the command, to say at its end what it used. */
-const METER = `import { readFileSync } from "node:fs"; process.on("exit", () => { const { user, system } = process.cpuUsage();
-  console.error((user + system) / 1e6, /VmHWM:\\s*(\\d+)/.exec(readFileSync("/proc/self/status", "utf8"))[1] * 1024 / 1e6) })`;
 
 const COLUMNS = "id:INT64 customer:STRING note:STRING total:NUMERIC weight:FLOAT64 paid:BOOL due:DATE at:TIMESTAMP";
 const fields = COLUMNS.split(" ").map((column) => ({
@@ -62,14 +56,10 @@ async function measure(emulator: Emulator, folder: string, rows: number): Promis
   emulator.bigquery.createTable("bench.data.tiny", { schema: { fields } }, [order(1), order(2)]);
 
   const run = async (path: string, expected: number, ...args: string[]): Promise<Run> => {
-    const node = ["--import", `data:text/javascript,${encodeURIComponent(METER)}`, CLI, ...args, "--json", "--yes"];
-    const start = performance.now();
-    const env = commandEnv(emulator);
-    const { stdout, stderr } = await promisify(execFile)(process.execPath, node, { env, cwd: folder });
-    const [cpuSeconds = 0, megabytes = 0] = stderr.trim().split(/\s/).slice(-2).map(Number);
+    const { stdout, ...used } = await meterCommand(emulator, [...args, "--json", "--yes"], { cwd: folder });
     const result = JSON.parse(stdout);
     assert.deepEqual([result.path, result.rows], [path, expected]);
-    return { seconds: (performance.now() - start) / 1000, cpuSeconds, megabytes };
+    return used;
   };
   const download = (path: string, table: string, expected: number, file: string): Promise<Run> =>
     run(path, expected, "download", `bench.data.${table}`, file, ...(path === "rest" ? ["--no-read-api"] : READ_API));

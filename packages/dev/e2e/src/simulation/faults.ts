@@ -1,5 +1,6 @@
 import { DAY_MS, HOUR_MS, isoTime, parseTable } from "@bqbm/core";
 import type { Call, Fault } from "@bqbm/emulator";
+import { isProcess } from "../one-process.ts";
 import type { Dice } from "./dice.ts";
 import { BROKEN_POLICIES, CRONS, OPERATION_PROJECTS, OWNER_POLICIES, type World } from "./world.ts";
 
@@ -8,11 +9,11 @@ type Injector = (world: World, dice: Dice) => (() => void) | undefined;
 
 const refused = (status: number, reason: string): Fault => ({ fail: { status, reason } });
 
-/** Gives some of the services' calls a fault. */
+/** Gives some calls of the services, or of a run in one process, a fault. */
 function onCalls(probability: number, fault: (world: World, dice: Dice, call: Call) => Fault | undefined): Injector {
   return (world, dice) =>
     world.deployment.emulator.faults.add((call) => {
-      const stage = world.deployment.stageOf(call.caller);
+      const stage = isProcess(call.caller) ? "process" : world.deployment.stageOf(call.caller);
       return stage && dice.chance(`${stage} ${call.method}`, probability) ? fault(world, dice, call) : undefined;
     });
 }
@@ -68,6 +69,8 @@ const FAULTS = {
   })),
   lostReplies: onCalls(0.15, () => ({ loseReply: true })),
   killedServices: onCalls(0.03, ({ deployment }, dice, { caller }) => {
+    // A process makes all the calls of a run, and should get somewhere.
+    if (isProcess(caller) && dice.chance("spared", 0.6)) return undefined;
     const kill = (): void => deployment.kill(caller);
     return dice.chance("takes effect", 0.5) ? { after: kill } : { before: kill, ...refused(503, "backendError") };
   }),
@@ -117,12 +120,14 @@ const FAULTS = {
   ),
 } satisfies Record<string, Injector>;
 
-/** The last three are in what is started, not in what happens to it. */
+/** The last five are in what is started, not in what happens to it. */
 export const FAULT_NAMES = [
   ...(Object.keys(FAULTS) as (keyof typeof FAULTS)[]),
   "overlappingSchedulers",
   "forcedRuns",
   "prunes",
+  "processBesideServices",
+  "processAlone",
 ] as const;
 export type FaultName = (typeof FAULT_NAMES)[number];
 

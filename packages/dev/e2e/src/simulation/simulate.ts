@@ -1,8 +1,11 @@
 import { HOUR_MS } from "@bqbm/core";
+import type { TriggerOptions } from "../deployment.ts";
+import { startProcess } from "../one-process.ts";
 import { Dice } from "./dice.ts";
 import { seenJobs } from "./evidence.ts";
 import { FAULT_NAMES, type FaultName, inject } from "./faults.ts";
 import { checkGuarantees } from "./guarantees.ts";
+import { awaitProcesses } from "./processes.ts";
 import { Operator } from "./pruning.ts";
 import { watchWrites } from "./watch.ts";
 import { SCOPE, World } from "./world.ts";
@@ -37,7 +40,7 @@ function faultsOf(seed: number): FaultName[] {
   return FAULT_NAMES.filter((name) => dice.chance(name, share));
 }
 
-/** Drives the five services through heartbeats under faults, then through quiet ones, and checks the guarantees. */
+/** Drives the five services, runs in one process, or both, through heartbeats under faults, then through quiet ones, and checks the guarantees. */
 export async function simulate(
   seed: number,
   { faults = faultsOf(seed), heartbeats = FAULTY_HEARTBEATS, inspect }: SimulationOptions = {},
@@ -49,6 +52,8 @@ export async function simulate(
     const watched = watchWrites(world);
     const operator = new Operator(world);
     const runIds: string[] = [];
+    const isAlone = faults.includes("processAlone");
+    if (isAlone) for (const subscription of emulator.pubsub.subscriptions()) subscription.pause();
     for (let heartbeat = 0; heartbeat < heartbeats; heartbeat++) {
       runIds.push(...(await faultyHeartbeat(world, operator, faults, [seed, heartbeat])));
     }
@@ -56,7 +61,8 @@ export async function simulate(
     for (const gap of [QUIET_GAP_MS, QUIET_GAP_MS, 0]) {
       emulator.clock.advance(gap);
       await deployment.settle();
-      runIds.push(await deployment.run({ scope: SCOPE }));
+      if (!isAlone) runIds.push(await deployment.run({ scope: SCOPE }));
+      else runIds.push(...(await awaitProcesses(world, [startProcess(deployment, { scope: SCOPE })], new Dice(seed))));
     }
     if (faults.includes("prunes")) await operator.finish();
     inspect?.(world);
@@ -90,13 +96,17 @@ async function faultyHeartbeat(
   for (const table of world.tables) if (dice.chance(table, 0.5)) world.write(table);
 
   clock.advance(dice.pick("gap", [1, 1, 2, 3, 4]) * HOUR_MS);
-  const runIds = [deployment.trigger({ scope: SCOPE })];
-  if (active.includes("overlappingSchedulers"))
-    runIds.push(deployment.trigger({ scope: { projectIncludeList: ["shop", "depot"] } }));
-  if (active.includes("forcedRuns")) runIds.push(deployment.trigger({ scope: SCOPE, isForceRun: true }));
+  const triggers: TriggerOptions[] = [{ scope: SCOPE }];
+  if (active.includes("overlappingSchedulers")) triggers.push({ scope: { projectIncludeList: ["shop", "depot"] } });
+  if (active.includes("forcedRuns")) triggers.push({ scope: SCOPE, isForceRun: true });
+  const isAlone = faults.includes("processAlone");
+  const runIds = isAlone ? [] : triggers.map((trigger) => deployment.trigger(trigger));
+  const here = [...(isAlone ? triggers : []), ...(active.includes("processBesideServices") ? [{ scope: SCOPE }] : [])];
+  const processes = here.map((trigger) => startProcess(deployment, trigger));
   const pruning = active.includes("prunes") && operator.work(new Dice([seed, "prunes"]));
   // Only the first redeliveries: the others meet the next heartbeat.
   await pubsub.drain(dice.pick("patience", [0, 60_000, 600_000]));
+  runIds.push(...(await awaitProcesses(world, processes, dice)));
   await pruning;
   await deployment.settle(0);
   for (const remove of removers) remove?.();

@@ -97,6 +97,7 @@ async function ordinaryDays(deployment: Deployment) {
     { fallback_policy: { default_policy: { ...SNAPSHOT_POLICY, ...IN_JOBS }, folder_overrides } },
   );
   await deployment.nextDay();
+  await deployment.nextDay(only("shop.sales.same", false));
   expect(deployment.errors()).toEqual([]);
   expect(outcomes(deployment)).toEqual(expect.arrayContaining(["dryRun", "recorded", "unchanged"]));
   expect(await deployment.backups("branch.sales.parts")).toMatchObject([{ place: { partitionCount: 1 } }]);

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { POLICY_FIELD_NAMES, parseTable } from "@bqbm/core";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { POLICY_FIELD_NAMES, parseTable, runTimeOf } from "@bqbm/core";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { BOTH_POLICY, HOST, SNAPSHOT_POLICY } from "../../src/index.ts";
 import { fromRoot } from "../cli/processes.ts";
 import { PLAIN, ROWS, writeState } from "../deploy.ts";
@@ -220,6 +220,25 @@ describe("the views of state and catalog", () => {
   });
 });
 
+it("shows the skips of an unchanged table, which are in neither its state nor its record", async () => {
+  const { deployment, view } = await startMonitored();
+  onTestFinished(() => deployment.close());
+  deployment.emulator.bigquery.createTable(name("same"), PLAIN, ROWS);
+  deployment.uploadPolicy(name("same"), {
+    ...SNAPSHOT_POLICY,
+    backup_only_if_changed: "true",
+    retention_keep_last: "3",
+  });
+  await deployment.run();
+  const time = runTimeOf(await deployment.nextDay());
+  const [[backup], [state]] = [await view("v_backups"), await view("ext_backup_states")];
+  expect([backup.unchanged_until, state.last_backup_at, state.last_snapshot_at].map(Date.parse)).toEqual([
+    time,
+    time,
+    time,
+  ]);
+});
+
 describe("the log table", () => {
   it("has a column for every field that a service logs", () => {
     const { deployment } = monitored;
@@ -234,7 +253,7 @@ describe("the log table", () => {
   it("gives every view all it needs about a run in the rows clustered under that run", async () => {
     const views = readdirSync(`${FOLDER}/views`)
       .map((file) => file.replace(".sql", ""))
-      .filter((view) => /^v_(?!backups|.*grouped)/.test(view));
+      .filter((view) => /^v_(?!backups|unchanged|.*grouped)/.test(view));
     const ofFirstRun = async () => {
       const rows = await Promise.all(views.map((view) => ofRun(view)));
       return rows.map((each) => each.map((row) => JSON.stringify({ ...row, run_rank: undefined })).sort());

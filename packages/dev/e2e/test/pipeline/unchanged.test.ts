@@ -1,7 +1,7 @@
 import { DAY_MS, formatName, isoTime, parseGcsUri, runTimeOf } from "@bqbm/core";
 import { describe, expect, it } from "vitest";
 import { BOTH_POLICY, EXPORT_BUCKET, EXPORT_POLICY, SNAPSHOT_POLICY } from "../../src/index.ts";
-import { deploy, deployWithOrders, ORDERS, PLAIN, ROWS } from "../deploy.ts";
+import { deploy, deployWithOrders, ORDERS, PLAIN, ROWS, storedJson, writeState } from "../deploy.ts";
 
 const ONLY_CHANGED = { backup_only_if_changed: "true" };
 const jobCount = (deployment) => deployment.emulator.bigquery.listJobs().length;
@@ -9,13 +9,14 @@ const expiryOf = (deployment, { place }) =>
   Number(deployment.emulator.bigquery.findTable(formatName(place.table))?.expirationTime);
 
 describe("backup_only_if_changed", () => {
-  it("lets the last backup stand, and moves its expiry as if it had been taken anew", async () => {
+  it("skips the backup, and keeps the last one for as long as the skipped ones would have lasted", async () => {
     const deployment = await deployWithOrders({ policy: { ...BOTH_POLICY, ...ONLY_CHANGED } });
-    await deployment.run();
+    const first = await deployment.run();
+    await deployment.nextDay();
     const runId = await deployment.nextDay();
     await deployment.run();
 
-    const expiresAt = runTimeOf(runId) + 15 * DAY_MS;
+    const expiresAt = runTimeOf(first) + (30 + 15) * DAY_MS;
     const backups = await deployment.backups(ORDERS);
     const snapshot = backups.find(({ place }) => place.method === "snapshot");
     expect(jobCount(deployment)).toBe(2);
@@ -32,6 +33,43 @@ describe("backup_only_if_changed", () => {
 
     await deployment.run({ isForceRun: true });
     expect(jobCount(deployment)).toBe(4);
+    const usedUntil = runTimeOf(runId) + 15 * DAY_MS;
+    expect(expiryOf(deployment, snapshot)).toBe(usedUntil);
+    for (const { place, ...backup } of backups) {
+      expect((await deployment.repository.catalog.read(backup)).value).toMatchObject({
+        unchangedUntil: { runId },
+        place: place.method === "snapshot" ? { expiresAt: isoTime(usedUntil) } : {},
+      });
+    }
+  });
+
+  it("costs one look at each table, and no write of its own", async () => {
+    const deployment = await deploy({ policy: { ...SNAPSHOT_POLICY, ...ONLY_CHANGED }, emulator: { pageSize: 1000 } });
+    const { bigquery, calls } = deployment.emulator;
+    bigquery.createTables(
+      "shop.sales",
+      Array.from({ length: 20 }, (_, index) => `t${index}`),
+      PLAIN,
+    );
+    await deployment.run();
+    await deployment.nextDay();
+    const touched = new Set();
+    calls.observe(({ method, resource }) => /t\d+/.test(resource) && touched.add(method));
+    calls.reset();
+    await deployment.nextDay();
+    await deployment.run();
+    expect([...touched]).toEqual(["bigquery.tables.get"]);
+    expect(calls.count({ method: "bigquery.tables.get" })).toBe(20);
+  });
+
+  it("takes a backup when the operator sets last_backup_at back", async () => {
+    const deployment = await deployWithOrders({ policy: { ...SNAPSHOT_POLICY, ...ONLY_CHANGED } });
+    await deployment.run();
+    await deployment.nextDay();
+    await deployment.nextDay();
+    writeState(deployment, JSON.stringify({ ...storedJson(deployment, "state"), last_backup_at: isoTime(0) }));
+    await deployment.run();
+    expect(jobCount(deployment)).toBe(2);
   });
 
   it("backs up after any kind of change, and only then", async () => {

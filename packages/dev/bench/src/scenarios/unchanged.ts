@@ -1,0 +1,54 @@
+import assert from "node:assert/strict";
+import { DAY_MS } from "@bqbm/core";
+import { BOTH_POLICY, type Fields, SNAPSHOT_POLICY } from "@bqbm/e2e";
+import { createEstate } from "../estate.ts";
+import { Rig } from "../rig.ts";
+import { count, type Figure, type Scenario } from "../scenario.ts";
+import { ESTATE_SCHEDULER, runHere } from "./one-process.ts";
+
+const DAYS = 28;
+const CASES = [
+  {
+    key: "services",
+    label: "five services, snapshots that expire",
+    policy: SNAPSHOT_POLICY,
+    isHere: false,
+    atMost: 1.5,
+  },
+  { key: "process", label: "one process, snapshots that expire", policy: SNAPSHOT_POLICY, isHere: true, atMost: 1.5 },
+  { key: "process_both", label: "one process, snapshots and exports", policy: BOTH_POLICY, isHere: true },
+];
+
+export const unchanged: Scenario = {
+  title: `Calls a day for an unchanged table, over ${DAYS} days`,
+  async measure(size): Promise<Figure[]> {
+    const tables = { quick: 100, normal: 200, full: 2000 }[size];
+    return Promise.all(
+      CASES.map(async ({ key, label, policy, isHere, atMost }) => ({
+        key: `unchanged_calls_${key}`,
+        label: `${count(tables)} tables, ${label}`,
+        value: (await callsOfMonth(policy, tables, isHere)) / tables / DAYS,
+        target: atMost ? { atMost } : undefined,
+      })),
+    );
+  },
+};
+
+function callsOfMonth(policy: Fields, tables: number, isHere: boolean): Promise<number> {
+  const options = { policy: { ...policy, backup_only_if_changed: "true" }, variables: ESTATE_SCHEDULER };
+  return Rig.use({ ...options, stages: isHere ? [] : undefined }, async (rig) => {
+    const { bigquery, calls, clock } = rig.emulator;
+    const { trigger } = createEstate(rig, "estate", { datasets: tables / 100, tables: 100 });
+    const run = (): Promise<unknown> => (isHere ? runHere(rig, { tables, failed: 0 }) : rig.run(trigger));
+    await run();
+    const jobs = bigquery.listJobs().length;
+    let total = 0;
+    for (let day = 0; day < DAYS; day++) {
+      clock.advance(DAY_MS);
+      await run();
+      total += calls.count();
+    }
+    assert.equal(bigquery.listJobs().length, jobs);
+    return total;
+  });
+}

@@ -1,0 +1,75 @@
+import { type DatasetRef, formatGcsUri, type GcsPath } from "@bqbm/core";
+import { ABSENT, type Cloud } from "@bqbm/gcp";
+import { LRUCache } from "lru-cache";
+import { asMetadata, type DocumentText, metadataOf, untilUncontested } from "./documents.ts";
+import { IN_ORDER_BYTES, Listing } from "./listing.ts";
+import { folderOf } from "./paths.ts";
+
+/** Of parsed documents that a reader keeps, counted as their text. */
+const MAX_CACHED_BYTES = 16_000_000;
+
+interface DatasetDocumentType<T> {
+  root: string;
+  file: string;
+  /** Gets "" for a document that does not exist. */
+  parse(text: DocumentText, uri: string): T;
+}
+
+export type DatasetReader<T> = (dataset: DatasetRef) => Promise<T>;
+
+/** One document for each dataset, so that many tables share a read and a write. */
+export class DatasetDocuments<T> {
+  constructor(
+    private readonly cloud: Cloud,
+    private readonly bucket: string,
+    private readonly type: DatasetDocumentType<T>,
+  ) {}
+
+  async read(dataset: DatasetRef): Promise<T> {
+    const location = this.location(dataset);
+    return this.type.parse((await this.cloud.storage.read(location))?.bytes ?? "", formatGcsUri(location));
+  }
+
+  /** A reader for many datasets, whose answers are no older than this call. Small documents come with a listing. */
+  fromNow(): DatasetReader<T> {
+    const { root, parse } = this.type;
+    const listing = new Listing(this.cloud.storage, { bucket: this.bucket, path: `${root}/` }, IN_ORDER_BYTES);
+    const documents = new LRUCache<string, { value: T; bytes: number }>({
+      maxSize: MAX_CACHED_BYTES,
+      sizeCalculation: ({ bytes }) => Math.min(200 + bytes, MAX_CACHED_BYTES),
+      ignoreFetchAbort: true,
+      fetchMethod: async (path) => {
+        const location = { bucket: this.bucket, path };
+        const listed = await listing.find(path, `${root}/`);
+        const text =
+          (listed === null ? "" : listed && metadataOf(listed)) ??
+          (await this.cloud.storage.read(location))?.bytes ??
+          "";
+        return { value: parse(text, formatGcsUri(location)), bytes: text.length };
+      },
+    });
+    return async (dataset) => (await documents.forceFetch(this.location(dataset).path)).value;
+  }
+
+  /**
+   * Changes a document without losing anyone else's change.
+   * @param rewrite From the stored text to the new one, or to undefined to leave it. It may run more than once.
+   */
+  protected async rewrite(
+    dataset: DatasetRef,
+    rewrite: (text: DocumentText, uri: string) => string | undefined,
+  ): Promise<void> {
+    const location = this.location(dataset);
+    const uri = formatGcsUri(location);
+    await untilUncontested(uri, this.cloud.connection.timing, async () => {
+      const { bytes = "", generation = ABSENT } = (await this.cloud.storage.read(location)) ?? {};
+      const json = rewrite(bytes, uri);
+      if (json === undefined || json === bytes.toString()) return generation;
+      return this.cloud.storage.writeJson(location, json, generation, asMetadata(json));
+    });
+  }
+
+  private location({ project, dataset }: DatasetRef): GcsPath {
+    return { bucket: this.bucket, path: folderOf(this.type.root, { project, dataset }) + this.type.file };
+  }
+}
