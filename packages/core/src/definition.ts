@@ -44,6 +44,15 @@ export type RowPolicy = z.infer<typeof rowPolicySchema>;
 
 export const isRecordColumn = (column: Column): boolean => column.type === "RECORD" || column.type === "STRUCT";
 
+const COLUMN_GUARDS = ["policyTags", "dataPolicies", "dataPolicyList", "dataGovernanceTagsInfo"];
+
+const holdsText = (value: unknown): boolean =>
+  value instanceof Object ? Object.values(value).some(holdsText) : typeof value === "string";
+
+/** The options that limit who reads a column, or mask its values. */
+export const guardsOf = (column: Column): Record<string, unknown> =>
+  Object.fromEntries(COLUMN_GUARDS.flatMap((key) => (holdsText(column[key]) ? [[key, column[key]]] : [])));
+
 /** Every column at any depth, with its dotted path. */
 export function allColumns(columns: Column[], parent = ""): { path: string; column: Column }[] {
   return columns.flatMap((column) => [
@@ -69,7 +78,7 @@ export function withColumnOptions(seen: Column[], declared: Column[]): Column[] 
   return seen.map((column) => {
     const same = byName.get(column.name.toLowerCase());
     if (!same) return column;
-    if (same.type !== column.type) return { description: same.description, policyTags: same.policyTags, ...column };
+    if (same.type !== column.type) return { description: same.description, ...guardsOf(same), ...column };
     return column.fields ? { ...same, fields: withColumnOptions(column.fields, same.fields ?? []) } : same;
   });
 }

@@ -1,4 +1,4 @@
-import { faultKind, InputError } from "@bqbm/core";
+import { CloudError, faultKind, InputError } from "@bqbm/core";
 import pRetry from "p-retry";
 import pTimeout from "p-timeout";
 import { toCloudError } from "./errors.ts";
@@ -25,6 +25,11 @@ export interface ConnectionOptions {
 
 const DEFAULT_TIMING: Timing = { deadlineMs: 30_000, retries: 3, pauseMs: 400, gatherMs: 40 };
 
+/** BigQuery counts changes to a table over 10 seconds. With these, the pauses add up to at least 12. */
+const RATE_LIMIT_RETRIES = 2;
+
+const isRateLimited = (error: Error): boolean => error instanceof CloudError && error.reason === "rateLimitExceeded";
+
 /** The one place that knows where Google's clients point, and how patient their calls are. */
 export class Connection {
   readonly project: string;
@@ -49,10 +54,11 @@ export class Connection {
         throw toCloudError(operation, error, this.isCommand);
       });
     return pRetry(once, {
-      retries,
+      retries: retries && retries + RATE_LIMIT_RETRIES,
       minTimeout: pauseMs,
       randomize: true,
-      shouldRetry: ({ error }) => faultKind(error) === "transient",
+      shouldRetry: ({ error, attemptNumber }) =>
+        faultKind(error) === "transient" && (attemptNumber <= retries || isRateLimited(error)),
     });
   }
 

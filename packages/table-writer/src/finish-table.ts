@@ -3,15 +3,14 @@ import {
   allColumns,
   type Column,
   definitionDifferences,
+  encryptionOf,
   formatName,
   Refusal,
-  type RowPolicy,
   type TableDefinition,
   type TableRef,
   tableDefinitionSchema,
 } from "@bqbm/core";
-import type { TableResource } from "@bqbm/gcp";
-import { policiesNotIn } from "@bqbm/gcp";
+import type { JobResource, TableResource } from "@bqbm/gcp";
 import type { TableWork } from "./table-work.ts";
 
 /** The options that a job may not carry along, and that can be set on a table with rows. */
@@ -53,12 +52,14 @@ export function patchIfAny(
 
 /**
  * Gives the target everything that a copy may have left out, and checks it.
+ * @param job The job that wrote the rows.
  * @throws Refusal when it still differs.
  */
 export async function finishTable(
   work: TableWork,
   definition: TableDefinition,
   rows: string | undefined,
+  job: JobResource,
   expiresAt: number | undefined,
 ): Promise<void> {
   const { target } = work.options;
@@ -71,31 +72,17 @@ export async function finishTable(
   };
   if (!isDeepStrictEqual(table.labels ?? {}, definition.labels ?? {})) changes.labels = labels;
   // Tags and keys guard the table, so the target's own are not taken away.
-  for (const key of ["resourceTags", "encryptionConfiguration"] as const) {
-    if (definition[key] && !present[key]) changes[key] = definition[key];
-  }
+  if (definition.resourceTags && !present.resourceTags) changes.resourceTags = definition.resourceTags;
+  if (encryptionOf(definition) && !encryptionOf(present)) changes.encryptionConfiguration = encryptionOf(definition);
   if (table.expirationTime !== expiresAt?.toString()) changes.expirationTime = expiresAt?.toString() ?? null;
 
   const finished = await patchIfAny(work, target, table, changes);
   const [difference] = definitionDifferences(definition, tableDefinitionSchema.parse(finished));
   if (difference)
     throw new Refusal("definitionDiffers", `${formatName(target)} is not as it should be: ${difference}.`);
-  // More rows are those of a writer that is back at work.
-  if (BigInt(table.numRows ?? 0) < BigInt(rows ?? 0)) {
+  // A writer that is back at work may have added rows, or deleted some.
+  const isUntouched = Number(table.lastModifiedTime) <= Number(job.statistics?.endTime);
+  if (isUntouched && BigInt(table.numRows ?? 0) < BigInt(rows ?? 0)) {
     throw new Refusal("rowsMissing", `${formatName(target)} has ${table.numRows} of the ${rows} rows written to it.`);
-  }
-}
-
-/** @throws Refusal unless the target ends up with exactly these policies. */
-export async function finishRowPolicies({ edits, tables, options }: TableWork, wanted: RowPolicy[]): Promise<void> {
-  if (wanted.length === 0) return;
-  await edits.setRowPolicies(options.target, wanted, await tables.rowPolicies(options.target));
-  const present = await tables.rowPolicies(options.target);
-  const [wrong] = [...policiesNotIn(present, wanted), ...policiesNotIn(wanted, present)];
-  if (wrong) {
-    throw new Refusal(
-      "rowAccessPolicy",
-      `Row access policy ${wrong.id} of ${formatName(options.target)} is not as it should be.`,
-    );
   }
 }

@@ -1,6 +1,7 @@
 import {
   DAY_MS,
   digest,
+  encryptionOf,
   formatName,
   isoTime,
   type JobRef,
@@ -11,7 +12,6 @@ import {
   type TableDefinition,
   type TableRef,
 } from "@bqbm/core";
-import type { TablesApi } from "@bqbm/gcp";
 import {
   attemptOf,
   type BigQueryRest,
@@ -23,18 +23,21 @@ import {
   runJob,
   TableEdits,
   type TableResource,
+  type TablesApi,
   toTableReference,
 } from "@bqbm/gcp";
+import { RowGuards, WORKER_POLICY } from "./row-guards.ts";
 
 /** Long enough to resume after a weekend. */
 const SCRATCH_DAYS = 4;
-/** The row access policy that lets whoever does the work read a guarded scratch table. */
-export const WORKER_POLICY = "bqbm_temporary_access";
 
 export const RECOVERY_LABELS = { app: "bqbm_recovery" };
 
 export interface WorkOptions {
-  /** Letters, digits and underscores. Job ids and scratch names follow from it, so equal ids continue the same work. */
+  /**
+   * Up to 63 lower-case letters, digits, `_` and `-`. Job ids and scratch names follow from it, so equal ids continue
+   * the same work.
+   */
   id: string;
   target: TableRef;
   /** That of the target's dataset. */
@@ -52,22 +55,28 @@ export type Copy = Omit<NonNullable<JobConfiguration["copy"]>, "sourceTable" | "
 /** A table, a partition (`$id`) or a moment (`@ms`) by the name that the API knows it by. */
 export const decorated = (ref: TableRef, decorator: string): TableRef => ({ ...ref, table: ref.table + decorator });
 
+/** How the names of all scratch tables of one piece of work start. */
+export const scratchPrefix = (id: string, target: TableRef): string =>
+  `${SCRATCH_PREFIX}${digest([id, formatName(target)], 16)}_`;
+
 /** The jobs and scratch tables that it takes to write one table. Every step can be repeated, and then runs no job. */
 export class TableWork {
   readonly edits: TableEdits;
   readonly tables: TablesApi;
+  readonly guards: RowGuards;
   private readonly jobs: JobsApi;
   private readonly scratchTables = new Map<string, TableRef>();
   /** Who we are, as IAM names it. BigQuery tells with the first job. */
-  private worker: string | undefined;
+  worker: string | undefined;
   private signal: AbortSignal | undefined;
 
   constructor(
-    private readonly rest: BigQueryRest,
+    readonly rest: BigQueryRest,
     readonly options: WorkOptions,
   ) {
     this.edits = new TableEdits(rest);
     this.tables = this.edits.tables;
+    this.guards = new RowGuards(this.edits);
     this.jobs = new JobsApi(rest);
     this.signal = options.signal;
   }
@@ -98,20 +107,30 @@ export class TableWork {
     this.signal = undefined;
   }
 
+  /** A step's first job, if it has been started. */
+  findJob(step: string): Promise<JobResource | undefined> {
+    return this.jobs.find(attemptOf(this.job(step), 0));
+  }
+
   async hasStarted(step: string): Promise<boolean> {
-    return (await this.jobs.find(attemptOf(this.job(step), 0))) !== undefined;
+    return (await this.findJob(step)) !== undefined;
   }
 
   /** Creates an empty scratch table beside the target, guarded by the policies before it has any row. */
   async createScratch(name: string, definition: TableDefinition, rowPolicies: RowPolicy[]): Promise<TableRef> {
     const ref = this.scratch(name);
     await this.edits.create(ref, { ...storageOf(definition), expirationTime: String(this.scratchExpiry()) });
-    await this.edits.setRowPolicies(ref, rowPolicies, []);
+    await this.guards.add(ref, rowPolicies);
     return ref;
   }
 
   /** Copies a snapshot, or a table at a past moment, to a scratch table. Its row access policies come along. */
-  async copyToScratch(name: string, from: TableRef, operationType: "RESTORE" | "COPY"): Promise<TableRef> {
+  async copyToScratch(
+    name: string,
+    from: TableRef,
+    operationType: "RESTORE" | "COPY",
+    definition: TableDefinition,
+  ): Promise<TableRef> {
     const ref = this.scratch(name);
     // A table that the job makes would inherit the expiry, and lose its old partitions at once.
     if (this.options.datasetExpiresPartitions && operationType === "RESTORE") {
@@ -119,11 +138,16 @@ export class TableWork {
       if (source?.definition.timePartitioning) await this.createScratch(name, source.definition, []);
     }
     const destinationExpirationTime = isoTime(this.scratchExpiry());
-    await this.copy(name, from, ref, { operationType, writeDisposition: "WRITE_EMPTY", destinationExpirationTime });
+    await this.copy(name, from, ref, {
+      operationType,
+      writeDisposition: "WRITE_EMPTY",
+      destinationExpirationTime,
+      destinationEncryptionConfiguration: encryptionOf(definition),
+    });
     return ref;
   }
 
-  /** Puts a scratch table under these policies, and lets us read all of it. Does nothing before the first job. */
+  /** Puts a scratch table under these policies, and lets us read all of it. */
   async guard(scratch: TableRef, rowPolicies: RowPolicy[]): Promise<void> {
     if (rowPolicies.length > 0) await this.admitWorker(scratch, WORKER_POLICY, rowPolicies);
   }
@@ -143,21 +167,26 @@ export class TableWork {
     return table;
   }
 
+  /** Has `cleanUp` drop a scratch table that an earlier process made. */
+  dropLater(scratch: TableRef): void {
+    this.scratchTables.set(scratch.table, scratch);
+  }
+
   /** Drops the scratch tables. One that cannot be dropped expires by itself. */
   async cleanUp(): Promise<void> {
     await Promise.allSettled([...this.scratchTables.values()].map((ref) => this.edits.drop(ref)));
   }
 
   private async admitWorker(scratch: TableRef, id: string, others: RowPolicy[]): Promise<void> {
-    if (!this.worker) return;
-    const ours = { id, filter: "TRUE", grantees: [this.worker] };
-    await this.edits.setRowPolicies(scratch, [ours, ...others], await this.tables.rowPolicies(scratch));
+    // Only a job tells who we are.
+    if (!this.worker) await this.run("who", { query: { query: "SELECT 1", useLegacySql: false } });
+    await this.guards.set(scratch, [{ id, filter: "TRUE", grantees: [this.worker ?? ""] }, ...others]);
   }
 
   private scratch(name: string): TableRef {
     const { id, target } = this.options;
-    const ref = { ...target, table: `${SCRATCH_PREFIX}${digest([id, formatName(target)], 16)}_${name}` };
-    this.scratchTables.set(name, ref);
+    const ref = { ...target, table: scratchPrefix(id, target) + name };
+    this.dropLater(ref);
     return ref;
   }
 

@@ -1,257 +1,237 @@
 import {
+  asStored,
   type ExistingTable,
+  encryptionOf,
   expiryThreatens,
   formatName,
   isPartial,
   isPermanent,
-  messageOf,
   needsSwap,
   policiesToKeep,
   Refusal,
-  type RowPolicy,
-  storageOf,
-  type TableDefinition,
-  type TableRef,
   tableDefinitionSchema,
-  undoCommand,
   type Write,
-  type WriteMode,
-  withPolicyTags,
+  withColumnGuards,
   writeRefusal,
 } from "@bqbm/core";
-import type { SnapshotRecord } from "@bqbm/gcp";
-import { JobFailed } from "@bqbm/gcp";
-import { changesTowards, finishRowPolicies, finishTable, patchIfAny } from "./finish-table.ts";
-import { takeSafetySnapshot } from "./safety-snapshot.ts";
-import { type Copy, decorated, type TableWork, WORKER_POLICY } from "./table-work.ts";
+import type { JobResource, SnapshotRecord } from "@bqbm/gcp";
+import { changesTowards, finishTable, patchIfAny } from "./finish-table.ts";
+import { tableAt } from "./history.ts";
+import { interruptedWrites, listScratchTables, saveForInterrupted, workLabels } from "./interrupted.ts";
+import { Publisher } from "./publish.ts";
+import { aliased } from "./row-guards.ts";
+import { SafetySnapshots } from "./safety-snapshots.ts";
+import type { TableWork } from "./table-work.ts";
+import { existingTarget, makeRoom, PUBLISH } from "./target.ts";
+import { type Built, type TableWrite, Unsettled, unsettled, type Written, written } from "./write.ts";
 
-/** Marks a target that was created empty, for its rows to follow. */
-const PLACEHOLDER_LABEL = "bqbm_placeholder";
-const PUBLISH = "publish";
-
-/** A scratch table that holds exactly the rows to write, partitioned as they should be. */
-export interface Built {
-  scratch: TableRef;
-  /** What the table should be like in the end. */
-  definition: TableDefinition;
-  /** The policies that the scratch table is under. A target that has its own keeps those. */
-  rowPolicies: RowPolicy[];
-  /** With `overwrite`: replace only these partitions. Each must have rows. */
-  partitions?: string[];
-  /** How many rows there are to write, if that is known. A scratch table with fewer is refused. */
-  rows?: string;
-}
-
-export interface TableWrite {
-  mode: WriteMode;
-  /** Fills a scratch table. It is told of the table that is there now. */
-  build(existing: ExistingTable | undefined): Promise<Built>;
-  /** Also saves a table that is appended to, unless a snapshot would miss some of its rows. */
-  savesBeforeAppend?: boolean;
-  /** Called before the target changes. If it throws, the target does not. */
-  onSaved?(safety: SnapshotRecord): Promise<void>;
-  /** Present when work under this id may have begun before, with the last safety snapshot that it took. */
-  resumed?: { safety?: SnapshotRecord };
-  /** When a new table is to expire. By default never. */
-  expiresAt?: number;
-}
-
-export interface Written {
-  /** Those written, which under `append` or with partitions are not all of the table's. */
-  rows: string;
-  safety?: SnapshotRecord;
-}
-
-/** The target may have changed. The same work, under the same id, finds out and finishes. */
-export class Unsettled extends Refusal {
-  override readonly name: string = "Unsettled";
-}
-
-/**
- * Builds a table beside the target, checks it, saves the target and only then changes it.
- * @throws Unsettled. After any other error the target is as it was.
- */
-export async function writeTable(work: TableWork, request: TableWrite): Promise<Written> {
-  const { target } = work.options;
-  const { mode, resumed } = request;
-  const step: WriteStep = { work, safety: resumed?.safety, isOpen: resumed !== undefined };
-  try {
-    const isUnderWay = step.isOpen && (await work.hasStarted(PUBLISH));
-    const found = mode === "create" ? undefined : await existingTarget(work);
-    // In the middle of a swap there is no target, and only the safety snapshot knows what it was like.
-    step.isOpen = isUnderWay || (!found && step.safety !== undefined);
-    const existing = step.safety && step.isOpen ? savedTable(step.safety, found) : found;
-    const built = await request.build(existing);
-    const write = await withTargetControls(work, { ...built, target, mode }, existing);
-    const expiresAt = existing ? existing.expiresAt : request.expiresAt;
-
-    if (!isUnderWay) {
-      const current = await saveTarget(step, write, request);
-      write.rowPolicies = policiesToKeep(write.rowPolicies, current);
-      if (current && isPartial(write) && write.rowPolicies.length > 0) await work.seal(write.scratch);
-      else await work.guard(write.scratch, write.rowPolicies);
-      await clearWay(step, write, current, expiresAt);
-    }
-    await publish(step, write, existing);
-    await finishRowPolicies(work, write.rowPolicies);
-    if (!existing || !isPartial(write)) {
-      await finishTable(work, write.definition, write.rows, expiresAt);
-    }
-    return { rows: write.rows, safety: step.safety };
-  } catch (error) {
-    if (!step.isOpen) throw error;
-    const undo = step.safety ? ` To undo: ${undoCommand(step.safety)}` : "";
-    const message = `${messageOf(error)} ${formatName(target)} may have changed.${undo}`;
-    throw new Unsettled(isPermanent(error) ? error.reason : "interrupted", message, { cause: error });
-  }
-}
-
-interface WriteStep {
-  work: TableWork;
-  safety?: SnapshotRecord;
-  /** True while the target may differ from what it was. */
-  isOpen: boolean;
-}
+/** How often `writeToTheEnd` takes the write up again when its outcome is unknown. */
+const SETTLE_ATTEMPTS = 3;
 
 type Staged = Write & Built & { rows: string };
 
-async function existingTarget({ edits, options }: TableWork): Promise<ExistingTable | undefined> {
-  const table = await edits.inspect(options.target);
-  if (!table || (table.definition.labels?.[PLACEHOLDER_LABEL] && table.rows === "0" && !table.hasStreamingBuffer)) {
-    return undefined;
+/**
+ * Builds a table beside the target, checks it, saves the target and only then changes it. Every row that it replaces
+ * is in the undo, whoever writes meanwhile. Call `work.cleanUp()` afterwards, unless it threw `Unsettled`.
+ * @throws Unsettled. After any other error the target is as it was.
+ */
+export async function writeTable(work: TableWork, request: TableWrite): Promise<Written> {
+  const write = new GuardedWrite(work, request);
+  try {
+    return await write.run();
+  } catch (error) {
+    throw write.isOpen ? unsettled(work, error, write.undo()) : error;
   }
-  return { ...table, rowPolicies: table.rowPolicies.filter(({ id }) => id !== WORKER_POLICY) };
+}
+
+/** As `writeTable`, for a caller with no journal: after a call that went unanswered, it finds out and goes on. */
+export async function writeToTheEnd(work: TableWork, request: TableWrite): Promise<Written> {
+  const saved = [...(request.resumed?.saved ?? [])];
+  const onSaved = async (record: SnapshotRecord): Promise<void> => {
+    await request.onSaved?.(record);
+    if (!saved.some(({ id }) => id === record.id)) saved.push(record);
+  };
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await writeTable(work, { ...request, onSaved, resumed: attempt > 1 ? { saved } : request.resumed });
+    } catch (error) {
+      if (!(error instanceof Unsettled && error.reason === "interrupted") || attempt === SETTLE_ATTEMPTS) throw error;
+    }
+  }
+}
+
+class GuardedWrite {
+  /** True while the target may differ from what it was. */
+  isOpen: boolean;
+  private safety: SafetySnapshots;
+  private publisher: Publisher | undefined;
+
+  constructor(
+    private readonly work: TableWork,
+    private readonly request: TableWrite,
+  ) {
+    this.isOpen = request.resumed !== undefined;
+    this.safety = new SafetySnapshots(work, request);
+  }
+
+  undo(): Written["saved"] {
+    return this.publisher?.undo() ?? this.safety.whole();
+  }
+
+  async run(): Promise<Written> {
+    const { work, request } = this;
+    const { target } = work.options;
+    const started = request.resumed && (await work.findJob(PUBLISH));
+    const found = await existingTarget(work);
+    const leftovers = await this.takeOver(!found && !started);
+    // In the middle of a swap there is no target, and only the safety snapshot knows what it was like.
+    const { latest } = this.safety;
+    this.isOpen = started !== undefined || (!found && latest !== undefined);
+    const before = this.isOpen ? latest && savedTable(latest, found) : found;
+    const built = await request.build(before);
+    const write = await this.stage({ ...built, target, mode: request.mode }, before);
+    const expiresAt = before ? before.expiresAt : request.expiresAt;
+
+    const disposition = started ? started.configuration?.copy?.writeDisposition : await this.clearWay(write, expiresAt);
+    const job = await this.publish(write, before, disposition);
+    await work.guards.require(target, write.rowPolicies);
+    if (job && (disposition === "WRITE_EMPTY" || !isPartial(write))) {
+      await finishTable(work, write.definition, write.rows, job, expiresAt);
+    }
+    for (const scratch of leftovers) work.dropLater(scratch);
+    return written(work, write.rows, this.undo(), this.safety.notes);
+  }
+
+  /** Deals with earlier writes to the target that were killed. @returns Their scratch tables. */
+  private async takeOver(isTargetGone: boolean): Promise<Built["scratch"][]> {
+    const { work, request } = this;
+    const { id, target } = work.options;
+    const all = interruptedWrites(request.scratchTables ?? (await listScratchTables(work.tables, target)), target);
+    for (const interrupted of all.filter((each) => each.id !== id)) {
+      const saved = await saveForInterrupted(work, interrupted, isTargetGone, request.onSaved);
+      if (saved && isTargetGone && !request.resumed?.saved.length) {
+        this.safety = new SafetySnapshots(work, { ...request, resumed: { saved: [saved] } });
+      }
+    }
+    return all.flatMap(({ leftovers }) => leftovers);
+  }
+
+  /** Checks the scratch table, and gives it the target's present column guards, so that the rows arrive with them. */
+  private async stage(write: Write & Built, existing: ExistingTable | undefined): Promise<Staged> {
+    const { work } = this;
+    const refusal = existing && !this.isOpen && writeRefusal(write, { ...existing, hasStreamingBuffer: false });
+    if (refusal) throw refusal;
+    const table = await work.read(write.scratch);
+    const { numRows = "0" } = table;
+    if (BigInt(numRows) < BigInt(write.rows ?? 0)) {
+      throw new Refusal(
+        "rowsMissing",
+        `Only ${numRows} of ${write.rows} rows arrived in ${formatName(write.scratch)}.`,
+      );
+    }
+    const fields = withColumnGuards(asStored(write.definition.schema.fields), existing?.definition.schema.fields ?? []);
+    const { clustering } = existing && isPartial(write) ? existing.definition : write.definition;
+    const encryptionConfiguration = encryptionOf(existing?.definition ?? {}) ?? encryptionOf(write.definition);
+    const definition = { ...write.definition, schema: { fields }, clustering, encryptionConfiguration };
+    const changes = changesTowards(definition, tableDefinitionSchema.parse(table), ["clustering"]);
+    await patchIfAny(work, write.scratch, table, changes);
+    const rows = (write.partitions && write.rows) ?? numRows;
+    return { ...write, definition, rowPolicies: policiesToKeep(write.rowPolicies, existing), rows };
+  }
+
+  /**
+   * Looks at the target once more, since building takes time. Saves it, and removes what would hinder the copy or
+   * delete its rows.
+   * @returns How the copy is to write. Where there is no table, it must not replace one that has just appeared.
+   */
+  private async clearWay(write: Staged, expiresAt: number | undefined): Promise<string | undefined> {
+    const { work, safety } = this;
+    const { edits, options } = work;
+    const existing = await existingTarget(work);
+    const refusal = existing && writeRefusal(write, existing);
+    if (refusal) throw refusal;
+    write.rowPolicies = policiesToKeep(write.rowPolicies, existing);
+    const isSwap = existing !== undefined && needsSwap(write, existing);
+    await this.guardScratch(write, existing && !isSwap);
+    if (existing) await this.saveTarget(write, existing, isSwap);
+
+    work.commit();
+    // The copy may take the scratch table's expiry along, and finishing it days later still needs that table.
+    const mark = (): Promise<unknown> =>
+      edits.patch(write.scratch, {
+        expirationTime: expiresAt?.toString() ?? null,
+        labels: workLabels(options.id, safety.latestStep),
+      });
+    await mark();
+    this.isOpen = true;
+    if (existing && !isSwap) return write.mode === "append" ? "WRITE_APPEND" : "WRITE_TRUNCATE";
+    // The same work in another terminal may have come first. Then the table there is the new one.
+    if (existing && (await work.hasStarted(PUBLISH))) return "WRITE_EMPTY";
+    if (existing) await edits.drop(write.target);
+    if (safety.latest) {
+      await safety.saveDropped();
+      await mark();
+    }
+    await makeRoom(work, write.definition);
+    return "WRITE_EMPTY";
+  }
+
+  /** A copy takes the scratch table's policies along, and they must not have the names of a target's that stays. */
+  private guardScratch(write: Staged, targetStays: boolean | undefined): Promise<void> {
+    const { scratch, rowPolicies } = write;
+    if (!targetStays) return this.work.guard(scratch, rowPolicies);
+    return isPartial(write) && rowPolicies.length > 0
+      ? this.work.seal(scratch)
+      : this.work.guard(scratch, aliased(rowPolicies));
+  }
+
+  /** Our own changes to the target come before the snapshot, so that any change after it is someone else's. */
+  private async saveTarget(write: Staged, existing: ExistingTable, isSwap: boolean): Promise<void> {
+    const { work } = this;
+    const { target, now } = work.options;
+    const { timePartitioning = {} } = existing.definition;
+    const liftsExpiry = !isSwap && expiryThreatens(write, existing, now());
+    if (existing.rowPolicies.length > 0) {
+      // Time travel on a guarded table takes a right of its own, whose lack must show before anything is replaced.
+      await tableAt(work.tables, target, existing.modifiedAt);
+      await work.guards.require(target, existing.rowPolicies);
+    }
+    if (liftsExpiry) await work.edits.setPartitionExpiry(target, timePartitioning, null);
+    try {
+      const present = liftsExpiry || existing.rowPolicies.length > 0 ? await existingTarget(work) : existing;
+      await this.safety.savePresent({ ...existing, ...present, definition: existing.definition });
+    } catch (error) {
+      const { expirationMs } = timePartitioning;
+      if (liftsExpiry && expirationMs) await work.edits.setPartitionExpiry(target, timePartitioning, expirationMs);
+      throw error;
+    }
+  }
+
+  /** @returns The job, if one wrote all the rows. */
+  private async publish(
+    write: Staged,
+    before: ExistingTable | undefined,
+    writeDisposition: string | undefined,
+  ): Promise<JobResource | undefined> {
+    const { scratch, partitions, definition, rows } = write;
+    const publisher = new Publisher(this.work, this.safety, write.rowPolicies);
+    this.publisher = publisher;
+    const copy = { writeDisposition, destinationEncryptionConfiguration: encryptionOf(definition) };
+    const isNew = writeDisposition === "WRITE_EMPTY";
+    try {
+      if (!partitions || isNew) return await publisher.copyTable(scratch, copy, rows);
+      await publisher.copyPartitions(scratch, partitions, copy);
+      return undefined;
+    } catch (error) {
+      if (!isPermanent(error) || !(await publisher.isOver(error))) throw error;
+      error.message += await publisher.putBack(before, isNew);
+      this.isOpen = false;
+      throw error;
+    }
+  }
 }
 
 function savedTable({ definition, rowPolicies = [], rows }: SnapshotRecord, found?: ExistingTable): ExistingTable {
-  return { type: "TABLE", hasStreamingBuffer: false, modifiedAt: 0, ...found, rows, definition, rowPolicies };
-}
-
-/** Checks the scratch table, and gives it the target's present policy tags, so that the rows arrive with them. */
-async function withTargetControls(
-  work: TableWork,
-  write: Write & Built,
-  existing: ExistingTable | undefined,
-): Promise<Staged> {
-  const refusal = existing && writeRefusal(write, { ...existing, hasStreamingBuffer: false });
-  if (refusal) throw refusal;
-  const table = await work.read(write.scratch);
-  const { numRows = "0" } = table;
-  if (BigInt(numRows) < BigInt(write.rows ?? 0)) {
-    throw new Refusal("rowsMissing", `Only ${numRows} of ${write.rows} rows arrived in ${formatName(write.scratch)}.`);
-  }
-  const fields = withPolicyTags(write.definition.schema.fields, existing?.definition.schema.fields ?? []);
-  const { clustering } = existing && isPartial(write) ? existing.definition : write.definition;
-  const definition = { ...write.definition, schema: { fields }, clustering };
-  const changes = changesTowards(definition, tableDefinitionSchema.parse(table), ["clustering"]);
-  await patchIfAny(work, write.scratch, table, changes);
-  const rows = (write.partitions && write.rows) ?? numRows;
-  return { ...write, definition, rowPolicies: policiesToKeep(write.rowPolicies, existing), rows };
-}
-
-/** Looks at the target once more, since building takes time, and snapshots what is about to be replaced. */
-async function saveTarget(step: WriteStep, write: Staged, request: TableWrite): Promise<ExistingTable | undefined> {
-  const { onSaved, savesBeforeAppend } = request;
-  const existing = await existingTarget(step.work);
-  const refusal = existing && writeRefusal(write, existing);
-  if (refusal) throw refusal;
-  if (existing && (write.mode === "overwrite" || (savesBeforeAppend && !existing.hasStreamingBuffer))) {
-    step.safety = await takeSafetySnapshot(step.work, existing);
-    await onSaved?.(step.safety);
-  }
-  return existing;
-}
-
-/** Removes what would hinder the copy, or delete its rows. */
-async function clearWay(
-  step: WriteStep,
-  write: Staged,
-  existing: ExistingTable | undefined,
-  expiresAt?: number,
-): Promise<void> {
-  const { edits, options } = step.work;
-  step.work.commit();
-  // The copy may take the scratch table's expiry along, and finishing it days later still needs that table.
-  await edits.patch(write.scratch, { expirationTime: expiresAt?.toString() ?? null });
-  step.isOpen = true;
-  if (!existing || needsSwap(write, existing)) {
-    // The same work in another terminal may have come first. Then the table there is the new one.
-    if (existing && (await step.work.hasStarted(PUBLISH))) return;
-    if (existing) await edits.drop(write.target);
-    await makeRoom(step.work, write.definition);
-  } else if (expiryThreatens(write, existing, options.now())) {
-    await edits.setPartitionExpiry(write.target, existing.definition.timePartitioning ?? {}, null);
-  }
-}
-
-/** A table that the job makes would inherit the dataset's partition expiry, and lose its old partitions at once. */
-async function makeRoom({ edits, options }: TableWork, definition: TableDefinition): Promise<void> {
-  if (!options.datasetExpiresPartitions || !definition.timePartitioning) return;
-  await edits.create(options.target, { ...storageOf(definition), labels: { [PLACEHOLDER_LABEL]: "true" } });
-}
-
-async function publish(step: WriteStep, write: Staged, before: ExistingTable | undefined): Promise<void> {
-  const { work } = step;
-  const { scratch, target, mode } = write;
-  const partitions = before && write.partitions;
-  const writeDisposition = { create: "WRITE_EMPTY", overwrite: "WRITE_TRUNCATE", append: "WRITE_APPEND" }[mode];
-  const { encryptionConfiguration } = before?.definition.encryptionConfiguration ? before.definition : write.definition;
-  const copy = { writeDisposition, destinationEncryptionConfiguration: encryptionConfiguration };
-  const done: string[] = [];
-  const nameOf = (id?: string): string => (id === partitions?.[0] ? PUBLISH : `${PUBLISH}_${id}_p`);
-  try {
-    if (!partitions) await work.copy(PUBLISH, scratch, target, copy);
-    for (const id of partitions ?? []) {
-      await copyPartition(work, nameOf(id), scratch, id, write.rowPolicies, copy);
-      done.push(id);
-    }
-  } catch (error) {
-    // A job that was refused outright has changed nothing either.
-    const isOver =
-      error instanceof JobFailed || (isPermanent(error) && !(await work.hasStarted(nameOf(partitions?.[done.length]))));
-    if (isOver) await putBack(step, before, done);
-    throw error;
-  }
-}
-
-/** The policy that one copy takes along must be off the target again before the next. */
-async function copyPartition(
-  work: TableWork,
-  step: string,
-  scratch: TableRef,
-  id: string,
-  rowPolicies: RowPolicy[],
-  copy: Copy,
-): Promise<void> {
-  if (rowPolicies.length > 0) await Promise.all([work.seal(scratch), finishRowPolicies(work, rowPolicies)]);
-  await work.copy(step, decorated(scratch, `$${id}`), decorated(work.options.target, `$${id}`), copy);
-}
-
-/** Undoes all that was done to the target before a job failed. */
-async function putBack(step: WriteStep, before: ExistingTable | undefined, partitions: string[]): Promise<void> {
-  const { work, safety } = step;
-  const { target } = work.options;
-  const isGone = !(await existingTarget(work));
-  // The placeholder, if there is one.
-  if (isGone && work.options.datasetExpiresPartitions) await work.edits.drop(target);
-  if (before && safety && (isGone || partitions.length > 0)) {
-    const saved = await work.copyToScratch("undo", safety.place.table, "RESTORE");
-    if (isGone) {
-      await makeRoom(work, tableDefinitionSchema.parse(await work.read(saved)));
-      await work.copy("undo_all", saved, target, { writeDisposition: "WRITE_EMPTY" });
-      await finishTable(work, before.definition, safety.rows, before.expiresAt);
-    } else await work.edits.patch(saved, { clustering: before.definition.clustering ?? null });
-    for (const id of partitions) {
-      const [from, to] = [decorated(saved, `$${id}`), decorated(target, `$${id}`)];
-      if (Number((await work.tables.findTable(from))?.numRows ?? 0) === 0) await work.edits.drop(to);
-      else
-        await copyPartition(work, `undo_${id}_p`, saved, id, before.rowPolicies, {
-          writeDisposition: "WRITE_TRUNCATE",
-        });
-    }
-    await finishRowPolicies(work, before.rowPolicies);
-  }
-  const partitioning = before?.definition.timePartitioning;
-  if (partitioning?.expirationMs) await work.edits.setPartitionExpiry(target, partitioning, partitioning.expirationMs);
-  step.isOpen = false;
+  const present = found?.rowPolicies.length ? found.rowPolicies : rowPolicies;
+  return { type: "TABLE", hasStreamingBuffer: false, modifiedAt: 0, ...found, rows, definition, rowPolicies: present };
 }

@@ -35,7 +35,7 @@ export function upload(file: string, name: string, options: UploadOptions): Prom
     const before = counted(Number(plan.existing?.rows ?? 0), "row");
     const effect = {
       create: `Create ${table}.`,
-      append: `Add them to the ${before} of ${table}.`,
+      append: `Add them to the ${before} of ${table}. A safety snapshot keeps those for ${SAFETY_SNAPSHOT_DAYS} days.`,
       overwrite: `Replace the ${before} of ${table}. A safety snapshot keeps them for ${SAFETY_SNAPSHOT_DAYS} days.`,
     }[action];
     const lines = [`${file} is whole: ${counted(rows, "row")} of ${source} as of ${header.instant}.`, effect];
@@ -48,7 +48,8 @@ export function upload(file: string, name: string, options: UploadOptions): Prom
     const done = await watch("Uploading", rows, (watcher) => carryOut(session, plan, { ...watcher, onSaved }));
     if (options.json) printJson({ ...facts, ...done });
     else {
-      print(`Wrote ${counted(rows, "row")} to ${table}${rows > 0 ? ` through ${PATHS[done.path]}` : ""}.`);
+      print(`Wrote ${counted(rows, "row")} to ${table}${rows > 0 && done.path ? ` through ${PATHS[done.path]}` : ""}.`);
+      print(...done.warnings.map((warning) => `warning: ${warning}`));
       if (done.undo) print(`To undo: ${done.undo}`);
     }
     return EXIT.ok;

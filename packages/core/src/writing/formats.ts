@@ -1,5 +1,5 @@
 // What happens to each type on its way through an exported file and back.
-import { allColumns, type Column, isIngestionPartitioned, type TableDefinition } from "../definition.ts";
+import { allColumns, type Column, guardsOf, isIngestionPartitioned, type TableDefinition } from "../definition.ts";
 import { quoteIdentifier, quoteTable, type TableRef } from "../names.ts";
 import { type ExportOptions, exportFormatParts, type Policy } from "../policy/policy.ts";
 import { apiType } from "./layout.ts";
@@ -70,18 +70,22 @@ export function stagedColumns(options: ExportOptions, columns: Column[]): Column
   const types = textTypes(options);
   const stage = (column: Column): Column => {
     if (column.fields) return { ...column, fields: column.fields.map(stage) };
-    const { name, mode, policyTags } = column;
-    return types.includes(column.type) ? { name, type: "STRING", mode, policyTags } : column;
+    const { name, mode } = column;
+    return types.includes(column.type) ? { name, type: "STRING", mode, ...guardsOf(column) } : column;
   };
   return allColumns(columns).some(({ column }) => types.includes(column.type)) ? columns.map(stage) : undefined;
 }
 
-/** The statement that moves staged rows into their table, casting where the two differ in type. */
+/**
+ * The statement that moves staged rows into their table, casting where the two differ in type.
+ * @param instant Reads the rows as they were then.
+ */
 export function insertStatement(
   to: TableRef,
   wanted: TableDefinition,
   from: TableRef,
   staged: TableDefinition,
+  instant?: number,
 ): string {
   const columns = wanted.schema.fields.map((column, index) => {
     const name = quoteIdentifier(column.name);
@@ -89,7 +93,8 @@ export function insertStatement(
   });
   if (isIngestionPartitioned(staged)) columns.unshift({ name: "_PARTITIONTIME", value: "_PARTITIONTIME" });
   const [names, values] = [columns.map(({ name }) => name), columns.map(({ value }) => value)];
-  return `INSERT INTO ${quoteTable(to)} (${names.join(", ")}) SELECT ${values.join(", ")} FROM ${quoteTable(from)} AS ${ROW}`;
+  const then = instant === undefined ? "" : ` FOR SYSTEM_TIME AS OF TIMESTAMP_MILLIS(${instant})`;
+  return `INSERT INTO ${quoteTable(to)} (${names.join(", ")}) SELECT ${values.join(", ")} FROM ${quoteTable(from)} AS ${ROW}${then}`;
 }
 
 function converted(value: string, column: Column, staged: Column, depth: number): string {

@@ -1,4 +1,4 @@
-import { allColumns, type Column, partitionColumn, type TableDefinition } from "../definition.ts";
+import { allColumns, type Column, guardsOf, partitionColumn, type TableDefinition } from "../definition.ts";
 
 /** GoogleSQL's names for the types that the API also knows by an older one. */
 const API_TYPES: Record<string, string> = { INT64: "INTEGER", FLOAT64: "FLOAT", BOOL: "BOOLEAN", STRUCT: "RECORD" };
@@ -24,41 +24,65 @@ export function describeLayout(definition: TableDefinition): string {
 /** What a table needs to hold its rows. A partition expiry would delete them, and a required filter hinder reading. */
 export function storageOf(definition: TableDefinition): TableDefinition {
   const { schema, timePartitioning, rangePartitioning, clustering } = definition;
-  const { defaultCollation, defaultRoundingMode, encryptionConfiguration } = definition;
+  const { defaultCollation, defaultRoundingMode } = definition;
   return {
-    schema,
+    schema: { ...schema, fields: asStored(schema.fields) },
     timePartitioning: timePartitioning && { type: timePartitioning.type ?? "DAY", field: timePartitioning.field },
     rangePartitioning,
     clustering,
     defaultCollation,
     defaultRoundingMode,
-    encryptionConfiguration,
+    encryptionConfiguration: encryptionOf(definition),
   };
 }
 
-export const policyTagsOf = (column: Column): string[] => (column.policyTags as { names?: string[] })?.names ?? [];
+/** A table's key as a job or a new table may name it. BigQuery reports the key's version, and refuses to be given one. */
+export function encryptionOf({
+  encryptionConfiguration,
+}: Pick<TableDefinition, "encryptionConfiguration">): { kmsKeyName: string } | undefined {
+  const kmsKeyName = encryptionConfiguration?.kmsKeyName?.replace(/\/cryptoKeyVersions\/[^/]*$/, "");
+  return kmsKeyName ? { kmsKeyName } : undefined;
+}
 
-/** Gives each column the policy tag that its namesake in `guarded` has, if that has one. */
-export function withPolicyTags(columns: Column[], guarded: Column[]): Column[] {
+/** No job may write to a generated column, so its values come back in a plain one, as they do in BigQuery's own copies. */
+export const asStored = (columns: Column[]): Column[] => columns.map(({ generatedColumn: _, ...column }) => column);
+
+/** For a load into a table that exists. One that names tags needs the right to set them, and data policies are refused. */
+export function withoutGuards(columns: Column[]): Column[] {
+  return asStored(columns).map((column) => {
+    const guards = guardsOf(column);
+    const rest = Object.fromEntries(Object.entries(column).filter(([key]) => !(key in guards))) as Column;
+    return column.fields ? { ...rest, fields: withoutGuards(column.fields) } : rest;
+  });
+}
+
+/** Gives each column the tags and data policies that its namesake in `guarded` has. */
+export function withColumnGuards(columns: Column[], guarded: Column[]): Column[] {
   const byName = new Map(guarded.map((column) => [column.name.toLowerCase(), column]));
   return columns.map((column) => {
     const other = byName.get(column.name.toLowerCase());
     if (!other) return column;
-    if (column.fields) return { ...column, fields: withPolicyTags(column.fields, other.fields ?? []) };
-    return policyTagsOf(other).length > 0 ? { ...column, policyTags: other.policyTags } : column;
+    if (column.fields) return { ...column, fields: withColumnGuards(column.fields, other.fields ?? []) };
+    return { ...column, ...guardsOf(other) };
   });
 }
 
+/** The paths of the columns that have a tag or a data policy. */
 export function taggedColumns({ schema }: TableDefinition): string[] {
-  return allColumns(schema.fields).flatMap(({ path, column }) => (policyTagsOf(column).length > 0 ? [path] : []));
+  return allColumns(schema.fields).flatMap(({ path, column }) => (describeGuards(column) ? [path] : []));
 }
+
+const describeGuards = (column: Column): string =>
+  Object.entries(guardsOf(column))
+    .map(([key, value]) => ` with ${key} ${JSON.stringify(value)}`)
+    .join("");
 
 function describeColumn(path: string, column: Column): string {
-  const tags = policyTagsOf(column).map((tag) => ` tagged ${tag}`);
-  return `${path} ${apiType(column)} ${column.mode ?? "NULLABLE"}${tags.join("")}`;
+  const collation = column.collation ? ` COLLATE ${column.collation}` : "";
+  return `${path} ${apiType(column)} ${column.mode ?? "NULLABLE"}${collation}${describeGuards(column)}`;
 }
 
-/** Where two tables differ in columns, types, modes, policy tags or layout: one phrase for each difference. */
+/** Where two tables differ in columns, types, modes, collation, guards or layout: one phrase for each difference. */
 export function definitionDifferences(expected: TableDefinition, actual: TableDefinition): string[] {
   const facts = (definition: TableDefinition): string[] => [
     describeLayout(definition),

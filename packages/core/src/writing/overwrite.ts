@@ -1,8 +1,7 @@
-import type { BackupSummary } from "../backup/record.ts";
-import { placeName } from "../backup/record.ts";
+import { z } from "zod";
 import type { RowPolicy, TableDefinition } from "../definition.ts";
 import { Refusal } from "../errors.ts";
-import { formatName, shellWord, type TableRef } from "../names.ts";
+import { formatName, shellWord, type TableRef, tableRefSchema } from "../names.ts";
 import { DAY_MS } from "../time.ts";
 import { describeLayout, describePartitioning, taggedColumns } from "./layout.ts";
 
@@ -46,10 +45,10 @@ export function writeRefusal(write: Write, existing: ExistingTable): Refusal | u
   if (existing.type !== "TABLE") {
     return new Refusal("notATable", `${name} is of type ${existing.type}, not a table. Choose another name.`);
   }
-  if (write.mode === "overwrite" && existing.hasStreamingBuffer) {
+  if (existing.hasStreamingBuffer) {
     return new Refusal(
       "streamingBuffer",
-      `${name} has rows in its streaming buffer, which the safety snapshot would miss. ` +
+      `${name} has rows in its streaming buffer, which a safety snapshot would miss, so there could be no undo. ` +
         "Stop the writers and wait for the buffer to empty (up to 90 minutes), or choose another name.",
     );
   }
@@ -68,7 +67,10 @@ function partialWriteRefusal({ target, definition, rowPolicies }: Write, existin
   const guarded = new Set(taggedColumns(existing.definition).map((path) => path.toLowerCase()));
   const exposed = taggedColumns(definition).find((path) => !guarded.has(path.toLowerCase()));
   if (exposed)
-    return new Refusal("policyTag", `Column ${exposed} had a policy tag, but has none in ${name}. ${advice}`);
+    return new Refusal(
+      "policyTag",
+      `Column ${exposed} had a policy tag or a data policy, but has none in ${name}. ${advice}`,
+    );
   return undefined;
 }
 
@@ -108,14 +110,23 @@ export function writeNotes(write: Write, existing: ExistingTable, now: number): 
     );
   }
   if (existing.rowPolicies.length > 0 || taggedColumns(existing.definition).length > 0) {
-    notes.push("The target keeps its present row access policies and policy tags.");
+    notes.push("The target keeps its present row access policies, policy tags and masking.");
   }
   if (expirationMs && expiryThreatens(write, existing, now))
     notes.push(partitionExpiryNote(write.target, expirationMs));
   return notes;
 }
 
-/** The command that puts a safety snapshot back. */
-export function undoCommand({ source, place }: Pick<BackupSummary, "source" | "place">): string {
-  return `bqbm restore ${shellWord(formatName(source))} --backup ${shellWord(placeName(place))} --overwrite`;
+/** A safety snapshot that holds what a write replaced: the whole table, or these partitions. */
+export const undoPartSchema = z.object({ snapshot: tableRefSchema, partitions: z.array(z.string()).optional() });
+export type UndoPart = z.infer<typeof undoPartSchema>;
+
+/** The command that takes a write back, or undefined if it replaced nothing. @param host The host project. */
+export function undoCommand(table: TableRef, parts: UndoPart[], host: string): string | undefined {
+  const commands = parts.map(({ snapshot, partitions }) => {
+    const only = partitions ? ` --partitions ${shellWord(partitions.join(","))}` : "";
+    const backup = shellWord(formatName(snapshot));
+    return `bqbm restore ${shellWord(formatName(table))} --project ${shellWord(host)}${only} --backup ${backup} --overwrite`;
+  });
+  return commands.join(" && ") || undefined;
 }

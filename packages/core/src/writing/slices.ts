@@ -22,9 +22,15 @@ export function partitionKey(wanted: TableDefinition, staged: TableDefinition): 
   return `IF(${column} >= ${start} AND ${column} < ${end}, ${bucket}, NULL)`;
 }
 
+/** A condition that every row meets, and that satisfies a required partition filter. */
+export function everyRow(definition: TableDefinition): string {
+  const column = partitionColumn(definition);
+  return column ? `(${quoteIdentifier(column)} IS NULL OR ${quoteIdentifier(column)} IS NOT NULL)` : "TRUE";
+}
+
 /** Gives the key that ends each full slice. Each leaves room for the partitions of NULL and of values out of range. */
-export function sliceBoundsQuery(key: string, from: TableRef): string {
-  const keys = `SELECT DISTINCT ${key} AS k FROM ${quoteTable(from)}`;
+export function sliceBoundsQuery(key: string, from: TableRef, condition: string): string {
+  const keys = `SELECT DISTINCT ${key} AS k FROM ${quoteTable(from)} WHERE ${condition}`;
   const numbered = `SELECT k, ROW_NUMBER() OVER (ORDER BY k) AS n FROM (${keys}) WHERE k IS NOT NULL`;
   return `SELECT k FROM (${numbered}) WHERE MOD(n, ${PARTITIONS_PER_JOB - 2}) = 0 ORDER BY k`;
 }

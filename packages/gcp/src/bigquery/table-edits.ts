@@ -19,6 +19,16 @@ import {
 } from "./rest.ts";
 import { TablesApi } from "./tables.ts";
 
+export const existingTable = (table: TableResource, rowPolicies: RowPolicy[]): ExistingTable => ({
+  type: table.type ?? "",
+  rows: table.numRows,
+  hasStreamingBuffer: table.streamingBuffer !== undefined,
+  modifiedAt: Number(table.lastModifiedTime),
+  expiresAt: expiryOf(table),
+  definition: tableDefinitionSchema.parse(table),
+  rowPolicies,
+});
+
 /** Calls that change datasets and tables. Each can be repeated. */
 export class TableEdits {
   readonly tables: TablesApi;
@@ -30,17 +40,7 @@ export class TableEdits {
   /** What the rules for writing need to know of a table, or undefined if there is none. */
   async inspect(ref: TableRef): Promise<ExistingTable | undefined> {
     const table = await this.tables.findTable(ref);
-    return (
-      table && {
-        type: table.type ?? "",
-        rows: table.numRows,
-        hasStreamingBuffer: table.streamingBuffer !== undefined,
-        modifiedAt: Number(table.lastModifiedTime),
-        expiresAt: expiryOf(table),
-        definition: tableDefinitionSchema.parse(table),
-        rowPolicies: table.type === "TABLE" ? await this.tables.rowPolicies(ref) : [],
-      }
-    );
+    return table && existingTable(table, table.type === "TABLE" ? await this.tables.rowPolicies(ref) : []);
   }
 
   /** Only the project's owners and the creator get access: by default its viewers could read whatever is put there. */

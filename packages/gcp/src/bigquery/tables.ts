@@ -23,6 +23,7 @@ export interface ListedTable {
   type: string;
   createdAt: number;
   expiresAt?: number;
+  labels?: Record<string, string>;
 }
 
 /** BigQuery makes these hidden datasets itself, for query results and scripts. */
@@ -62,6 +63,7 @@ export class TablesApi {
       type: item.type ?? "",
       createdAt: Number(item.creationTime),
       expiresAt: expiryOf(item),
+      labels: item.labels,
     }));
     return { items, nextPageToken: reply.nextPageToken };
   }

@@ -1,13 +1,4 @@
-import {
-  type BackupRecord,
-  CloudError,
-  formatName,
-  isoTime,
-  messageOf,
-  Refusal,
-  type TableRef,
-  undoCommand,
-} from "@bqbm/core";
+import { type BackupRecord, CloudError, formatName, isoTime, messageOf, Refusal, type TableRef } from "@bqbm/core";
 import { type SnapshotRecord, TableEdits } from "@bqbm/gcp";
 import { TableWork, Unsettled, type Written, writeTable } from "@bqbm/table-writer";
 import pMap from "p-map";
@@ -124,13 +115,10 @@ async function restoreTable(
     signal,
   });
   try {
-    const resumed = run.isResumed
-      ? { safety: action !== "create" ? await safetyOf(context, target, id) : undefined }
-      : undefined;
-    const { rows, safety } = await writeTable(work, {
+    const resumed = run.isResumed ? { saved: await safetyOf(context, target, id) } : undefined;
+    const { rows, undo } = await writeTable(work, {
       mode: action,
       resumed,
-      savesBeforeAppend: true,
       build: (existing) =>
         build(work, point, {
           partitions,
@@ -140,7 +128,7 @@ async function restoreTable(
         }),
       onSaved: (record) => catalogOf(context, "safety").add(record),
     });
-    return await recorded(journal, ended({ state: "restored", rows, undo: safety && undoCommand(safety) }), work);
+    return await recorded(journal, ended({ state: "restored", rows, undo }), work);
   } catch (error) {
     if (signal?.aborted) return undefined;
     // Only a refusal ends a round. After a call that went unanswered, its jobs are taken up again.
@@ -169,18 +157,15 @@ async function recorded(journal: Journal, outcome: Outcome, work?: TableWork): P
   return outcome;
 }
 
-async function safetyOf(
-  context: RestoreContext,
-  target: TableRef,
-  workId: string,
-): Promise<SnapshotRecord | undefined> {
+async function safetyOf(context: RestoreContext, target: TableRef, workId: string): Promise<SnapshotRecord[]> {
   const catalog = catalogOf(context, "safety");
-  const last = (await catalog.backupsOf(target)).findLast(({ runId }) => runId === workId);
-  return last && ((await catalog.read(last))?.value as SnapshotRecord | undefined);
+  const ours = (await catalog.backupsOf(target)).filter(({ runId }) => runId === workId);
+  const records = await Promise.all(ours.map((summary) => catalog.read(summary)));
+  return records.flatMap((record) => (record ? [record.value as SnapshotRecord] : []));
 }
 
 export interface RestoreAsOptions {
-  /** Letters, digits, `_` and `-`, and new for each call. Job ids follow from it. */
+  /** Up to 63 lower-case letters, digits, `_` and `-`, and new for each call. Job ids follow from it. */
   id: string;
   expiresAt?: number;
   jobProject?: string;
@@ -213,7 +198,12 @@ export async function restoreAs(
     now: context.now,
   });
   try {
-    return await writeTable(work, { mode: "create", expiresAt, build: () => build(work, record, {}) });
+    return await writeTable(work, {
+      mode: "create",
+      expiresAt,
+      scratchTables: [],
+      build: () => build(work, record, {}),
+    });
   } finally {
     await work.cleanUp();
   }

@@ -186,9 +186,7 @@ function planWrite(
   }
   if (mode === "append") {
     warnings.push(
-      existing?.hasStreamingBuffer
-        ? "There will be no undo: the target has a streaming buffer, which a safety snapshot would miss."
-        : `Rows that the target still has will be in it twice. It is first saved in a snapshot, for ${SAFETY_SNAPSHOT_DAYS} days.`,
+      `Rows that the target still has will be in it twice. It is first saved in a snapshot, for ${SAFETY_SNAPSHOT_DAYS} days.`,
     );
   }
   const expiry = definition.timePartitioning?.expirationMs;

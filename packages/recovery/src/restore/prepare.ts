@@ -13,12 +13,13 @@ import {
   tableDefinitionSchema,
 } from "@bqbm/core";
 import { fromTableReference, recordOfSnapshot, TableEdits, type TablesApi } from "@bqbm/gcp";
+import { lastMoment } from "@bqbm/table-writer";
 import pMap from "p-map";
 import { chooseTogether, rank } from "./choose.ts";
 import { bigQueryOf, catalogOf, damagedRecordNote, LOOKUPS_AT_ONCE, type RestoreContext } from "./context.ts";
 import { findTables, inspectTargets } from "./find-tables.ts";
 import { makePlan, type RestorePlan, type TableToRestore } from "./plan.ts";
-import { historyCandidate, isInHistory, lastMoment, lastRowPolicies, pointInHistory, storedPoint } from "./probe.ts";
+import { historyCandidate, isInHistory, lastRowPolicies, pointInHistory, storedPoint } from "./probe.ts";
 import { checkRequest, type RestoreRequest } from "./request.ts";
 import { type Candidate, describePoint, type RestorePoint } from "./restore-point.ts";
 
@@ -125,7 +126,7 @@ async function historyToTry(
   if (asOf === undefined && (await tables.findTable(source))) {
     throw new Refusal("noTime", `${formatName(source)} has not been dropped, so time travel needs --as-of.`);
   }
-  const instant = asOf ?? (await lastMoment(tables, source, context.now()));
+  const instant = asOf ?? (await lastMoment(tables, source, context.now()))?.instant;
   if (instant === undefined)
     table.passedOver.push(
       "Time travel does not show the table. Give a time before the drop with --as-of to try anyway.",

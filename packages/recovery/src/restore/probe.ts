@@ -4,22 +4,13 @@ import {
   fileSetsOf,
   firstDamage,
   formatName,
-  HOUR_MS,
   hasExpired,
   isoTime,
-  MINUTE_MS,
   type RowPolicy,
   type TableRef,
 } from "@bqbm/core";
-import {
-  contentsOf,
-  DEFAULT_WINDOW_HOURS,
-  listExportFiles,
-  type TableResource,
-  type TablesApi,
-  unlessStatus,
-} from "@bqbm/gcp";
-import { decorated } from "@bqbm/table-writer";
+import { contentsOf, listExportFiles, type TablesApi, unlessStatus } from "@bqbm/gcp";
+import { tableAt } from "@bqbm/table-writer";
 import { judgeSnapshot } from "../verify/integrity.ts";
 import { catalogOf, type RestoreContext } from "./context.ts";
 import type { RestorePoint } from "./restore-point.ts";
@@ -43,10 +34,6 @@ export async function storedPoint(
   const stored = await listExportFiles(cloud.storage, sets);
   return firstDamage(sets, stored) ?? record;
 }
-
-/** A time before the table's creation or the window is a bad request; one after its deletion is not found. */
-const tableAt = (tables: TablesApi, table: TableRef, instant: number): Promise<TableResource | undefined> =>
-  unlessStatus(400, tables.findTable(decorated(table, `@${instant}`)));
 
 /** The table as BigQuery's history has it at that instant, if it does. */
 export async function pointInHistory(
@@ -93,17 +80,3 @@ export function historyCandidate(source: TableRef, instant: number): Omit<Restor
 /** True when BigQuery's history still holds something of a table. */
 export const isInHistory = async (tables: TablesApi, table: TableRef): Promise<boolean> =>
   (await tableAt(tables, table, 0)) !== undefined;
-
-/** The last instant at which a dropped table existed, found by halving. */
-export async function lastMoment(tables: TablesApi, table: TableRef, now: number): Promise<number | undefined> {
-  const [oldest, dataset] = await Promise.all([tableAt(tables, table, 0), tables.findDataset(table)]);
-  if (!oldest) return undefined;
-  const windowStart = now - Number(dataset?.maxTimeTravelHours ?? DEFAULT_WINDOW_HOURS) * HOUR_MS + MINUTE_MS;
-  let [existed, gone] = [Math.ceil(Math.max(Number(oldest.creationTime), windowStart)), Math.ceil(now)];
-  while (gone - existed > 1) {
-    const middle = Math.floor((existed + gone) / 2);
-    if (await tableAt(tables, table, middle)) existed = middle;
-    else gone = middle;
-  }
-  return existed;
-}

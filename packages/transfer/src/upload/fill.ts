@@ -1,11 +1,14 @@
 import {
+  asStored,
   CloudError,
   type Column,
+  encryptionOf,
   formatName,
   quoteTable,
   Refusal,
   type TableDefinition,
   type TableRef,
+  withColumnGuards,
 } from "@bqbm/core";
 import { type Cloud, type StorageWriteApi, toTableReference, UploadingJobs } from "@bqbm/gcp";
 import type { TableWork } from "@bqbm/table-writer";
@@ -43,16 +46,17 @@ export class Filler {
     private readonly plan: UploadPlan,
     private readonly watcher: Watcher,
   ) {
-    this.definition = plan.copy.header.definition;
+    const { definition } = plan.copy.header;
+    const fields = withColumnGuards(asStored(definition.schema.fields), plan.existing?.definition.schema.fields ?? []);
+    const encryptionConfiguration = encryptionOf(plan.existing?.definition ?? {}) ?? encryptionOf(definition);
+    this.definition = { ...definition, schema: { fields }, encryptionConfiguration };
     this.columns = columnsOf(plan.copy.header);
     this.partitions = new Partitions(this.definition, this.columns);
   }
 
   /** @returns A scratch table that a copy job will find every row in. */
   async fill(): Promise<TableRef> {
-    const { copy, request, rowPolicies } = this.plan;
-    // Only a job tells who we are, which the policy that lets us into the scratch tables must name.
-    if (rowPolicies.length > 0) await this.work.run("who", new Parameters().job("SELECT 1"));
+    const { copy, request } = this.plan;
     let scratch = await this.createScratch("rows", this.definition);
     if (copy.rows === 0) return scratch;
     // The Write API cannot choose an ingestion-time partition that is older than a month.

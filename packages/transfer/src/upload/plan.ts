@@ -1,5 +1,6 @@
 import {
   datasetName,
+  digest,
   type ExistingTable,
   formatName,
   partitionExpiryNote,
@@ -12,6 +13,7 @@ import {
   writeRefusal,
 } from "@bqbm/core";
 import { TableEdits } from "@bqbm/gcp";
+import { type InterruptedWrite, interruptedWrites, listScratchTables, ownPolicies } from "@bqbm/table-writer";
 import type { CopyFile } from "../files/copy.ts";
 import { openCopy } from "../files/disk.ts";
 import type { TransferContext } from "../watcher.ts";
@@ -33,10 +35,16 @@ export interface UploadPlan {
   copy: CopyFile;
   existing?: ExistingTable;
   rowPolicies: RowPolicy[];
+  /** The same upload, killed after it began to change the table. It is finished rather than repeated. */
+  interrupted?: InterruptedWrite;
   location: string;
   datasetExpiresPartitions: boolean;
   notes: string[];
 }
+
+/** Is the same for each run of one command on one file. */
+export const workIdPrefix = ({ mode, dropRowPolicies = false }: UploadRequest, { sha256 }: CopyFile): string =>
+  `upload_${digest([sha256, mode, dropRowPolicies], 12)}_`;
 
 /** Checks the whole file, then the target. Changes nothing. @throws Refusal */
 export async function planUpload(
@@ -47,7 +55,7 @@ export async function planUpload(
   const { table: target, mode } = request;
   const copy = await openCopy(request.file, signal);
   const { definition } = copy.header;
-  const [dataset, existing] = await Promise.all([
+  const [dataset, found] = await Promise.all([
     cloud.tables.findDataset(target),
     new TableEdits(cloud.bigquery).inspect(target),
   ]);
@@ -55,10 +63,17 @@ export async function planUpload(
     const name = datasetName(target);
     throw new Refusal("datasetNotFound", `The dataset ${name} does not exist. Check the name, or create it first.`);
   }
-  const had = copy.header.rowPolicies;
-  const rowPolicies = policiesToKeep(request.dropRowPolicies ? [] : (had ?? []), existing);
+  const existing = found && { ...found, rowPolicies: ownPolicies(found.rowPolicies) };
+  const killed = interruptedWrites(await listScratchTables(cloud.tables, target), target).at(-1);
+  const interrupted = killed?.id.startsWith(workIdPrefix(request, copy)) ? killed : undefined;
+  // A write that was killed between dropping the table and making it anew has left its policies on its scratch table.
+  const orphaned =
+    killed && !existing?.rowPolicies.length ? ownPolicies(await cloud.tables.rowPolicies(killed.scratch)) : [];
+  const had = orphaned.length > 0 ? orphaned : copy.header.rowPolicies;
+  const drops = request.dropRowPolicies && orphaned.length === 0;
+  const rowPolicies = policiesToKeep(drops ? [] : (had ?? []), existing);
   const write = { target, mode, definition, rowPolicies };
-  const refusal = existing && writeRefusal(write, existing);
+  const refusal = existing && !interrupted && writeRefusal(write, existing);
   if (refusal) throw refusal;
   if (!had && !request.dropRowPolicies && !existing?.rowPolicies.length) {
     throw new Refusal(
@@ -72,12 +87,22 @@ export async function planUpload(
   const { expirationMs } = definition.timePartitioning ?? {};
   const policyIds = had?.map(({ id }) => id).join(", ");
   const notes = [
+    interrupted && "An earlier run of this upload was interrupted. This one finishes it, and adds no row twice.",
     ...(existing ? writeNotes(write, existing, now()) : []),
     !existing && expirationMs && partitionExpiryNote(target, expirationMs),
     policyIds &&
       !existing?.rowPolicies.length &&
-      `The table ${request.dropRowPolicies ? "lacks" : "gets"} the row access policies that the rows had: ${policyIds}.`,
+      `The table ${drops ? "lacks" : "gets"} the row access policies that the rows had: ${policyIds}.`,
   ].flatMap((note) => note || []);
   const datasetExpiresPartitions = Number(dataset.defaultPartitionExpirationMs) > 0;
-  return { request, copy, existing, rowPolicies, location: dataset.location ?? "", datasetExpiresPartitions, notes };
+  return {
+    request,
+    copy,
+    existing,
+    rowPolicies,
+    interrupted,
+    location: dataset.location ?? "",
+    datasetExpiresPartitions,
+    notes,
+  };
 }

@@ -1,19 +1,17 @@
 import { randomUUID } from "node:crypto";
-import { formatName, undoCommand } from "@bqbm/core";
-import { type SnapshotRecord, StorageWriteApi } from "@bqbm/gcp";
-import { TableWork, type TableWrite, Unsettled, writeTable } from "@bqbm/table-writer";
+import { StorageWriteApi } from "@bqbm/gcp";
+import { savedBy, TableWork, type TableWrite, Unsettled, writeToTheEnd } from "@bqbm/table-writer";
 import type { TransferContext, Watcher } from "../watcher.ts";
 import { Filler, type UploadPath } from "./fill.ts";
-import type { UploadPlan } from "./plan.ts";
-
-/** How often the last step is taken up again when its outcome is unknown. */
-const SETTLE_ATTEMPTS = 3;
+import { type UploadPlan, workIdPrefix } from "./plan.ts";
 
 export interface Uploaded {
   rows: number;
-  path: UploadPath;
-  /** The command that takes back an overwrite. */
+  /** Absent when an interrupted upload had sent the rows. */
+  path?: UploadPath;
+  /** The command that takes back an overwrite or an append. */
   undo?: string;
+  warnings: string[];
 }
 
 /**
@@ -25,43 +23,36 @@ export async function upload(
   plan: UploadPlan,
   { onSaved, ...watcher }: Watcher & Pick<TableWrite, "onSaved"> = {},
 ): Promise<Uploaded> {
-  const { request, copy, rowPolicies, location, datasetExpiresPartitions } = plan;
+  const { request, copy, rowPolicies, location, datasetExpiresPartitions, interrupted } = plan;
   // Once the scratch table is full, only a short step is left. Stopping in it would leave its outcome unknown.
   const filling = new AbortController();
   const stop = (): void => filling.abort();
   watcher.signal?.addEventListener("abort", stop);
-  const id = `upload_${randomUUID().replaceAll("-", "")}`;
+  const id = interrupted?.id ?? workIdPrefix(request, copy) + randomUUID().replaceAll("-", "");
   const options = { id, target: request.table, location, datasetExpiresPartitions, now, signal: filling.signal };
   const work = new TableWork(cloud.bigquery, options);
   const api = new StorageWriteApi(cloud.connection);
+  let isSettled = !interrupted;
   try {
     const filler = new Filler(cloud, api, work, plan, watcher);
-    const built = { scratch: await filler.fill(), definition: copy.header.definition, rowPolicies };
+    const scratch = interrupted?.scratch ?? (await filler.fill());
     watcher.signal?.throwIfAborted();
     watcher.signal?.removeEventListener("abort", stop);
-    // A table that has appeared since the plan is not written over.
-    const mode = plan.existing ? request.mode : "create";
-    const safety = await settle(work, { mode, build: async () => built, onSaved });
-    return { rows: copy.rows, path: filler.path, undo: safety && undoCommand(safety) };
+    const { undo, notes } = await writeToTheEnd(work, {
+      // A table that has appeared since the plan is not written over.
+      mode: plan.existing || interrupted ? request.mode : "create",
+      build: async () => ({ scratch, definition: copy.header.definition, rowPolicies }),
+      resumed: interrupted && { saved: await savedBy(work, interrupted) },
+      onSaved,
+    });
+    isSettled = true;
+    return { rows: copy.rows, path: interrupted ? undefined : filler.path, undo, warnings: notes };
+  } catch (error) {
+    if (!(error instanceof Unsettled)) throw error;
+    isSettled = false;
+    const advice = "Run the same command again: it finishes this upload, and adds no row twice.";
+    throw new Unsettled(error.reason, `${error.message}\n${advice}`, { cause: error });
   } finally {
-    await Promise.all([api.close(), work.cleanUp()]);
-  }
-}
-
-async function settle(work: TableWork, write: TableWrite): Promise<SnapshotRecord | undefined> {
-  let safety: SnapshotRecord | undefined;
-  const onSaved = async (record: SnapshotRecord): Promise<void> => {
-    await write.onSaved?.(record);
-    safety = record;
-  };
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return (await writeTable(work, { ...write, onSaved, resumed: attempt > 1 ? { safety } : undefined })).safety;
-    } catch (error) {
-      if (!(error instanceof Unsettled && error.reason === "interrupted")) throw error;
-      if (attempt < SETTLE_ATTEMPTS) continue;
-      const advice = `It has all of the file's rows or none: count those of ${formatName(work.options.target)} before you try again.`;
-      throw new Unsettled(error.reason, `${error.message}\n${advice}`, { cause: error });
-    }
+    await Promise.all([api.close(), isSettled && work.cleanUp()]);
   }
 }

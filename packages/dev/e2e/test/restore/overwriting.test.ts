@@ -63,12 +63,7 @@ test("replaces a table only when told to, and can be undone days later", async (
   expect(bigquery.readRows(ORDERS)).toEqual(BAD);
 
   bigquery.streamRows(ORDERS, BAD);
-  const streamed = await restore(deployment, ORDERS, { mode: "append" });
-  expect([streamed.planned?.warnings, streamed.outcome?.state, streamed.outcome?.undo]).toEqual([
-    [expect.stringContaining("no undo")],
-    "restored",
-    undefined,
-  ]);
+  expect((await plan(deployment, ORDERS, { mode: "append" })).tables).toMatchObject([{ reason: "streamingBuffer" }]);
 });
 
 test("refuses a streaming buffer, also one that appears after the plan", async () => {
