@@ -190,15 +190,13 @@ describe("time travel", () => {
     expect(outcome(await copy(`t@${then}`, "x"))).toMatch(/Invalid time travel timestamp .* Cannot read before \d+/);
   });
 
-  test("reaches a dropped table, and a replaced one only by a quirk", async () => {
+  test("reaches a dropped table, and a replaced one", async () => {
     const { bigquery, clock, copy, rows } = await seeded();
     const past = `t@${clock.now()}`;
     clock.advance(HOUR);
     bigquery.deleteTable(ref("t"));
     await copy(past, "a");
     bigquery.createTable(ref("t"), DAILY);
-    expect(outcome(await copy(past, "b"))).toMatch("Invalid snapshot time");
-    bigquery.settings.quirks.timeTravelCrossesReplacement = true;
     await copy(past, "b");
     expect([rows("a"), rows("b")]).toEqual([ROWS, ROWS]);
   });

@@ -41,7 +41,8 @@ const definitionSchema = z.object({
   expirationTime: int64Text.optional(),
   friendlyName: z.string().optional(),
   description: z.string().optional(),
-  labels: labelsSchema.optional(),
+  // Google keeps no empty map.
+  labels: labelsSchema.transform((labels) => (Object.keys(labels).length > 0 ? labels : undefined)).optional(),
   defaultCollation: z.string().optional(),
   defaultRoundingMode: z.string().optional(),
   resourceTags: opaque,

@@ -7,7 +7,7 @@ export interface Quirks {
   snapshotKeepsMetadata?: boolean;
   /** A snapshot taken with `@ms` keeps its partitioning. */
   timeTravelSnapshotKeepsPartitioning?: boolean;
-  /** `@ms` reaches an earlier table of the same name after a new one has been created. */
+  /** As in a plain copy, `@ms` reaches an earlier table of the same name in tables.get, snapshots and extracts. */
   timeTravelCrossesReplacement?: boolean;
   /** `@ms` in the future reads the present. */
   timeTravelAcceptsFuture?: boolean;

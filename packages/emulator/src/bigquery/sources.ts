@@ -61,6 +61,12 @@ export function readSource(warehouse: Warehouse, decorated: TableRef, caller = "
   return { ref, partition, time, dataset, instant, state, partitions, policies };
 }
 
+/** A plain copy and FOR SYSTEM_TIME AS OF are documented to reach a table that has since been replaced. */
+export function readAcrossReplacement(warehouse: Warehouse, decorated: TableRef, caller: string): Source {
+  const quirks = { ...warehouse.settings.quirks, timeTravelCrossesReplacement: true };
+  return readSource({ ...warehouse, settings: { ...warehouse.settings, quirks } }, decorated, caller);
+}
+
 export function withBufferedRows({ state, partitions, partition }: Source): Partitions {
   return state.buffer ? appendPartitions(partitions, select(state.buffer.partitions, partition)) : partitions;
 }

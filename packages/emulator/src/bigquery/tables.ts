@@ -199,6 +199,7 @@ export class Tables {
   delete(ref: TableRef, partition?: string): void {
     if (partition) {
       requirePartitionId(this.get(ref).definition, partition);
+      if (partition.startsWith("__")) throw bigQueryError("invalid", `The partition ${partition} cannot be deleted.`);
       this.write(ref, { partitions: NO_PARTITIONS, replace: { partition } });
     } else {
       this.commit(ref, { dropped: true });

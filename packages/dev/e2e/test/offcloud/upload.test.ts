@@ -95,7 +95,11 @@ test("a failed upload leaves the target as it was", async () => {
 test("an append whose job cannot be followed for a while is found out, and not repeated", async () => {
   const rig = await downloaded(numbered(5));
   rig.bigquery.createTable(TARGET, NUMBERED, OLD);
-  rig.breaks("jobs.get", BROKEN, 1, 2, 3, 4);
+  let refused = 0;
+  rig.faults.add(({ method }) => {
+    const isPublishing = rig.bigquery.listJobs().at(-1)?.jobId.includes("publish");
+    return method === "bigquery.jobs.get" && isPublishing && ++refused <= 4 ? BROKEN : undefined;
+  });
   await rig.upload("t.arrow", { mode: "append" });
   expect(rig.bigquery.findTable(TARGET).rows).toBe(6);
 });

@@ -16,7 +16,14 @@ import {
 } from "../partitions.ts";
 import type { Quirks } from "../quirks.ts";
 import { rowAccessDenied, seesAllRows } from "../row-access.ts";
-import { type DecoratedRef, readSource, requireStored, type Source, splitDestination } from "../sources.ts";
+import {
+  type DecoratedRef,
+  readAcrossReplacement,
+  readSource,
+  requireStored,
+  type Source,
+  splitDestination,
+} from "../sources.ts";
 import { refit, requireFit, type TableState, tableName, widen } from "../tables.ts";
 import type { Warehouse } from "../warehouse.ts";
 import {
@@ -105,8 +112,8 @@ function partitionRefused({ operationType }: Copy): Error {
 }
 
 function readCopySource(copy: Copy, ref: TableRef, { warehouse, caller }: JobContext): Source {
-  const source = readSource(warehouse, ref, caller);
   const { operationType } = copy;
+  const source = (operationType === "COPY" ? readAcrossReplacement : readSource)(warehouse, ref, caller);
   requireStored(source);
   if (source.partition && operationType !== "COPY") throw partitionRefused(copy);
   if (source.partition && source.time)

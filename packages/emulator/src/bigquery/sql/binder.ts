@@ -4,7 +4,7 @@ import type { TableRef } from "../definition.ts";
 import { bigQueryError } from "../errors.ts";
 import { type JobContext, requireLocation } from "../jobs/kind.ts";
 import { callerEmail, grantedPolicies, seesAllRows } from "../row-access.ts";
-import { readSource, type Source } from "../sources.ts";
+import { readAcrossReplacement, readSource, type Source } from "../sources.ts";
 import { tableName } from "../tables.ts";
 import type { Session } from "./engine.ts";
 import { Evaluation, ROW_INDEX } from "./evaluation.ts";
@@ -84,10 +84,7 @@ export class Binder {
     warehouse.tables.get(ref);
     this.referencedTables.set(tableName(ref), ref);
     if (!instant) return readSource(warehouse, ref, caller);
-    // Unlike a decorator, FOR SYSTEM_TIME AS OF is documented to reach a table that has since been replaced.
-    const quirks = { ...warehouse.settings.quirks, timeTravelCrossesReplacement: true };
-    const decorated = { ...ref, tableId: `${ref.tableId}@${instant}` };
-    return readSource({ ...warehouse, settings: { ...warehouse.settings, quirks } }, decorated, caller);
+    return readAcrossReplacement(warehouse, { ...ref, tableId: `${ref.tableId}@${instant}` }, caller);
   }
 
   async #table(ref: TableRef, instant: string | undefined, depth: number): Promise<string> {
