@@ -4,6 +4,7 @@ import { TableWork, Unsettled, type Written, writeTable } from "@bqbm/table-writ
 import pMap from "p-map";
 import { build } from "./build.ts";
 import { bigQueryOf, catalogOf, LOOKUPS_AT_ONCE, type RestoreContext } from "./context.ts";
+import { restoreDirectly } from "./direct.ts";
 import { destinationOf } from "./find-tables.ts";
 import { Journal, type Outcome, type RestoreHead } from "./journal.ts";
 import type { PlannedTable, RestorePlan } from "./plan.ts";
@@ -116,18 +117,22 @@ async function restoreTable(
   });
   try {
     const resumed = run.isResumed ? { saved: await safetyOf(context, target, id) } : undefined;
-    const { rows, undo } = await writeTable(work, {
-      mode: action,
-      resumed,
-      build: (existing) =>
-        build(work, point, {
-          partitions,
-          replacesPartitions: existing && action === "overwrite",
-          dropRowPolicies,
-          existing,
-        }),
-      onSaved: (record) => catalogOf(context, "safety").add(record),
-    });
+    const isWhole =
+      action === "create" && !partitions && !dropRowPolicies && !(resumed && (await work.hasStarted("publish")));
+    const { rows, undo } =
+      (isWhole ? await restoreDirectly(work, point) : undefined) ??
+      (await writeTable(work, {
+        mode: action,
+        resumed,
+        build: (existing) =>
+          build(work, point, {
+            partitions,
+            replacesPartitions: existing && action === "overwrite",
+            dropRowPolicies,
+            existing,
+          }),
+        onSaved: (record) => catalogOf(context, "safety").add(record),
+      }));
     return await recorded(journal, ended({ state: "restored", rows, undo }), work);
   } catch (error) {
     if (signal?.aborted) return undefined;

@@ -1,6 +1,8 @@
 // Whether a candidate is really there, before a plan relies on it.
+import { isDeepStrictEqual } from "node:util";
 import {
   type BackupRecord,
+  describePartitioning,
   fileSetsOf,
   firstDamage,
   formatName,
@@ -8,6 +10,7 @@ import {
   isoTime,
   type RowPolicy,
   type TableRef,
+  tableDefinitionSchema,
 } from "@bqbm/core";
 import { contentsOf, listExportFiles, type TablesApi, unlessStatus } from "@bqbm/gcp";
 import { tableAt } from "@bqbm/table-writer";
@@ -28,7 +31,11 @@ export async function storedPoint(
     // One that inherited a partition expiry is known to lose rows. What is left of it is better than nothing.
     const { reason } = judgeSnapshot({ ...record, rows: record.exact ? record.rows : undefined }, place, found, now());
     const isFlat = !found.timePartitioning && !found.rangePartitioning;
-    return reason?.replace(/\.$/, "") ?? { ...record, rows: found.numRows, isFlat };
+    const stored = tableDefinitionSchema.parse(found);
+    const hasColumns =
+      isDeepStrictEqual(stored.schema, record.definition.schema) && !stored.timePartitioning?.expirationMs;
+    const storedAs = hasColumns ? describePartitioning(stored) : undefined;
+    return reason?.replace(/\.$/, "") ?? { ...record, rows: found.numRows, isFlat, storedAs };
   }
   const sets = fileSetsOf(record);
   const stored = await listExportFiles(cloud.storage, sets);

@@ -30,7 +30,7 @@ test("takes the newest backup, without SQL, and lists it after the table is gone
 
   await restore(deployment, ORDERS, { backup: listed[3]?.id, to: "shop.sales.old" });
   expect(bigquery.readRows("shop.sales.old")).toEqual(ROWS);
-  expect(restoreJobs(deployment).map(({ kind }) => kind)).toEqual(["copy", "copy", "load", "copy"]);
+  expect(restoreJobs(deployment).map(({ kind }) => kind)).toEqual(["copy", "load"]);
 });
 
 test("as of a time, takes time travel while it reaches, with the table's options, and then a backup", async () => {

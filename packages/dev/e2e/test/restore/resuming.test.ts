@@ -44,12 +44,12 @@ test.each([
         sorted([...expected]),
       ]);
       const steps = restoreJobs(deployment).flatMap(({ jobId }) =>
-        jobId.includes(id) ? (/load|save|publish/.exec(jobId)?.[0] ?? []) : [],
+        jobId.includes(id) ? (/create|load|save|publish/.exec(jobId)?.[0] ?? []) : [],
       );
-      expect(steps).toEqual(existing ? ["load", "save", "publish"] : ["load", "publish"]);
+      expect(steps).toEqual(existing ? ["load", "save", "publish"] : ["create"]);
       if (existing) expect(bigquery.readRows(/--backup (\S+)/.exec(tables[0]?.undo ?? "")?.[1] ?? "")).toEqual(BAD);
     }
-    expect(cuts).toBeGreaterThan(5);
+    expect(cuts).toBeGreaterThan(2);
     expect(cuts).toBeLessThan(50);
   },
 );
@@ -123,7 +123,7 @@ test("many tables restore at once; others can follow it, and resuming tries only
   const stop = bigquery.jobRules.add(({ jobId }) => {
     mostAtOnce = Math.max(mostAtOnce, 1 + bigquery.listJobs().filter(({ state }) => state !== "DONE").length);
     const reason =
-      (jobId.includes("_3_0_publish") && "quotaExceeded") || (jobId.endsWith("_5_0_copy_0") && "backendError");
+      (jobId.includes("_3_0_create") && "quotaExceeded") || (jobId.endsWith("_5_0_create_0") && "backendError");
     return { durationMs: 100, fail: reason ? { reason } : undefined };
   });
   const interrupt = new AbortController();
@@ -138,7 +138,7 @@ test("many tables restore at once; others can follow it, and resuming tries only
   expect(both.map(({ state }) => state)).toContain("succeeded");
   expect(await listRestores(context)).toMatchObject([{ id, state: "succeeded", restored: 23 }]);
   for (const name of names) expect(bigquery.readRows(`shop.sales.${name}`)).toEqual(ROWS);
-  expect(restoreJobs(deployment)).toHaveLength(23 * 2 + 3);
+  expect(restoreJobs(deployment)).toHaveLength(23 + 2);
 });
 
 test("neither a restore's result nor what an interrupted one leaves behind fails the next backup run", async () => {
