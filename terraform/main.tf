@@ -35,6 +35,7 @@ locals {
       gcs_backup_policies_bucket_name      = var.gcs_backup_policies_bucket_name
       gcs_flags_bucket_name                = var.gcs_flags_bucket_name
       retention_grace_days                 = var.retention_grace_days
+      loss_keep_days                       = var.loss_keep_days
       schedulers                           = var.schedulers
       fallback_policy                      = var.fallback_policy
       additional_backup_operation_projects = var.additional_backup_operation_projects

@@ -202,6 +202,18 @@ variable "retention_grace_days" {
   }
 }
 
+variable "loss_keep_days" {
+  description = "A loss stays open, and its last good backup is kept, for this many days. With 0, no backup outlives its expiry."
+  type        = number
+  default     = 90
+  nullable    = false
+
+  validation {
+    condition     = var.loss_keep_days >= 0 && var.loss_keep_days <= 3650
+    error_message = "Write a number of days from 0 to 3650."
+  }
+}
+
 variable "drill_schedule" {
   description = "When `bqbm verify --newest --drill` runs: unix cron, in UTC. Never, by default."
   type        = string

@@ -25,6 +25,13 @@ export * from "./ids.ts";
 export { parseInstant } from "./input/instant.ts";
 export { decodeText } from "./input/json.ts";
 export { didYouMean, formatProblems, type Problem, show } from "./input/problems.ts";
+export * from "./loss/describe.ts";
+export * from "./loss/families.ts";
+export * from "./loss/find.ts";
+export * from "./loss/guard.ts";
+export * from "./loss/loss.ts";
+export { countedAt, isHalved, rowsOf } from "./loss/shrinkage.ts";
+export { expiringRows, type SourceLife } from "./loss/source-life.ts";
 export * from "./names.ts";
 export { advisePolicy } from "./policy/advice.ts";
 export {

@@ -34,8 +34,8 @@ import {
   untilUncontested,
   type Versioned,
 } from "./documents.ts";
-
 import { IN_ORDER_BYTES, Listing } from "./listing.ts";
+import { LossDocuments } from "./losses/documents.ts";
 import { folderOf, prefixOf } from "./paths.ts";
 import { backupKeys } from "./stored-keys.ts";
 import { backupWithNotes, type Notes, UnchangedNotes } from "./unchanged-notes.ts";
@@ -68,12 +68,14 @@ export type SummaryReader = (key: BackupKey) => Promise<BackupSummary | undefine
 export class Catalog {
   /** Listings take these in. A record that is read alone may not have them yet. */
   readonly unchanged: UnchangedNotes;
+  readonly losses: LossDocuments;
 
   constructor(
     private readonly cloud: Cloud,
     readonly bucket: string,
     private readonly root: "backups" | "safety" = "backups",
   ) {
+    this.losses = new LossDocuments(cloud, bucket);
     this.unchanged = new UnchangedNotes(cloud, bucket);
   }
 

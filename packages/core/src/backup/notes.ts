@@ -4,7 +4,7 @@ import { manifestUri } from "./places.ts";
 import { backupRecordSchema } from "./record.ts";
 
 /** The keys of a record that are mirrored, and that `catalog import` brings back. */
-export const backupNotesSchema = backupRecordSchema.pick({ hold: true });
+export const backupNotesSchema = backupRecordSchema.pick({ hold: true, accepted: true });
 export type BackupNotes = z.infer<typeof backupNotesSchema>;
 
 /** "{}" when there are none. */

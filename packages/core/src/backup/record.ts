@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { rowPolicySchema, tableDefinitionSchema } from "../definition.ts";
 import { digest } from "../ids.ts";
+import { sourceLifeSchema } from "../loss/source-life.ts";
 import { formatName, type TableRef, tableRefSchema } from "../names.ts";
 import { exportOptionsSchema } from "../policy/policy.ts";
 import { isoTimeSchema } from "../time.ts";
@@ -64,6 +65,7 @@ export const contentsSchema = z.object({
   isSchemaLater: z.boolean().optional(),
   /** For exports. A snapshot carries its own. */
   rowPolicies: z.array(rowPolicySchema).optional(),
+  sourceLife: sourceLifeSchema.optional(),
 });
 export type Contents = z.infer<typeof contentsSchema>;
 
@@ -77,6 +79,10 @@ export type Fingerprint = z.infer<typeof fingerprintSchema>;
 
 export const unchangedUntilSchema = z.object({ runId: z.string(), instant: isoTimeSchema });
 export type UnchangedUntil = z.infer<typeof unchangedUntilSchema>;
+
+/** Who said that a loss was meant, and why. */
+export const acceptanceSchema = z.object({ at: isoTimeSchema, by: z.string(), reason: z.string().optional() });
+export const lossKindSchema = z.enum(["dropped", "leftScope", "emptied", "halved", "vanished"]);
 
 const UNKNOWNS = {
   schema: "Its columns were not recorded: they are read from the files, so some types may differ.",
@@ -110,6 +116,8 @@ export const backupRecordSchema = contentsSchema.extend({
   lost: z.object({ at: isoTimeSchema, cause: z.string(), isPruned: z.boolean().optional() }).optional(),
   /** Exempts the backup from pruning. `expiresAt` is the expiry that the hold took from a snapshot. */
   hold: z.object({ at: isoTimeSchema, reason: z.string().optional(), expiresAt: isoTimeSchema.optional() }).optional(),
+  /** The accepted losses of which this was the last good backup. */
+  accepted: z.array(acceptanceSchema.extend({ kind: lossKindSchema, badAt: isoTimeSchema })).optional(),
   /** Set when the record was worked out from what lies in storage. */
   imported: z.object({ at: isoTimeSchema, unknown: z.array(z.enum(Object.keys(UNKNOWNS) as Unknown[])) }).optional(),
 });
@@ -146,6 +154,9 @@ export const mayBePartial = ({ imported }: Pick<BackupSummary, "imported">): boo
 /** Only a snapshot expires. */
 export const placeExpiry = (place: Place): string | undefined =>
   place.method === "snapshot" ? place.expiresAt : undefined;
+
+export const hasExpired = ({ place }: Pick<BackupSummary, "place">, now: number): boolean =>
+  place.method === "snapshot" && place.expiresAt !== undefined && Date.parse(place.expiresAt) <= now;
 
 export function placeName(place: Place): string {
   return place.method === "snapshot" ? formatName(place.table) : place.folder;

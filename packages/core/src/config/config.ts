@@ -143,6 +143,7 @@ function readConfig(value: unknown, findings: Findings): Config | undefined {
     additionalDestinations,
     autoload,
     retentionGraceDays: Number(variables.retention_grace_days),
+    lossKeepDays: Number(variables.loss_keep_days),
   };
 }
 

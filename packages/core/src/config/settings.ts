@@ -14,6 +14,8 @@ export interface Settings extends AllowList {
   fallback: FallbackPolicy;
   /** No younger backup is pruned, and a changed retention rule waits this long. */
   retentionGraceDays: number;
+  /** How long a loss stays open, and its last good backup is kept. */
+  lossKeepDays: number;
 }
 
 export const catalogBucketOf = (project: string): string => `${project}-bq-backup-manager-catalog`;

@@ -1,5 +1,7 @@
 // Terraform's plain variables, with the defaults of terraform/variables.tf.
+
 import { z } from "zod";
+import { DEFAULT_LOSS_KEEP_DAYS } from "../loss/loss.ts";
 import { DATASET_ID, PROJECT_ID } from "../names.ts";
 import { DEFAULT_GRACE_DAYS } from "../retention/rule.ts";
 
@@ -53,6 +55,7 @@ export const VARIABLES = {
     "4 to 63 lower-case letters, digits and hyphens",
   ).default("bq-backup-manager"),
   retention_grace_days: days.default(DEFAULT_GRACE_DAYS),
+  loss_keep_days: days.default(DEFAULT_LOSS_KEEP_DAYS),
   terraform_service_account: deployOnly,
   log_sink_name: deployOnly,
 };

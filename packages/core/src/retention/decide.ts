@@ -1,6 +1,7 @@
 // Which of a table's backups stay, and why.
+
 import { LRUCache } from "lru-cache";
-import { type BackupSummary, mayBePartial } from "../backup/record.ts";
+import { type BackupSummary, hasExpired, mayBePartial } from "../backup/record.ts";
 import { shrinkage } from "../backup/unchanged.ts";
 import { nextFireTime } from "../cron/next.ts";
 import { runTimeOf } from "../ids.ts";
@@ -33,9 +34,6 @@ const timeOf = (backup: BackupSummary): number => Date.parse((backup.unchangedUn
 /** Unlike an instant, this cannot be put back by a time-travel offset. */
 const lastRunOf = (backup: BackupSummary): number => runTimeOf((backup.unchangedUntil ?? backup).runId);
 const isRecent = (time: number, { now, graceDays }: Grace): boolean => time > now - graceDays * DAY_MS;
-
-export const hasExpired = ({ place }: Pick<BackupSummary, "place">, now: number): boolean =>
-  place.method === "snapshot" && place.expiresAt !== undefined && Date.parse(place.expiresAt) <= now;
 
 /** In UTC. Weeks start on Monday, and 1970 began on a Thursday. */
 const PERIODS: Record<Exclude<Count, "last">, (time: number) => number> = {

@@ -1,0 +1,41 @@
+import { type DatasetRef, isoTimeSchema, lossSchema } from "@bqbm/core";
+import type { Cloud } from "@bqbm/gcp";
+import { z } from "zod";
+import { DatasetDocuments } from "../dataset-documents.ts";
+import { type DocumentText, type DocumentType, formatDocument, parseDocument } from "../documents.ts";
+
+const documentSchema = z.object({
+  formatVersion: z.literal(1),
+  project: z.string().optional(),
+  dataset: z.string().optional(),
+  /** When a run last went through all the dataset's records. */
+  examinedAt: isoTimeSchema.optional(),
+  /** Digests of the table names and of the schedulers' scopes that a run last saw. While both stay, no table has gone. */
+  census: z.string().optional(),
+  scopes: z.string().optional(),
+  /** The dataset itself has been dropped. */
+  isGone: z.boolean().optional(),
+  /** Open and closed, and routine events. Those of a table that is gone stay for good, to say what became of it. */
+  losses: z.array(lossSchema),
+});
+export type DatasetLosses = z.infer<typeof documentSchema>;
+
+const LOSSES: DocumentType<DatasetLosses> = { name: "list of losses", version: 1, schema: documentSchema };
+
+/** Without a damaged document the next run finds its losses again, and tells of them again. */
+const parse = (text: DocumentText, uri: string): DatasetLosses =>
+  parseDocument(LOSSES, text, uri) ?? { formatVersion: 1, losses: [] };
+
+/** What runs have noticed of each dataset's tables. `read` gives it as stored; `examineDataset` brings it up to date. */
+export class LossDocuments extends DatasetDocuments<DatasetLosses> {
+  constructor(cloud: Cloud, bucket: string) {
+    super(cloud, bucket, { root: "losses", file: "losses.json", parse });
+  }
+
+  /** @param change May run more than once. */
+  update({ project, dataset }: DatasetRef, change: (stored: DatasetLosses) => DatasetLosses): Promise<void> {
+    return this.rewrite({ project, dataset }, (text, uri) =>
+      formatDocument(LOSSES, documentSchema.parse({ ...change(parse(text, uri)), project, dataset }), text),
+    );
+  }
+}
