@@ -420,6 +420,9 @@ importers:
       fastify:
         specifier: 'catalog:'
         version: 5.12.10
+      fzstd:
+        specifier: ^0.1.1
+        version: 0.1.1
       hyparquet:
         specifier: ^1.31.5
         version: 1.31.5
@@ -661,6 +664,9 @@ importers:
       apache-arrow:
         specifier: 'catalog:'
         version: 21.2.0
+      avsc:
+        specifier: 5.7.9
+        version: 5.7.9
       csv-parse:
         specifier: ^7.0.3
         version: 7.0.3
@@ -670,6 +676,9 @@ importers:
       hjson:
         specifier: 3.2.2
         version: 3.2.2
+      hyparquet:
+        specifier: ^1.31.5
+        version: 1.31.5
       it-merge:
         specifier: ^3.0.15
         version: 3.0.15
@@ -2199,6 +2208,9 @@ packages:
 
   functional-red-black-tree@1.0.1:
     resolution: {integrity: sha512-dsKNQNdj6xA3T+QlADDA7mOSlX0qiMINjn0cgr+eGHGsbSHzTabcIogz2+p/iqP1Xs6EP/sS2SbqH+brGTbq0g==}
+
+  fzstd@0.1.1:
+    resolution: {integrity: sha512-dkuVSOKKwh3eas5VkJy1AW1vFpet8TA/fGmVA5krThl8YcOVE/8ZIoEA1+U1vEn5ckxxhLirSdY837azmbaNHA==}
 
   gaxios@6.7.1:
     resolution: {integrity: sha512-LDODD4TMYx7XXdpwxAVRAIAuB0bzv0s+ywFonY46k126qzQHT9ygyoa9tncmOiQmmDrik65UYsEkv3lbfqQ3yQ==}
@@ -4536,6 +4548,8 @@ snapshots:
   function-bind@1.1.2: {}
 
   functional-red-black-tree@1.0.1: {}
+
+  fzstd@0.1.1: {}
 
   gaxios@6.7.1:
     dependencies:

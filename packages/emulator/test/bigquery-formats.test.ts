@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { parquetWriteBuffer } from "hyparquet-writer";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { NESTED, NESTED_ROWS, outcome, ref, SCALAR_ROWS, SCALARS, schema, warehouse } from "./bigquery.ts";
 import { http, PROJECT } from "./platform.ts";
@@ -180,7 +181,7 @@ describe("load jobs", () => {
   };
 
   test("autodetect finds a header only above typed columns", async () => {
-    const { emulator, load, rows } = await withFile("\uFEFFid,unit price,day\r\n1,2.5,2024-01-01\r\n");
+    const { emulator, load, rows } = await withFile("id,unit price,day\r\n1,2.5,2024-01-01\r\n");
     await load("in", "typed", { autodetect: true });
     expect(rows("typed")).toEqual([{ id: "1", unit_price: "2.5", day: "2024-01-01" }]);
     emulator.storage.writeObject("files", "in", "name,city\na,b\n");
@@ -191,6 +192,28 @@ describe("load jobs", () => {
       "from DATE to STRING",
     );
     expect(outcome(await load("in", "typed", { sourceFormat: JSON_LINES }))).toBe("ok");
+  });
+
+  test("a byte order mark is text, and a backslash escapes no quote", async () => {
+    const { emulator, load, extract, rows } = await withFile("\uFEFFa\n");
+    await load("in", "marked", { schema: schema("s:STRING") });
+    await extract("marked", "out", { destinationFormat: "PARQUET" });
+    await load("out", "marked", { sourceFormat: "PARQUET" });
+    expect(rows("marked")).toEqual([{ s: "\uFEFFa" }, { s: "\uFEFFa" }]);
+    emulator.storage.writeObject("files", "in", '"say \\"hi\\""\n');
+    expect(outcome(await load("in", "marked", {}))).toMatch(/Data between close quote/);
+  });
+
+  test("Parquet may be compressed with ZSTD", async () => {
+    // A frame of one raw block.
+    const ZSTD = (page) =>
+      Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0x20, page.length, (page.length << 3) | 1, page.length >> 5, 0, ...page]);
+    const columnData = [{ name: "s", data: ["a"], type: "STRING" as const }];
+    const { load, rows } = await withFile(
+      Buffer.from(parquetWriteBuffer({ columnData, codec: "ZSTD", compressors: { ZSTD } })),
+    );
+    await load("in", "back", { sourceFormat: "PARQUET" });
+    expect(rows("back")).toEqual([{ s: "a" }]);
   });
 
   test("CSV options", async () => {

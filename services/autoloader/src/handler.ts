@@ -11,6 +11,9 @@ const eventSchema = z.object({
   objectGeneration: z.string().regex(/^[1-9]\d{0,18}$/, "is not a generation"),
 });
 
+/** What one request can read of a file in its nine minutes, with room to spare. */
+const MAX_READ_BYTES = 2 * 1024 ** 3;
+
 /** Loads each file that is dropped into the configured bucket. */
 export function autoloader(environment: Record<string, string | undefined>): Service {
   return {
@@ -41,7 +44,7 @@ function createHandler(
     const patience = new AbortController();
     const timer = setTimeout(() => patience.abort(), patienceMs);
     const signal = AbortSignal.any([stopping, patience.signal]);
-    const context = { cloud, settings, signal, mappings: () => mappings.current() };
+    const context = { cloud, settings, signal, mappings: () => mappings.current(), maxReadBytes: MAX_READ_BYTES };
     const result = await loadFile(context, file)
       .finally(() => clearTimeout(timer))
       .catch((error: unknown) => {

@@ -15,9 +15,11 @@ import {
   type BatchResult,
   DAILY_LOADS_PER_TABLE,
   findFiles,
+  GONE,
   JobOptions,
   loadFiles,
   Mappings,
+  Memory,
   type Preview,
   pathOf,
   previewFiles,
@@ -49,7 +51,7 @@ export async function load(uri: string, options: LoadOptions): Promise<ExitCode>
     if (files.length === 0) {
       throw new InputError(`There is no file to load at ${formatGcsUri(address)}. Loaded files move to archive/.`);
     }
-    const context = { cloud, settings, overrides, mappings: async () => mappings };
+    const context = { cloud, settings, overrides, mappings: async () => mappings, memory: new Memory() };
     const previews = await counting("Planning", files.length, (onEach) => previewFiles(context, files, onEach));
     const dryRun = options.dryRun || settings.environment.DRY_RUN === "True";
     const plan = planLines(previews, dryRun && files.length <= JOBS_SHOWN);
@@ -104,10 +106,14 @@ function counting<T>(verb: string, total: number, work: (onEach: () => void) => 
 
 function planLines(previews: Preview[], showsJobs: boolean): string[] {
   const loads = new Map<string, number>();
+  const shown = new Set<Preview["plan"]>();
   const lines = previews.flatMap(({ file, plan, problem }) => {
     const uri = formatGcsUri(pathOf(file));
+    if (problem === GONE) return [`${uri}: is no longer there. What its load left in _loading/ is cleared.`];
     if (!plan) return [`${uri}: cannot be loaded, and goes to failed/. ${problem}`];
     const { destination, isNewTable, replacesRows, configuration, notes, options } = plan;
+    if (shown.has(plan)) return [`${uri}: in the same job, as one set, into ${destination}`];
+    shown.add(plan);
     const isFirst = !loads.has(destination);
     loads.set(destination, (loads.get(destination) ?? 0) + 1);
     const action = isNewTable && isFirst ? "create" : replacesRows ? "REPLACE the rows of" : "append to";
@@ -141,7 +147,9 @@ function report(results: BatchResult[], previews: Preview[]): void {
     if (outcome === "waiting") waiting.set(reason, (waiting.get(reason) ?? 0) + 1);
     else if (outcome === "loaded") {
       const news = notes.filter((note) => !plan?.notes.includes(note));
-      print([`Loaded ${file} into ${table}: ${counted(Number(rows), "row")}.`, ...news].join(" "));
+      const inSet = Number(plan?.configuration.load?.sourceUris?.length) > 1 ? " in its set" : "";
+      const count = rows === undefined ? ", with its set" : `: ${counted(Number(rows), "row")}${inSet}`;
+      print([`Loaded ${file} into ${table}${count}.`, ...news].join(" "));
     } else if (outcome === "alreadyLoaded") print(`${file} had been loaded already.`);
     else printNotice(`${file} was not loaded. ${reason}${movedTo ? ` It is now ${movedTo}.` : ""}`);
   }

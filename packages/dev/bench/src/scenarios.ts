@@ -5,6 +5,7 @@ import { doctor } from "./scenarios/doctor.ts";
 import { due } from "./scenarios/due.ts";
 import { idle } from "./scenarios/idle.ts";
 import { load } from "./scenarios/load.ts";
+import { loadLarge } from "./scenarios/load-large.ts";
 import { month } from "./scenarios/month.ts";
 import { offcloud } from "./scenarios/offcloud.ts";
 import { idleProcess, versusScript } from "./scenarios/one-process.ts";
@@ -31,6 +32,7 @@ export const SCENARIOS: Record<string, Scenario> = {
   status,
   console: webConsole,
   load,
+  "load-large": loadLarge,
   month,
   prune,
 };

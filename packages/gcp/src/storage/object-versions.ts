@@ -1,4 +1,4 @@
-import { buffer } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
 import type { GcsPath } from "@bqbm/core";
 import type { File } from "@google-cloud/storage";
 import { unlessStatus } from "../errors.ts";
@@ -13,6 +13,21 @@ export interface ObjectVersion extends ListedObject {
 /** Without a generation, the live one. */
 export type VersionPath = GcsPath & { generation?: string };
 
+const STREAM_DEADLINE_MS = 6 * 3_600_000;
+const PIECE_CHARACTERS = 256 * 1024;
+
+/** The client's upload is slow with many small writes. */
+async function* inPieces(texts: AsyncIterable<string>): AsyncGenerator<Buffer> {
+  let piece = "";
+  for await (const text of texts) {
+    piece += text;
+    if (piece.length < PIECE_CHARACTERS) continue;
+    yield Buffer.from(piece);
+    piece = "";
+  }
+  yield Buffer.from(piece);
+}
+
 /** Objects of any size, by generation. A generation that is gone gives undefined. */
 export class ObjectVersions {
   constructor(private readonly storage: StorageApi) {}
@@ -21,11 +36,18 @@ export class ObjectVersions {
     return this.onVersion("look up", object, async (file) => (await file.getMetadata())[0] as ObjectVersion);
   }
 
-  /** The first bytes as they are stored, compressed or not. */
-  readStart(object: VersionPath, length: number): Promise<Buffer | undefined> {
-    return this.onVersion("read", object, (file) =>
-      buffer(file.createReadStream({ start: 0, end: length - 1, decompress: false })),
+  /** Some bytes as they are stored, compressed or not. */
+  readRange(object: VersionPath, start: number, length: number): Promise<Buffer | undefined> {
+    return this.onVersion("read", object, async (file) =>
+      Buffer.concat(await file.createReadStream({ start, end: start + length - 1, decompress: false }).toArray()),
     );
+  }
+
+  /** Streams text of any length into a new object. An object that is already there stays. */
+  async writeText(object: GcsPath, text: () => AsyncIterable<string>): Promise<void> {
+    const options = { contentType: "text/plain", preconditionOpts: { ifGenerationMatch: ABSENT } };
+    const write = (file: File): Promise<void> => pipeline(inPieces(text()), file.createWriteStream(options));
+    await unlessStatus(412, this.storage.onFile("write", object, write, { deadlineMs: STREAM_DEADLINE_MS }));
   }
 
   /** Copies within a bucket, with the metadata. An object that is already at `to` stays. @returns What is there. */

@@ -1,6 +1,6 @@
 import { formatGcsUri, type GcsPath, Refusal, withoutUndefined } from "@bqbm/core";
 import type { BucketMetadata, File, Storage } from "@google-cloud/storage";
-import type { Connection } from "../connection.ts";
+import type { Connection, Timing } from "../connection.ts";
 import { unlessStatus } from "../errors.ts";
 import { type Binding, POLICY_VERSION } from "../hierarchy/iam.ts";
 import { Lazy } from "../lazy.ts";
@@ -173,10 +173,9 @@ export class StorageApi {
   }
 
   /** One call on an object. */
-  onFile<T>(verb: string, object: GcsPath, action: (file: File) => Promise<T>): Promise<T> {
-    return this.connection.call(`${verb} ${formatGcsUri(object)}`, async () =>
-      action((await this.client.get()).bucket(object.bucket).file(object.path)),
-    );
+  onFile<T>(verb: string, object: GcsPath, action: (file: File) => Promise<T>, timing?: Partial<Timing>): Promise<T> {
+    const call = async (): Promise<T> => action((await this.client.get()).bucket(object.bucket).file(object.path));
+    return this.connection.call(`${verb} ${formatGcsUri(object)}`, call, timing);
   }
 }
 

@@ -55,7 +55,8 @@ export function columnsOf({ definition, hasPartitionTime }: Header): Shape[] {
   return [...definition.schema.fields, ...(hasPartitionTime ? [PARTITION_TIME] : [])].map(shapeOf);
 }
 
-const ADVICE = "Use the file as bqbm download wrote it. To load other files, put them in a bucket for bqbm load.";
+const ADVICE =
+  "Use the file as bqbm download wrote it. To load an edited NDJSON file, keep its first line and put it in a bucket for bqbm load.";
 
 export const damaged = (path: string, problem: string, cause?: unknown): InputError =>
   new InputError(`${path} ${problem}. ${ADVICE}`, { cause });

@@ -1,182 +1,247 @@
-// Settles what BigQuery would guess at, or get wrong without a word: a CSV file's delimiter, header and column order.
-import { apiType, type Column, InputError, show } from "@bqbm/core";
-import { columnName, headsText, inferColumns, isText, kindOf } from "./csv-columns.ts";
-import { findDelimiter, type Row, rowsOf, tidyCsv } from "./csv-rows.ts";
+// Settles what BigQuery would guess at, or get wrong without a word: a CSV file's dialect, header, columns and types.
+import { pipeline } from "node:stream";
+import { type Column, InputError, show } from "@bqbm/core";
+import { CsvError, type Options, parse } from "csv-parse";
+import { parse as parseAll } from "csv-parse/sync";
+import { findHeader, isTotal, isUnits, quoted, type Row, skippedHeader } from "./header.ts";
+import { columnNames, namedColumns, requireDistinct } from "./headings.ts";
 import type { JobOptions } from "./options.ts";
-import type { Text, Tidying } from "./text.ts";
+import { MAX_ROW_BYTES, type Reading, type ReadRequest, SAMPLE_BYTES, type Source } from "./text.ts";
+import { holdsText, requireUnrounded } from "./types.ts";
 
-const LAYER = "file contents";
-const MAX_TITLE_ROWS = 20;
-const NO_VALUE = /^(#?n\/?a|nan|null|none|nil|unknown|\\N)$/i;
-const SAY_WHICH = "Set configuration.load.skipLeadingRows to the number of lines above the data (0 for none).";
+const HEAD_ROWS = 500;
+const LINE_END = /\r\n?|\n/;
+const RECORDS: Options = { record_delimiter: ["\r\n", "\n", "\r"], relax_column_count: true };
+const LENIENT: Options = { ...RECORDS, relax_quotes: true, skip_empty_lines: true, skip_records_with_error: true };
+const NO_QUOTES = "If quotes are ordinary characters in this file, set configuration.load.quote to nothing.";
+export const TIDY_CSV = { fieldDelimiter: ",", quote: '"', skipLeadingRows: 0, allowQuotedNewlines: true };
 
-export interface CsvFindings {
-  notes: string[];
-  tidying?: Tidying;
+type Dialect = Options & { delimiter: string };
+
+/** Where the data is: below `skip` lines, in `width` cells. With `hasSpare`, a delimiter follows the last. */
+type Layout = { dialect: Dialect; skip: number; width: number; hasSpare: boolean };
+
+/** Quotes as RFC 4180 has them, then as Spark writes them, then with bare ones inside a cell, as in `5" disk`. */
+function quotings(quote: string): Options[] {
+  if (!quote) return [{ quote: false }];
+  // The parser would drop a backslash that escapes nothing, and keep a quote that closes too early.
+  const unless = (isChanged: (record: string[], raw: string) => boolean): Options => ({
+    quote,
+    raw: true,
+    on_record: (({ record, raw }: { record: string[]; raw: string }) => {
+      if (isChanged(record, raw)) throw new CsvError("CSV_INVALID_CLOSING_QUOTE", raw);
+      return record;
+    }) as never,
+  });
+  return [
+    { quote, escape: quote },
+    { ...unless((_, raw) => raw.replace(/"[^"\\]*(\\["\\][^"\\]*)*"/g, "").includes(quote)), escape: "\\" },
+    { ...unless((record) => record.some((cell) => cell?.startsWith(quote))), escape: quote, relax_quotes: true },
+  ];
 }
 
-const keyOf = (name: string): string =>
-  columnName(name)
-    .replace(/[^\p{L}\p{N}]/gu, "")
-    .toLowerCase();
-
-/** For each cell, the column that it names. Columns made by autodetection have `_` for anything but ASCII. */
-function namedBy({ cells }: Row, columns: Column[]): (Column | undefined)[] {
-  const exact = new Map(columns.map((column) => [column.name.toLowerCase(), column]));
-  const loose = new Map(columns.map((column) => [keyOf(column.name), column]));
-  return cells.map(
-    (cell, index) =>
-      exact.get(columnName(cell, index).toLowerCase()) ??
-      exact.get(cell.replace(/\W/g, "_").toLowerCase()) ??
-      (keyOf(cell) ? loose.get(keyOf(cell)) : undefined),
-  );
+/** The delimiter splits the most rows into equally many cells. Spaces go if the first row has one after each. */
+function findDialect(start: string, { options, known }: ReadRequest): Dialect {
+  const stated = options.get("fieldDelimiter") ?? /^"?sep=(.)"?[\r\n]/i.exec(start)?.[1];
+  const scored = (stated ? [stated] : known?.length === 1 ? [","] : [",", ";", "\t", "|"]).map((delimiter) => {
+    const all: string[][] = parseAll(start, { ...LENIENT, delimiter, quote: options.get("quote") ?? '"', to: 40 });
+    const split = all.filter((cells) => cells.length > 1);
+    const fits = split.map(({ length }) => split.filter((other) => other.length === length).length);
+    const best = Math.max(0, ...fits);
+    const isLikely = delimiter === "," || best * 2 > all.length || split[0] === all[0];
+    const trim = split[0]?.slice(1).every((cell) => cell.startsWith(" ")) ?? false;
+    return { delimiter, trim, rows: isLikely ? best : 0, width: (isLikely && split[fits.indexOf(best)]?.length) || 0 };
+  });
+  const { delimiter = ",", trim } = scored.sort((a, b) => b.rows - a.rows || b.width - a.width)[0] ?? {};
+  return { ...RECORDS, delimiter, trim, max_record_size: MAX_ROW_BYTES };
 }
 
-const filled = ({ cells }: Row): number => cells.filter(Boolean).length;
-const quoted = ({ cells, line }: Row): string => `Line ${line} (${show(cells.join(", "))})`;
-
-/**
- * Sets the delimiter, the rows to skip and the order of the columns, where no layer has.
- * @throws InputError when it cannot tell a header from data.
- */
-export function inspectCsv(sample: Text, options: JobOptions): CsvFindings {
-  const quote = options.get("quote") ?? '"';
-  const declared = /^"?sep=(.)"?\r?\n/i.exec(sample.text)?.[1];
-  const delimiter = options.get("fieldDelimiter") ?? declared ?? findDelimiter(sample, quote);
-  if (delimiter !== (options.get("fieldDelimiter") ?? ",")) options.set(LAYER, { fieldDelimiter: delimiter });
-  const dialect = { delimiter, quote };
-  const all = rowsOf(sample, dialect);
-  const isWide = all.some(({ cells }) => cells.length > 1);
-  const rows = all.filter((row) => !isWide || row.cells.length > 1 || filled(row) > 0);
-  const columns = options.get("schema.fields");
-  const skip = options.get("skipLeadingRows");
-  const header =
-    skip === undefined
-      ? findHeader(rows, columns)
-      : rows.find(({ line, lastLine }) => line <= skip && skip <= lastLine);
-  const data = rows.filter(({ line }) => line > (skip ?? header?.line ?? 0));
-  const notes: string[] = [];
-  const table = header ? [header, ...data] : data;
-  const width = table[0]?.cells.length ?? 0;
-  const hasSpareCell =
-    header !== undefined &&
-    width > (columns?.length ?? 1) &&
-    !options.get("ignoreUnknownValues") &&
-    table.every(({ cells }) => !cells[width - 1]);
-  if (hasSpareCell) for (const { cells } of table) cells.length = Math.min(cells.length, width - 1);
-
-  const names = columns?.map(({ name }) => name) ?? header?.cells ?? [];
-  const headings = [names, header?.cells ?? names].map((cells) => cells.map(keyOf).join());
-  const again =
-    names.length > 1 && data.find(({ cells }) => cells.some(isText) && headings.includes(cells.map(keyOf).join()));
-  if (again) throw new InputError(`${quoted(again)} is a header, but would load as data. Remove it, or skip it.`);
-
-  if (header && columns) orderColumns(header, columns, options, skip !== undefined);
-  else if (!columns && data.length + Number(Boolean(header)) > 0) {
-    const isHeaderMarred = header !== undefined && (header.isPadded || sample.hasByteOrderMark);
-    const inferred = inferColumns(
-      header?.cells,
-      data.map(({ cells }) => cells),
-      isHeaderMarred,
-    );
-    if (inferred) options.set(LAYER, { "schema.fields": inferred, autodetect: false });
-    if (skip === undefined) notes.push(header ? `${quoted(header)} is taken as the header.` : "It has no header.");
+/** An empty line is a NULL in a file of one column, unless nothing follows it. */
+async function* rowsOf(source: Source, layout: Layout): AsyncGenerator<Row & { size: number }> {
+  let [lastLine, lastRow, size] = [0, layout.skip, 0];
+  for await (const cells of pipeline(source.text(), parse(layout.dialect), () => {}) as AsyncIterable<string[]>) {
+    const [line, text] = [lastLine + 1, cells.join()];
+    lastLine += text.split(LINE_END).length;
+    size += text.length + 1;
+    if (line <= layout.skip || (!text && (layout.width !== 1 || !layout.dialect.cast || cells[0] === null))) continue;
+    while (layout.width === 1 && ++lastRow < line)
+      yield { cells: [null as never], line: lastRow, lastLine: lastRow, size };
+    lastRow = lastLine;
+    if (layout.hasSpare && cells.length === layout.width + 1 && !cells.at(-1)?.trim()) cells.pop();
+    yield { cells, line, lastLine, size };
   }
-  const empty = data.find((row) => filled(row) === 0);
-  if (empty) notes.push(`Line ${empty.line} has only empty cells, and loads as a row of NULLs.`);
+}
 
-  const wanted = skip ?? header?.lastLine ?? 0;
-  const above = header ? header.line - 1 : wanted;
-  const because = [
+export async function readCsv(request: ReadRequest): Promise<Reading> {
+  let start = "";
+  for await (start of request.source.text()) break;
+  const dialect = findDialect(start, request);
+  let fault: CsvError | undefined;
+  for (const quoting of quotings(request.options.get("quote") ?? '"')) {
+    try {
+      return await readAs({ ...dialect, ...quoting, delimiter: dialect.delimiter }, request);
+    } catch (error) {
+      if (!(error instanceof CsvError)) throw error;
+      fault ??= error;
+    }
+  }
+  throw new InputError(`The file is not CSV. ${fault?.message}. ${NO_QUOTES}`);
+}
+
+const trimmed = (row: Row): Row => ({ ...row, cells: row.cells.map((cell) => cell?.trim() ?? "") });
+const isSpaces = ({ cells }: Row): boolean => cells.length === 1 && !cells[0]?.trim();
+
+async function readAs(dialect: Dialect, request: ReadRequest): Promise<Reading> {
+  const { source, options, known, shape } = request;
+  const head: Row[] = [];
+  const stated = options.get("skipLeadingRows");
+  for await (const row of rowsOf(source, { dialect, skip: 0, width: 0, hasSpare: false })) {
+    if (!isSpaces(row)) head.push(trimmed(row));
+    if (row.line > (stated ?? 0) + 2 && (head.length > HEAD_ROWS || row.size > SAMPLE_BYTES)) break;
+  }
+  if (!head[0]) throw new InputError("The file is empty.");
+  const above = (skip: number): Row[] => head.filter(({ line }) => line <= skip);
+  const header = stated === undefined ? findHeader(head, known) : skippedHeader(above(stated), known);
+  const skip = stated ?? header?.lastLine ?? 0;
+  const body = head.slice(above(skip).length);
+  const cells = header?.cells ?? (body[0] ?? head[0]).cells.map(() => "");
+  const hasSpare = !!header && cells.length > 1 && [header, ...body].every((row) => !row.cells[cells.length - 1]);
+  const headings = hasSpare ? cells.slice(0, -1) : cells;
+  if (header && (!known || stated === undefined)) requireDistinct(headings, header.line);
+  const ordered = known && header ? orderColumns({ ...header, cells: headings }, known, options) : known;
+  const names = ordered?.map(({ name }) => name) ?? columnNames(headings);
+  const layout = { dialect, skip, width: names.length, hasSpare };
+
+  const notes = new Map<string, string>();
+  const note = (kind: string, text: string): unknown => notes.has(kind) || notes.set(kind, text);
+  if (!known) note("header", header ? `${quoted(header)} is taken as the header.` : "It has no header.");
+  if (stated === undefined && header && header.line > 1)
+    note("title", `What is above line ${header.line} is left out.`);
+  let untidy = [
     // Whether BigQuery counts empty lines among those it skips is not documented, so it is given none.
-    above > 0 && data.length > 0 && rows.length - data.length !== wanted && "has empty lines above its data",
-    rows.length < all.length && "has lines of only spaces",
-    hasSpareCell && "ends its lines with a delimiter",
-  ].find((each) => each !== false);
-  const skipLeadingRows = because || above === 0 ? Number(Boolean(header)) : wanted;
-  if (skipLeadingRows !== skip) options.set(LAYER, { skipLeadingRows });
-  if (skip === undefined && above > 0) notes.push(`What is above line ${above + 1} is left out.`);
-  const apply = (text: string): string => tidyCsv(text, dialect, above, width - Number(hasSpareCell));
-  return { notes, tidying: because ? { because, apply } : undefined };
+    above(skip).length < skip && "has empty lines above its data",
+    hasSpare && "ends its lines with a delimiter",
+    dialect.trim && "has spaces after its delimiters",
+    dialect.escape === "\\" && "escapes quotes with a backslash",
+    source.byteOrderMark && (source.byteOrderMark !== "utf-8" ? "is UTF-16" : !skip && "begins with a byte order mark"),
+  ].find(Boolean) as string | undefined;
+  const doubt = (row: Row, what: string): void => {
+    const text = `${quoted(row)} looks like ${what}`;
+    if (/^(--set|object metadata)$/.test(options.layerOf("skipLeadingRows") ?? ""))
+      note(what, `${text}, and loads as data.`);
+    else throw new InputError(`${text}. Remove it. If it is data, load this file with --set skipLeadingRows=${skip}.`);
+  };
+  if (header && body[0] && isUnits(body[0], body.slice(1))) doubt(body[0], "units or a second header");
+
+  const nulls = new Set(["", options.get("nullMarker"), ...(options.get("nullMarkers") ?? [])]);
+  const shapes = known ? [] : names.map((name) => shape.field(name));
+  const checked = options.get("schema.fields") ? [] : (ordered ?? []);
+  const titles = new Set([...headings, ...names].map((name) => name.toLowerCase()));
+  const isLenient =
+    options.get("allowJaggedRows") || options.get("ignoreUnknownValues") || options.get("maxBadRecords");
+  const padded = new Set<number>();
+  let [last, hasLineBreaks, isSampled] = [undefined as Row | undefined, false, false];
+  for await (const row of rowsOf(source, layout)) {
+    isSampled = row.size > SAMPLE_BYTES && !!known && !request.readsWhole && !untidy;
+    if (isSampled) break;
+    if (isSpaces(row) && (names.length > 1 || row.cells[0] === null)) untidy ??= "has blank lines";
+    if (isSpaces(row) && names.length > 1) continue;
+    if (row.lastLine > row.line && options.get("quote") === undefined) requireOneRow(row, dialect.delimiter);
+    hasLineBreaks ||= row.lastLine > row.line;
+    if (row.cells.length !== names.length && !isLenient) {
+      const advice = "Put quotes around a value that holds the delimiter, and remove lines that are not rows.";
+      throw new InputError(`${quoted(row)} has ${row.cells.length} cells, not ${names.length}. ${advice}`);
+    }
+    const values = row.cells.map((cell) => cell?.trim() ?? "");
+    if (values.every((cell) => cell && titles.has(cell.toLowerCase())) && new Set(values).size === names.length) {
+      if (names.length === 1) doubt(row, "a header");
+      else throw new InputError(`${quoted(row)} is a header, but would load as data. Remove it, or skip it.`);
+    }
+    if (values.some(Boolean)) last = row;
+    else note("empty", `Line ${row.line} has only empty cells, and loads as a row of NULLs.`);
+    for (const [index, value] of values.entries()) {
+      if (row.cells[index] && value !== row.cells[index]) padded.add(index);
+      if (nulls.has(value)) continue;
+      shapes[index]?.addCell(value);
+      const column = checked[index];
+      if (column) requireUnrounded(column, value, row.line);
+      if (column && /^(0|\+)\d+$/.test(value) && /INTEGER|FLOAT|NUMERIC/.test(column.type))
+        note(
+          column.name,
+          `Line ${row.line} has ${value}, which loads as ${BigInt(value)}: ${column.name} holds numbers.`,
+        );
+    }
+    if (ordered && [...padded].some((at) => !holdsText(ordered[at]))) untidy ??= "has spaces around values";
+  }
+  const columns = (): Column[] => ordered ?? names.map((name) => shape.field(name).column(name));
+  if ([...padded].some((at) => !holdsText(columns()[at]))) untidy ??= "has spaces around values";
+  if (isSampled) last = source.isGzip ? undefined : await lastRowOf(source, dialect);
+  const rest = body.filter((row) => row.line !== last?.line && row.cells.some(Boolean));
+  if (last && isTotal(trimmed(last), rest)) doubt(last, "totals");
+
+  const settings = { fieldDelimiter: dialect.delimiter, skipLeadingRows: skip };
+  const [{ isGzip }, tidy] = [source, tidier(layout, names)];
+  return { columns, settings, notes: [...notes.values()], isSampled, isGzip, hasLineBreaks, untidy, tidy };
 }
 
-function findHeader(rows: Row[], columns: Column[] | undefined): Row | undefined {
-  const width = Math.max(...rows.slice(0, 2 * MAX_TITLE_ROWS).map(filled));
-  // A title, a comment or an empty row. With two columns, a row of data may look the same.
-  const start = rows.findIndex((row) => filled(row) >= Math.min(2, width) && !/^(#\s|sep=)/i.test(row.cells[0] ?? ""));
-  const [first, candidate] = [rows[0], rows[start]];
-  if (!first) throw new InputError("The file has no rows.");
-  if (!candidate || start > MAX_TITLE_ROWS) throw new InputError(`The file does not begin with a table. ${SAY_WHICH}`);
-  const below = rows.slice(start + 1);
-  const unsure = (row: Row): InputError => new InputError(`${quoted(row)} may be a header or data. ${SAY_WHICH}`);
-
-  if (columns) {
-    if (namedBy(first, columns).filter(Boolean).length * 2 >= first.cells.length && first.cells.length > 1)
-      return first;
-    if (namedBy(candidate, columns).some((column, index) => column && candidate.cells[index])) return candidate;
-    const isTyped = (cell: string, index: number): boolean =>
-      cell !== "" && !isText(cell) && columns[index] !== undefined && apiType(columns[index]) !== "STRING";
-    if (candidate.cells.some(isTyped) && !looksLikePeriods(candidate, below)) return undefined;
-    throw unsure(candidate);
-  }
-
-  const valuesAt = (index: number): string[] => below.flatMap(({ cells }) => cells[index] || []);
-  const headsNumbers = candidate.cells.some(
-    (cell, index) => isText(cell) && valuesAt(index).length > 0 && !valuesAt(index).some(isText),
-  );
-  const isAllText = candidate.cells.every((cell) => cell === "" || isText(cell));
-  if (!isAllText) {
-    const isPeriods = looksLikePeriods(candidate, below);
-    if (isPeriods && headsNumbers) return candidate;
-    if (isPeriods || headsNumbers) throw unsure(candidate);
-    return undefined;
-  }
-  if (candidate.cells.some((cell) => NO_VALUE.test(cell))) throw unsure(candidate);
-  if (headsNumbers) return candidate;
-  const hasTitle = rows.slice(0, start).some((row) => filled(row) > 0 && !/^(#\s|sep=)/i.test(row.cells[0] ?? ""));
-  const looksLikeData = candidate.cells.some((cell, index) => /@|:\/\//.test(cell) || valuesAt(index).includes(cell));
-  const hasGaps = candidate.cells.some((cell, index) => cell === "" && valuesAt(index).length > 0 && index > 0);
-  if (hasTitle) throw unsure(first);
-  if (looksLikeData || hasGaps || !headsText(candidate.cells, valuesAt)) throw unsure(candidate);
-  return candidate;
+async function lastRowOf(source: Source, { delimiter }: Dialect): Promise<Row> {
+  const lines = String(await source.read(Math.max(source.size - 4096, 0), 4096)).split(LINE_END);
+  const [cells = []] = parseAll(lines.findLast((line) => /\d/.test(line)) ?? "", { ...LENIENT, delimiter });
+  return { cells, line: 0, lastLine: 0 };
 }
 
-/** `country,2023,2024` above amounts. */
-function looksLikePeriods({ cells }: Row, below: Row[]): boolean {
-  const isPeriod = (cell: string): boolean => /^(19|20)\d\d$/.test(cell) || kindOf(cell) === "DATE";
-  return cells.every(
-    (cell, index) =>
-      cell === "" ||
-      isText(cell) ||
-      (isPeriod(cell) && below.some((row) => row.cells[index] && !isPeriod(row.cells[index]))),
+/** Two stray quotes, such as ditto or inch marks, would join the rows between them into one cell. */
+function requireOneRow({ cells, line, lastLine }: Row, delimiter: string): void {
+  const outline = (text: string): string =>
+    text
+      .split(delimiter)
+      .map((cell, at) => (at === brokenAt ? Number(cell[0] === " ") : /^[-\d]/.test(cell) || cell[0] === " "))
+      .join();
+  const brokenAt = cells.findIndex((cell) => LINE_END.test(cell));
+  const lines = cells.join(delimiter).split(LINE_END);
+  if (cells.length === 1 || lines.some((text) => text.split(delimiter).length !== cells.length)) return;
+  if (new Set(lines.map(outline)).size > 1) return;
+  throw new InputError(
+    `Lines ${line} to ${lastLine} may be ${lines.length} rows, or one with line breaks in quotes. ${NO_QUOTES} ` +
+      'If they enclose values, set it to ".',
   );
 }
 
-/** BigQuery fills columns by position, so the schema must follow the header. */
-function orderColumns(header: Row, columns: Column[], options: JobOptions, isSkipStated: boolean): void {
-  const named = namedBy(header, columns);
-  const isInOrder = named.every((column, index) => !column || column === columns[index]);
-  const unknown = header.cells.filter((_, index) => !named[index]);
-  const mayAdd = options.get("schemaUpdateOptions")?.includes("ALLOW_FIELD_ADDITION") && named.some(Boolean);
-  if (isInOrder && unknown.length === 0 && named.length === columns.length) return;
-  if (unknown.length > 0 && !mayAdd) {
-    const onlyExtras = options.get("ignoreUnknownValues") && columns.every((_, index) => named[index]);
-    if (isInOrder && (isSkipStated || onlyExtras)) return;
-    throw new InputError(
-      `The header on line ${header.line} names ${show(unknown.join(", "))}, but the columns are ` +
-        `${show(columns.map(({ name }) => name).join(", "))}. Correct the header, add the column to the table, ` +
-        "or set configuration.load.skipLeadingRows to load by position.",
-    );
+/** BigQuery fills columns by position, so the job's schema must follow the header. */
+function orderColumns({ cells, line }: Row, known: Column[], options: JobOptions): Column[] {
+  const named = namedColumns(cells, known);
+  const unknown = cells.filter((_, index) => !named[index]);
+  if (
+    unknown.length === 0 ||
+    (options.get("schemaUpdateOptions")?.includes("ALLOW_FIELD_ADDITION") && named.some(Boolean))
+  ) {
+    const names = columnNames(cells);
+    return named.map((column, index) => column ?? { name: names[index] ?? "", type: "STRING" });
   }
-  const ordered = named.map(
-    (column, index) => column ?? { name: columnName(header.cells[index] ?? "", index), type: "STRING" },
+  const isInOrder = named.every((column, index) => !column || column === known[index]);
+  const onlyExtras = options.get("ignoreUnknownValues") && known.every((_, index) => named[index]);
+  if (isInOrder && (onlyExtras || options.get("skipLeadingRows") !== undefined)) return known;
+  throw new InputError(
+    `The header on line ${line} names ${show(unknown.join(", "))}, but the columns are ` +
+      `${show(known.map(({ name }) => name).join(", "))}. Correct the header, add the column to the table, ` +
+      "or set configuration.load.skipLeadingRows to load by position.",
   );
-  if (new Set(ordered).size < ordered.length) {
-    throw new InputError(`The header on line ${header.line} names a column twice. Rename or remove one.`);
-  }
-  const missing = columns.find((column) => !ordered.includes(column));
-  if (missing && options.get("writeDisposition") === "WRITE_TRUNCATE") {
-    throw new InputError(`The header lacks the column ${missing.name}, which WRITE_TRUNCATE would drop. Add it.`);
-  }
-  options.set(`${options.layerOf("schema.fields")}, in the header's order`, { "schema.fields": ordered });
+}
+
+function tidier(layout: Layout, names: string[]): Reading["tidy"] {
+  // Only an empty cell without quotes is NULL.
+  const cast: Options["cast"] = (value, { quoting }) => (value || quoting ? value : null);
+  return async function* (source, columns) {
+    const order = columns.map(({ name }) => names.indexOf(name));
+    for await (const row of rowsOf(source, { ...layout, dialect: { ...layout.dialect, cast } })) {
+      if (isSpaces(row) && names.length > 1) continue;
+      const isShort = row.cells.length !== names.length && order.every((from, to) => from === to);
+      const cells = (isShort ? row.cells : order.map((from) => row.cells[from])).map((cell, at) => {
+        const value = holdsText(columns[at]) ? cell : cell?.trim();
+        return value === "" || /[",\r\n\uFEFF]/.test(value ?? "") ? `"${value?.replaceAll('"', '""')}"` : value;
+      });
+      // BigQuery skips an empty line, so a lone NULL gets a second cell, which the job ignores.
+      yield `${cells.join() || ","}\n`;
+    }
+  };
 }

@@ -1,14 +1,23 @@
 // The load job of one generation of a file. Its id follows from the file, and its place from the file's claim.
-import { CloudError, InputError, isProjectId, type JobRef } from "@bqbm/core";
+import { isDeepStrictEqual } from "node:util";
+import { CloudError, type GcsPath, InputError, isProjectId, type JobRef } from "@bqbm/core";
 import { ABSENT, attemptOf, type Cloud, type JobConfiguration, JobFailed, type JobResource, runJob } from "@bqbm/gcp";
 import { z } from "zod";
 import { readNote } from "./notes.ts";
 import { type FileRef, loadIdOf, placesOf } from "./places.ts";
 
 const LABELS = { app: "bqbm_load" };
+/** Marks a job of a file whose start alone was checked. If BigQuery refuses that file, it is read whole. */
+export const SAMPLED = { bqbm_checked: "start" };
 
-/** A job's id is unique only within a project and a location, and a changed mapping could choose others. */
-const claimSchema = z.object({ project: z.string().refine(isProjectId), location: z.string().regex(/^[\w-]{1,64}$/) });
+const fileSchema = z.object({ name: z.string(), generation: z.string().regex(/^\d+$/) });
+const claimSchema = fileSchema.extend({
+  // A job's id is unique only within a project and a location, and a changed mapping could choose others.
+  project: z.string().refine(isProjectId),
+  location: z.string().regex(/^[\w-]{1,64}$/),
+  /** The files that load in the same job. */
+  others: z.array(fileSchema).default([]),
+});
 export type Claim = z.infer<typeof claimSchema>;
 
 interface JobContext {
@@ -16,19 +25,23 @@ interface JobContext {
   signal?: AbortSignal;
 }
 
-export async function readClaim(cloud: Cloud, file: FileRef): Promise<Claim | undefined> {
-  return (await readNote(cloud, placesOf(file).claim, claimSchema)).value;
+export async function readClaim(cloud: Cloud, place: GcsPath): Promise<Claim | undefined> {
+  return (await readNote(cloud, place, claimSchema)).value;
 }
 
-/** @returns The claim that came first. */
-export async function claimFile(cloud: Cloud, file: FileRef, claim: Claim): Promise<Claim> {
-  const note = JSON.stringify({ ...claim, name: file.name, generation: file.generation });
-  const written = await cloud.storage.writeJson(placesOf(file).claim, note, ABSENT);
-  return (written ? undefined : await readClaim(cloud, file)) ?? claim;
+/** The first claim settles the job's place. A later one may only change the set. */
+export async function claimFile(cloud: Cloud, file: FileRef, claim: Claim, isFirst: boolean): Promise<Claim> {
+  const place = placesOf(file).claim;
+  const note = isFirst ? { generation: ABSENT } : await readNote(cloud, place, claimSchema);
+  const next = claimSchema.parse({ ...(note.value ?? claim), others: claim.others });
+  if (isDeepStrictEqual(next, note.value)) return next;
+  const written = await cloud.storage.writeJson(place, JSON.stringify(next), note.generation);
+  return (written ? undefined : await readClaim(cloud, place)) ?? next;
 }
 
-const jobOf = (file: FileRef, claim: Claim, round: number): JobRef => ({
-  ...claim,
+const jobOf = (file: FileRef, { project, location }: Claim, round: number): JobRef => ({
+  project,
+  location,
   id: `bqbm_load_${loadIdOf(file)}_${round}`,
 });
 
@@ -42,15 +55,19 @@ export async function adoptJob(
   file: FileRef,
   claim: Claim,
   isCurable: (error: JobFailed) => boolean,
-): Promise<{ job: JobResource } | { round: number }> {
+): Promise<{ job: JobResource } | { round: number; readsWhole: boolean }> {
+  let readsWhole = false;
   for (let round = 0; ; round++) {
     const first = await context.cloud.jobs.find(attemptOf(jobOf(file, claim, round), 0));
-    if (!first) return { round };
+    if (!first) return { round, readsWhole };
     try {
       const { load, labels, jobTimeoutMs } = first.configuration ?? {};
       return { job: await startJob(context, file, claim, round, { load, labels, jobTimeoutMs }) };
     } catch (error) {
-      if (!(error instanceof JobFailed && isCurable(error))) throw error;
+      if (!(error instanceof JobFailed)) throw error;
+      if (isCurable(error)) continue;
+      if (first.configuration?.labels?.bqbm_checked !== SAMPLED.bqbm_checked) throw error;
+      readsWhole = true;
     }
   }
 }

@@ -1,14 +1,16 @@
 // Takes one generation of a file to its end. Any step can be repeated, by any number of workers at once.
 import { CloudError, formatGcsUri, InputError, isInExport, type JobRef, messageOf, Refusal } from "@bqbm/core";
 import { ABSENT, formatJob, JobFailed, type JobResource } from "@bqbm/gcp";
-import { adoptJob, type Claim, claimFile, readClaim, startJob } from "./job.ts";
-import { type FileRef, isLoadable, pathOf, placesOf } from "./places.ts";
-import { type Dropped, type LoadPlan, type PlanContext, planLoad } from "./plan.ts";
+import pMap from "p-map";
+import { hasBytes } from "./contents.ts";
+import { adoptJob, type Claim, claimFile, readClaim, SAMPLED, startJob } from "./job.ts";
+import { type Dropped, type FileRef, findDropped, isLoadable, loadIdOf, pathOf, placesOf } from "./places.ts";
+import { type LoadPlan, type PlanContext, planLoad } from "./plan.ts";
 import { takeTurn } from "./turns.ts";
 
+export const FILES_AT_ONCE = 16;
+
 export interface LoadContext extends PlanContext {
-  /** Stops the waiting, not the job. */
-  signal?: AbortSignal;
   /** Asked before a job starts. */
   isApproved?(plan: LoadPlan): boolean;
 }
@@ -30,6 +32,8 @@ export interface LoadResult {
   /** When the job that replaced the table's rows was created. */
   replacedAt?: number;
   configuration?: object;
+  /** The other files of its set, which ended as it did. `rows` counts theirs too. */
+  others?: FileRef[];
 }
 
 /** Nothing is wrong with the file, so it stays for another try. */
@@ -38,21 +42,23 @@ const isCurable = ({ failure }: JobFailed): boolean =>
 
 /**
  * Loads a file and archives it, or sets it aside with the reason.
+ * @param others Files that load in the same job, or not at all.
  * @throws when the outcome is still open. The file stays where it is, and the same call goes on from there.
  */
-export function loadFile(context: LoadContext, file: FileRef): Promise<LoadResult> {
-  return new FileLoad(context, file, false).run();
+export function loadFile(context: LoadContext, file: FileRef, others: FileRef[] = []): Promise<LoadResult> {
+  return new FileLoad(context, file, others).run();
 }
 
 class FileLoad {
   private readonly places: ReturnType<typeof placesOf>;
   private readonly uri: string;
 
-  /** @param hasTurn True when it is known to be the file whose turn it is at its table. */
+  /** @param turn Given when it is known to be the file whose turn it is at its table. */
   constructor(
     private readonly context: LoadContext,
     private readonly file: FileRef,
-    private readonly hasTurn: boolean,
+    private others: FileRef[] = [],
+    private readonly turn?: { appends?: boolean },
   ) {
     this.places = placesOf(file);
     this.uri = formatGcsUri(pathOf(file));
@@ -63,77 +69,98 @@ class FileLoad {
     const { cloud, signal } = this.context;
     signal?.throwIfAborted();
     // The claim goes last, so whoever finds the file and no claim is early, or meets the job by its id.
-    const claim = await readClaim(cloud, this.file);
-    const dropped = await this.find(claim !== undefined);
+    const claim = await readClaim(cloud, this.places.claim);
+    const dropped = await findDropped(cloud.versions, this.file);
     if (!dropped) return this.ended(claim !== undefined);
+    const asked = this.others;
+    if (claim) this.others = claim.others.map((other) => ({ ...other, bucket: this.file.bucket }));
     try {
       const adopted = claim && (await adoptJob(this.context, this.file, claim, isCurable));
       if (adopted && "job" in adopted) return await this.archive(dropped, adopted.job, []);
-      return await this.load(dropped, claim, adopted?.round ?? 0);
+      if (this.others.length === 0) this.others = asked;
+      return await this.load(dropped, adopted);
     } catch (error) {
       if (error instanceof CloudError && error.reason === "moved") return this.run();
       if (error instanceof JobFailed ? isCurable(error) : !(error instanceof InputError)) throw error;
-      const reason = messageOf(error).replaceAll(formatGcsUri(this.places.copy), () => this.uri);
+      const reason = [this.file, ...this.others].reduce(
+        (text, file) =>
+          text.replace(new RegExp(`gs://\\S+${loadIdOf(file)}(.tidied)?`, "g"), () => formatGcsUri(pathOf(file))),
+        messageOf(error),
+      );
       if (this.context.settings.environment.DRY_RUN === "True") return { file: this.uri, outcome: "dryRun", reason };
+      // If this is cut short, what is left of the set must not load without the rest.
+      if (!claim && this.others[0]) await this.claim("US", true);
       return this.setAside(dropped, "failed", reason);
     }
   }
 
-  private async find(isClaimed: boolean): Promise<Dropped | undefined> {
-    const { file, places } = this;
-    for (const place of [{ ...pathOf(file), generation: file.generation }, ...(isClaimed ? [places.copy] : [])]) {
-      const facts = await this.context.cloud.versions.find(place);
-      if (facts) return { ...file, facts, bytesAt: { ...place, generation: facts.generation } };
-    }
-    return undefined;
-  }
-
-  private async load(dropped: Dropped, known: Claim | undefined, round: number): Promise<LoadResult> {
-    const { context, file, places } = this;
+  private async load(dropped: Dropped, earlier?: { round: number; readsWhole: boolean }): Promise<LoadResult> {
+    const { context, file } = this;
     const { cloud, settings } = context;
-    let plan = await planLoad(context, dropped);
+    const each = <T, R>(items: T[], work: (item: T) => Promise<R>): Promise<R[]> =>
+      pMap(items, work, { concurrency: FILES_AT_ONCE });
+    const gone = ({ name }: FileRef): never => {
+      throw new InputError(`${name}, a file of its set, was overwritten, deleted or set aside.`);
+    };
+    const others = await each(this.others, async (other) => (await findDropped(cloud.versions, other)) ?? gone(other));
+    let plan = await planLoad(context, [dropped, ...others], earlier?.readsWhole);
     if (settings.environment.DRY_RUN === "True" || plan.configuration.dryRun) {
       const { destination, configuration, notes } = plan;
-      return { file: this.uri, outcome: "dryRun", table: destination, configuration, notes };
+      return { file: this.uri, outcome: "dryRun", table: destination, configuration, notes, others: this.others };
     }
-    if (!this.hasTurn && context.isApproved?.(plan) === false) {
+    if (!this.turn && context.isApproved?.(plan) === false) {
       throw new Refusal("planChanged", "A file or its table has changed since the plan was shown.");
     }
-    const wanted = { project: settings.environment.PROJECT_ID, location: plan.location };
-    const claim = known ?? (await claimFile(cloud, file, wanted));
+    const claim = await this.claim(plan.location, !earlier);
 
     // A job reads whatever is at an address when it runs, and takes * for a wildcard. The copy is safe from both.
-    const copy = await cloud.versions.copy(dropped.bytesAt, places.copy);
-    if (!copy) return this.ended(true);
-    const pinned = { ...dropped, bytesAt: { ...places.copy, generation: copy.generation } };
+    const pin = async (one: Dropped): Promise<Dropped | undefined> => {
+      const copy = await cloud.versions.copy(one.bytesAt, placesOf(one).copy);
+      return copy && { ...one, bytesAt: { ...placesOf(one).copy, generation: copy.generation } };
+    };
+    const pinned = await pin(dropped);
+    if (!pinned) return this.ended(true);
+    const files = [pinned, ...(await each(others, async (other) => (await pin(other)) ?? gone(other)))];
 
-    if (!this.hasTurn && (plan.replacesRows || plan.isNewTable)) {
-      const finish = async (other: FileRef): Promise<boolean> =>
-        ["loaded", "alreadyLoaded"].includes((await new FileLoad(context, other, true).run()).outcome);
-      const turn = await takeTurn(cloud, dropped, plan, finish);
-      if (turn.newer)
-        return this.setAside(
-          pinned,
-          "superseded",
-          `The newer ${turn.newer} has replaced the rows of ${plan.destination}.`,
-        );
-      if (turn.hasWaited && plan.isNewTable) plan = await planLoad(context, pinned);
+    let appends = this.turn?.appends;
+    if (!this.turn && (plan.replacesRows || plan.isNewTable)) {
+      const finish = async (other: FileRef, appends: boolean): Promise<boolean> =>
+        ["loaded", "alreadyLoaded"].includes((await new FileLoad(context, other, [], { appends }).run()).outcome);
+      const turn = await takeTurn(cloud, dropped, plan, !context.isApproved, finish);
+      const superseded = `The newer ${turn.newer} has replaced the rows of ${plan.destination}.`;
+      if (turn.newer) return this.setAside(pinned, "superseded", superseded);
+      if (turn.hasWaited && plan.isNewTable) plan = await planLoad(context, files, earlier?.readsWhole);
+      appends = turn.appends;
     }
-    if (claim.project !== wanted.project || claim.location !== plan.location) {
+    if (claim.project !== settings.environment.PROJECT_ID || claim.location !== plan.location) {
       throw new InputError("Its project or its dataset's location was changed while it was being loaded.");
     }
-    return this.archive(pinned, await this.runJob(plan, claim, round), plan.notes);
+    const { configuration, tidy, isSampled, notes } = plan;
+    const sourceUris = await each(files.filter(hasBytes), async (one) => {
+      if (tidy) await cloud.versions.writeText(placesOf(one).tidied, () => tidy(one));
+      return formatGcsUri(placesOf(one)[tidy ? "tidied" : "copy"]);
+    });
+    const load = { ...configuration.load, sourceUris, ...(appends && { writeDisposition: "WRITE_APPEND" }) };
+    const labels = { ...configuration.labels, ...(isSampled && SAMPLED), ...(others[0] && { bqbm_set: "true" }) };
+    try {
+      const job = await startJob(context, file, claim, earlier?.round ?? 0, { ...configuration, load, labels });
+      return await this.archive(pinned, job, notes);
+    } catch (error) {
+      if (isSampled && error instanceof JobFailed && !isCurable(error)) return this.run();
+      throw error;
+    }
   }
 
-  private async runJob({ configuration, tidied }: LoadPlan, claim: Claim, round: number): Promise<JobResource> {
-    const { context, file, places } = this;
-    if (tidied) await context.cloud.storage.write(places.tidied, tidied, ABSENT, { contentType: "text/plain" });
-    const load = { ...configuration.load, sourceUris: [formatGcsUri(tidied ? places.tidied : places.copy)] };
-    return startJob(context, file, claim, round, { ...configuration, load });
+  private claim(location: string, isFirst: boolean): Promise<Claim> {
+    const { cloud, settings } = this.context;
+    const claim = { ...this.file, project: settings.environment.PROJECT_ID, location, others: this.others };
+    return claimFile(cloud, this.file, claim, isFirst);
   }
 
   private async archive(dropped: Dropped, job: JobResource, notes: string[]): Promise<LoadResult> {
     const { archive } = this.places;
+    // Another worker may have started the job first, of this file alone.
+    if (!job.configuration?.labels?.bqbm_set) this.others = [];
     await this.move(dropped, "archive");
     const { destinationTable, writeDisposition = "" } = job.configuration?.load ?? {};
     const { projectId, datasetId, tableId } = destinationTable ?? {};
@@ -146,6 +173,7 @@ class FileLoad {
       rows: outputRows,
       job: formatJob({ project, location, id } as JobRef),
       movedTo: formatGcsUri(archive),
+      others: this.others,
       notes: badRecords === "0" ? notes : [...notes, `Bad rows left out, as maxBadRecords allows: ${badRecords}.`],
       ...(writeDisposition.startsWith("WRITE_TRUNCATE") && { replacedAt: Number(job.statistics?.creationTime) }),
     };
@@ -160,13 +188,23 @@ class FileLoad {
     }
     const result = { file: this.uri, outcome, reason, movedTo: formatGcsUri(this.places.failed) };
     await cloud.storage.writeJson(this.places.reason, `${JSON.stringify(result, null, 2)}\n`, ABSENT);
-    await this.move(dropped, "failed");
-    return result;
+    await this.move(dropped, "failed", (other, bytes) => other.setAside(bytes, outcome, reason));
+    return { ...result, others: this.others };
   }
 
-  private async move({ bytesAt }: Dropped, to: "archive" | "failed"): Promise<void> {
+  /** This file goes last: for as long as it is there, its claim tells a later call of the others. */
+  private async move(
+    { bytesAt }: Dropped,
+    to: "archive" | "failed",
+    moveOther = (other: FileLoad, bytes: Dropped): Promise<unknown> => other.move(bytes, to),
+  ): Promise<void> {
     const { versions } = this.context.cloud;
     const { file, places } = this;
+    const moveOne = async (other: FileRef): Promise<unknown> => {
+      const [load, bytes] = [new FileLoad(this.context, other), await findDropped(versions, other)];
+      return bytes ? moveOther(load, bytes) : load.cleanUp();
+    };
+    await pMap(this.others, moveOne, { concurrency: FILES_AT_ONCE });
     const moved = (await versions.copy(bytesAt, places[to])) ?? (await versions.copy(places.copy, places[to]));
     if (!moved) throw new Refusal("gone", `${this.uri} was overwritten or deleted before it could be moved to ${to}/.`);
     await versions.remove({ ...pathOf(file), generation: file.generation });

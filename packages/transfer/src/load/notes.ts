@@ -2,7 +2,7 @@ import { formatGcsUri, type GcsPath, Refusal } from "@bqbm/core";
 import { ABSENT, type Cloud } from "@bqbm/gcp";
 import type { z } from "zod";
 
-const MAX_NOTE_BYTES = 16 * 1024;
+const MAX_NOTE_BYTES = 16 * 1024 * 1024;
 
 /** Reads one of the loader's notes to itself. Whoever can drop a file can write these too, so they are checked. */
 export async function readNote<T>(

@@ -1,5 +1,6 @@
 // Where things lie in a bucket that files are dropped into.
 import { digest, type GcsPath, MAX_NAME_BYTES } from "@bqbm/core";
+import type { Cloud, ObjectVersion } from "@bqbm/gcp";
 
 export const FOLDERS = { mappings: "mappings/", archive: "archive/", failed: "failed/", work: "_loading/" };
 
@@ -10,9 +11,30 @@ export interface FileRef {
   generation: string;
 }
 
-/** False for the loader's own folders, and for the empty objects that stand for folders. */
-export const isLoadable = (name: string): boolean =>
-  !name.endsWith("/") && !Object.values(FOLDERS).some((folder) => name.startsWith(folder));
+/** A dropped file, and the object from which its bytes can be read. */
+export interface Dropped extends FileRef {
+  facts: ObjectVersion;
+  bytesAt: GcsPath & { generation: string };
+}
+
+/** What Spark, Hadoop and desktops leave beside their output: hidden files, markers, checksums and work folders. */
+const LEFTOVER =
+  /(^|\/)(\.[^./]|_[^./]*$|(_temporary|_spark_metadata|_delta_log|_logs|__MACOSX)\/)|(\.crc|\._COPYING_|_\$folder\$)$/;
+
+export const isOwn = (name: string): boolean => Object.values(FOLDERS).some((folder) => name.startsWith(folder));
+
+/** False too for the empty objects that stand for folders. */
+export const isLoadable = (name: string): boolean => !name.endsWith("/") && !isOwn(name) && !LEFTOVER.test(name);
+
+/** The generation itself, or else the copy that an unfinished load took of it. */
+export async function findDropped(versions: Cloud["versions"], file: FileRef): Promise<Dropped | undefined> {
+  for (const place of [{ ...pathOf(file), generation: file.generation }, placesOf(file).copy]) {
+    const facts = await versions.find(place);
+    const bytesAt = facts && { ...place, generation: facts.generation };
+    if (bytesAt) return { ...file, facts: { ...facts, ...file }, bytesAt };
+  }
+  return undefined;
+}
 
 export const pathOf = ({ bucket, name }: FileRef): GcsPath => ({ bucket, path: name });
 

@@ -1,84 +1,90 @@
-// Looks at the start of a CSV or JSON file.
-import { buffer } from "node:stream/consumers";
-import { constants, createGunzip } from "node:zlib";
-import { decodeText, InputError, messageOf } from "@bqbm/core";
-import { parse, stringify } from "lossless-json";
+// A file's bytes and text, a piece at a time, and what reading them finds.
+import { pipeline } from "node:stream";
+import { createGunzip } from "node:zlib";
+import { type Column, InputError } from "@bqbm/core";
+import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding-lite.js";
+import type { JobOptions } from "./options.ts";
+import type { Shape } from "./types.ts";
 
+/** How much is checked of a file whose columns are known. */
 export const SAMPLE_BYTES = 256 * 1024;
-/** The largest file that is tidied, which happens in memory. */
-export const MAX_TIDY_BYTES = 16 * 1024 * 1024;
+/** BigQuery's limit. */
+export const MAX_ROW_BYTES = 100_000_000;
+const RANGE_BYTES = 4 * 1024 * 1024;
+const PIECE_BYTES = 64 * 1024;
 
-/** A change that BigQuery needs before it can read a file. The file itself is archived as it came. */
-export interface Tidying {
-  /** Completes "The file ...". */
-  because: string;
-  apply(text: string): string;
+export interface ReadRequest {
+  source: Source;
+  options: JobOptions;
+  /** The columns of a layer or of the existing table. */
+  known?: Column[];
+  /** Learns the types of the columns that are not known. */
+  shape: Shape;
+  readsWhole: boolean;
 }
 
-export interface Text {
-  text: string;
-  isWhole: boolean;
-  isUtf16: boolean;
-  hasByteOrderMark: boolean;
+export interface Reading {
+  /** The job's schema. It is asked for once every file of the table has been read. */
+  columns(): Column[] | undefined;
+  /** What else the job needs to read the file as it is. */
+  settings?: Parameters<JobOptions["set"]>[1];
+  notes: string[];
+  isSampled?: boolean;
+  isGzip?: boolean;
+  hasLineBreaks?: boolean;
+  /** Why BigQuery cannot read the file as it is. Completes "It ...". */
+  untidy?: string;
+  /** The rows alone, in BigQuery's own dialect and with these columns. */
+  tidy?(source: Source, columns: Column[]): AsyncIterable<string>;
 }
 
-async function* upTo(source: AsyncIterable<Buffer>, limit: number): AsyncGenerator<Buffer> {
-  let size = 0;
-  for await (const chunk of source) {
-    yield chunk;
-    size += chunk.length;
-    if (size >= limit) return;
+export class Source {
+  /** These two are known once some text has been read. */
+  isGzip = false;
+  byteOrderMark?: string | null;
+  private start?: Promise<Buffer>;
+
+  constructor(
+    readonly size: number,
+    readonly read: (start: number, length: number) => Promise<Buffer>,
+    private readonly encoding = "UTF-8",
+  ) {}
+
+  first(): Promise<Buffer> {
+    this.start ??= this.read(0, SAMPLE_BYTES);
+    return this.start;
   }
-}
 
-/** @param start The first `limit` bytes of a file, or all of a shorter one. */
-export async function textOf(start: Buffer, limit: number, encoding: string | undefined): Promise<Text> {
-  let bytes = start;
-  if (start[0] === 0x1f && start[1] === 0x8b) {
-    const inflating = createGunzip({ finishFlush: start.length < limit ? constants.Z_FINISH : constants.Z_SYNC_FLUSH });
-    bytes = await buffer(upTo(inflating.end(start), limit)).catch((error: unknown) => {
-      throw new InputError(`The file's gzip data is damaged (${messageOf(error)}). Compress it again.`);
-    });
+  private async *bytes(): AsyncGenerator<Buffer> {
+    for (let at = 0; at < this.size; ) {
+      const range = await (at === 0 ? this.first() : this.read(at, Math.min(at, RANGE_BYTES)));
+      for (let from = 0; from < range.length; from += PIECE_BYTES) yield range.subarray(from, from + PIECE_BYTES);
+      at += range.length;
+    }
   }
-  const isWhole = Math.max(start.length, bytes.length) < limit;
-  const mark = /^(fffe|feff|efbbbf)/.exec(bytes.toString("hex", 0, 3))?.[0];
-  const decoded = encoding === "ISO-8859-1" && !mark ? bytes.toString("latin1") : decodeText(bytes);
-  // The last character may have been cut.
-  const text = isWhole ? decoded : decoded.slice(0, -1);
-  const bad = text.indexOf("\uFFFD");
-  if (bad >= 0 && !bytes.includes("\uFFFD")) {
-    throw new InputError(
-      `Line ${text.slice(0, bad).split("\n").length} is not UTF-8. ` +
-        "Save the file as UTF-8 or, for CSV, set configuration.load.encoding to ISO-8859-1.",
-    );
-  }
-  if (isWhole && text.trim() === "") throw new InputError("The file is empty.");
-  return { text, isWhole, isUtf16: mark?.length === 4, hasByteOrderMark: mark !== undefined };
-}
 
-function isJsonObject(line: string): boolean {
-  try {
-    return line.trimStart().startsWith("{") && Boolean(JSON.parse(line));
-  } catch {
-    return false;
-  }
-}
-
-/** BigQuery reads one object a line, but people also save a list, or one object over several lines. */
-export function jsonTidying({ text, isWhole }: Text): Tidying | undefined {
-  const [first = "", second] = text.trimStart().split("\n", 2);
-  const isCutShort = second === undefined && !isWhole && first.startsWith("{");
-  if (isCutShort || isJsonObject(first)) return undefined;
-  return { because: "is not written as one JSON object a line", apply: toJsonLines };
-}
-
-function toJsonLines(text: string): string {
-  try {
-    return [parse(text)]
-      .flat()
-      .map((row) => `${stringify(row)}\n`)
-      .join("");
-  } catch (error) {
-    throw new InputError(`The file is not JSON: ${messageOf(error)}. Write one object a line, or one list of objects.`);
+  /** Unzipped and decoded, without a byte order mark. @throws InputError */
+  async *text(): AsyncGenerator<string> {
+    this.isGzip = (await this.first()).toString("hex", 0, 2) === "1f8b";
+    let decoder: InstanceType<typeof TextDecoder> | undefined;
+    let [line, piece] = [1, Buffer.alloc(0)];
+    try {
+      for await (piece of this.isGzip ? pipeline(this.bytes(), createGunzip(), () => {}) : this.bytes()) {
+        if (!decoder) this.byteOrderMark = getBOMEncoding(piece);
+        decoder ??= new TextDecoder(this.byteOrderMark ?? this.encoding, { fatal: true });
+        const text = decoder.decode(piece, { stream: true });
+        line += text.split("\n").length - 1;
+        yield text;
+      }
+      decoder?.decode();
+    } catch (error) {
+      const { code, message } = error as NodeJS.ErrnoException;
+      if (/^Z_/.test(`${code}`))
+        throw new InputError(`The file's gzip data is damaged (${message}). Compress it again.`);
+      if (!(error instanceof TypeError)) throw error;
+      line += (piece.toString().split(/(?<=[^\uFFFD])\uFFFD/)[0] ?? "").split("\n").length - 1;
+      const advice = "Save the file as UTF-8 or, for CSV, set configuration.load.encoding to ISO-8859-1.";
+      throw new InputError(`Line ${line} is not UTF-8. ${advice}`);
+    }
   }
 }

@@ -173,7 +173,7 @@ test("replacing rows never removes a row access policy or a policy tag", async (
   bucket.emulator.faults.add(({ method }) => (method.endsWith("Policies.getIamPolicy") ? denied : undefined));
   bucket.drop("a.csv", csv(1));
   bucket.drop("b.csv", "id\n1\n", {
-    "bigquery.configuration.load.schema.fields": '[{"name": "id", "type": "INTEGER"}]',
+    "bigquery.configuration.load.schema.fields": '[{"name": "id", "type": "STRING"}]',
   });
   await bucket.settle();
   expect(bucket.reasons()).toEqual([expect.stringContaining("row access"), expect.stringContaining("policy tag")]);

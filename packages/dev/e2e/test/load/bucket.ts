@@ -1,6 +1,8 @@
 import { autoloader } from "@bqbm/autoloader";
-import { AUTOLOADER } from "@bqbm/core";
+import { AUTOLOADER, autoloadSettings } from "@bqbm/core";
+import { Cloud } from "@bqbm/gcp";
 import { startService } from "@bqbm/runtime";
+import { findFiles, loadFiles, Memory, previewFiles } from "@bqbm/transfer";
 import { onTestFinished } from "vitest";
 import { prepareEmulator } from "../../src/deployment.ts";
 import { HOST } from "../../src/estate.ts";
@@ -45,6 +47,15 @@ export async function dropBucket(variables = {}) {
         .listObjects(BUCKET, "failed/")
         .filter(({ name }) => name.endsWith(".reason.json"))
         .map(({ data }) => JSON.parse(data.toString()).reason),
+    fields: (table) => bigquery.findTable(`${HOST}.${table}`)?.schema?.fields,
+    /** As `bqbm load gs://drop/PATH --yes`, in this process. */
+    async load(path = "", environment = {}) {
+      const cloud = new Cloud({ project: HOST, caller: "test", emulator: emulator.address, timing: { pauseMs: 1 } });
+      const settings = autoloadSettings(HOST, {}, environment);
+      const context = { cloud, settings, mappings: async () => [], memory: new Memory() };
+      const files = await findFiles(cloud, { bucket: BUCKET, path });
+      return loadFiles(context, await previewFiles(context, files, () => {}), () => {});
+    },
     settle: () => pubsub.drain(3_600_000),
     async watch(environment = {}, patienceMs = 10_000) {
       const logStream = { write: (line) => void entries.push(JSON.parse(line)) };

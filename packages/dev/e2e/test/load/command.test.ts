@@ -35,7 +35,7 @@ test("load shows which layer set each value, then loads a prefix in the order of
   const done = await bqbm("load", "gs://drop/", "--yes");
   expect([done.code, bucket.rows("Staging.cities"), bucket.rows("Test.City")]).toEqual([
     0,
-    [{ id: "2" }],
+    [{ id: "1" }, { id: "2" }],
     [{ id: "3" }],
   ]);
   expect(bucket.names("archive/")).toHaveLength(3);

@@ -60,6 +60,7 @@ test.each([
   ["country,2023,2024\nfr,5,7\n", undefined, /may be a header or data/],
   ["id,town\n1,Köln\n", COLUMNS, /names "town"/],
   ["name,city\na,b\nname,city\nc,d\n", { name: "STRING", city: "STRING" }, /Line 3 .* is a header/],
+  ["id,city\n1,Köln\nTotal,1\n", undefined, /Line 3 .* looks like totals/],
   [Buffer.from(CLEAN, "latin1"), COLUMNS, /Line 2 is not UTF-8/],
   ["", undefined, /is empty/],
 ])("what cannot be told is set aside (%#)", async (content, columns, reason) => {

@@ -31,8 +31,9 @@ export const csv: Format = {
   },
 
   read(bytes, given, options): FileContent {
-    const records: Cells[] = parse(decodeText(bytes, options.encoding === "UTF-8" ? "utf8" : "latin1"), {
-      bom: true,
+    const text = decodeText(bytes, options.encoding === "UTF-8" ? "utf8" : "latin1");
+    requireClosedQuotes(text, options);
+    const records: Cells[] = parse(text, {
       delimiter: delimiterOf(options),
       record_delimiter: ["\r\n", "\n", "\r"],
       quote: options.quote || false,
@@ -52,6 +53,17 @@ export const csv: Format = {
 
 function delimiterOf({ fieldDelimiter }: { fieldDelimiter: string }): string {
   return ["\\t", "tab"].includes(fieldDelimiter) ? "\t" : fieldDelimiter;
+}
+
+/** A quote inside a bare cell is text, but one that closes a quoted cell must end it. A backslash escapes nothing. */
+function requireClosedQuotes(text: string, options: ReadOptions): void {
+  if (!options.quote) return;
+  const coded = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const [quote, ends] = [coded(options.quote), `${coded(delimiterOf(options))}\\r\\n`];
+  const quotedCell = `(?<![^${ends}])${quote}[^${quote}]*(?:${quote}${quote}[^${quote}]*)*${quote}([^${ends}])?`;
+  for (const [, after] of text.matchAll(new RegExp(quotedCell, "g"))) {
+    if (after) throw new ValueError("Data between close quote character and field separator");
+  }
 }
 
 function requireFlat(fields: Field[]): void {

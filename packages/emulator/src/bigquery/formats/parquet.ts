@@ -1,4 +1,5 @@
 import { gunzipSync, gzipSync } from "node:zlib";
+import { decompress as unzstd } from "fzstd";
 import { parquetMetadata, parquetReadObjects, parquetSchema, type SchemaElement } from "hyparquet";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { floorDivide } from "../values/decimal.ts";
@@ -13,6 +14,8 @@ const EXACT_PARSERS = {
   timestampFromMicroseconds: asIs,
   timestampFromNanoseconds: (nanos: bigint): bigint => floorDivide(nanos, 1000n),
   dateFromDays: asIs,
+  // The library's own decoder drops a leading U+FEFF.
+  stringFromBytes: (bytes: Uint8Array | undefined): string | undefined => bytes && Buffer.from(bytes).toString(),
   jsonFromBytes: (bytes: Uint8Array): string => Buffer.from(bytes).toString(),
 };
 
@@ -56,7 +59,7 @@ export const parquet: Format = {
       metadata: { ...metadata, schema: metadata.schema.map(withoutDecimal) },
       utf8: false,
       parsers: EXACT_PARSERS,
-      compressors: { GZIP: (page) => new Uint8Array(gunzipSync(page)) },
+      compressors: { GZIP: (page) => new Uint8Array(gunzipSync(page)), ZSTD: (page) => unzstd(page) },
     });
     return readRecords(columns, records, options.schema?.fields);
   },

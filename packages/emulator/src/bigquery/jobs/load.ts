@@ -8,6 +8,7 @@ import { isGzip } from "../formats/text.ts";
 import { partitionRows, totals, withinJobLimit } from "../partitions.ts";
 import { type DecoratedRef, splitDestination } from "../sources.ts";
 import { type TableState, tableName, widen } from "../tables.ts";
+import { defaultOf } from "../values/defaults.ts";
 import { parseRow, type Row } from "../values/rows.ts";
 import { type Field, findField, tableSchemaSchema } from "../values/schema.ts";
 import { ValueError } from "../values/value-error.ts";
@@ -173,7 +174,8 @@ function requireSameTypes(incoming: Field[], target: Field[], ignoreUnknown: boo
 function mergeFields(table: Field[], incoming: Field[], allowed: string[]): Field[] {
   const kept = table.map((field): Field => {
     const other = findField(incoming, field.name);
-    const relaxed = field.mode === "REQUIRED" && other?.mode !== "REQUIRED";
+    const isFilled = other ? other.mode === "REQUIRED" : field.defaultValueExpression !== undefined;
+    const relaxed = field.mode === "REQUIRED" && !isFilled;
     if (relaxed && !allowed.includes("ALLOW_FIELD_RELAXATION"))
       throw new ValueError(`Field ${field.name} has changed mode from REQUIRED to NULLABLE`);
     const fields = field.fields && other?.fields && mergeFields(field.fields, other.fields, allowed);
@@ -225,10 +227,12 @@ export function writeRows(
     }
   }
   const target = fieldsOf(changes.definition);
+  const absent = target.filter((field) => field.defaultValueExpression && !findField(fields, field.name));
+  const defaults = (): Row => Object.fromEntries(absent.map((field) => [field.name, defaultOf(field, now())]));
   const partitions = withinJobLimit(
     partitionRows(
       changes.definition,
-      rows.map((row) => fit(target, row)),
+      rows.map((row) => fit(target, absent.length > 0 ? { ...defaults(), ...row } : row)),
       now(),
       partition,
     ),

@@ -37,6 +37,7 @@ export interface Field {
   fields?: Field[];
   rangeElementType?: { type: "DATE" | "DATETIME" | "TIMESTAMP" };
   description?: string;
+  defaultValueExpression?: string;
   policyTags?: { names?: string[] };
   precision?: string;
   scale?: string;

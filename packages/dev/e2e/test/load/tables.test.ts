@@ -1,0 +1,172 @@
+// What a load does to its table: sets of files, replaced rows, defaults, and files too large to check whole.
+import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { Cloud, runJob } from "@bqbm/gcp";
+import { expect, onTestFinished, test } from "vitest";
+import { HOST } from "../../src/estate.ts";
+import { cliAt } from "../cli/processes.ts";
+import { BUCKET, dropBucket, watchedBucket } from "./bucket.ts";
+
+const TRUNCATE = { WRITE_DISPOSITION: "WRITE_TRUNCATE" };
+const ID = { name: "id", type: "INTEGER", mode: "REQUIRED", description: "The key" };
+const ITEM = { name: "item", type: "STRING", description: "What was sold" };
+const shard = (number) => `t-${String(number).padStart(12, "0")}.csv`;
+const ids = (bucket) =>
+  bucket
+    .rows("Staging.t")
+    .map(({ id }) => id)
+    .sort();
+const outcomes = (results) => results.map(({ outcome }) => outcome);
+const create = (bucket, table, fields, rows = [], more = {}) =>
+  bucket.emulator.bigquery.createTable(`${HOST}.${table}`, { schema: { fields }, ...more }, rows);
+
+async function dropExport(bucket, destinationFormat, fields, rows) {
+  const tableId = `source_${bucket.emulator.bigquery.listJobs().length}`;
+  create(bucket, `Test.${tableId}`, fields, rows);
+  const cloud = new Cloud({ project: HOST, caller: "test", emulator: bucket.emulator.address });
+  const sourceTable = { projectId: HOST, datasetId: "Test", tableId };
+  const extract = { sourceTable, destinationUris: [`gs://${BUCKET}/t.${destinationFormat}`], destinationFormat };
+  await runJob(cloud.jobs, { project: HOST, location: "US", id: tableId }, { extract });
+}
+
+test("files that replace a table do so together, however each is written, and leftovers stay", async () => {
+  const bucket = await dropBucket();
+  const policyTags = { names: ["projects/p/locations/us/taxonomies/1/policyTags/2"] };
+  const tableConstraints = { primaryKey: { columns: ["id"] } };
+  create(bucket, "Staging.t", [ID, { ...ITEM, policyTags }], [{ id: 9 }] as never, { tableConstraints });
+  const definition = () => [
+    bucket.fields("Staging.t"),
+    bucket.emulator.bigquery.findTable(`${HOST}.Staging.t`)?.tableConstraints,
+  ];
+  const before = definition();
+  expect(before).toMatchObject([[ID, { policyTags }], tableConstraints]);
+  const left = ["_SUCCESS", "_temporary/0/t.csv"];
+  for (const name of [...left, shard(0)]) bucket.drop(name, "");
+  bucket.drop(shard(1), "id,item\n1,a\n");
+  bucket.drop(shard(2), "item;id\nb;2\n");
+  bucket.drop(`${shard(3)}.gz`, gzipSync("id,item\n3,c\n"));
+  expect(outcomes(await bucket.load("", TRUNCATE))).toEqual(Array(4).fill("loaded"));
+  expect(bucket.rows("Staging.t").map(({ id, item }) => `${id}${item}`)).toEqual(["1a", "2b", "3c"]);
+  expect([definition(), bucket.names("archive/").length]).toEqual([before, 4]);
+  expect(bucket.names().filter((name) => !/^archive|tables/.test(name))).toEqual(left);
+  const loads = bucket.emulator.bigquery.listJobs().filter(({ kind }) => kind === "load");
+  expect(loads.map(({ configuration }) => JSON.stringify(configuration).includes("policyTags"))).toEqual([false]);
+});
+
+test.each(["id\nx,y\n", "id\n1.5\n"])("one bad file (%j) keeps its whole set out", async (bad) => {
+  const bucket = await dropBucket();
+  create(bucket, "Staging.t", [ID], [{ id: 9 }] as never);
+  for (const [number, text] of ["id\n1\n", bad, "id\n3\n"].entries()) bucket.drop(shard(number), text);
+  expect([outcomes(await bucket.load("", TRUNCATE)), ids(bucket)]).toEqual([Array(3).fill("failed"), ["9"]]);
+  expect(bucket.reasons()).toEqual(Array(3).fill(expect.stringContaining(shard(1))));
+});
+
+test("wherever a set's load stops, the next one ends it and leaves nothing behind", { timeout: 120_000 }, async () => {
+  const bucket = await dropBucket();
+  for (let [stopAt, wasStopped] = [0, true]; wasStopped; stopAt++) {
+    const own = [1, 2].map((number) => `${stopAt + 1}${number}`);
+    for (const [number, id] of own.entries()) bucket.drop(shard(number), `id\n${id}\n`);
+    let writes = 0;
+    const resume = bucket.emulator.faults.add(({ method }) =>
+      (/\.(get|list)$/.test(method) ? writes : ++writes) > stopAt
+        ? { fail: { status: 401, reason: "authError" } }
+        : undefined,
+    );
+    wasStopped = outcomes(await bucket.load("", TRUNCATE)).includes("waiting");
+    resume();
+    await bucket.load("", TRUNCATE);
+    expect([ids(bucket), bucket.names("t"), bucket.names("_loading/files")], `write ${stopAt}`).toEqual([own, [], []]);
+  }
+});
+
+test("the autoloader joins the shards of one export, and the next export replaces them", async () => {
+  const bucket = await watchedBucket(TRUNCATE);
+  for (const own of [
+    ["1", "2", "3"],
+    ["4", "5"],
+  ]) {
+    for (const [number, id] of own.entries()) bucket.drop(shard(number), `id\n${id}\n`);
+    await bucket.settle();
+    expect(ids(bucket)).toEqual(own);
+  }
+  bucket.emulator.clock.advance(86_400_000);
+  bucket.drop(shard(2), "id\n6\n");
+  await bucket.settle();
+  expect([ids(bucket), bucket.reasons()]).toEqual([["4", "5"], [expect.stringContaining("may belong with")]]);
+});
+
+test("a new table's types suit every row of every file", async () => {
+  const bucket = await dropBucket();
+  bucket.drop("t_1.csv", `id,zip\n${"1,12345\n".repeat(600)}2.5,12345\n`);
+  bucket.drop("t_2.csv", "id,zip\n3,01234\n");
+  await bucket.load();
+  expect(bucket.rows("Staging.t").slice(-2)).toEqual([
+    { id: "2.5", zip: "12345" },
+    { id: "3", zip: "01234" },
+  ]);
+});
+
+test.each(["PARQUET", "AVRO"])("%s keeps its decimals, fills a REQUIRED column and drops none", async (format) => {
+  const bucket = await dropBucket();
+  const fields = [
+    { name: "id", type: "INTEGER" },
+    { name: "item", type: "BIGNUMERIC" },
+  ];
+  const rows = [{ id: "1", item: "1.123456789012" }];
+  await dropExport(bucket, format, fields, rows);
+  await bucket.load();
+  expect(bucket.rows("Staging.t")).toEqual(rows);
+
+  const strict = await dropBucket();
+  create(strict, "Staging.t", [ID, { ...ITEM, type: "BIGNUMERIC" }]);
+  const before = strict.fields("Staging.t");
+  await dropExport(strict, format, fields, rows);
+  await strict.load("", TRUNCATE);
+  await dropExport(strict, format, fields.slice(0, 1), [{ id: "2" }]);
+  expect(await strict.load("", TRUNCATE)).toMatchObject([{ reason: expect.stringContaining("lacks the column item") }]);
+  expect([strict.rows("Staging.t"), strict.fields("Staging.t")]).toEqual([rows, before]);
+});
+
+test("a column that a file leaves out gets its default", async () => {
+  const bucket = await dropBucket();
+  create(bucket, "Staging.t", [ID, { ...ITEM, mode: "REQUIRED", defaultValueExpression: "'none'" }]);
+  bucket.drop("t.json", '{"id":1}\n');
+  bucket.drop("t.csv", "id\n2\n");
+  await bucket.load();
+  expect(bucket.rows("Staging.t").map(({ item }) => item)).toEqual(["none", "none"]);
+});
+
+test("a large file into an existing table is read whole only if BigQuery refuses it", async () => {
+  const bucket = await dropBucket();
+  create(bucket, "Staging.t", [ID, ITEM]);
+  const rows = `id,item\n${`1,${"x".repeat(4000)}\n`.repeat(80)}`;
+  const load = async (end) => {
+    bucket.drop("t.csv", rows + end);
+    const [result] = await bucket.load();
+    return result;
+  };
+  const [clean, lateBreak, ditto] = [await load(""), await load('2,"a\nb"\n'), await load('2,"\n3,M\n4,"\n')];
+  expect([clean.rows, lateBreak.rows, ditto.reason]).toEqual(["80", "81", expect.stringMatching(/Lines 82 to 84/)]);
+});
+
+test("a downloaded file, once edited, loads with its types", async () => {
+  const bucket = await dropBucket();
+  const fields = [
+    ID,
+    { name: "doc", type: "JSON" },
+    { name: "total", type: "NUMERIC" },
+    { name: "at", type: "DATETIME" },
+  ];
+  const row = { id: "1", doc: '{"a":[1]}', total: "19.9", at: "2024-02-29T01:02:03" };
+  create(bucket, "Test.source", fields, [row] as never);
+  const folder = await mkdtemp(join(tmpdir(), "bqbm-load-"));
+  onTestFinished(() => rm(folder, { recursive: true }));
+  const path = join(folder, "t.ndjson");
+  await cliAt(bucket.emulator.address)("download", `${HOST}.Test.source`, path, "--yes");
+  bucket.drop("t.ndjson", (await readFile(path, "utf8")).replace('"19.9"', '"20.1"'));
+  await bucket.load();
+  expect(bucket.rows("Staging.t")).toEqual([{ ...row, total: "20.1" }]);
+  expect(bucket.fields("Staging.t")).toMatchObject(fields);
+});

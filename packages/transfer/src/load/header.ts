@@ -1,0 +1,119 @@
+// Which lines of a CSV file are its header, and which could be something other than data.
+import { type Column, InputError, show } from "@bqbm/core";
+import { namedColumns } from "./headings.ts";
+import { holdsText, isTyped } from "./types.ts";
+
+const MAX_TITLE_ROWS = 20;
+const NO_VALUE = /^(#?n\/?a|nan|null|none|nil|unknown|\\N|-+|\?|#.*[!?])?$/i;
+const USUAL_HEADING =
+  /^((.*[ _]|first|last|user)?(id|name|code|type|date)|key|value|title|description|category|status|city|country|notes?|comments?|text)$/i;
+const TOTAL = /^((grand|sub)\W?)?(totals?|totale|totaal|sum|summe|gesamt\w*|итого|合计|合計)(?![\p{L}\d])/iu;
+
+export interface Row {
+  cells: string[];
+  /** Where it begins and ends, from 1. The last row of a file that was not read whole has 0. */
+  line: number;
+  lastLine: number;
+}
+
+export const quoted = ({ cells, line }: Row): string =>
+  `${line ? `Line ${line}` : "The last line"} (${show(cells.join(", "))})`;
+const filled = ({ cells }: Row): string[] => cells.filter(Boolean);
+const isText = (cell: string): boolean => /\p{L}/u.test(cell) && !isTyped(cell);
+const valuesAt = (rows: Row[], index: number): string[] =>
+  rows.map(({ cells }) => cells[index] ?? "").filter((cell) => !NO_VALUE.test(cell));
+const holdsNoText = (rows: Row[], index: number): boolean =>
+  valuesAt(rows, index).length > 0 && !valuesAt(rows, index).some(isText);
+/** Has a word above a column of numbers or dates. */
+const headsValues = ({ cells }: Row, below: Row[]): boolean =>
+  cells.some((cell, index) => isText(cell) && !NO_VALUE.test(cell) && holdsNoText(below, index));
+
+/** `country,2023,2024` above amounts, or the `0,1,2` that pandas gives to columns without names. */
+function isNumbered({ cells }: Row, below: Row[]): boolean {
+  const isPeriod = (cell: string): boolean => /^(19|20)\d\d([-/]\d\d){0,2}$/.test(cell);
+  const labels = cells.slice(cells[0] ? 0 : 1);
+  return (
+    labels.every((cell, index) => cell === String(index)) ||
+    cells.every((cell, at) => !cell || isText(cell) || (isPeriod(cell) && !valuesAt(below, at).every(isPeriod)))
+  );
+}
+
+/**
+ * The header is the first row below any title. It must name known columns, or else stand apart from the rows below.
+ * @param rows The first ones, trimmed.
+ * @throws InputError when a row could be either.
+ */
+export function findHeader(rows: Row[], known: Column[] | undefined): Row | undefined {
+  const width = Math.max(...rows.map(({ cells }) => cells.findLastIndex(Boolean) + 1));
+  const names = (row: Row): number => namedColumns(row.cells, known ?? []).filter(Boolean).length;
+  const isRemark = (row: Row): boolean => filled(row).length === 0 || /^(#\s|sep=)/i.test(row.cells[0] ?? "");
+  const isTitle = (row: Row): boolean => filled(row).length === 1 && width > (row.cells[0] ? 1 : 2);
+  const start = rows.findIndex((row) => !isRemark(row) && !isTitle(row));
+  const [first = rows[0] as Row, ...below] = rows.slice(Math.max(start, 0));
+  const above = rows.slice(0, Math.max(start, 0)).filter((row) => filled(row).some(isText));
+  const unsure = (row: Row): never => {
+    const advice = "Set configuration.load.skipLeadingRows to the number of lines above the data (0 for none).";
+    throw new InputError(`${quoted(row)} may be a header or data. ${advice}`);
+  };
+  if (start > MAX_TITLE_ROWS) unsure(rows[0] as Row);
+  const { cells } = first;
+  if (known) {
+    if (names(first) > 0 && cells.some(isText)) return first;
+    const isValue = (cell: string, at: number): boolean => !!cell && !isText(cell) && !holdsText(known[at]);
+    const isData = cells.slice(0, known.length).some(isValue) && !isNumbered(first, below);
+    return isData && !above[0] ? undefined : names(first) === cells.length ? first : unsure(above[0] ?? first);
+  }
+  // A line of totals at the end says nothing of the columns.
+  const body = isTotal(below.at(-1), below.slice(0, -1)) ? below.slice(0, -1) : below;
+  const isWords = filled(first).every((cell) => isText(cell) || !/\d/.test(cell)) && !cells.some(isTyped);
+  if (filled(first).some((cell) => NO_VALUE.test(cell) && isText(cell)) && isWords) unsure(first);
+  if (headsValues(first, body) && (isWords || isNumbered(first, body))) return first;
+  if (!isWords) {
+    const later = [first, ...body].slice(0, MAX_TITLE_ROWS).find((row, at) => headsValues(row, body.slice(at)));
+    const hasCorner = !cells[0] && body.every((row) => row.cells[0]);
+    const doubt = above[0] ?? later ?? (isNumbered(first, body) || hasCorner ? first : undefined);
+    return doubt && unsure(doubt);
+  }
+  const differs = (pattern: RegExp): boolean =>
+    filled(first).every((cell) => pattern.test(cell)) &&
+    cells.some((_, at) => valuesAt(body, at).length > 0 && !valuesAt(body, at).some((cell) => pattern.test(cell)));
+  const isUsual = cells.filter((cell) => USUAL_HEADING.test(cell)).length * 2 >= cells.length;
+  const isLikeData = cells.some((cell, at) =>
+    cell ? /@|:\/\//.test(cell) || valuesAt(body, at).includes(cell) : at > 0 && valuesAt(body, at).length > 0,
+  );
+  const standsApart = !isLikeData && (isUsual || differs(/^[a-z][a-z\d_]*$/) || differs(/^(?!.*:\/\/)[^\d@]*$/));
+  const title = above.find((row) => !isRemark(row));
+  return standsApart && !title
+    ? first
+    : unsure(title ?? (body[0] && isUnits(body[0], body.slice(1)) ? body[0] : first));
+}
+
+/** Of the lines that a layer skips, the header is the one that names the most columns, or else the last. */
+export function skippedHeader(skipped: Row[], known: Column[] | undefined): Row | undefined {
+  const score = (row: Row): number =>
+    new Set((known ? namedColumns(row.cells, known) : row.cells).filter(Boolean)).size;
+  return skipped.toSorted((a, b) => score(a) - score(b)).findLast((row) => score(row) > 0);
+}
+
+/** Units or a second line of headings: words, and no value, in the columns that hold values further down. */
+export function isUnits(row: Row, below: Row[]): boolean {
+  const isLabel = (cell: string, at: number): boolean =>
+    !NO_VALUE.test(cell) && !/^\W*\d/.test(cell) && holdsNoText(below, at);
+  return row.cells.some(isLabel) && !row.cells.some(isTyped);
+}
+
+/** A last row that says "Total" beside numbers, or that sums a column up and begins unlike the rows above. */
+export function isTotal(row: Row | undefined, above: Row[]): boolean {
+  if (!row || above.length === 0) return false;
+  const labelAt = row.cells.findIndex((cell) => TOTAL.test(cell));
+  const isLabelled = labelAt >= 0 && filled(row).filter(isText).length === 1 && /\d/.test(row.cells.join());
+  const sumAt = (at: number): number => valuesAt(above, at).reduce((sum, cell) => sum + Number(cell), 0);
+  // A counter adds up by chance: 1, 2, 3.
+  const isSum = (cell: string, at: number): boolean =>
+    Math.abs(sumAt(at) / Number(cell) - 1) < 1e-9 && Number(cell) !== Number(above.at(-1)?.cells[at]) + 1;
+  const sums = above.length > 1 && row.cells.some(isSum);
+  const [label = ""] = row.cells;
+  if (!isLabelled)
+    return sums && (label ? isText(label) && holdsNoText(above, 0) : above.every(({ cells }) => cells[0]));
+  return sums || !valuesAt(above, labelAt).includes(row.cells[labelAt] ?? "");
+}

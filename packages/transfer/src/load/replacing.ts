@@ -1,0 +1,41 @@
+// BigQuery's WRITE_TRUNCATE replaces a table's schema and keys with its rows. Ours replaces the rows alone.
+import { allColumns, apiType, type Column, InputError, type TableDefinition, withColumnOptions } from "@bqbm/core";
+import type { JobConfiguration } from "@bqbm/gcp";
+import type { JobOptions } from "./options.ts";
+
+const outline = (columns: Column[]): string =>
+  `${allColumns(columns).map(({ path, column }) => [path.toLowerCase(), apiType(column), column.mode === "REPEATED"])}`;
+
+/**
+ * What to change in a job, so that an existing table loses nothing but its rows.
+ * @param stated A layer's schema. Only one with other columns or types asks for the table's to be replaced.
+ */
+export function keepDefinition(
+  name: string,
+  { schema, tableConstraints }: TableDefinition,
+  options: JobOptions,
+  stated: Column[] | undefined,
+): JobConfiguration["load"] {
+  if (options.get("writeDisposition") !== "WRITE_TRUNCATE" || schema.fields.length === 0) return {};
+  const loaded = options.get("schema.fields");
+  const isLoaded = (column: Column): boolean => loaded?.some(({ name }) => name === column.name) ?? true;
+  const missing = (stated ?? schema.fields).find((column) => !isLoaded(column) && !column.defaultValueExpression);
+  if (missing) {
+    const advice = "Add it, or set configuration.load.writeDisposition to WRITE_TRUNCATE_DATA to leave it NULL.";
+    throw new InputError(`The file lacks the column ${missing.name}, whose values would be lost. ${advice}`);
+  }
+  // Replacing one partition leaves the schema alone.
+  if (name.includes("$")) return {};
+  if (!stated || outline(stated) === outline(schema.fields)) return { writeDisposition: "WRITE_TRUNCATE_DATA" };
+  const guarded = allColumns(schema.fields).find(({ column }) =>
+    /"(names|name|dataGovernanceTags)":/.test(
+      JSON.stringify([column.policyTags, column.dataPolicies, column.dataGovernanceTagsInfo]),
+    ),
+  );
+  if (guarded || tableConstraints) {
+    const what = guarded ? `policy tag or masking of ${name}.${guarded.path}` : `keys of ${name}`;
+    throw new InputError(`Replacing the schema would remove the ${what}. Alter the table first, or use another.`);
+  }
+  const fields = withColumnOptions(loaded ?? stated, schema.fields);
+  return { schema: { fields: fields.map((column, at) => ({ ...column, ...loaded?.[at], fields: column.fields })) } };
+}

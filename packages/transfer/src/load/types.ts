@@ -1,0 +1,117 @@
+// The one rule for types: a column gets the first type that holds every one of its values unchanged.
+import { apiType, type Column, InputError, show } from "@bqbm/core";
+import { LosslessNumber } from "lossless-json";
+
+/** A set of these is a number with a bit for each. Times with and without a zone do not mix. */
+const TYPES = "BOOLEAN INTEGER FLOAT NUMERIC BIGNUMERIC DATE TIME TIMESTAMP TIMESTAMP STRING RECORD".split(" ");
+const [BOOLEAN, INTEGER, FLOAT, NUMERIC, BIGNUMERIC, DATE] = [1, 2, 4, 8, 16, 32];
+const [TIME, LOCAL, ZONED, STRING, RECORD, ANY] = [64, 128, 256, 512, 1024, 2047];
+const MAX_COLUMNS = 10_000;
+/** Not `+49`, `007`, `1.` or `12E3`, and no whole number of over 18 digits: those are codes. */
+const NUMBER = /^-?(0|[1-9]\d{0,17}|(0|[1-9]\d*)?\.\d+(e[+-]?\d+)?|\de[+-]\d+)$/i;
+const CLOCK = /^([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{1,6})?$/;
+const MOMENT =
+  /^((?!0000)\d{4}-\d\d-(\d\d))(?:[T ](\d\d:\d\d)(:[\d.]+)?( ?(?:Z|UTC|[+-](?:0\d|1[0-4])(?::[0-5]\d)?))?)?$/;
+
+/** What the values so far say of a column, or of a whole table. */
+export class Shape {
+  types = ANY;
+  isList?: boolean;
+  /** The value that made a STRING of what looked like numbers or dates. */
+  misfit?: string;
+  readonly fields = new Map<string, Shape>();
+
+  field(name: string): Shape {
+    return this.fields.get(name) ?? (this.fields.set(name, new Shape()).get(name) as Shape);
+  }
+
+  addCell(cell: string): void {
+    if (this.types !== STRING) this.narrow(typesOfCell(cell), cell);
+  }
+
+  private narrow(types: number, text: string): void {
+    const isSurprise = this.types !== ANY ? this.types !== STRING : /^\P{L}?\p{N}/u.test(text);
+    this.types &= types;
+    if (this.types === STRING && isSurprise) this.misfit = show(text);
+  }
+
+  /** What no other type holds, such as a list of lists, is JSON. */
+  addJson(value: unknown, isItem = false): void {
+    if (value === null && !isItem) return;
+    const isList = Array.isArray(value);
+    this.isList ??= isList;
+    if (value === null || isList !== (this.isList && !isItem)) this.types = 0;
+    else if (isList) for (const item of value) this.addJson(item, true);
+    else if (typeof value === "string") this.narrow(STRING | typesOfTime(value), value);
+    else if (typeof value === "boolean") this.types &= STRING | BOOLEAN;
+    else if (value instanceof LosslessNumber) this.types &= STRING | typesOfNumber(value.value);
+    else {
+      this.types &= this.fields.size > MAX_COLUMNS ? 0 : RECORD;
+      if (this.types) for (const [name, member] of Object.entries(value as object)) this.field(name).addJson(member);
+    }
+  }
+
+  column(name: string): Column {
+    const type = this.types === ANY ? "STRING" : TYPES.find((_, bit) => this.types & (1 << bit));
+    if (!type || (type === "RECORD" && this.fields.size === 0)) return { name, type: "JSON", mode: "NULLABLE" };
+    const fields = type === "RECORD" ? { fields: this.columns() } : {};
+    return { name, type, mode: this.isList ? "REPEATED" : "NULLABLE", ...fields };
+  }
+
+  columns(): Column[] {
+    return [...this.fields].map(([name, shape]) => shape.column(name));
+  }
+}
+
+export const holdsText = (column: Column | undefined): boolean => !column || column.type === "STRING";
+
+/** Whether a cell is a number, a date, a time or a truth value. */
+export const isTyped = (cell: string): boolean => typesOfCell(cell) !== STRING;
+
+function typesOfCell(cell: string): number {
+  if (NUMBER.test(cell)) return STRING | typesOfNumber(cell);
+  if (/^(NaN|-?inf|-?Infinity)$/.test(cell)) return STRING | FLOAT;
+  return STRING | (/^(true|false)$/i.test(cell) ? BOOLEAN : typesOfTime(cell));
+}
+
+function typesOfTime(text: string): number {
+  const [, date, day, minutes, seconds = ":00", zone] = MOMENT.exec(text) ?? [];
+  if (!date || new Date(date).getUTCDate() !== Number(day)) return CLOCK.test(text) ? TIME : 0;
+  return !minutes ? DATE : !CLOCK.test(minutes + seconds) ? 0 : zone ? ZONED : LOCAL;
+}
+
+/** A number's significant digits, and how many places it has before the point. */
+function digitsOf(number: string): [digits: string, places: number] {
+  const [, whole = "", fraction = "", exponent = 0] = /(\d*)\.?(\d*)(?:e(.+))?$/i.exec(number) ?? [];
+  const { 0: digits = "", index = whole.length } = /[1-9](\d*[1-9])?/.exec(whole + fraction) ?? {};
+  return [digits, whole.length - index + Number(exponent)];
+}
+
+function typesOfNumber(text: string): number {
+  if (/^(0|-?[1-9]\d{0,14})$/.test(text)) return INTEGER | FLOAT | NUMERIC | BIGNUMERIC;
+  if (text.length > 100) return 0;
+  const [digits, places] = digitsOf(text);
+  const scale = digits.length - places;
+  return (
+    (/^-?[1-9]\d*$/.test(text) && BigInt.asIntN(64, BigInt(text)) === BigInt(text) ? INTEGER : 0) |
+    ((digits.length <= 15 && Math.abs(places) < 300) || digitsOf(String(Number(text)))[0] === digits ? FLOAT : 0) |
+    (places <= 29 && scale <= 9 ? NUMERIC : 0) |
+    (places <= 38 && scale <= 38 ? BIGNUMERIC : 0)
+  );
+}
+
+/** BigQuery rounds without a word. A FLOAT column is taken to accept that, but only after the point. */
+export function requireUnrounded(column: Column, text: string, line: number): void {
+  const type = apiType(column);
+  if (!/FLOAT|NUMERIC/.test(type) || text.length > 100 || !Number(text)) return;
+  const [digits, places] = digitsOf(text);
+  const scale = Number(column.scale ?? (column.precision ? 0 : type === "NUMERIC" ? 9 : 38));
+  if (
+    type === "FLOAT" ? places < 16 || /e/i.test(text) || typesOfNumber(text) & FLOAT : digits.length - places <= scale
+  )
+    return;
+  throw new InputError(
+    `Line ${line} has ${show(text)}, which the ${type} column ${column.name} would round. ` +
+      "Round it in the file or widen the column. To have it rounded, set configuration.load.schema.fields.",
+  );
+}

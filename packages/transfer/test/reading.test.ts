@@ -1,0 +1,158 @@
+import { expect, test } from "vitest";
+import { readCsv } from "../src/load/csv.ts";
+import { columnNames, namedColumns } from "../src/load/headings.ts";
+import { readJson } from "../src/load/json.ts";
+import { JobOptions } from "../src/load/options.ts";
+import { isLoadable } from "../src/load/places.ts";
+import { Source } from "../src/load/text.ts";
+import { Shape } from "../src/load/types.ts";
+
+const columnsOf = (text) => text.split(",").map((each) => ({ name: each.split(":")[0], type: each.split(":")[1] }));
+
+/** The columns, then the tidied rows. */
+async function read(text, known?, set = {}) {
+  const bytes = Buffer.from(text);
+  const source = new Source(bytes.length, async (start, length) => bytes.subarray(start, start + length));
+  const options = new JobOptions();
+  options.set("--set", set);
+  const request = { source, options, known: known && columnsOf(known), shape: new Shape(), readsWhole: false };
+  const reading = await (/^[[{]/.test(text) ? readJson : readCsv)(request);
+  const columns = reading.columns() ?? [];
+  let result = `${columns.map(({ name, type, mode }) => `${name}:${type}${mode === "REPEATED" ? "[]" : ""}`)}\n`;
+  for await (const line of reading.tidy?.(source, columns) ?? []) result += line;
+  return result;
+}
+
+test.each([
+  ["1 -2 0", "INTEGER"],
+  ["1 2.50 1e-05 1.5E10 NaN -inf 0.30000000000000004", "FLOAT"],
+  ["12345678901234567.89 1", "NUMERIC"],
+  ["9007199254740993 1.5", "NUMERIC"],
+  ["0.1234567890123456789", "BIGNUMERIC"],
+  ["true FALSE", "BOOLEAN"],
+  ["2024-02-29", "DATE"],
+  ["23:59:59.123456", "TIME"],
+  ["2024-02-29T01:02:03Z 2024-02-29T01:02:03.5+02:00", "TIMESTAMP"],
+  ...["1 01234", "+4912", "1 12E3", "1.", "00.5", "89441000301234567891", "1.0e999", "1 true", "2023-02-29", "25:00:00"]
+    .concat([
+      "2024-02-29T01:02:03.123456789",
+      "2024-02-29T01:02:03 2024-02-29T01:02:03Z",
+      "2024-02-29 2024-02-29T01:02",
+    ])
+    .map((cells) => [cells, "STRING"]),
+])("a column of %s is %s", (cells, type) => {
+  const shape = new Shape();
+  for (const cell of cells.split(" ")) shape.addCell(cell);
+  expect(shape.column("a").type).toBe(type);
+});
+
+test.each([
+  ['"89441000301234567891"', "STRING"],
+  ['"1"|"true"', "STRING"],
+  ['"2024-01-31"|null', "DATE"],
+  ['"2024-01-31"|""', "STRING"],
+  ["89441000301234567891", "NUMERIC"],
+  ['1|"a"', "STRING"],
+  ["[1]|[]|[2.5]", "FLOAT[]"],
+  ['{"b":1}|{}', "RECORD"],
+  ...["[[1]]", "[1,null]", "[1]|2", "2|[1]", "{}", '{"b":1}|1'].map((values) => [values, "JSON"]),
+])("a JSON member of %s is %s", async (values, type) => {
+  const lines = values.split("|").map((value) => `{"a":${value}}\n`);
+  expect(await read(lines.join(""))).toBe(`a:${type}\n${lines.join("")}`);
+});
+
+test("distinct headings get distinct columns, and find them again in any order", () => {
+  const headings = [
+    "margin %",
+    "margin #",
+    "margin",
+    "a b",
+    "a_b",
+    "A_b",
+    "名前",
+    "住所",
+    "$",
+    "€",
+    "_PARTITIONTIME",
+    "1",
+    "_1",
+  ];
+  const columns = columnNames(headings).map((name) => ({ name, type: "STRING" }));
+  expect(new Set(columns.map(({ name }) => name.toLowerCase())).size).toBe(headings.length);
+  expect(namedColumns(headings.toReversed(), columns)).toEqual(columns.toReversed());
+  expect(headings.map((heading) => namedColumns([heading], columns)[0])).toEqual(columns);
+});
+
+test.each([
+  ["id,margin %\n2,12.5\n", "id:INTEGER,margin %:FLOAT,margin:FLOAT", "id:INTEGER,margin %:FLOAT\n2,12.5\n"],
+  ["Order ID,a\n2,x\n", "a:STRING,order_id:INTEGER", "order_id:INTEGER,a:STRING\n2,x\n"],
+  [",price\n0,1.5\n1,2.5\n", undefined, "field_0:INTEGER,price:FLOAT\n0,1.5\n1,2.5\n"],
+  [",name\n0,a\n1,b\n", undefined, "field_0:INTEGER,name:STRING\n0,a\n1,b\n"],
+  ['id, placed, a\n1, 2024-03-04, "x, y"\n', undefined, 'id:INTEGER,placed:DATE,a:STRING\n1,2024-03-04,"x, y"\n'],
+  ["id,placed,a\n1, 2024-03-04 , x \n", undefined, "id:INTEGER,placed:DATE,a:STRING\n1,2024-03-04, x \n"],
+  ['id,a\n1,"say \\"hi\\", \\\\"\n', undefined, 'id:INTEGER,a:STRING\n1,"say ""hi"", \\"\n'],
+  ['id,a\n1,"C:\\dir\\"\n', undefined, "id:INTEGER,a:STRING\n1,C:\\dir\\\n"],
+  ['id,a\n1,5" disk\n2,"x,y"\n3,""\n4,\n', undefined, 'id:INTEGER,a:STRING\n1,"5"" disk"\n2,"x,y"\n3,""\n4,\n'],
+  ['id,a\n1,"Main St\nParis, France"\n', undefined, 'id:INTEGER,a:STRING\n1,"Main St\nParis, France"\n'],
+  ["id\n1\n\n2\n\n", undefined, "id:INTEGER\n1\n,\n2\n"],
+  ["name,n\nAnn,n/a\nBob,5\n", undefined, "name:STRING,n:STRING\nAnn,n/a\nBob,5\n"],
+  ["name,n\ntotal,1\nmen,7\ntotal,2\n", undefined, "name:STRING,n:INTEGER\ntotal,1\nmen,7\ntotal,2\n"],
+  ["1,a\n2,b\n", undefined, "field_0:INTEGER,field_1:STRING\n1,a\n2,b\n"],
+])("%j is read as it was meant", async (text, known, expected) => expect(await read(text, known)).toBe(expected));
+
+test.each(
+  [
+    ["id,margin %\n2,12.5\n", "id:INTEGER,margin:FLOAT", /names "margin %"/],
+    ["id,a,a\n1,2,3\n", undefined, /names "a" twice/],
+    ['id\tsize\n1\t"\n2\tM\n3\t"\n4\tL\n', undefined, /Lines 2 to 4 may be 3 rows/],
+    ['id,size\n1,"big\n2,5"\n', "id:INTEGER,size:STRING", /Lines 2 to 3 may be 2 rows/],
+    ['id,a\n1,"Big" deal\n', undefined, /not CSV.*line 2/],
+    ['id,a\n1,"C:\\dir \\"x\\""\n', undefined, /not CSV.*line 2/],
+    ["id,a\n1,x\n2,x,y\n", undefined, /Line 3 .* has 3 cells, not 2/],
+    [",0,1\n0,1.5,2\n1,2.5,3\n", undefined, /Line 1 .* may be a header/],
+    ["Exported,2024-01-31,\nid,a,n\n1,x,2\n", undefined, /may be a header/],
+    ["time,mass\ns,kg\n1,2\n", undefined, /Line 2 .* (units|may be a header)/],
+    ["id,name,mass\n,,kg\n1,a,2\n", undefined, /Line 2 .* looks like units/],
+    ["name,n\na,1\nb,2\nGrand total:,3\n", "name:STRING,n:INTEGER", /Line 4 .* looks like totals/],
+    ["id,n\n1,1.5\n2,2\nYhteensä,3.5\n", undefined, /Line 4 .* looks like totals/],
+    ["name,n\na,5\nb,2\n,7\n", undefined, /Line 4 .* looks like totals/],
+    [
+      `name,n\n${"abcdefgh,1\n".repeat(40_000)}Total,40000\n`,
+      "name:STRING,n:INTEGER",
+      /last line .* looks like totals/,
+    ],
+    ["n\n1.0123456789\n", "n:NUMERIC", /Line 2 .* would round/],
+    ['{"n":89441000301234567891}', "n:FLOAT", /Line 1 .* would round/],
+    ['{"a":1}\n{"a":\n', undefined, /Line 2 is not a row/],
+    ['{"a":1,"A":2}', "a:INTEGER", /differ only in case/],
+  ].map(([text, known, reason]) => ({ text, known, reason })),
+)("refused: $reason", async ({ text, known, reason }) => {
+  await expect(read(text, known)).rejects.toThrow(reason);
+});
+
+test.each([
+  [readCsv, "id,a\n", `1,${"x".repeat(100)}\n`],
+  [readJson, "", `{"id":1,"a":"${"x".repeat(100)}"}\n`],
+])("under 1 MB is read of a large file whose columns are known (%#)", async (reader, header, row) => {
+  const bytes = Buffer.from(header + row.repeat(100_000));
+  let total = 0;
+  const source = new Source(bytes.length, async (start, length) => {
+    total += length;
+    return bytes.subarray(start, start + length);
+  });
+  const known = columnsOf("id:INTEGER,a:STRING");
+  await reader({ source, options: new JobOptions(), known, shape: new Shape(), readsWhole: false });
+  expect(total).toBeLessThan(1e6);
+});
+
+test("options settle what a file leaves open", async () => {
+  expect(await read('id\tsize\n1\t"\n2\t"\n', undefined, { quote: "" })).toContain('1,""""\n2,""""\n');
+  expect(await read("name,n\na,1\nTotal,1\n", undefined, { skipLeadingRows: 1 })).toContain("Total,1");
+  expect(await read("id,mass\n,kg\n1,2\n", undefined, { skipLeadingRows: 2 })).toBe("id:INTEGER,mass:INTEGER\n1,2\n");
+});
+
+test("what tools leave beside their output is not loadable", () => {
+  const left = "o/_SUCCESS o/_temporary/0/part-0.csv o/.part-0.csv.crc o/_committed_1 o_$folder$ .DS_Store o/._t.csv";
+  expect(left.split(" ").filter(isLoadable)).toEqual([]);
+  expect(["_orders.csv", "_in/t.csv", "o/part-0.csv"].every(isLoadable)).toBe(true);
+});
