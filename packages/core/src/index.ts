@@ -37,14 +37,23 @@ export { advisePolicy } from "./policy/advice.ts";
 export {
   bucketPart,
   checkDestinations,
+  isGuessedPlace,
   needsLocation,
   operatorPlaces,
   projectsThatMustHold,
   storageProjectsOf,
 } from "./policy/destinations.ts";
-export { type FallbackPolicy, fallbackPolicies, type ResolvedFallback, resolveFallback } from "./policy/fallback.ts";
+export {
+  type FallbackPolicy,
+  fallbackPolicies,
+  type Layer,
+  layersOf,
+  type ResolvedFallback,
+  resolveFallback,
+} from "./policy/fallback.ts";
 export { POLICY_FIELD_NAMES, type PolicyFields, policyFields } from "./policy/fields.ts";
 export * from "./policy/file.ts";
+export { idleFields, layerOfEachField, mergeLayers } from "./policy/inherit.ts";
 export { hasPlaceholder, LOCATION_PLACEHOLDER, locationNamedBy, placeIn, policyIn } from "./policy/location.ts";
 export * from "./policy/policy.ts";
 export * from "./retention/decide.ts";

@@ -6,6 +6,8 @@ import {
   formatGcsUri,
   formatName,
   isDue,
+  type Layer,
+  layerOfEachField,
   type Method,
   type MethodState,
   methodState,
@@ -13,11 +15,17 @@ import {
   type Policy,
   type PolicyFields,
   type Problem,
-  type ResolvedFallback,
   type TableRef,
 } from "@bqbm/core";
 import { fromTableReference } from "@bqbm/gcp";
-import { type EffectivePolicy, readTableFiles, withPolicies } from "@bqbm/repository";
+import {
+  type EffectivePolicy,
+  readTableFiles,
+  type TableFiles,
+  type TablePolicy,
+  withPolicies,
+} from "@bqbm/repository";
+import { meantTable } from "./runs/named-tables.ts";
 import type { Session } from "./session.ts";
 
 export interface MethodExplanation {
@@ -33,6 +41,8 @@ export interface MethodExplanation {
   nextDueAt: string | null;
 }
 
+export type PolicySource = Pick<Layer, "level" | "key">;
+
 export interface Explanation {
   table: string;
   /** BigQuery's type, such as TABLE or VIEW. Null if there is no such table. */
@@ -40,7 +50,10 @@ export interface Explanation {
   policy: PolicyFields;
   origin: EffectivePolicy["origin"];
   /** The fallback that applies, or that would without the owner's file. */
-  fallback: Omit<ResolvedFallback, "policy">;
+  fallback: PolicySource;
+  /** Where each field comes from. Null unless the policy inherits. */
+  fieldSources: Record<string, PolicySource | { level: "owner" }> | null;
+  isFileBroken: boolean;
   policyFile: string;
   problems: Problem[];
   warnings: Problem[];
@@ -51,8 +64,9 @@ export interface Explanation {
 }
 
 /** What the configurator would decide about a table now, and why. */
-export async function explainTable(session: Session, named: TableRef): Promise<Explanation> {
+export async function explainTable(session: Session, typed: TableRef): Promise<Explanation> {
   const { cloud, settings, repository, now } = session;
+  const named = await meantTable(cloud, typed);
   const found = await cloud.tables.findTable(named);
   // Its own spelling, in a dataset that ignores letter case.
   const table = found ? fromTableReference(found.tableReference) : named;
@@ -69,14 +83,16 @@ export async function explainTable(session: Session, named: TableRef): Promise<E
       ),
     ]),
   );
-  const { policy: _policy, ...fallbackSource } = effective.fallback;
+  const { level, key } = effective.fallback;
   const { policy, applied, origin, problems, warnings } = effective;
   return {
     table: formatName(table),
     type: found?.type ?? null,
     policy: applied.fields,
     origin,
-    fallback: fallbackSource,
+    fallback: { level, key },
+    fieldSources: fieldSources(effective, files),
+    isFileBroken: effective.isFileBroken,
     policyFile: formatGcsUri(repository.policies.location(table)),
     problems,
     warnings,
@@ -84,6 +100,15 @@ export async function explainTable(session: Session, named: TableRef): Promise<E
     schedulers,
     isScheduled: found?.type === "TABLE" && schedulers.some((each) => each.coverage === "covered" && !each.isDryRun),
   };
+}
+
+function fieldSources({ origin, policy, fallback }: TablePolicy, { file }: TableFiles): Explanation["fieldSources"] {
+  const own = file?.result.ok && !file.result.policy && origin === "owner" ? file.result.given : undefined;
+  if (!own && (origin !== "fallback" || fallback.layers.length === 1)) return null;
+  const layers = [...(own ? [{ level: "owner", key: undefined, given: own } as const] : []), ...fallback.layers];
+  return Object.fromEntries(
+    [...layerOfEachField(policy, layers)].map(([name, { level, key }]) => [name, { level, key }]),
+  );
 }
 
 function explainMethod({ cron }: Policy, method: Method, state: MethodState, now: number): MethodExplanation {

@@ -1,7 +1,9 @@
 import {
   type AppliedPolicy,
   checkDestinations,
+  idleFields,
   isPermanent,
+  mergeLayers,
   messageOf,
   needsLocation,
   type Policy,
@@ -9,6 +11,7 @@ import {
   type Problem,
   policyFields,
   policyOf,
+  type ResolvedFallback,
   type Settings,
   type TableRef,
   type TableState,
@@ -32,7 +35,7 @@ export interface PolicyFacts {
   table: TableRef;
   file: PolicyFile | undefined;
   state: TableState;
-  fallback: Policy;
+  fallback: ResolvedFallback;
   /** The table's location, or undefined if its dataset is gone. Called only if the answer needs it. */
   location(): Promise<string | undefined>;
 }
@@ -52,7 +55,8 @@ export function rememberedFile({ policy }: TableState, generation: string): Poli
 
 /** The owner's policy, else the fallback. A broken file never switches protection off. */
 export async function effectivePolicy(facts: PolicyFacts): Promise<EffectivePolicy> {
-  const { file, state, fallback } = facts;
+  const { file, state } = facts;
+  const fallback = facts.fallback.policy;
   const use = (policy: Policy, origin: EffectivePolicy["origin"], generation?: string): EffectivePolicy => ({
     policy,
     applied: { source: origin === "fallback" ? "SYSTEM" : "MANUAL", fields: policyFields(policy), generation },
@@ -64,14 +68,21 @@ export async function effectivePolicy(facts: PolicyFacts): Promise<EffectivePoli
 
   const { result, generation } = file;
   if (result.ok && result.source === "SYSTEM") {
-    const isCurrent = JSON.stringify(policyFields(result.policy)) === JSON.stringify(policyFields(fallback));
+    const isCurrent =
+      result.policy && JSON.stringify(policyFields(result.policy)) === JSON.stringify(policyFields(fallback));
     return isCurrent
       ? use(fallback, "fallback", generation)
       : { ...use(fallback, "fallback"), replacesPolicyFile: generation };
   }
 
-  const problems = result.ok ? (await judge(facts, result.policy)).problems : result.problems;
-  if (result.ok && problems.length === 0) return use(result.policy, "owner", generation);
+  const inheriting = result.ok && !result.policy ? result : undefined;
+  const own = result.ok && !result.policy ? mergeLayers([result, ...facts.fallback.layers]) : result;
+  const problems = own.ok ? (await judge(facts, own.policy)).problems : own.problems;
+  if (own.ok && problems.length === 0) {
+    if (!inheriting) return use(own.policy, "owner", generation);
+    // Without a generation the file is read again, so the table follows a change to its fallback.
+    return { ...use(own.policy, "owner"), warnings: [...result.warnings, ...idleFields(inheriting.given, own.policy)] };
+  }
 
   const last = state.policy?.source === "MANUAL" ? policyOf(state.policy) : undefined;
   const verdict = last && (await judge(facts, last));
@@ -82,7 +93,8 @@ export async function effectivePolicy(facts: PolicyFacts): Promise<EffectivePoli
 
 /** Holds an owner's policy against the allow-list. */
 async function judge(facts: PolicyFacts, policy: Policy): Promise<{ problems: Problem[]; isGone?: boolean }> {
-  const { settings, table, fallback } = facts;
+  const { settings, table } = facts;
+  const fallback = facts.fallback.policy;
   const problemsIn = (location?: string): Problem[] => checkDestinations(settings, table, policy, fallback, location);
   if (!needsLocation(settings, table, policy, fallback)) return { problems: problemsIn() };
   try {

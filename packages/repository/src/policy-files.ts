@@ -3,7 +3,7 @@ import {
   type GcsPath,
   MAX_POLICY_BYTES,
   type Policy,
-  type PolicyResult,
+  type PolicyFileResult,
   parsePolicyFile,
   Refusal,
   type TableRef,
@@ -14,7 +14,7 @@ import { folderOf } from "./paths.ts";
 export const POLICY_ROOT = "policy";
 
 export interface PolicyFile {
-  result: PolicyResult;
+  result: PolicyFileResult;
   /** Absent for a file that is too large to read. */
   generation?: string;
 }

@@ -1,9 +1,19 @@
-import { datasetName, type ResolvedFallback, resolveFallback, type Settings, type TableRef } from "@bqbm/core";
+import {
+  datasetName,
+  type Problem,
+  type ResolvedFallback,
+  resolveFallback,
+  type Settings,
+  type TableRef,
+} from "@bqbm/core";
 import { type Cloud, ResourceManager } from "@bqbm/gcp";
 import { type EffectivePolicy, effectivePolicy } from "./effective-policy.ts";
 import type { TableFiles } from "./table-files.ts";
 
 export interface TablePolicy extends EffectivePolicy {
+  /** Why the owner's file, or an override that inherits, is not used. */
+  problems: Problem[];
+  isFileBroken: boolean;
   /** The fallback that applies, or that would without the owner's file. */
   fallback: ResolvedFallback;
 }
@@ -21,10 +31,10 @@ export async function lookUpPolicy(
   location: () => Promise<string | undefined>,
 ): Promise<TablePolicy> {
   const fallback = await resolveFallback(settings.fallback, table, folders);
-  return {
-    ...(await effectivePolicy({ settings, table, file, state: state.value, fallback: fallback.policy, location })),
-    fallback,
-  };
+  const effective = await effectivePolicy({ settings, table, file, state: state.value, fallback, location });
+  const standsAlone = effective.origin === "owner" && file?.result.ok && file.result.policy;
+  const problems = standsAlone ? [] : [...effective.problems, ...fallback.problems];
+  return { ...effective, problems, isFileBroken: effective.problems.length > 0, fallback };
 }
 
 /** `lookUpPolicy` for a command, which asks for each project's folders and each dataset's location at most once. */

@@ -74,6 +74,6 @@ output "operation_projects" {
   description = "Every project that is known to run backup jobs."
   value = toset(compact(concat(
     [for project in var.additional_operation_projects : trimspace(project)],
-    [for policy in values(local.policies) : trimspace(lookup(policy, "backup_operation_project", ""))],
+    [for policy in values(local.merged_policies) : trimspace(lookup(policy, "backup_operation_project", ""))],
   )))
 }

@@ -16,8 +16,9 @@ locals {
 
   # Each pattern is matched against the whole value, without its padding.
   fields = {
+    inherit                        = local.boolean
     config_source                  = { pattern = "(?i:manual|system)", advice = "MANUAL or SYSTEM" }
-    backup_cron                    = { pattern = "(?s).+", advice = "a schedule, such as \"0 0 2 * * *\"" }
+    backup_cron                    = { pattern = local.cron_pattern, advice = "second minute hour day month weekday, such as \"0 0 2 * * *\"" }
     backup_method                  = { pattern = "(?i:bigquery[ _-]*snapshot|gcs[ _-]*snapshot|both)", advice = "BigQuery Snapshot, GCS Snapshot or Both" }
     backup_time_travel_offset_days = { pattern = "0*[0-7](?:\\.0*)?", advice = "a whole number of days from 0 to 7" }
     backup_storage_project         = { pattern = local.project, advice = "a project id" }
@@ -39,9 +40,9 @@ locals {
 
   destination_fields = ["bq_snapshot_storage_dataset", "gcs_snapshot_storage_location"]
 
-  optional_fields = ["config_source", "backup_operation_project", "gcs_incremental", "backup_only_if_changed", "backup_unchanged_max_age_days"]
+  optional_fields = ["inherit", "config_source", "backup_operation_project", "gcs_incremental", "backup_only_if_changed", "backup_unchanged_max_age_days"]
 
-  choices = { for path, policy in local.policies : path => {
+  choices = { for path, policy in local.merged_policies : path => {
     method = lower(trimspace(lookup(policy, "backup_method", "")))
     format = lower(trimspace(lookup(policy, "gcs_snapshot_format", "")))
   } }
@@ -54,7 +55,7 @@ locals {
       startswith(chosen.format, "csv") ? ["gcs_csv_delimiter", "gcs_csv_export_header"] : [],
       startswith(chosen.format, "avro") ? ["gcs_avro_use_logical_types"] : [],
     ]) : [],
-  ]) }
+  ]) if !lookup(local.depends_on_folders, path, false) }
 
   policy_problems = [
     [for key in try(keys(var.fallback_policy), []) :
@@ -66,28 +67,26 @@ locals {
     ],
     [for level, overrides in local.overrides : [for key in keys(overrides) :
       "fallback_policy.${level}_overrides: \"${key}\" is not ${local.names[level].form}."
-      if !can(regex(local.names[level].pattern, trimspace(key)))
+      if !can(regex(local.names[level].pattern, contains(["dataset", "table"], level) ? replace(trimspace(key), "/\\*(`?)$/", "_$1") : trimspace(key)))
     ]],
     [for level, overrides in local.overrides : "fallback_policy.${level}_overrides names one ${level} twice, in two spellings. Keep one."
-      if length(overrides) != length(toset([for key in keys(overrides) : replace(replace(trimspace(key), "/^folders/|`/", ""), ":", ".")]))
+      if length(overrides) != length(local.override_paths[level])
     ],
-    [for path, policy in local.policies : [
+    lower(trimspace(lookup(local.policies.default_policy, "inherit", ""))) == "true" ? ["fallback_policy.default_policy.inherit is true, but there is no broader policy. Remove it."] : [],
+    [for path, policy in local.merged_policies : [
       length(lookup(policy, "gcs_snapshot_storage_location", "")) <= 512 ? [] : ["fallback_policy.${path}.gcs_snapshot_storage_location is longer than 512 characters. Choose a shorter path."],
-      [for name in local.required_fields[path] :
+      [for name in lookup(local.required_fields, path, []) :
         "fallback_policy.${path}.${name} is missing. Write ${local.fields[name].advice}." if !contains(keys(policy), name)
       ],
-      # A field that the method or format does not use is ignored.
-      [for name in setintersection(keys(policy), concat(local.required_fields[path], local.optional_fields)) :
+      # A field that the method or format does not use is ignored, unless a policy that inherits names it.
+      [for name in setintersection(keys(policy), concat(lookup(local.required_fields, path, []), local.optional_fields, local.inherits[path] ? tolist(setintersection(keys(local.policies[path]), keys(local.fields))) : [])) :
         "fallback_policy.${path}.${name} is \"${policy[name]}\". Write ${local.fields[name].advice}."
         if !can(regex("^(?:${local.fields[name].pattern})$", trimspace(contains(local.destination_fields, name) ? local.samples[policy[name]] : policy[name])))
       ],
       (
         lower(trimspace(lookup(policy, "gcs_incremental", ""))) == "true" && can(regex("^(gcs|both)", local.choices[path].method)) &&
-        can(regex("[1-7]", lookup(policy, "backup_time_travel_offset_days", "")))
-      ) ? ["fallback_policy.${path}.gcs_incremental cannot export partitions from the past. Set backup_time_travel_offset_days to 0, or remove this field."] : [],
-      [for cron in compact([lookup(policy, "backup_cron", "")]) :
-        "fallback_policy.${path}.backup_cron \"${cron}\" ${local.cron_faults[cron]}" if local.cron_faults[cron] != ""
-      ],
+        can(regex("[1-7]", lookup(policy, "backup_time_travel_offset_days", ""))) && !lookup(local.depends_on_folders, path, false)
+      ) ? ["fallback_policy.${path}.gcs_incremental cannot export partitions from the past. Set backup_time_travel_offset_days to 0, or this field to false."] : [],
     ]],
   ]
 }

@@ -11,7 +11,7 @@ locals {
   retention_problems = [for path, policy in local.policies : [
     [for name, field in local.retention_fields :
       "fallback_policy.${path}.${name} is \"${policy[name]}\". Write ${field.advice}."
-      if contains(keys(policy), name) && !can(regex("^(?:${field.pattern})$", trimspace(policy[name])))
+      if contains(keys(policy), name) && !can(regex("^(?:${field.pattern}${local.inherits[path] ? "|(?i:none)" : ""})$", trimspace(policy[name])))
     ],
     [for name in local.keep_counts : "fallback_policy.${path}.retention_keep_${name} is given twice with different values. Keep one."
       if try(policy["retention_${name}"] != policy["retention_keep_${name}"], false)
@@ -19,7 +19,7 @@ locals {
     # The rest of the rule would delete what a misspelt part was meant to keep.
     [for name in setsubtract(keys(policy), keys(local.retention_fields)) :
       "fallback_policy.${path}.${name} is not a retention field. Check its spelling."
-      if can(regex("^ret|keep", name)) && length(setintersection(keys(policy), keys(local.retention_fields))) > 0
+      if can(regex("^ret|keep", name)) && (local.inherits[path] || length(setintersection(keys(policy), keys(local.retention_fields))) > 0)
     ],
   ]]
 }

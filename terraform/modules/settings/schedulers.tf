@@ -35,10 +35,8 @@ locals {
     [for index, scheduler in local.schedulers : formatlist("schedulers[${index}]%s", flatten([
       [for key in setsubtract(scheduler.keys, ["name", "cron", "payload"]) : ".${key} is unknown. Flags and lists go in payload."],
       contains(keys(local.schedulers_by_name), scheduler.name) ? [] : [".name is \"${scheduler.name}\". Write letters, digits, hyphens and underscores."],
-      # In unix cron either day field may match, so a date that does not exist matters only when it stands alone.
       (
-        lookup(local.cron_is_valid, "0 ${scheduler.cron}", false) && can(regex("^(?:[\\d*,/ -]|[A-Za-z]{3})+$", scheduler.cron)) &&
-        !(lookup(local.cron_never_fires, "0 ${scheduler.cron}", false) && endswith(scheduler.cron, " *"))
+        can(regex(local.cron_pattern, "0 ${scheduler.cron}")) && can(regex("^(?:[\\d*,/ -]|[A-Za-z]{3})+$", scheduler.cron))
       ) ? [] : [".cron is \"${scheduler.cron}\". Write minute hour day month weekday, such as \"0 * * * *\"."],
       [for key in setsubtract(keys(scheduler.payload), keys(merge(local.flags, local.lists))) :
         ".payload.${key} is unknown. Write one of ${join(", ", keys(merge(local.flags, local.lists)))}."

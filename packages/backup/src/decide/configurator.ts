@@ -18,12 +18,12 @@ import {
   type Trace,
 } from "@bqbm/core";
 import {
-  type EffectivePolicy,
   IN_ORDER_BYTES,
   ListedTableFiles,
   lookUpPolicy,
   readTableFiles,
   type TableFilesReader,
+  type TablePolicy,
 } from "@bqbm/repository";
 import type { Engine, Step } from "../engine.ts";
 import { perRun } from "../per-run.ts";
@@ -112,17 +112,17 @@ function restsOnOldSnapshot(policy: Policy, { snapshot, export: exported }: Tabl
 }
 
 function reportProblems(
-  { problems, warnings, origin }: EffectivePolicy,
+  { problems, warnings, origin, isFileBroken }: TablePolicy,
   uri: () => string,
   trace: Trace,
 ): string | undefined {
   if (warnings.length > 0) trace.warn(`${uri()}:\n${formatProblems(warnings)}`);
   if (problems.length === 0) return undefined;
   const substitute = origin === "lastApplied" ? "its last good policy" : "the fallback policy";
-  const error = new Refusal(
-    "brokenPolicy",
-    `${uri()} is broken, so the table stays under ${substitute}:\n${formatProblems(problems)}`,
-  );
+  const summary = isFileBroken
+    ? `${uri()} is broken, so the table stays under ${substitute}`
+    : "An override does not fit what it inherits, so the table stays under the next broader policy";
+  const error = new Refusal("brokenPolicy", `${summary}:\n${formatProblems(problems)}`);
   trace.exception(error);
   return error.message;
 }

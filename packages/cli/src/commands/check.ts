@@ -6,7 +6,9 @@ import {
   formatLimits,
   formatProblems,
   InputError,
+  layersOf,
   MAX_POLICY_BYTES,
+  POLICY_FIELD_NAMES,
   type Policy,
   type PolicyFields,
   type Problem,
@@ -62,9 +64,19 @@ async function checkPolicy(file: string): Promise<FileCheck> {
     const holdsVariables = result.warnings.some(({ path }) => path === "fallback_policy");
     return holdsVariables ? checkConfig(file) : result;
   }
-  const { source, policy } = result;
+  const { source } = result;
+  const warnings = [...result.warnings, ...(source === "SYSTEM" ? [SYSTEM_WARNING] : [])];
+  if (!result.policy) {
+    const { given } = result;
+    const own = Object.fromEntries(
+      POLICY_FIELD_NAMES.filter((name) => name in given).map((name) => [name, String(given[name])]),
+    );
+    const summary = `sets ${counted(Object.keys(own).length, "field")} and inherits the rest; once it is uploaded, bqbm explain shows the whole`;
+    return { ok: true, problems: [], warnings, summary, source, policy: { inherit: "true", ...own } };
+  }
+  const { policy } = result;
   const fields = policyFields(policy);
-  const warnings = [...result.warnings, ...(source === "SYSTEM" ? [SYSTEM_WARNING] : []), ...advisePolicy(policy)];
+  warnings.push(...advisePolicy(policy));
   const summary = `${fields.backup_method} on "${policy.cron}"`;
   return { ok: true, problems: [], warnings, limits: limitsOf([policy]), summary, source, policy: fields };
 }
@@ -73,7 +85,7 @@ async function checkConfig(file: string): Promise<FileCheck> {
   const result = await readSettingsFile(file);
   if (!result.ok) return { ok: false, problems: result.problems, warnings: result.warnings };
   const { project, schedulers, fallback } = result.config;
-  const overrides = counted(fallbackPolicies(fallback).length - 1, "fallback override");
+  const overrides = counted(layersOf(fallback).length - 1, "fallback override");
   const lacking = ["compute_region", "data_region"].filter((name) => result.variables[name] == null);
   const use = lacking.length > 0 ? `; for one process, since Terraform also needs ${lacking.join(" and ")}` : "";
   const summary = `project ${project}, ${counted(schedulers.length, "scheduler")}, ${overrides}${use}`;

@@ -26,7 +26,7 @@ export async function policyView(session: CloudSession, table: TableRef): Promis
     origin: `This table is under ${originText(explanation)}.`,
     fields: Object.entries(explanation.policy),
     file: explanation.policyFile,
-    hasOwnFile: explanation.origin !== "fallback" || problems.length > 0,
+    hasOwnFile: explanation.origin !== "fallback" || explanation.isFileBroken,
     problems: [
       ...problemLines("error", problems).map((text): Label => ({ text, tone: "bad" })),
       ...problemLines("warning", warnings).map((text): Label => ({ text, tone: "warn" })),

@@ -3,7 +3,9 @@ import { didYouMean, Findings, type Problem, show } from "../input/problems.ts";
 import type { GcsPath } from "../names.ts";
 import { advisePolicy } from "../policy/advice.ts";
 import { readGrants } from "../policy/destinations.ts";
-import { fallbackPolicies, readFallback } from "../policy/fallback.ts";
+import { fallbackPolicies, layersOf } from "../policy/fallback.ts";
+import { isSwitchedOff } from "../policy/read.ts";
+import { readFallback } from "../policy/read-fallback.ts";
 import { readProject } from "../policy/values.ts";
 import { type AutoloadConfig, readAutoload } from "./autoload.ts";
 import { readSchedulers } from "./schedulers.ts";
@@ -83,7 +85,8 @@ export function adviseConfig(config: Settings): Problem[] {
       ["fallback_policy", ...keys, path].reduce((outer, key) => outer.at(key), findings).warn(message);
     }
   }
-  return findings.warnings;
+  // An inheriting override can give the same warning under several folders.
+  return [...new Map(findings.warnings.map((warning) => [JSON.stringify(warning), warning])).values()];
 }
 
 function resultOf(config: Config | undefined, { problems, warnings }: Findings): ConfigResult {
@@ -121,7 +124,9 @@ function readConfig(value: unknown, findings: Findings): Config | undefined {
   }
   if (!fallback) return undefined;
 
-  const fallbackProjects = fallbackPolicies(fallback).flatMap(({ policy }) => policy.operationProject ?? []);
+  const fallbackProjects = layersOf(fallback).flatMap(({ given: { backup_operation_project: id } }) =>
+    id === undefined || isSwitchedOff("backup_operation_project", id) ? [] : String(id).trim(),
+  );
   return {
     project,
     keptBy: "terraform",

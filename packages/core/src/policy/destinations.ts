@@ -117,29 +117,60 @@ function snapshotDataset({ storageProject, snapshot }: Policy): string | undefin
 
 type OperatorSettings = AllowList & { fallback: FallbackPolicy };
 
-/** Every project, dataset and folder that the operator names for backups, with `{location}` left in. */
-export function operatorPlaces({ fallback, additionalDestinations }: OperatorSettings): string[] {
-  const own = fallbackPolicies(fallback).flatMap(({ policy }) => destinationsOf(policy));
-  return [...new Set([...own, ...[...additionalDestinations.values()].flat()])];
+interface NamedPlaces {
+  places: string[];
+  certain: Set<string>;
+  buckets: Set<string>;
+  projects: string[];
 }
+
+// Every export asks, and there may be thousands of overrides.
+const namedPlaces = new WeakMap<FallbackPolicy, NamedPlaces>();
+
+function placesNamedBy({ fallback, additionalDestinations }: OperatorSettings): NamedPlaces {
+  const known = namedPlaces.get(fallback);
+  if (known) return known;
+  const policies = fallbackPolicies(fallback);
+  const granted = [...additionalDestinations.values()].flat();
+  const placesOf = (some: typeof policies): Set<string> =>
+    new Set([...some.flatMap(({ policy }) => destinationsOf(policy)), ...granted]);
+  const places = [...placesOf(policies)];
+  const projects = [
+    ...policies.map(({ policy }) => policy.storageProject),
+    ...granted.filter((place) => !place.startsWith("gs://")).map((place) => parseResource(sampleOf(place)).project),
+  ];
+  const named = {
+    places,
+    certain: placesOf(policies.filter(({ isCertain }) => isCertain)),
+    buckets: new Set(places.filter((place) => place.startsWith("gs://")).map(bucketPart)),
+    projects: [...new Set(projects)],
+  };
+  namedPlaces.set(fallback, named);
+  return named;
+}
+
+/** Every project, dataset and folder that the operator names for backups, with `{location}` left in. */
+export const operatorPlaces = (settings: OperatorSettings): string[] => placesNamedBy(settings).places;
+
+/** Whether only an override that inherits from some folder's would give this place, so that it need not exist. */
+export function isGuessedPlace(settings: OperatorSettings, place: string): boolean {
+  const { places, certain } = placesNamedBy(settings);
+  return places.includes(place) && !certain.has(place);
+}
+
+/** The projects in which the operator keeps backups. */
+export const storageProjectsOf = (settings: OperatorSettings): string[] => placesNamedBy(settings).projects;
 
 /** `gs://bucket` of a folder, whose name may hold `{location}`. */
 export const bucketPart = (folder: string): string => folder.split("/", 3).join("/");
-
-/** The projects in which the operator keeps backups. */
-export function storageProjectsOf(settings: OperatorSettings): string[] {
-  const own = fallbackPolicies(settings.fallback).map(({ policy }) => policy.storageProject);
-  const granted = [...settings.additionalDestinations.values()].flat().filter((place) => !place.startsWith("gs://"));
-  return [...new Set([...own, ...granted.map((place) => parseResource(sampleOf(place)).project)])];
-}
 
 /**
  * Bucket names are shared by all of Google's customers, so one that comes from `{location}` is trusted only in one of
  * these projects, the policy's own first. Undefined for a bucket that the operator has spelled out.
  */
 export function projectsThatMustHold(settings: OperatorSettings, policy: Policy, bucket: string): string[] | undefined {
-  const named = operatorPlaces(settings).map(bucketPart);
-  if (named.includes(`gs://${bucket}`)) return undefined;
+  const named = placesNamedBy(settings).buckets;
+  if (named.has(`gs://${bucket}`)) return undefined;
   const templates = [...named, bucketPart(policy.export?.location ?? "")].filter(hasPlaceholder);
   if (!templates.some((template) => locationNamedBy(template, `gs://${bucket}`))) return undefined;
   const projects = storageProjectsOf(settings);

@@ -1,33 +1,44 @@
-import { didYouMean, type Findings } from "../input/problems.ts";
-import { formatName, parseDataset, parseProject, parseTable, type TableRef } from "../names.ts";
+// Which of the operator's policies a table falls under.
+import { Findings, type Problem } from "../input/problems.ts";
+import { formatName, type NameScope, parseScope, type TableRef } from "../names.ts";
 import { parseFolder } from "../scope/folder.ts";
+import { mergeLayers } from "./inherit.ts";
 import type { Policy } from "./policy.ts";
-import { readPolicy } from "./read.ts";
+import type { GivenFields } from "./read.ts";
 
-/** How the key of each level's overrides is read. */
-const OVERRIDE_KEYS = {
-  table: (key: string): string => formatName(parseTable(key.trim())),
-  dataset: (key: string): string => formatName(parseDataset(key)),
-  project: parseProject,
-  folder: parseFolder,
-};
-type OverrideLevel = keyof typeof OVERRIDE_KEYS;
-export const LEVELS = Object.keys(OVERRIDE_KEYS) as OverrideLevel[];
+/** Narrowest first. */
+export const LEVELS = ["table", "dataset", "project", "folder"] as const;
+export type OverrideLevel = (typeof LEVELS)[number];
+
+/** One of the policies in a fallback, as it is written. */
+export interface Layer {
+  level: OverrideLevel | "default";
+  /** A dotted name, which may end in `*`, or a folder number. */
+  key?: string;
+  given: GivenFields;
+  /** Absent if it inherits. */
+  policy?: Policy;
+}
 
 export interface FallbackPolicy {
   default: Policy;
-  /** By dotted name, or by folder number. */
-  overrides: Record<OverrideLevel, Map<string, Policy>>;
+  defaultLayer: Layer;
+  /** By key. */
+  overrides: Record<OverrideLevel, Map<string, Layer>>;
+  /** How long the keys that end in `*` are without it, longest first. */
+  prefixLengths: number[];
 }
 
-export interface ResolvedFallback {
+export interface ResolvedFallback extends Pick<Layer, "level" | "key"> {
   policy: Policy;
-  level: OverrideLevel | "default";
-  key?: string;
+  /** What it is made of, narrowest first. */
+  layers: Layer[];
+  /** Why an inheriting override is passed over: it makes no valid policy with those of the project's folders. */
+  problems: Problem[];
 }
 
 /**
- * The most specific fallback policy of a table.
+ * The most specific fallback policy of a table, with what it inherits.
  * @param ancestorFolders The numbers of the project's folders, nearest first. Called only if the answer needs them.
  */
 export async function resolveFallback(
@@ -35,56 +46,77 @@ export async function resolveFallback(
   table: TableRef,
   ancestorFolders: () => Promise<string[]>,
 ): Promise<ResolvedFallback> {
-  const find = (level: OverrideLevel, key: string): ResolvedFallback | undefined => {
-    const policy = fallback.overrides[level].get(key);
-    return policy && { policy, level, key };
-  };
-  const { project, dataset } = table;
-  const named =
-    find("table", formatName(table)) ?? find("dataset", formatName({ project, dataset })) ?? find("project", project);
-  if (named) return named;
-  const folders = fallback.overrides.folder.size > 0 ? await ancestorFolders() : [];
-  const nearest = folders.map((folder) => find("folder", parseFolder(folder))).find(Boolean);
-  return nearest ?? { policy: fallback.default, level: "default" };
+  const named = namedLayers(fallback, table);
+  const { folder } = fallback.overrides;
+  const folders = folder.size > 0 && !named.some(isWhole) ? await ancestorFolders() : [];
+  const layers = [...named, ...folders.flatMap((id) => folder.get(parseFolder(id)) ?? []), fallback.defaultLayer];
+  const findings = new Findings();
+  for (const [index, { level, key }] of layers.entries()) {
+    const used = upToWhole(layers.slice(index));
+    const policy = policyOfLayers(used, findings);
+    if (policy) return { policy, level, key, layers: used, problems: findings.problems };
+  }
+  throw new Error("The default policy is always whole.");
 }
 
-/** Every policy in a fallback, with its keys in the Terraform variable. */
-export function fallbackPolicies(fallback: FallbackPolicy): { keys: string[]; policy: Policy }[] {
-  const overrides = LEVELS.flatMap((level) =>
-    [...fallback.overrides[level]].map(([key, policy]) => ({ keys: [`${level}_overrides`, key], policy })),
+const isWhole = (layer: Layer): boolean => layer.policy !== undefined;
+const upToWhole = (layers: Layer[]): Layer[] => layers.slice(0, layers.findIndex(isWhole) + 1);
+
+/** The overrides that a name falls under, narrowest first: at each level its own, then patterns from the longest. */
+function namedLayers({ overrides, prefixLengths }: FallbackPolicy, { project, dataset, table }: NameScope): Layer[] {
+  const at = (level: OverrideLevel, name: string): Layer[] => {
+    const keys = new Set([name, ...prefixLengths.map((length) => `${name.slice(0, length)}*`)]);
+    return [...keys].flatMap((key) => overrides[level].get(key) ?? []);
+  };
+  return [
+    ...(table === undefined ? [] : at("table", formatName({ project, dataset, table }))),
+    ...(dataset === undefined ? [] : at("dataset", formatName({ project, dataset }))),
+    ...at("project", project),
+  ];
+}
+
+/** A layer's place in the Terraform variable. */
+export const keysOf = ({ level, key = "" }: Layer): string[] =>
+  level === "default" ? ["default_policy"] : [`${level}_overrides`, key];
+
+/** @param findings Those of all the variables. Gets the problems, under the first layer's name. */
+export function policyOfLayers(layers: Layer[], findings: Findings): Policy | undefined {
+  const [first] = layers;
+  if (!first || first.policy) return first?.policy;
+  const result = mergeLayers(layers);
+  if (result.ok) return result.policy;
+  for (const { path, message } of result.problems) {
+    ["fallback_policy", ...keysOf(first), path].reduce((outer, key) => outer.at(key), findings).refuse(message);
+  }
+  return undefined;
+}
+
+/**
+ * What an override can be made of. The settings do not say which folders a project or a folder lies in, so if that
+ * matters there is one answer for none of them, and then one for each.
+ */
+export function possibleLayers(fallback: FallbackPolicy, layer: Layer): Layer[][] {
+  if (layer.policy) return [[layer]];
+  const own = layer.level === "folder" ? [layer] : namedLayers(fallback, parseScope(`\`${layer.key}\``));
+  const folders = own.some(isWhole) ? [] : [...fallback.overrides.folder.values()].filter((each) => each !== layer);
+  return [[], ...folders.map((folder) => [folder])].map((above) =>
+    upToWhole([...own, ...above, fallback.defaultLayer]),
   );
-  return [{ keys: ["default_policy"], policy: fallback.default }, ...overrides];
 }
 
-/** Reads the Terraform variable fallback_policy. */
-export function readFallback(value: unknown, findings: Findings): FallbackPolicy | undefined {
-  const record = findings.record(value, "{ default_policy = { ... } }");
-  if (!record) return undefined;
-  const known = ["default_policy", ...LEVELS.map((level) => `${level}_overrides`)];
-  for (const key of Object.keys(record).filter((each) => !known.includes(each))) {
-    // Ignoring it would quietly put every table in it under the default policy.
-    findings.at(key).refuse(`is not a part of the fallback policy. ${didYouMean(key, known)}`);
-  }
-  const policy = readPolicy(record.default_policy, findings.at("default_policy"))?.policy;
-  const read = (level: OverrideLevel): Map<string, Policy> =>
-    readOverrides(level, record[`${level}_overrides`], findings.at(`${level}_overrides`));
-  const overrides = {
-    folder: read("folder"),
-    project: read("project"),
-    dataset: read("dataset"),
-    table: read("table"),
-  };
-  return policy && { default: policy, overrides };
-}
+export const layersOf = ({ defaultLayer, overrides }: FallbackPolicy): Layer[] => [
+  defaultLayer,
+  ...LEVELS.flatMap((level) => [...overrides[level].values()]),
+];
 
-function readOverrides(level: OverrideLevel, value: unknown, findings: Findings): Map<string, Policy> {
-  const overrides = new Map<string, Policy>();
-  for (const [typed, fields] of Object.entries(findings.record(value ?? {}, `a map from ${level} to policy`) ?? {})) {
-    const here = findings.at(typed);
-    const key = here.attempt(() => OVERRIDE_KEYS[level](typed));
-    const policy = readPolicy(fields, here)?.policy;
-    if (key !== undefined && overrides.has(key)) here.refuse(`is a second override for ${key}. Keep one.`);
-    if (key !== undefined && policy) overrides.set(key, policy);
-  }
-  return overrides;
+/**
+ * Every policy that a fallback can give, with its keys in the Terraform variable. Those that depend on a project's
+ * folders are not `isCertain`.
+ */
+export function fallbackPolicies(fallback: FallbackPolicy): { keys: string[]; policy: Policy; isCertain: boolean }[] {
+  return layersOf(fallback).flatMap((layer) => {
+    const possible = possibleLayers(fallback, layer);
+    const policies = new Set(possible.flatMap((layers) => policyOfLayers(layers, new Findings()) ?? []));
+    return [...policies].map((policy) => ({ keys: keysOf(layer), policy, isCertain: possible.length === 1 }));
+  });
 }

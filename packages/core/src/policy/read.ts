@@ -1,6 +1,6 @@
 // From a policy's flat form to a Policy.
 import { withoutUndefined } from "../collections.ts";
-import { didYouMean, type Findings } from "../input/problems.ts";
+import { didYouMean, type Findings, readBoolean } from "../input/problems.ts";
 import { DEFAULT_UNCHANGED_MAX_AGE_DAYS, FIELDS, METHOD_NAMES, STATE_KEYS } from "./fields.ts";
 import { type ConfigSource, exportFormatParts, type Policy } from "./policy.ts";
 
@@ -13,7 +13,17 @@ const fieldName = (key: string): string =>
     .toLowerCase()
     .replace(/^retention_(?=(last|daily|weekly|monthly|yearly)$)/, "retention_keep_");
 
+/** A policy's fields as they are written, under their proper names. */
+export type GivenFields = Record<string, unknown>;
+
+/** The optional fields that `false` cannot switch off. In an inheriting policy, the word none does. */
+export const canBeNone = (name: string): boolean =>
+  /^retention_|^backup_(operation_project|unchanged_max_age_days)$/.test(name);
+export const isSwitchedOff = (name: string, value: unknown): boolean =>
+  canBeNone(name) && typeof value === "string" && value.trim().toLowerCase() === "none";
+
 class FieldReader {
+  readonly inherits: boolean;
   private readonly given = new Map<string, unknown>();
 
   constructor(
@@ -24,7 +34,7 @@ class FieldReader {
     for (const [key, value] of Object.entries(record)) {
       const name = fieldName(key);
       if (name === "$schema" || STATE_KEYS.has(name)) continue;
-      if (!Object.hasOwn(FIELDS, name)) {
+      if (name !== "inherit" && !Object.hasOwn(FIELDS, name)) {
         unknown.push([key, name]);
       } else if (value == null || value === "") {
         // An empty value is a field left out.
@@ -34,9 +44,13 @@ class FieldReader {
         this.given.set(name, value);
       }
     }
-    const hasRule = [...this.given.keys()].some((name) => name.startsWith("retention"));
+    const inherit = this.given.get("inherit") ?? false;
+    // After a bad value, asking for every field would only hide the one problem.
+    this.inherits = findings.at("inherit").attempt(() => readBoolean(inherit)) ?? true;
+    this.given.delete("inherit");
+    const hasRule = this.inherits || [...this.given.keys()].some((name) => name.startsWith("retention"));
     for (const [key, name] of unknown) {
-      const hint = didYouMean(name, Object.keys(FIELDS));
+      const hint = didYouMean(name, [...Object.keys(FIELDS), "inherit"]);
       // The rest of the rule would delete what this part was meant to keep.
       if (hasRule && /^ret|keep/.test(name)) findings.at(key).refuse(`is not a retention field. ${hint}`);
       else findings.at(key).warn(`is not a policy field, and is ignored. ${hint}`);
@@ -47,6 +61,11 @@ class FieldReader {
     if (!this.given.has(name)) return undefined;
     const findings = this.findings.at(name);
     return findings.attempt(() => FIELDS[name].kind.read(this.given.get(name), findings) as ValueOf<Name>);
+  }
+
+  /** The fields that a narrower policy can inherit. */
+  fields(): GivenFields {
+    return Object.fromEntries([...this.given].filter(([name]) => name !== "config_source"));
   }
 
   refuse(name: FieldName, message: string): void {
@@ -70,15 +89,36 @@ class FieldReader {
   }
 }
 
+export interface WrittenPolicy {
+  /** Absent if it inherits. */
+  policy?: Policy;
+  given: GivenFields;
+  source: ConfigSource;
+}
+
 /** Reads the flat form. Undefined if it added any problem to `findings`. */
-export function readPolicy(value: unknown, findings: Findings): { policy: Policy; source: ConfigSource } | undefined {
+export function readPolicy(value: unknown, findings: Findings): WrittenPolicy | undefined {
   const known = findings.problems.length;
   const record = findings.record(value, 'a policy\'s fields in braces: {"backup_cron": "0 0 2 * * *", ...}');
   if (!record) return undefined;
   const reader = new FieldReader(record, findings);
   const source = reader.optional("config_source") ?? "MANUAL";
-  const policy = assemble(reader);
-  return policy && findings.problems.length === known ? { policy, source } : undefined;
+  const given = reader.fields();
+  const policy = reader.inherits ? undefined : assemble(reader);
+  if (reader.inherits) {
+    for (const [name, field] of Object.entries(given))
+      if (!isSwitchedOff(name, field)) reader.optional(name as FieldName);
+  }
+  return findings.problems.length === known ? { policy, given, source } : undefined;
+}
+
+/** As `readPolicy`, where there is no broader policy. */
+export function readWholePolicy(value: unknown, findings: Findings): Required<WrittenPolicy> | undefined {
+  const read = readPolicy(value, findings);
+  if (read?.policy) return { ...read, policy: read.policy };
+  return (
+    read && findings.at("inherit").refuse("is true, but there is no broader policy. Remove it, and give every field.")
+  );
 }
 
 function assemble(reader: FieldReader): Policy | undefined {
@@ -114,7 +154,7 @@ function assembleSavings(
   if (incremental && offsetDays) {
     reader.refuse(
       "gcs_incremental",
-      "cannot export partitions from the past. Set backup_time_travel_offset_days to 0, or remove this field.",
+      "cannot export partitions from the past. Set backup_time_travel_offset_days to 0, or this field to false.",
     );
   }
   return {

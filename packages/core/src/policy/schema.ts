@@ -4,6 +4,9 @@ import { FIELDS, METHOD_NAMES, STATE_KEYS } from "./fields.ts";
 import { parsePolicyFields } from "./file.ts";
 import { EXPORT_FORMATS } from "./policy.ts";
 
+import { canBeNone } from "./read.ts";
+import { BOOLEAN } from "./values.ts";
+
 const LEFT_OUT = [null, ""];
 
 /** The fields that the reader asks for, once it has these. */
@@ -37,11 +40,27 @@ const rules = [
 ];
 
 const fields = Object.entries(FIELDS).map(([name, { kind, description, example }]) => {
-  const schema = ALWAYS_REQUIRED.includes(name) ? kind.schema : kind.schema.or(z.literal(LEFT_OUT)).optional();
-  return [name, schema.meta({ description, examples: [example] })];
+  const nothing = z.literal(canBeNone(name) ? [...LEFT_OUT, "none"] : LEFT_OUT);
+  const schema = ALWAYS_REQUIRED.includes(name) ? kind.schema : kind.schema.or(nothing);
+  return [name, schema.optional().meta({ description, examples: [example] })];
 });
 const state = [...STATE_KEYS].map((name) => [name, z.unknown().optional().describe("Ignored.")]);
 
+const inherit = BOOLEAN.schema
+  .or(z.literal(LEFT_OUT))
+  .optional()
+  .describe('Take missing fields from the next broader policy. The value "none" switches an inherited field off.');
+
+const inherits = { required: ["inherit"], properties: { inherit: { enum: [true, "true", "TRUE", "True"] } } };
+const notNone = Object.keys(FIELDS)
+  .filter(canBeNone)
+  .map((name) => [name, { not: { const: "none" } }]);
+
 export const policySchema = z
-  .strictObject({ $schema: z.string().optional(), ...Object.fromEntries([...fields, ...state]) })
-  .meta({ title: "bq-backup-manager policy", description: "When a table is backed up, how and where.", allOf: rules });
+  .strictObject({ $schema: z.string().optional(), inherit, ...Object.fromEntries([...fields, ...state]) })
+  .meta({
+    title: "bq-backup-manager policy",
+    description: "When a table is backed up, how and where.",
+    if: inherits,
+    else: { required: ALWAYS_REQUIRED, properties: Object.fromEntries(notNone), allOf: rules },
+  });

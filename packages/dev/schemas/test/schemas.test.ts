@@ -71,6 +71,13 @@ describe("the policy's schema", () => {
     }
   });
 
+  it("asks for no field of a policy that inherits, and lets only that switch one off", () => {
+    const partial = { inherit: true, retention_keep_daily: "none" };
+    expect([isValid(partial), parsePolicyFile(Buffer.from(JSON.stringify(partial))).ok]).toEqual([true, true]);
+    expect(verdicts({ ...partial, inherit: false })).toEqual(NEITHER);
+    expect(verdicts({ ...cleanFields, retention_keep_daily: "none" })).toEqual(NEITHER);
+  });
+
   it("marks an unknown key, of which the parser warns", () => {
     const policy = { ...cleanFields, backup_operation_projet: "shop" };
     expect(isValid(policy)).toBe(false);

@@ -95,7 +95,10 @@ function lifecycleFinding(subject: string, { lifecycle }: BucketResource, uses: 
   const rules = lifecycle?.rule ?? [];
   const hits = (rule: Rule, { policy, source }: Use): boolean => {
     const folders = [source.project, source.dataset, source.table].filter(Boolean);
-    return deletesUnder(rule, `${parseGcsUri(policy.export?.location ?? "").path}${folders.join("/")}/`);
+    return deletesUnder(
+      rule,
+      `${parseGcsUri(policy.export?.location ?? "").path}${folders.join("/")}/`.replace(/\*\/$/, ""),
+    );
   };
   const hit = uses.filter((use) => rules.some((rule) => hits(rule, use)));
   const shared = hit.filter(({ policy }) => policy.incremental);

@@ -7,9 +7,11 @@ import {
   formatGcsUri,
   formatName,
   formatProblems,
+  isOneTable,
   keepsTable,
   type Policy,
-  parseTable,
+  parseScope,
+  patternOf,
   policyIn,
   type TableRef,
 } from "@bqbm/core";
@@ -20,7 +22,7 @@ import pMap from "p-map";
 import { type Checkup, idOf, isFolder } from "./context.ts";
 import { APPLY, command, EDIT_SETTINGS } from "./report.ts";
 
-/** A policy, and the dataset or single table that it applies to. */
+/** A policy, and the dataset, pattern or single table that it applies to. */
 export interface Use {
   policy: Policy;
   source: DatasetRef & { table?: string };
@@ -44,6 +46,7 @@ const takesIn = ({ scopes, named }: DatasetWork, table: TableRef): boolean =>
 export async function findEstate(checkup: Checkup): Promise<Estate> {
   const { settings, cloud, report } = checkup;
   const datasets = await locateDatasets(checkup);
+  const unfit = new Set<string>();
   const policyOf = async (table: TableRef, file?: PolicyFile): Promise<TablePolicy | undefined> => {
     let isKnown = true;
     const found = await lookUpPolicy(
@@ -57,6 +60,18 @@ export async function findEstate(checkup: Checkup): Promise<Estate> {
       },
       async () => datasets.get(datasetName(table))?.location,
     );
+    for (const problem of isKnown ? found.fallback.problems : []) {
+      if (unfit.has(problem.path)) continue;
+      unfit.add(problem.path);
+      const message = `With what it inherits in project ${table.project}, this ${problem.message}`;
+      report.add({
+        severity: "fault",
+        reason: "brokenPolicy",
+        subject: problem.path,
+        message,
+        fix: settings.keptBy === "terraform" ? APPLY : EDIT_SETTINGS,
+      });
+    }
     return isKnown ? found : undefined;
   };
 
@@ -66,16 +81,18 @@ export async function findEstate(checkup: Checkup): Promise<Estate> {
     const work = datasets.get(datasetName(table));
     return work && takesIn(work, table) ? work.location : undefined;
   };
-  for (const [name, policy] of settings.fallback.overrides.table) {
-    const source = parseTable(name);
-    const location = locationOf(source);
-    if (location) own.set(name, { policy, source, location });
+  for (const name of settings.fallback.overrides.table.keys()) {
+    const source = parseScope(`\`${name}\``) as TableRef;
+    const location = patternOf(source) ? datasets.get(datasetName(source))?.location : locationOf(source);
+    const found = location && (await policyOf(source));
+    if (found) own.set(name, { policy: found.policy, source, location });
   }
   const files = await report.attempt("the owners' policy files", () => ownersFiles(checkup, locationOf));
   for (const { table, file, uri, location } of files?.owned ?? []) {
     const found = await policyOf(table, file);
     if (!found) continue;
-    const { policy, problems, warnings } = found;
+    const { policy, warnings } = found;
+    const problems = found.problems.filter((problem) => !found.fallback.problems.includes(problem));
     if (problems.length === 0) own.set(formatName(table), { policy, source: table, location, file: uri });
     if (problems.length + warnings.length === 0) continue;
     const copy = "backup_policy.json";
@@ -96,17 +113,21 @@ export async function findEstate(checkup: Checkup): Promise<Estate> {
   const whole = await pMap(
     datasets.values(),
     async ({ dataset, location }): Promise<Use[]> => {
-      const policy = (await policyOf({ ...dataset, table: "" }))?.policy;
-      return policy ? [{ policy, source: dataset, location }] : [];
+      const found = await policyOf({ ...dataset, table: "" });
+      // An override for dataset.* leaves no table under the dataset's policy.
+      return found && found.fallback.level !== "table" ? [{ policy: found.policy, source: dataset, location }] : [];
     },
     { concurrency: CALLS_AT_ONCE },
   );
 
   async function hasTables({ source }: Use): Promise<boolean> {
     const work = datasets.get(datasetName(source));
-    if (source.table !== undefined || !work) return true;
+    if (isOneTable(source) || !work) return true;
+    const pattern = source.table === undefined ? undefined : formatName(source);
     for await (const { ref, type } of eachItem((token) => cloud.tables.listTables(source, token))) {
-      if (type === "TABLE" && takesIn(work, ref) && !own.has(formatName(ref))) return true;
+      if (type !== "TABLE" || !takesIn(work, ref) || own.has(formatName(ref))) continue;
+      const fallback = (await policyOf(ref))?.fallback;
+      if (pattern === (fallback?.level === "table" ? fallback.key : undefined)) return true;
     }
     return false;
   }

@@ -1,18 +1,20 @@
 import { formatProblems, type Problem } from "@bqbm/core";
-import type { Explanation, MethodExplanation } from "../explain.ts";
+import type { Explanation, MethodExplanation, PolicySource } from "../explain.ts";
 import { tableLines } from "./table.ts";
 
 const COVERAGE = { covered: "covers it", excluded: "excludes it", notIncluded: "does not include it" };
 
 export function explanationLines(explanation: Explanation): string[] {
-  const { table, policy, policyFile, problems, warnings, methods } = explanation;
+  const { table, policyFile, problems, warnings, methods } = explanation;
   const { isScheduled } = explanation;
   return [
     ...(isScheduled ? [] : [whyUnscheduled(explanation), ""]),
     `${table} ${isScheduled ? "is" : "would be"} under ${originText(explanation)}.`,
-    ...indented(tableLines(Object.entries(policy))),
+    ...indented(tableLines(fieldRows(explanation))),
     "",
-    explanation.origin === "fallback" && problems.length === 0 ? "To give it its own policy, upload:" : "Policy file:",
+    explanation.origin === "fallback" && !explanation.isFileBroken
+      ? "To give it its own policy, upload:"
+      : "Policy file:",
     ...indented([policyFile, ...problemLines("error", problems), ...problemLines("warning", warnings)]),
     ...methods.flatMap((method) => methodLines(method, isScheduled)),
     "",
@@ -29,11 +31,22 @@ export function schedulerRows({ schedulers }: Explanation): string[][] {
   ]);
 }
 
-export function originText({ origin, fallback: { level, key }, problems }: Explanation): string {
+function fieldRows({ policy, fieldSources }: Explanation): string[][] {
+  return Object.entries(policy).map(([name, value]) => {
+    if (!fieldSources) return [name, value];
+    const source = fieldSources[name];
+    if (!source) return [name, value, "by default"];
+    return [name, value, `from ${source.level === "owner" ? "its owner's file" : fallbackText(source)}`];
+  });
+}
+
+const fallbackText = ({ level, key }: PolicySource): string =>
+  level === "default" ? "the default fallback policy" : `the fallback override for ${level} ${key}`;
+
+export function originText({ origin, fallback, isFileBroken }: Explanation): string {
   if (origin === "owner") return "its owner's policy (MANUAL)";
   if (origin === "lastApplied") return "its last good policy (MANUAL), because its policy file is broken";
-  const source = level === "default" ? "the default fallback policy" : `the fallback override for ${level} ${key}`;
-  return `${source} (SYSTEM), because ${problems.length > 0 ? "its policy file is broken" : "it has none of its own"}`;
+  return `${fallbackText(fallback)} (SYSTEM), because ${isFileBroken ? "its policy file is broken" : "it has none of its own"}`;
 }
 
 function methodLines(explanation: MethodExplanation, isScheduled: boolean): string[] {

@@ -10,10 +10,12 @@ import {
   formatName,
   hasPlaceholder,
   InputError,
+  isGuessedPlace,
   LOCATION_PLACEHOLDER,
   locationNamedBy,
   messageOf,
   operatorPlaces,
+  parseDataset,
   parseGcsUri,
   parseResource,
   placeIn,
@@ -93,6 +95,14 @@ export function configuredPlaces(settings: Settings): string[] {
 
 /** As `discover`. A configured place with `{location}` stands for each of the operator's that has such a name. */
 export async function* discoverIn({ cloud, settings }: AuditContext, place: string): AsyncGenerator<Found> {
+  const isDataset = !place.startsWith("gs://") && !hasPlaceholder(place);
+  if (
+    settings &&
+    isDataset &&
+    isGuessedPlace(settings, place) &&
+    !(await cloud.tables.findDataset(parseDataset(place)))
+  )
+    return;
   if (!settings || !hasPlaceholder(place.startsWith("gs://") ? bucketPart(place) : place))
     return yield* discover(cloud, place);
   const others = configuredPlaces(settings);

@@ -1,4 +1,12 @@
-import { type ExportOptions, formatName, isPermanent, type RowPolicy, runTimeOf, type TableRef } from "@bqbm/core";
+import {
+  type ExportOptions,
+  formatName,
+  isPermanent,
+  policyOf,
+  type RowPolicy,
+  runTimeOf,
+  type TableRef,
+} from "@bqbm/core";
 import { eachItem, type JobResource, placeOfJob, type TableResource } from "@bqbm/gcp";
 import { Repository } from "@bqbm/repository";
 import type { AuditContext } from "../audit-context.ts";
@@ -52,7 +60,12 @@ export class Witnesses {
       if (!settings) return undefined;
       const { states, policies } = new Repository(cloud, settings, now);
       const [state, file] = await Promise.all([states.read(table), policies.read(table)]);
-      return { lastUri: state.value.export?.uri, options: file?.result.ok ? file.result.policy.export : undefined };
+      // A file that inherits may not name its format.
+      const applied = state.value.policy && policyOf(state.value.policy);
+      return {
+        lastUri: state.value.export?.uri,
+        options: file?.result.ok ? (file.result.policy ?? applied)?.export : undefined,
+      };
     });
   }
 

@@ -230,3 +230,21 @@ it("makes no more calls for 900 tables with policy files than for two", async ()
   const few = await callsWith(0, 2);
   expect(await callsWith(2, 900)).toBe(few);
 });
+
+it("checks the destinations of patterns and of each location, and what an override inherits", async () => {
+  const fallback_policy = {
+    default_policy: { ...SNAPSHOT_POLICY, bq_snapshot_storage_dataset: "snapshots_{location}" },
+    folder_overrides: { 99: BOTH_POLICY },
+    table_overrides: {
+      "shop.sales.ord*": { inherit: true, bq_snapshot_storage_dataset: "orders_{location}" },
+      "shop.sales.items": { inherit: true, backup_method: "Both" },
+    },
+  };
+  const { findings } = await prepared({ variables: { fallback_policy } });
+  expect(brief(await findings()).sort()).toEqual([
+    'fault brokenPolicy fallback_policy.table_overrides["shop.sales.items"].gcs_snapshot_format',
+    'fault brokenPolicy fallback_policy.table_overrides["shop.sales.items"].gcs_snapshot_storage_location',
+    "fault destinationMissing vault.orders_us",
+    "fault destinationMissing vault.snapshots_us",
+  ]);
+});

@@ -1,5 +1,6 @@
 import { DAY_MS, parseTable } from "@bqbm/core";
 import { explainTable } from "@bqbm/operations/explain";
+import { explanationLines } from "@bqbm/operations/reports/explain";
 import { expect, it } from "vitest";
 import { BOTH_POLICY, EXPORT_POLICY, SNAPSHOT_POLICY } from "../../src/index.ts";
 import { deployWithOrders, ORDERS } from "../deploy.ts";
@@ -35,6 +36,9 @@ it("explains a table's policy, schedule and failures as they change", async () =
   await deployment.run();
   deployment.uploadPolicy(ORDERS, { ...EXPORT_POLICY, backup_cron: "daily" });
   expect(await explain(ORDERS)).toMatchObject({ origin: "lastApplied", problems: [{ path: "backup_cron" }] });
+  deployment.uploadPolicy(ORDERS, { inherit: true, backup_cron: "@hourly" });
+  const inherited = explanationLines(await explain(`${ORDERS} `)).join("\n");
+  expect(inherited).toMatch(/@hourly +from its owner's file\n.*Both +from the fallback override for folder 7/);
   expect(await explain("other.sales.orders")).toMatchObject({
     type: null,
     fallback: { level: "default" },

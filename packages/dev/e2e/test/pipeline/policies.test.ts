@@ -121,6 +121,23 @@ describe("an owner's policy", () => {
     expect(await methodsOf(deployment, "shop.sales.fresh")).toEqual(["snapshot", "snapshot"]);
   });
 
+  it("follows its fallback when it inherits, within the allow-list, and outlives a broken file", async () => {
+    const deployment = await deployWithOrders();
+    const applied = async () => {
+      const errors = deployment.errors(await deployment.nextDay());
+      const { fields } = (await deployment.state(ORDERS)).policy;
+      return [fields.backup_method, fields.bq_snapshot_expiration_days, ...errors];
+    };
+    deployment.uploadPolicy(ORDERS, { inherit: true, bq_snapshot_expiration_days: 40 });
+    expect(await applied()).toEqual(["BigQuery Snapshot", "40"]);
+    deployment.reconfigure(BOTH_POLICY);
+    expect(await applied()).toEqual(["Both", "40"]);
+    deployment.uploadPolicy(ORDERS, { inherit: true, gcs_snapshot_storage_location: "gs://mine/" });
+    expect(await applied()).toEqual(["Both", "40", expect.stringContaining("not an allowed destination")]);
+    deployment.uploadPolicy(ORDERS, { inherit: true, gcs_snapshot_format: "CSV" });
+    expect(await applied()).toEqual(["Both", "40", expect.stringContaining("gcs_csv_delimiter: is missing")]);
+  });
+
   it("stops applying once the operator takes its destination off the allow-list", async () => {
     const deployment = await deployWithOrders();
     deployment.uploadPolicy(ORDERS, EXPORT_POLICY);
