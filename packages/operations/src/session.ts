@@ -40,7 +40,7 @@ export function withSession<T>(options: SessionOptions, use: (session: Session) 
 export const notSetUp = (project: string): InputError =>
   new InputError(
     `No backups are set up in ${project}: gs://${catalogBucketOf(project)} holds no settings. Check that it is the ` +
-      `host project. To set it up, run terraform apply, or: bqbm init PROJECT_TO_BACK_UP --project ${project}`,
+      `host project. To set it up, run terraform apply or: bqbm init PROJECT_TO_BACK_UP --project ${project}`,
   );
 
 /** Reads the settings as they are now. */

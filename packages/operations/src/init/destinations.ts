@@ -7,6 +7,9 @@ import {
   type Policy,
   parseGcsUri,
   partitionExpiryFault,
+  policyIn,
+  projectsThatMustHold,
+  type Settings,
 } from "@bqbm/core";
 import { type Cloud, unlessStatus } from "@bqbm/gcp";
 import { isBasicRoleHolder, membersOfBucket, membersOfDataset, opennessFinding } from "../doctor/openness.ts";
@@ -21,7 +24,7 @@ export interface InitStep {
   location: string;
 }
 
-/** A policy as it applies in one location. */
+/** A policy, and a location that has tables under it. */
 export interface Placed {
   policy: Policy;
   location: string;
@@ -41,7 +44,12 @@ export async function isTaken(cloud: Cloud, bucket: string): Promise<boolean> {
 }
 
 /** What each destination needs. One that holds anything, or lies in another project, is never changed. */
-export async function planDestinations(cloud: Cloud, ownBuckets: string[], uses: Placed[]): Promise<DestinationPlan> {
+export async function planDestinations(
+  cloud: Cloud,
+  settings: Settings,
+  ownBuckets: string[],
+  uses: Placed[],
+): Promise<DestinationPlan> {
   const host = cloud.connection.project;
   const plan: DestinationPlan = { steps: [], findings: [], buckets: [] };
   const report = (subject: string, fault: DestinationFault | undefined): void => {
@@ -75,10 +83,15 @@ export async function planDestinations(cloud: Cloud, ownBuckets: string[], uses:
     if (found) await close(step, membersOfDataset(found), isEmpty);
   }
 
-  async function planBucket(bucket: string, project: string, location: string): Promise<void> {
+  async function planBucket(bucket: string, { policy, location }: Placed): Promise<void> {
+    const project = policy.storageProject;
     const step = { holds: "exports", name: `gs://${bucket}`, location } as const;
-    if (project === host && !ownBuckets.includes(bucket)) {
-      if (!(await isTaken(cloud, bucket))) return void plan.steps.push({ action: "create", ...step });
+    const isOwn = ownBuckets.includes(bucket);
+    if (project === host && !isOwn && !(await isTaken(cloud, bucket))) {
+      return void plan.steps.push({ action: "create", ...step });
+    }
+    // A bucket that the operator has named in full may lie in any project.
+    if (project === host && !isOwn && projectsThatMustHold(settings, policy, bucket)) {
       return void plan.findings.push({
         severity: "fault",
         reason: "bucketTaken",
@@ -92,20 +105,21 @@ export async function planDestinations(cloud: Cloud, ownBuckets: string[], uses:
     if (!found) return;
     plan.buckets.push(bucket);
     const bindings = (await unlessStatus(403, cloud.storage.bindingsOn(bucket))) ?? [];
-    const isEmpty = async (): Promise<boolean> =>
-      project === host && !(await cloud.storage.list({ bucket, path: "" })).items[0];
+    const isEmpty = async (): Promise<boolean> => isOwn && !(await cloud.storage.list({ bucket, path: "" })).items[0];
     await close(step, membersOfBucket(bindings), isEmpty);
   }
 
   const seen = new Set<string>();
   const isNew = (name: string, location: string): boolean =>
     !plan.steps.some((step) => step.name === name) && seen.size < seen.add(`${name} ${location}`).size;
-  for (const { policy, location } of uses) {
+  for (const use of uses) {
+    const { location } = use;
+    const policy = policyIn(use.policy, location);
     const { storageProject: project, snapshot } = policy;
     const dataset = snapshot && { project, dataset: snapshot.dataset };
     if (dataset && isNew(formatName(dataset), location)) await planDataset(dataset, location);
     const bucket = policy.export && parseGcsUri(policy.export.location).bucket;
-    if (bucket && isNew(`gs://${bucket}`, location)) await planBucket(bucket, project, location);
+    if (bucket && isNew(`gs://${bucket}`, location)) await planBucket(bucket, use);
   }
   return plan;
 }

@@ -6,7 +6,6 @@ import {
   type Policy,
   parseGcsUri,
   placeIn,
-  policyIn,
   resolveFallback,
   type Settings,
   show,
@@ -121,7 +120,7 @@ export async function planInit(session: CloudSession, request: InitRequest): Pro
   );
   settingsOf(variables);
 
-  const destinations = await planDestinations(cloud, host.buckets, uses);
+  const destinations = await planDestinations(cloud, settings, host.buckets, uses);
   const own = (["catalog", "policies", "flags"] as const).map((holds) => ({ holds, bucket: settings.buckets[holds] }));
   const steps = [
     ...own
@@ -191,7 +190,7 @@ async function usesOf(sources: Source[], policyOf: (table: TableRef) => Promise<
     for (const { dataset, someTables } of here) {
       for (const table of [{ ...dataset, table: "" }, ...someTables]) policies.add(await policyOf(table));
     }
-    uses.push(...[...policies].map((policy) => ({ policy: policyIn(policy, location), location })));
+    uses.push(...[...policies].map((policy) => ({ policy, location })));
   }
   return uses;
 }

@@ -63,7 +63,7 @@ function methodLines(explanation: MethodExplanation, isScheduled: boolean): stri
 export function whyUnscheduled({ table, type }: Explanation): string {
   if (type === null) return `${table} does not exist. Check its spelling and letter case.`;
   if (type !== "TABLE") return `${table} is of type ${type}. Only tables are backed up.`;
-  return `No scheduler backs ${table} up. Add it to the scope of one.`;
+  return `No scheduler backs ${table} up. Add it to the scope of one, in Terraform's variables or with bqbm init.`;
 }
 
 export const problemLines = (kind: string, problems: Problem[]): string[] =>
