@@ -32,9 +32,11 @@ export async function runHere(
   const log = triggers[0].isDryRun ? undefined : new RunLog(context, runId, tally);
   const silence = new AbortController();
   let heardAt = performance.now();
+  const showProgress = (): void =>
+    onProgress?.({ runId, isListed: tally.isListed, isBehind: false, counts: tally.counts() });
   const timer = setInterval(() => {
     if (performance.now() - heardAt > silenceMs) silence.abort();
-    onProgress?.({ runId, isListed: tally.isListed, isBehind: false, counts: tally.counts() });
+    showProgress();
   }, PROGRESS_EVERY_MS);
   const onEvent = (event: RunEvent): void => {
     if (isNews(event)) heardAt = performance.now();
@@ -45,6 +47,7 @@ export async function runHere(
     clearInterval(timer),
   );
 
+  showProgress();
   const report = tally.report();
   const warnings = [...report.warnings, ...((await log?.close(report)) ?? [])];
   return { runId, ending: report.isComplete ? "complete" : "abandoned", ...report, warnings };

@@ -49,7 +49,7 @@ describe("init", () => {
     await set(cloud, variables);
     cloud.addTable("shop.tokyo.visits", { location: "asia-northeast1" });
     cloud.addTable("web.site.pages");
-    const advice = { message: expect.stringContaining(`run init again: bqbm init --project ${HOST}`) };
+    const advice = { cause: expect.stringContaining(`run init again: bqbm init --project ${HOST}`) };
     expect((await cloud.run()).failures).toMatchObject([advice, advice]);
 
     const { steps, changes } = await cloud.init("shop", "web");
@@ -78,7 +78,7 @@ describe("init", () => {
     expect(await plan()).toMatchObject({ steps: [], changes: [], locations: [{ location: "US", datasets: 2 }] });
 
     addTable("shop.sales.later", {}, stay, []);
-    expect((await run()).failures).toMatchObject([{ message: expect.stringContaining("bqbm init shop.sales.later") }]);
+    expect((await run()).failures).toMatchObject([{ cause: expect.stringContaining("bqbm init shop.sales.later") }]);
     await init("shop.sales.later");
     expect(await run()).toMatchObject({ ok: true });
   });
@@ -209,7 +209,7 @@ describe("one process", () => {
       session.onClose(() => server.close());
       const { act, until, read } = clientOf(server.url);
       await act("back-up", { table: ORDERS });
-      await until("runs", {}, [{ counts: { backedUp: 1 } }]);
+      await until("runs", {}, [{ state: { text: "complete" }, counts: [{ key: "backedUp", count: 1 }] }]);
       expect((await read("backups", { table: ORDERS, limit: 10 })).items).toHaveLength(2);
       for (const view of ["policy", "verdict", "errors"]) await read(view, { table: ORDERS });
     });
