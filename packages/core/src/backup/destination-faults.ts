@@ -2,6 +2,9 @@
 import type { Settings } from "../config/settings.ts";
 import { Refusal } from "../errors.ts";
 import { type DatasetRef, formatName } from "../names.ts";
+import { bucketPart } from "../policy/destinations.ts";
+import { fallbackPolicies } from "../policy/fallback.ts";
+import { locationNamedBy } from "../policy/location.ts";
 import type { Policy } from "../policy/policy.ts";
 import { bucketSuitsDataset, isSameLocation } from "./fitness.ts";
 
@@ -16,13 +19,21 @@ export class DestinationFault extends Refusal {
   }
 }
 
-/** With one process, `init` makes the host project's destinations, and closes them as `bq mk` would not. */
+const placesOf = ({ snapshot, export: exported }: Policy): string[] => [
+  ...(snapshot ? [snapshot.dataset] : []),
+  ...(exported ? [bucketPart(exported.location)] : []),
+];
+
+/** With one process, `init` makes the fallback policies' destinations in the host project, closed as `bq mk` would not. */
 export function withInitAdvice(
   fault: DestinationFault | undefined,
-  { keptBy, project }: Settings,
-  { storageProject }: Policy,
+  { keptBy, project, fallback }: Settings,
+  policy: Policy,
 ): DestinationFault | undefined {
-  if (fault?.reason !== "destinationMissing" || keptBy !== "bqbm" || storageProject !== project) return fault;
+  if (fault?.reason !== "destinationMissing" || keptBy !== "bqbm" || policy.storageProject !== project) return fault;
+  const places = fallbackPolicies(fallback).flatMap((each) => placesOf(each.policy));
+  const isKnown = (name: string): boolean => places.some((place) => place === name || locationNamedBy(place, name));
+  if (!placesOf(policy).every(isKnown)) return fault;
   const [missing] = fault.summary.split(". ");
   const summary = `${missing}. Each location in scope needs its own. To create it, run init again`;
   return new DestinationFault(fault.reason, summary, `bqbm init --project ${project}`);

@@ -1,18 +1,5 @@
-import {
-  formatName,
-  groupBy,
-  InputError,
-  isTableRef,
-  type Policy,
-  parseGcsUri,
-  placeIn,
-  resolveFallback,
-  type Settings,
-  show,
-  type TableRef,
-} from "@bqbm/core";
+import { formatName, groupBy, InputError, show } from "@bqbm/core";
 import { IamReader } from "@bqbm/gcp";
-import { withPolicies } from "@bqbm/repository";
 import { type Change, changesBetween } from "../config/difference.ts";
 import { type StoredVariables, settingsOf, type Variables, variablesIn } from "../config/stored.ts";
 import {
@@ -25,14 +12,12 @@ import {
 } from "../doctor/permissions.ts";
 import type { Finding } from "../doctor/report.ts";
 import { type CloudSession, notSetUp } from "../session.ts";
-import { defaultVariables } from "./defaults.ts";
-import { type InitStep, type Placed, planDestinations } from "./destinations.ts";
-import { withoutUnfit, withSchedulers, withSnapshotsOnly } from "./edits.ts";
-import { chooseSuffix, type Host, inspectHost, requireUsableName } from "./host.ts";
+import { type InitStep, planDestinations } from "./destinations.ts";
+import { type Host, inspectHost, requireUsableName } from "./host.ts";
 import { checkNamed } from "./named.ts";
+import { proposeSettings } from "./propose.ts";
 import { type NamedScope, scopeName, withScope } from "./scopes.ts";
 import { findSources, type Source } from "./sources.ts";
-import { findUnexportable } from "./unexportable.ts";
 
 export interface InitRequest {
   /** To add to those that the settings have. */
@@ -87,8 +72,7 @@ export async function planInit(session: CloudSession, request: InitRequest): Pro
   const host = await inspectHost(cloud);
   const { stored } = host;
   if (!stored && request.scopes.length === 0) throw notSetUp(project);
-  const written = stored && variablesIn(stored);
-  const before = written ? settingsOf(written).schedulers : [];
+  const before = stored ? settingsOf(variablesIn(stored)).schedulers : [];
   const schedulers = request.scopes.reduce((all, scope) => withScope(all, scope, project), before);
   const found = await findSources(session, schedulers);
   const named = await checkNamed(cloud, iam, request.scopes, found);
@@ -99,26 +83,12 @@ export async function planInit(session: CloudSession, request: InitRequest): Pro
     .map(([location, { length }]) => ({ location, datasets: length }))
     .sort((a, b) => b.datasets - a.datasets || a.location.localeCompare(b.location, "en"));
   const home = catalogLocation(host, request.location, locations[0]?.location);
-  const scopedFrom = (start: Variables): Variables =>
-    withSchedulers(start, before, withoutUnfit(schedulers, found.sources));
-  const defaults = (suffix: string): Variables => scopedFrom(defaultVariables(project, home, suffix));
-  const scoped = written
-    ? scopedFrom(written)
-    : defaults(await chooseSuffix(cloud, host, (suffix) => bucketsOf(settingsOf(defaults(suffix)), sources)));
-
-  const settings = settingsOf(scoped);
-  const namedTables = request.scopes.filter((scope): scope is TableRef => !("folder" in scope) && isTableRef(scope));
-  const { uses, unexportable } = await withPolicies({ cloud, settings }, async (lookup) => {
-    const policyOf = async (table: TableRef): Promise<Policy> =>
-      (await resolveFallback(settings.fallback, table, () => lookup.foldersOf(table.project))).policy;
-    const tables = [...namedTables, ...sources.flatMap(({ someTables }) => someTables)];
-    return { uses: await usesOf(sources, policyOf), unexportable: await findUnexportable(cloud, tables, policyOf) };
-  });
-  const variables = withSnapshotsOnly(
-    scoped,
-    unexportable.map(({ table }) => table),
+  const proposal = await proposeSettings(
+    cloud,
+    { host, home, before, schedulers, named: request.scopes },
+    found.sources,
   );
-  settingsOf(variables);
+  const { settings, variables, uses, unexportable } = proposal;
 
   const destinations = await planDestinations(cloud, settings, host.buckets, uses);
   const own = (["catalog", "policies", "flags"] as const).map((holds) => ({ holds, bucket: settings.buckets[holds] }));
@@ -146,7 +116,7 @@ export async function planInit(session: CloudSession, request: InitRequest): Pro
     steps,
     variables,
     stored,
-    changes: changesBetween(written ?? {}, variables),
+    changes: changesBetween(stored && variablesIn(stored), variables),
     findings: [...destinations.findings, ...(await permissionFindings(cloud, [...toCreate, ...toRun.flat()]))],
     notes: [
       ...named.notes,
@@ -174,25 +144,6 @@ function catalogLocation({ catalogLocation: existing }: Host, asked: string | un
   }
   const location = existing ?? asked ?? commonest;
   return location.includes("-") ? location.toLowerCase() : location.toUpperCase();
-}
-
-/** The buckets that the first settings name, apart from the catalog. */
-function bucketsOf({ buckets, fallback }: Settings, sources: Source[]): string[] {
-  const folders = new Set(sources.map(({ location }) => placeIn(fallback.default.export?.location ?? "", location)));
-  return [buckets.policies, buckets.flags, ...[...folders].map((folder) => parseGcsUri(folder).bucket)];
-}
-
-/** Each fallback policy that applies to something, once for each location. */
-async function usesOf(sources: Source[], policyOf: (table: TableRef) => Promise<Policy>): Promise<Placed[]> {
-  const uses: Placed[] = [];
-  for (const [location, here] of groupBy(sources, (source) => source.location)) {
-    const policies = new Set<Policy>();
-    for (const { dataset, someTables } of here) {
-      for (const table of [{ ...dataset, table: "" }, ...someTables]) policies.add(await policyOf(table));
-    }
-    uses.push(...[...policies].map((policy) => ({ policy, location })));
-  }
-  return uses;
 }
 
 function sharedProjectNote(project: string, sources: Source[]): string[] {

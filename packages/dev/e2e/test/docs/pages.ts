@@ -27,9 +27,10 @@ export function sectionOf(page: string, heading: string) {
   });
 }
 
-/** The arguments of each line that runs bqbm. A variable stands for its own name. */
+/** The arguments of each line that runs bqbm, less where its output goes. A variable stands for its own name. */
 export function commandsIn(text: string): string[][] {
   return [...text.matchAll(/^(?:\$ )?(?:bqbm|npm run -s bqbm --|npm run (demo)(?: --)?)(?: (.*))?$/gm)].map(
-    ([, demo = "", rest = ""]) => parse(`${demo} ${rest}`, (name) => name).filter((word) => typeof word === "string"),
+    ([, demo = "", rest = ""]) =>
+      parse(`${demo} ${rest.replace(/ > \S+$/, "")}`, (name) => name).filter((word) => typeof word === "string"),
   );
 }
