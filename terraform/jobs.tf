@@ -2,6 +2,8 @@
 
 locals {
   all_jobs = {
+    # It does its work once a day. The other hours cost a few calls, and take up an upkeep that was killed.
+    upkeep = { schedule = var.upkeep_enabled ? "30 * * * *" : null, arguments = ["upkeep"] }
     verify = { schedule = var.verify_schedule, arguments = ["verify"] }
     drill  = { schedule = var.drill_schedule, arguments = ["verify", "--newest", "--drill"] }
     prune  = { schedule = var.jobs_image == null ? null : var.prune_schedule, arguments = ["prune", "--yes"] }
@@ -16,10 +18,13 @@ module "job" {
   name      = "bqbm-${each.key}"
   project   = var.project
   region    = var.compute_region
-  image     = var.jobs_image
   arguments = each.value.arguments
   schedule  = each.value.schedule
   subnet    = { network = google_compute_network.egress.name, name = google_compute_subnetwork.egress.name }
+
+  # Every image holds the commands, so upkeep needs none beyond the required five.
+  image   = each.key == "upkeep" ? var.tagger_service_image : var.jobs_image
+  command = each.key == "upkeep" ? ["node", "jobs.mjs"] : null
 
   depends_on = [google_project_service.api]
 }

@@ -36,6 +36,8 @@ locals {
       gcs_flags_bucket_name                = var.gcs_flags_bucket_name
       retention_grace_days                 = var.retention_grace_days
       loss_keep_days                       = var.loss_keep_days
+      upkeep_enabled                       = var.upkeep_enabled
+      notification_channels                = var.notification_channels
       schedulers                           = var.schedulers
       fallback_policy                      = var.fallback_policy
       additional_backup_operation_projects = var.additional_backup_operation_projects

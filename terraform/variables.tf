@@ -157,8 +157,15 @@ variable "heartbeat_alert_hours" {
 
 # Scheduled jobs
 
+variable "upkeep_enabled" {
+  description = "Whether backups are verified and pruned, and leftovers cleared, about once a day."
+  type        = bool
+  default     = true
+  nullable    = false
+}
+
 variable "jobs_image" {
-  description = "Image of the scheduled jobs. Setting it schedules pruning; verify and drills need it too."
+  description = "Image of the optional jobs. Setting it schedules a prune beside upkeep; verify and drills need it too."
   type        = string
   default     = null
 

@@ -5,7 +5,9 @@
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 SERVICES=(dispatcher configurator snapshoter_bq snapshoter_gcs tagger)
-# The scheduled jobs that are deployed, such as JOBS="verify drill", get their grants too.
+# With upkeep_enabled = false there is no such account: set UPKEEP=false.
+[[ ${UPKEEP:-true} == false ]] || SERVICES+=(upkeep)
+# The optional jobs that are deployed, such as JOBS="verify drill", get their grants too.
 read -ra scheduled_jobs <<<"${JOBS:-}"
 for job in ${scheduled_jobs[@]+"${scheduled_jobs[@]}"}; do
   [[ $job =~ ^(verify|drill|prune)$ ]] || usage "JOBS holds \"$job\". Name verify, drill or prune, separated by a space."
@@ -16,8 +18,13 @@ done
 email_of() {
   local variable id=${1//_/-}
   variable=$(tr '[:lower:]' '[:upper:]' <<<"SA_${1}_EMAIL")
-  [[ " ${JOBS:-} " != *" $1 "* ]] || id=bqbm-$1
+  [[ " upkeep ${JOBS:-} " != *" $1 "* ]] || id=bqbm-$1
   [[ $1 != terraform ]] || id=${TF_SA:-bq-backup-mgr-terraform}
+  # The five accounts may be named without their project. Upkeep's lies beside the tagger's.
+  if [[ $1 == upkeep && -z ${!variable:-}${PROJECT_ID:-} && -n ${SA_TAGGER_EMAIL:-} ]]; then
+    echo "$id@${SA_TAGGER_EMAIL#*@}"
+    return
+  fi
   [[ -n ${!variable:-} ]] || require_variables PROJECT_ID
   echo "${!variable:-$id@$PROJECT_ID.iam.gserviceaccount.com}"
 }

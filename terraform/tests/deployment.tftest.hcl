@@ -142,7 +142,7 @@ run "example" {
   }
 
   assert {
-    condition     = keys(google_monitoring_alert_policy.alert) == ["dead_letters", "failed_table", "no_heartbeat", "unlisted_scope"] && strcontains(local.alerts.no_heartbeat.query, "user_bq_backup_manager_runs{monitored_resource=\"cloud_run_revision\"}[3h]")
+    condition     = keys(google_monitoring_alert_policy.alert) == ["dead_letters", "failed_table", "no_heartbeat", "unlisted_scope", "upkeep_failed"] && strcontains(local.alerts.no_heartbeat.query, "user_bq_backup_manager_runs{monitored_resource=\"cloud_run_revision\"}[3h]")
     error_message = "All four alerts must exist, on our own metrics."
   }
 }
@@ -179,15 +179,6 @@ run "refuses_a_bad_policy" {
   expect_failures = [google_storage_bucket_object.configuration]
 }
 
-run "has_no_job_by_default" {
-  command = plan
-
-  assert {
-    condition     = length(module.job) + length(google_project_iam_member.job) == 0
-    error_message = "A job, or a grant for one, is planned without a schedule."
-  }
-}
-
 run "schedules_a_drill" {
   command = plan
 
@@ -198,8 +189,8 @@ run "schedules_a_drill" {
   }
 
   assert {
-    condition     = join(" ", keys(module.job), module.job["drill"].arguments) == "drill verify --newest --drill --project example-backup-host"
-    error_message = "Only the drill should be planned, with its command."
+    condition     = join(" ", keys(module.job), module.job["drill"].arguments) == "drill upkeep verify --newest --drill --project example-backup-host"
+    error_message = "Only the drill and upkeep should be planned, with its command."
   }
 
   assert {
@@ -221,10 +212,36 @@ run "prunes_once_there_is_an_image" {
 
   assert {
     condition = alltrue([
-      join(" ", keys(module.job), module.job["prune"].arguments) == "prune prune --yes --project example-backup-host",
+      join(" ", keys(module.job), module.job["prune"].arguments) == "prune upkeep prune --yes --project example-backup-host",
       contains(keys(google_storage_bucket_iam_member.service), "prune catalogBucket roles/storage.objectUser retention/"),
     ])
-    error_message = "Only pruning should be planned, with its command and its grants."
+    error_message = "Only pruning and upkeep should be planned, with its command and its grants."
+  }
+}
+
+run "does_upkeep_unasked" {
+  command = plan
+
+  assert {
+    condition = alltrue([
+      join(" ", keys(module.job), module.job["upkeep"].arguments) == "upkeep upkeep --project example-backup-host",
+      contains(keys(google_storage_bucket_iam_member.service), "upkeep catalogBucket roles/storage.objectUser upkeep/"),
+      contains(keys(google_monitoring_alert_policy.alert), "upkeep_failed"),
+    ])
+    error_message = "Upkeep lacks its job, its grants or its alert."
+  }
+}
+
+run "turns_upkeep_off" {
+  command = plan
+
+  variables {
+    upkeep_enabled = false
+  }
+
+  assert {
+    condition     = length(module.job) == 0
+    error_message = "No job should be planned."
   }
 }
 

@@ -103,7 +103,7 @@ describe("Terraform variables", () => {
     expect({ ...result, stdout: result.stdout.replace(/^ .*\n/gm, "") }).toEqual({
       code: 0,
       stdout: `a.tfvars: ${summary}\nb.tfvars: ${summary}\n`,
-      stderr: "",
+      stderr: expect.stringMatching(/^(.\.tfvars: warning: notification_channels: .*nobody will be told.*\n){2}$/),
     });
   });
 
@@ -129,7 +129,7 @@ describe("Terraform variables", () => {
     );
     expect(stderr).toMatch(/escape.tfvars.json: error: .*Write each backslash twice/);
     expect(stderr).toMatch(/deep.tfvars: error: .*nested/);
-    expect(stderr).not.toContain("after.tfvars");
+    expect(stderr).not.toContain("after.tfvars: error");
     expect(stderr).toMatch(/comment.tfvars.json: error: .*not valid JSON at line 1/);
   });
 

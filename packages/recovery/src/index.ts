@@ -15,6 +15,8 @@ export { listRestores, type RestoreCounts, type RestoreStatus, restoreStatus } f
 export { type DatasetWork, findDatasets } from "./status/datasets.ts";
 export { PROTECTION_STATUSES, type StatusReport, type TableStatus } from "./status/report.ts";
 export * from "./status/status.ts";
+export { type LastUpkeep, lastUpkeep } from "./upkeep/marker.ts";
+export * from "./upkeep/upkeep.ts";
 export * from "./verify/drill.ts";
 export { DrillSample } from "./verify/sample.ts";
 export * from "./verify/verify.ts";

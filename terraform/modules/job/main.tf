@@ -35,8 +35,9 @@ resource "google_cloud_run_v2_job" "this" {
       }
 
       containers {
-        image = var.image
-        args  = concat(var.arguments, ["--project", var.project])
+        image   = var.image
+        command = var.command
+        args    = concat(var.arguments, ["--project", var.project])
 
         resources {
           limits = { cpu = "1", memory = "2Gi" }

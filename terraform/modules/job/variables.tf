@@ -14,8 +14,14 @@ variable "region" {
 }
 
 variable "image" {
-  description = "Container image whose entry point is bqbm."
+  description = "Container image that holds bqbm."
   type        = string
+}
+
+variable "command" {
+  description = "What starts bqbm, if the image's entry point does not."
+  type        = list(string)
+  default     = null
 }
 
 variable "arguments" {

@@ -1,4 +1,4 @@
-import { type BackupRecord, fileSetsOf, firstDamage, recordOf } from "@bqbm/core";
+import { type BackupRecord, fileSetsOf, firstDamage, recordOf, withSeals } from "@bqbm/core";
 import { backupJobFacts, isJobDone, type JobResource, jobFailure, listExportFiles } from "@bqbm/gcp";
 import type { Staged } from "@bqbm/repository";
 import { awaitJob } from "../take/await-job.ts";
@@ -16,16 +16,21 @@ export async function followExport(
   return failure ? { status: "failed", failure } : finishIfWhole(context, recordOf(value, backupJobFacts(job)));
 }
 
-async function damageOf({ cloud }: BackupContext, record: BackupRecord): Promise<string | undefined> {
+/** Looks at an export's files. If they are whole, `sealed` is its record with their sizes and checksums. */
+export async function checkExport(
+  { cloud }: Pick<BackupContext, "cloud">,
+  record: BackupRecord,
+): Promise<{ damage?: string; sealed: BackupRecord }> {
   const sets = fileSetsOf(record);
   const stored = await listExportFiles(cloud.storage, sets);
-  return firstDamage(sets, stored);
+  const damage = firstDamage(sets, stored);
+  return { damage, sealed: damage ? record : withSeals(record, stored) };
 }
 
 /** For an export whose files may have been written long ago. */
 export async function finishIfWhole(context: BackupContext, record: BackupRecord): Promise<JobProgress> {
-  const damage = await damageOf(context, record);
-  if (!damage) return { status: "finished", record };
+  const { damage, sealed } = await checkExport(context, record);
+  if (!damage) return { status: "finished", record: sealed };
   return {
     status: "failed",
     failure: { reason: "notFound", message: `It was exported, but ${damage}.`, isTransient: true },

@@ -26,6 +26,7 @@ import type { BackupContext, BackupMethod } from "../take/method.ts";
 import { planSource, type SourcePlan } from "../take/source.ts";
 import { bucketOwnerGuard } from "./bucket-owner.ts";
 import { checkSeesAll, rowPoliciesOf } from "./guards.ts";
+import { withExactRows } from "./one-column.ts";
 import { scratchDatasets } from "./partitions/scratch.ts";
 
 export function exportPlanner(context: BackupContext): BackupMethod["plan"] {
@@ -56,7 +57,7 @@ export function exportPlanner(context: BackupContext): BackupMethod["plan"] {
     if (fault) throw withInitAdvice(fault, settings, policy);
     await checkBucketOwner(runId, typed, bucket);
     await checkSeesAll(context, table, source, rowPolicies);
-    const isPartitionWise = policy.incremental && partitionColumn(source.contents.definition) !== undefined;
+    const isPartitionWise = !!policy.incremental && partitionColumn(source.contents.definition) !== undefined;
     const atInstant =
       source.contents.exact || isPartitionWise ? source.contents : await contentsAtInstant(jobs, table, source);
     const contents = { ...atInstant, rowPolicies };
@@ -71,7 +72,7 @@ export function exportPlanner(context: BackupContext): BackupMethod["plan"] {
     const { times, ...rest } = source;
     const plan: BackupPlan = {
       ...rest,
-      contents,
+      contents: await withExactRows(context, request, { ...source, contents, options, isPartitionWise }),
       fingerprint: fingerprintOf(policy, "export", times, contents),
       place: { method: "export", folder, options },
     };

@@ -15,6 +15,8 @@ import {
 import { backupJobFacts, isJobDone, jobFailure, stillRunning } from "@bqbm/gcp";
 import type { Repository } from "@bqbm/repository";
 import type { Engine, Step } from "../engine.ts";
+import { checkExport } from "../export/follow.ts";
+import { unlessRefused } from "../take/failures.ts";
 import { identifyBackup } from "../take/identify.ts";
 import { recordMessage } from "../take/method.ts";
 import { recordBackup, recordKept, recordSuperseded, recordUnchanged } from "./record.ts";
@@ -91,7 +93,10 @@ async function onJobEnded(context: Engine, { jobId }: JobEnded, trace: Trace): P
   if (!job) return ignored;
   if (!isJobDone(job)) throw stillRunning(staged.value.job);
   if (jobFailure(job)) return handBack(context, key, jobId);
-  return record(repository, recordMessage(staged, recordOf(staged.value, backupJobFacts(job))), trace);
+  const finished = recordOf(staged.value, backupJobFacts(job));
+  const checked = await unlessRefused(trace, checkExport(context, finished));
+  if (checked?.damage) return handBack(context, key, jobId);
+  return record(repository, recordMessage(staged, checked?.sealed ?? finished), trace);
 }
 
 /** The snapshoter decides what comes next: another try, further partitions, or a failure. */

@@ -53,6 +53,8 @@ export async function advance(
   const found = visit.isNew ? undefined : await findJob(context, staged.value);
   const ending = found ? undefined : await reasonNotToStart(context, staged, visit);
   if (ending) return ending;
+  const revoked = found && !staged.value.plan.clone ? undefined : await context.revocation(staged.value, visit.isNew);
+  if (revoked) return giveUp(context, staged, visit, revoked);
   const { whenRoom = (_project, work) => work() } = method;
   const seen = await whenRoom(staged.value.job.project, () => startAndObserve(context, method, staged, visit, found));
   if ("refusal" in seen) {

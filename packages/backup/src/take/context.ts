@@ -3,6 +3,7 @@ import { StoredBackups } from "@bqbm/repository";
 import pMemoize from "p-memoize";
 import type { Engine } from "../engine.ts";
 import { perRun } from "../per-run.ts";
+import { revocationCheck } from "./allowed.ts";
 import type { BackupContext } from "./method.ts";
 import { SourceLookups } from "./source.ts";
 
@@ -14,5 +15,11 @@ export function backupContext(engine: Engine): BackupContext {
   const runs = perRun<Awaited<ReturnType<BackupContext["listings"]>>>();
   const listings: BackupContext["listings"] = (runId) =>
     runs(runId, "", async () => ({ findRecord: catalog.fromNow(), stored: new StoredBackups(engine.cloud, catalog) }));
-  return { ...engine, listings, sources: new SourceLookups(engine), caller: pMemoize(caller, { cacheKey: () => "" }) };
+  return {
+    ...engine,
+    listings,
+    sources: new SourceLookups(engine),
+    revocation: revocationCheck(engine),
+    caller: pMemoize(caller, { cacheKey: () => "" }),
+  };
 }

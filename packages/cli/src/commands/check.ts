@@ -8,6 +8,7 @@ import {
   InputError,
   layersOf,
   MAX_POLICY_BYTES,
+  NOBODY_IS_TOLD,
   POLICY_FIELD_NAMES,
   type Policy,
   type PolicyFields,
@@ -90,7 +91,15 @@ async function checkConfig(file: string): Promise<FileCheck> {
   const use = lacking.length > 0 ? `; for one process, since Terraform also needs ${lacking.join(" and ")}` : "";
   const summary = `project ${project}, ${counted(schedulers.length, "scheduler")}, ${overrides}${use}`;
   const limits = limitsOf(fallbackPolicies(fallback).map(({ policy }) => policy));
-  return { ok: true, problems: [], warnings: [...result.warnings, ...adviseConfig(result.config)], limits, summary };
+  const isUnheard = lacking.length === 0 && String(result.variables.notification_channels ?? "") === "";
+  const unheard = isUnheard ? [{ path: "notification_channels", message: NOBODY_IS_TOLD }] : [];
+  return {
+    ok: true,
+    problems: [],
+    warnings: [...result.warnings, ...adviseConfig(result.config), ...unheard],
+    limits,
+    summary,
+  };
 }
 
 const limitsOf = (policies: Policy[]): string[] => [...new Set(policies.flatMap(formatLimits))];

@@ -57,6 +57,7 @@ async function startDeployed(
 ): Promise<Started> {
   const local = await startLocalCloud({
     withMonitoring: true,
+    onUpkeep: (lines) => printNotice(...lines),
     config,
     variables,
     emulator: { port, dir },

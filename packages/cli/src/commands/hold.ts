@@ -1,7 +1,7 @@
-import { formatName, isoTime, parseTable, placeName } from "@bqbm/core";
+import { formatName, isoTime, messageOf, parseScope, placeName } from "@bqbm/core";
 import { counted, timeText } from "@bqbm/operations/reports/wording";
 import { withSession } from "@bqbm/operations/session";
-import { type HoldTarget, holdBackup, planHold, planRelease, releaseBackup } from "@bqbm/recovery";
+import { forEachTarget, type HoldTarget, holdBackup, planHold, planRelease, releaseBackup } from "@bqbm/recovery";
 import { type AskOptions, approve } from "../terminal/ask.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printJson } from "../terminal/output.ts";
@@ -11,44 +11,74 @@ interface HoldFlags extends AskOptions {
   reason?: string;
 }
 
-const nameOf = ({ backup }: HoldTarget): string =>
-  `${backup.place.method} ${backup.id} as of ${timeText(backup.instant)}`;
+const MAX_SHOWN = 50;
 
-function report(targets: HoldTarget[], verb: "Held" | "Released", isDone: boolean, { json }: HoldFlags): void {
-  const backups = targets.map(({ backup: { id, source, place, instant }, expiresAt }) => ({
-    id,
-    table: formatName(source),
-    method: place.method,
-    instant,
-    place: placeName(place),
-    expiresAt: expiresAt === undefined ? undefined : isoTime(expiresAt),
+const nameOf = ({ backup }: HoldTarget): string =>
+  `${backup.place.method} ${backup.id} of ${formatName(backup.source)} as of ${timeText(backup.instant)}`;
+
+function firstOf(lines: string[]): string[] {
+  const rest = lines.length - MAX_SHOWN;
+  return [...lines.slice(0, MAX_SHOWN), ...(rest > 0 ? [`and ${rest} more; --json lists all`] : [])];
+}
+
+/** Changes the approved backups, and reports. @throws The first error, when none of them could be changed. */
+async function carryOut(
+  targets: HoldTarget[],
+  change: ((target: HoldTarget) => Promise<void>) | undefined,
+  { verb, json }: { verb: "Held" | "Released"; json?: boolean },
+): Promise<ExitCode> {
+  const failures = await forEachTarget(change ? targets : [], async (target) => change?.(target));
+  if (failures.size > 0 && failures.size === targets.length) throw failures.values().next().value;
+  const problems = [...failures].map(([{ backup }, error]) => ({
+    id: backup.id,
+    table: formatName(backup.source),
+    reason: messageOf(error),
   }));
-  if (json) printJson({ isDone, backups });
-  else if (isDone) print(`${verb} ${counted(targets.length, "backup")}.`);
+  const backups = targets
+    .filter((target) => !failures.has(target))
+    .map(({ backup: { id, source, place, instant }, expiresAt }) => ({
+      id,
+      table: formatName(source),
+      method: place.method,
+      instant,
+      place: placeName(place),
+      expiresAt: expiresAt === undefined ? undefined : isoTime(expiresAt),
+    }));
+  if (json) printJson({ isDone: change !== undefined, backups, problems });
+  else if (change) {
+    print(
+      ...firstOf(problems.map(({ table, reason }) => `${table}: ${reason}`)),
+      `${verb} ${counted(backups.length, "backup")}.`,
+    );
+  }
+  return problems.length > 0 ? EXIT.failed : EXIT.ok;
 }
 
 export function hold(name: string, flags: HoldFlags): Promise<ExitCode> {
-  const table = parseTable(name);
+  const scope = parseScope(name);
   return withSession(flags, async (session) => {
-    const targets = await planHold(session, table, flags.backup);
-    const lines = targets.map((target) => `Hold ${nameOf(target)}.`);
+    const without: string[] = [];
+    const targets = await planHold(session, scope, flags.backup, (table) => without.push(table));
+    const lines = [
+      ...firstOf(targets.map((target) => `Hold ${nameOf(target)}.`)),
+      ...without.map((table) => `${table} has nothing to hold: its backups are lost or have expired.`),
+    ];
     const isApproved = (await approve(lines, "", { ...flags, yes: true })) === "approved";
-    for (const target of isApproved ? targets : []) await holdBackup(session, target, flags.reason);
-    report(targets, "Held", isApproved, flags);
-    return EXIT.ok;
+    const change = (target: HoldTarget): Promise<void> => holdBackup(session, target, flags.reason);
+    return carryOut(targets, isApproved ? change : undefined, { ...flags, verb: "Held" });
   });
 }
 
 export function release(name: string, flags: HoldFlags): Promise<ExitCode> {
-  const table = parseTable(name);
+  const scope = parseScope(name);
   return withSession(flags, async (session) => {
-    const targets = await planRelease(session, table, flags.backup);
+    const targets = await planRelease(session, scope, flags.backup);
     const fate = ({ expiresAt }: HoldTarget): string =>
       expiresAt === undefined ? "The next prune may delete it." : `It will expire at ${timeText(isoTime(expiresAt))}.`;
-    const lines = targets.map((target) => `Release ${nameOf(target)}. ${fate(target)}`);
+    const lines = firstOf(targets.map((target) => `Release ${nameOf(target)}. ${fate(target)}`));
     const answer = targets.length > 0 ? await approve(lines, "Go ahead?", flags) : "approved";
-    for (const target of answer === "approved" ? targets : []) await releaseBackup(session, target);
-    report(targets, "Released", answer === "approved", flags);
-    return answer === "declined" ? EXIT.failed : EXIT.ok;
+    const change = (target: HoldTarget): Promise<void> => releaseBackup(session, target);
+    const code = await carryOut(targets, answer === "approved" ? change : undefined, { ...flags, verb: "Released" });
+    return answer === "declined" ? EXIT.failed : code;
   });
 }

@@ -1,4 +1,4 @@
-import { formatName, parseResource } from "@bqbm/core";
+import { formatName, isOneTable, parseScope } from "@bqbm/core";
 import { tableLines } from "@bqbm/operations/reports/table";
 import { counted, timeText } from "@bqbm/operations/reports/wording";
 import { withSession } from "@bqbm/operations/session";
@@ -9,6 +9,7 @@ import {
   type PruneProblem,
   planPrune,
   runPrune,
+  waitingRules,
 } from "@bqbm/recovery";
 import { type AskOptions, approve } from "../terminal/ask.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
@@ -29,8 +30,8 @@ const LABELS: Record<PruneAction, string> = {
 const MAX_SHOWN = 50;
 
 export async function prune(name: string | undefined, flags: PruneFlags): Promise<ExitCode> {
-  const scope = name === undefined ? undefined : parseResource(name);
-  const all = flags.all || scope?.table !== undefined;
+  const scope = name === undefined ? undefined : parseScope(name);
+  const all = flags.all || (scope !== undefined && isOneTable(scope));
   return withSession(flags, async (session) => {
     const plan = await withProgress("Reading the catalog", (update) =>
       planPrune(session, {
@@ -84,9 +85,8 @@ const problemLines = (problems: PruneProblem[], all: boolean): string[] =>
   firstOf(problems, all, ({ table, reason }) => [`${table} was not pruned. ${reason}`]);
 
 function planLines({ counts, tables, problems }: PrunePlan, all: boolean): string[] {
-  const linesOf = ({ table, note, backups }: PrunedTable): string[] => [
+  const linesOf = ({ table, backups }: PrunedTable): string[] => [
     formatName(table),
-    ...(note ? [`  ${note}`] : []),
     ...tableLines(
       backups.map(({ action, id, method, instant, reason }) => [
         `  ${LABELS[action]}`,
@@ -98,7 +98,7 @@ function planLines({ counts, tables, problems }: PrunePlan, all: boolean): strin
     ),
   ];
   const deletes = ({ backups }: PrunedTable): number => backups.filter(({ action }) => action === "delete").length;
-  const mostDeletedFirst = tables.filter(isWorthShowing).sort((a, b) => deletes(b) - deletes(a));
+  const mostDeletedFirst = tables.filter(({ backups }) => backups.length > 0).sort((a, b) => deletes(b) - deletes(a));
   const rows: [string, number][] = [
     ["backups to delete", counts.delete],
     ["backups to keep", counts.keep + counts.lift],
@@ -108,6 +108,7 @@ function planLines({ counts, tables, problems }: PrunePlan, all: boolean): strin
   ];
   return [
     ...firstOf(mostDeletedFirst, all, linesOf),
+    ...waitingRules(tables),
     ...problemLines(problems, all),
     counts.tables === 0 ? "The catalog has no backup in this scope." : `In ${counted(counts.tables, "table")}:`,
     ...tableLines(rows.filter(([, count]) => count > 0).map(([label, count]) => [`  ${label}`, count])),

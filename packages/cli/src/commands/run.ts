@@ -8,6 +8,7 @@ import { prepareRunHere, runHere } from "@bqbm/operations/runs/run-here";
 import type { FollowOptions, RunResult } from "@bqbm/operations/runs/run-result";
 import { startRun } from "@bqbm/operations/runs/start-run";
 import { isDeployed, type Session, withSession } from "@bqbm/operations/session";
+import { lastUpkeep } from "@bqbm/recovery";
 import type { GlobalOptions } from "../declarations/declare.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { withInterrupt } from "../terminal/interrupt.ts";
@@ -43,7 +44,12 @@ export function run(options: RunOptions): Promise<ExitCode> {
         if (options.here || !isDeployed(session)) return runHere(session, prepareRunHere(session, request), following);
         const started = await startRun(session, request);
         update("Waiting for the dispatcher");
-        return follow(session, started, following);
+        const followed = await follow(session, started, following);
+        // Whoever may only start runs may not read it.
+        return {
+          ...followed,
+          lastUpkeep: options.table ? undefined : await lastUpkeep(session).catch(() => undefined),
+        };
       }),
     );
     if (options.json) printJson(result);

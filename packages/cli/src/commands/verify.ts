@@ -1,4 +1,4 @@
-import { formatName, parseProject, parseResource } from "@bqbm/core";
+import { formatName, isOneTable, parseProject, parseScope } from "@bqbm/core";
 import { tableLines } from "@bqbm/operations/reports/table";
 import { counted } from "@bqbm/operations/reports/wording";
 import { withCatalog } from "@bqbm/operations/session";
@@ -45,13 +45,13 @@ const RESULTS: Record<DrillResult["result"], string> = {
 const MAX_SHOWN = 50;
 
 export async function verify(name: string | undefined, flags: VerifyFlags): Promise<ExitCode> {
-  const scope = name === undefined ? undefined : parseResource(name);
+  const scope = name === undefined ? undefined : parseScope(name);
   const scratchProject = flags.scratchProject === undefined ? undefined : parseProject(flags.scratchProject);
   const { newest, dryRun, json } = flags;
   // Whoever names one table means it, however large.
   const sample = new DrillSample({
     tables: flags.sample,
-    maxGib: flags.maxGib ?? (scope?.table ? Number.POSITIVE_INFINITY : undefined),
+    maxGib: flags.maxGib ?? (scope && isOneTable(scope) ? Number.POSITIVE_INFINITY : undefined),
   });
   const onWhole = flags.drill ? sample.offer : undefined;
 

@@ -95,8 +95,8 @@ export function declareCommands(program: Command): void {
   program
     .command("hold")
     .description("keep backups from being pruned and from expiring")
-    .argument("<table>", "project.dataset.table")
-    .option("--backup <id...>", "as `bqbm backups` lists it (default: the newest by each method)")
+    .argument("<scope>", "project, project.dataset, a table, or a name that ends in *")
+    .option("--backup <id...>", "as `bqbm backups` lists it (default: each table's newest by each method)")
     .option("--reason <text>", "shown by `bqbm backups`")
     .option("--dry-run", "show which backups, and stop")
     .addOption(new Option("-y, --yes", "accepted for scripts; hold asks no question").hideHelp())
@@ -105,7 +105,7 @@ export function declareCommands(program: Command): void {
 
   changesData(program.command("release"))
     .description("end holds; shows its plan and asks")
-    .argument("<table>", "project.dataset.table")
+    .argument("<scope>", "project, project.dataset, a table, or a name that ends in *")
     .option("--backup <id...>", "as `bqbm backups` lists it (default: all that are on hold)")
     .addHelpText("after", examples("release shop.sales.orders"))
     .action(lazily(async () => (await import("../commands/hold.ts")).release));

@@ -35,7 +35,7 @@ export function declareJobCommands(program: Command): void {
   program
     .command("verify")
     .description("prove that backups exist and are whole, and with --drill that they restore")
-    .argument("[scope]", "project, project.dataset or a table; by default the whole catalog")
+    .argument("[scope]", "project, project.dataset, a table, or a name that ends in *; by default the whole catalog")
     .option("--newest", "check only each table's newest backup by each method")
     .option("--drill", "also restore a sample into a scratch dataset, and compare it")
     .addOption(
@@ -60,9 +60,17 @@ export function declareJobCommands(program: Command): void {
 
   changesData(program.command("prune"))
     .description("apply the retention rules; shows its plan and asks")
-    .argument("[scope]", "project, project.dataset or a table; by default the whole catalog")
+    .argument("[scope]", "project, project.dataset, a table, or a name that ends in *; by default the whole catalog")
     .option("--all", "list every backup with its reason, also those that stay")
     .option("--accept-shrinkage", "let go of the backup from before this one table lost most of its rows")
     .addHelpText("after", examples("prune --dry-run", "prune shop.sales.orders"))
     .action(lazily(async () => (await import("../commands/prune.ts")).prune));
+
+  program
+    .command("upkeep")
+    .description("verify, prune and clear leftovers, if that is due; it runs by itself about once a day")
+    .option("--force", "do it now, although it is not due")
+    .addOption(new Option("-y, --yes", "accepted for scripts; upkeep asks no question").hideHelp())
+    .addHelpText("after", examples("upkeep --force"))
+    .action(lazily(async () => (await import("../commands/upkeep.ts")).upkeep));
 }

@@ -1,6 +1,6 @@
-import { type Config, fallbackPolicies, STAGES } from "@bqbm/core";
+import { type Config, fallbackPolicies } from "@bqbm/core";
 import { ApiError, type Emulator } from "@bqbm/emulator";
-import { type Expected, grantsAt, hostBuckets } from "@bqbm/operations/doctor/access";
+import { defaultAccounts, type Expected, grantsAt, hostBuckets } from "@bqbm/operations/doctor/access";
 import { type Place, placesOf } from "@bqbm/operations/doctor/places";
 
 type Policy = ReturnType<Emulator["resourceManager"]["getIamPolicy"]>;
@@ -8,7 +8,10 @@ type Policy = ReturnType<Emulator["resourceManager"]["getIamPolicy"]>;
 /** Makes the grants that Terraform and the scripts would. The emulator reports them, but enforces none. */
 export function grantAsDeployed({ storage, resourceManager }: Emulator, config: Config): void {
   for (const [place, bucket] of Object.entries(hostBuckets(config))) {
-    storage.setIamPolicy(bucket, withGrants(storage.getBucket(bucket).iamPolicy, grantsAt(config, place, STAGES)));
+    storage.setIamPolicy(
+      bucket,
+      withGrants(storage.getBucket(bucket).iamPolicy, grantsAt(config, place, defaultAccounts(config))),
+    );
   }
   const ancestorsOf = (resource: string): string[] => {
     if (resource.startsWith("organizations/")) return [];
@@ -19,7 +22,7 @@ export function grantAsDeployed({ storage, resourceManager }: Emulator, config: 
   const grant = ({ resource, place }: Omit<Place, "accounts">): void => {
     const lineage = [resource, ...ancestorsOf(resource)];
     const owner = resource.startsWith("folders/") ? lineage.at(-1) : resource;
-    const grants = grantsAt(config, place, STAGES).map(({ role, ...rest }) => ({
+    const grants = grantsAt(config, place, defaultAccounts(config)).map(({ role, ...rest }) => ({
       ...rest,
       role: role.startsWith("roles/") ? role : `${owner}/roles/${role}`,
     }));

@@ -5,6 +5,7 @@ import { type Emulator, type EmulatorOptions, startEmulator } from "@bqbm/emulat
 import { grantAsDeployed } from "./grants.ts";
 import { createExportSink, provision, serviceOf } from "./provision.ts";
 import { ServiceProcess } from "./supervisor.ts";
+import { scheduleUpkeep } from "./upkeep.ts";
 
 export interface LocalCloudOptions {
   config: Config;
@@ -18,6 +19,8 @@ export interface LocalCloudOptions {
   /** Adds the log table, its sink and the views. */
   withMonitoring?: boolean;
   onRestart?: (service: string, cause: string) => void;
+  /** With this, upkeep runs on the emulator's clock, and its report goes here. */
+  onUpkeep?: (lines: string[]) => void;
 }
 
 export interface LocalCloud {
@@ -49,7 +52,9 @@ export async function startLocalCloud(options: LocalCloudOptions): Promise<Local
   );
   if (config.autoload) services.autoloader = instancesOf("autoloader", AUTOLOADER, 1, emulator, options);
   const processes = Object.values(services).flat();
+  const stopUpkeep = options.onUpkeep && scheduleUpkeep(emulator, options.onUpkeep);
   const close = async (): Promise<void> => {
+    await stopUpkeep?.();
     for (const subscription of emulator.pubsub.subscriptions()) subscription.pause();
     await Promise.all(processes.map((each) => each.stop()));
     await emulator.close();

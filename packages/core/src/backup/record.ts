@@ -112,8 +112,18 @@ export const backupRecordSchema = contentsSchema.extend({
   fingerprint: fingerprintSchema.optional(),
   /** The newest run that found the table unchanged since `instant`, and the instant up to which it was. */
   unchangedUntil: unchangedUntilSchema.optional(),
-  /** Set once the backup is known to be gone or damaged, or, with `isPruned`, before it is deleted. That is final. */
-  lost: z.object({ at: isoTimeSchema, cause: z.string(), isPruned: z.boolean().optional() }).optional(),
+  /**
+   * Set once the backup is known to be gone or damaged; with `isUnrestorable`, when it is there but a drill could not
+   * restore it; or, with `isPruned`, before it is deleted. That is final.
+   */
+  lost: z
+    .object({
+      at: isoTimeSchema,
+      cause: z.string(),
+      isPruned: z.boolean().optional(),
+      isUnrestorable: z.boolean().optional(),
+    })
+    .optional(),
   /** Exempts the backup from pruning. `expiresAt` is the expiry that the hold took from a snapshot. */
   hold: z.object({ at: isoTimeSchema, reason: z.string().optional(), expiresAt: isoTimeSchema.optional() }).optional(),
   /** The accepted losses of which this was the last good backup. */

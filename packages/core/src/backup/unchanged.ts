@@ -1,3 +1,4 @@
+import type { Column } from "../definition.ts";
 import { digest, runTimeOf } from "../ids.ts";
 import type { Method, Policy } from "../policy/policy.ts";
 import { DAY_MS } from "../time.ts";
@@ -15,6 +16,11 @@ export function destinationOf(policy: Policy, method: Method): unknown {
     : [policy.export, policy.incremental];
 }
 
+/** A column without what its files do not hold. A restore takes that from the newest record. */
+function asStored({ description: _description, policyTags: _policyTags, ...column }: Column): Column {
+  return column.fields ? { ...column, fields: (column.fields as Column[]).map(asStored) } : column;
+}
+
 /**
  * Digests of all that must be the same for a later backup to stand on this one. The modification time alone is not
  * enough: it can stay, or move backwards, when rows are deleted or streamed.
@@ -29,7 +35,12 @@ export function fingerprintOf(
   const destination = destinationOf(policy, method);
   const isSettled = exact && bufferedRows === undefined;
   const { schema, timePartitioning, rangePartitioning } = definition;
-  const layout = [schema, timePartitioning?.type, timePartitioning?.field, rangePartitioning];
+  const layout = [
+    { ...schema, fields: schema.fields.map(asStored) },
+    timePartitioning?.type,
+    timePartitioning?.field,
+    rangePartitioning,
+  ];
   return {
     table: isSettled
       ? digest([destination, createdAt, modifiedAt, rows, bytes, definition, rowPolicies], 24)

@@ -34,11 +34,17 @@ export interface Deployment {
   logDataset: string;
   stages: Record<Stage, StageConfig>;
   firestoreDatabase: string;
+  /** Where the alerts go. */
+  notificationChannels: string[];
   /** The email of the account that deploys. */
   terraformAccount?: string;
   /** Present when a bucket is named for dropped files. */
   autoload?: AutoloadConfig;
 }
+
+/** Completes a sentence about `notification_channels`. */
+export const NOBODY_IS_TOLD =
+  "is empty, so nobody will be told when a backup fails or is lost. Add a Cloud Monitoring channel to it.";
 
 /** All of Terraform's variables. */
 export type Config = Settings & Deployment;
@@ -149,6 +155,8 @@ function readConfig(value: unknown, findings: Findings): Config | undefined {
     autoload,
     retentionGraceDays: Number(variables.retention_grace_days),
     lossKeepDays: Number(variables.loss_keep_days),
+    isUpkeepOn: Boolean(variables.upkeep_enabled),
+    notificationChannels: [...variables.notification_channels],
   };
 }
 

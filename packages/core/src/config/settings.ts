@@ -16,6 +16,8 @@ export interface Settings extends AllowList {
   retentionGraceDays: number;
   /** How long a loss stays open, and its last good backup is kept. */
   lossKeepDays: number;
+  /** Whether backups are verified and pruned, and leftovers cleared, about once a day. */
+  isUpkeepOn: boolean;
 }
 
 export const catalogBucketOf = (project: string): string => `${project}-bq-backup-manager-catalog`;

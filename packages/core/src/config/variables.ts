@@ -37,6 +37,7 @@ const retention = matching(/^\d+(?:\.\d+)?s$/, DURATION).refine(
 );
 const DAYS = "a number of days from 0 to 3650";
 const days = numeric(z.number(DAYS).min(0, DAYS).max(3650, DAYS), DAYS);
+const CHANNELS = 'a list such as ["projects/my-project/notificationChannels/123"]';
 const deployOnly = z.string({ error: "text in quotes" }).optional();
 
 export const VARIABLES = {
@@ -56,6 +57,10 @@ export const VARIABLES = {
   ).default("bq-backup-manager"),
   retention_grace_days: days.default(DEFAULT_GRACE_DAYS),
   loss_keep_days: days.default(DEFAULT_LOSS_KEEP_DAYS),
+  upkeep_enabled: z
+    .union([z.boolean(), z.stringbool({ truthy: ["true"], falsy: ["false"] })], { error: "true or false" })
+    .default(true),
+  notification_channels: z.array(z.string({ error: CHANNELS }), { error: CHANNELS }).default([]),
   terraform_service_account: deployOnly,
   log_sink_name: deployOnly,
 };
@@ -68,7 +73,6 @@ export const TERRAFORM_ONLY_VARIABLES = [
   "service_sizes",
   "old_version_retention_days",
   "log_retention_days",
-  "notification_channels",
   "heartbeat_alert_hours",
   "jobs_image",
   "verify_schedule",

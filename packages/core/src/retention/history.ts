@@ -11,7 +11,13 @@ export type Rule = z.infer<typeof ruleSchema>;
 export const ruleHistorySchema = z.object({
   current: ruleSchema,
   /** Each goes on keeping backups for the grace period after it was seen to be replaced. */
-  earlier: z.array(ruleSchema.extend({ replacedAt: isoTimeSchema })),
+  earlier: z.array(
+    ruleSchema.extend({
+      replacedAt: isoTimeSchema,
+      /** The table has had its rule from the start. That waits like any first rule, but nothing was shortened. */
+      isNewTable: z.boolean().optional(),
+    }),
+  ),
   /** When the table was first found not to exist. */
   goneSince: isoTimeSchema.optional(),
 });
@@ -29,15 +35,18 @@ export const endOfGrace = (from: string, { graceDays }: Grace): number => Date.p
 /**
  * Takes in the policy that applies now. A table without a rule has no history; before its first rule, it had one
  * that keeps everything.
+ * @param hasOldBackups Whether it was backed up before its first rule. Who cannot tell leaves that to prune.
  */
 export function withRule(
   known: RuleHistory | undefined,
   { retention, cron }: Pick<Policy, "retention" | "cron">,
   grace: Grace,
+  hasOldBackups = false,
 ): RuleHistory | undefined {
   if (!retention) return undefined;
   const current = { retention, cron };
-  const replaced = { ...(known?.current ?? { retention: {}, cron }), replacedAt: isoTime(grace.now) };
+  const first = { retention: {}, cron, ...(!hasOldBackups && { isNewTable: true }) };
+  const replaced = { ...(known?.current ?? first), replacedAt: isoTime(grace.now) };
   const earlier = [...(known?.earlier ?? []), replaced].filter(
     (rule) => keyOf(rule) !== keyOf(current) && endOfGrace(rule.replacedAt, grace) > grace.now,
   );
@@ -50,7 +59,7 @@ export function shorteningNote(history: RuleHistory | undefined, grace: Grace): 
   const { retention, cron } = history.current;
   const isLonger = (earlier: Retention): boolean => isShorter(retention, earlier);
   const longer = history.earlier.findLast(
-    (rule) => isLonger(rule.retention) || (rule.cron !== cron && hasCounts(retention)),
+    (rule) => !rule.isNewTable && (isLonger(rule.retention) || (rule.cron !== cron && hasCounts(retention))),
   );
   if (!longer) return undefined;
   const change = isLonger(longer.retention)

@@ -24,6 +24,7 @@ const UNFIT: Record<FileFormat, string> = {
 
 const MAX_NAMED_COLUMNS = 5;
 const ROW = "bqbm_row";
+const NULL_BLOCK = 100_000;
 
 /** The columns whose values this format may change, as sentences. */
 export function valueLosses({ format }: ExportOptions, { schema }: TableDefinition): string[] {
@@ -65,15 +66,34 @@ function textTypes({ format, avroLogicalTypes }: ExportOptions): string[] {
   return avroLogicalTypes ? ["DATETIME"] : ["DATETIME", "DATE", "TIME"];
 }
 
+/** CSV writes an empty string as it writes NULL, which such a column then refuses. */
+const isRequiredText = ({ format }: ExportOptions, { type, mode }: Column): boolean =>
+  format.startsWith("CSV") && mode === "REQUIRED" && (type === "STRING" || type === "BYTES");
+
+/** True when a row can come out as a blank line, which a load job skips. */
+export function writesBlankLines(options: ExportOptions, [column, ...others]: Column[]): boolean {
+  if (!column || others.length > 0 || !options.format.startsWith("CSV")) return false;
+  return column.mode !== "REQUIRED" || isRequiredText(options, column);
+}
+
+/** The statement that adds rows of one NULL. An array holds only so many elements, so two are joined. */
+export function nullRowsStatement(table: TableRef, column: Column, rows: bigint): string {
+  const blocks = `UNNEST(GENERATE_ARRAY(0, ${rows - 1n}, ${NULL_BLOCK})) AS done`;
+  const inBlock = `UNNEST(GENERATE_ARRAY(1, LEAST(${NULL_BLOCK}, ${rows} - done)))`;
+  return `INSERT INTO ${quoteTable(table)} (${quoteIdentifier(column.name)}) SELECT NULL FROM ${blocks}, ${inBlock}`;
+}
+
 /** The columns as the files can be loaded, or undefined if they load as they are. */
 export function stagedColumns(options: ExportOptions, columns: Column[]): Column[] | undefined {
   const types = textTypes(options);
   const stage = (column: Column): Column => {
     if (column.fields) return { ...column, fields: column.fields.map(stage) };
+    if (isRequiredText(options, column)) return { ...column, mode: "NULLABLE" };
     const { name, mode } = column;
     return types.includes(column.type) ? { name, type: "STRING", mode, ...guardsOf(column) } : column;
   };
-  return allColumns(columns).some(({ column }) => types.includes(column.type)) ? columns.map(stage) : undefined;
+  const isStaged = (column: Column): boolean => types.includes(column.type) || isRequiredText(options, column);
+  return allColumns(columns).some(({ column }) => isStaged(column)) ? columns.map(stage) : undefined;
 }
 
 /**
@@ -99,6 +119,8 @@ export function insertStatement(
 
 function converted(value: string, column: Column, staged: Column, depth: number): string {
   const types = (root: Column): string => String(allColumns([root]).map((each) => apiType(each.column)));
+  if (depth === 0 && column.mode === "REQUIRED" && staged.mode === "NULLABLE" && /^(STRING|BYTES)$/.test(column.type))
+    return `IFNULL(${value}, ${column.type === "BYTES" ? "b" : ""}'')`;
   if (types(column) === types(staged)) return value;
   if (column.mode === "REPEATED") {
     const [item, position] = [`bqbm_item${depth}`, `bqbm_position${depth}`];

@@ -15,6 +15,7 @@ import { shapes } from "./scenarios/shapes.ts";
 import { start } from "./scenarios/start.ts";
 import { status } from "./scenarios/status.ts";
 import { unchanged } from "./scenarios/unchanged.ts";
+import { upkeep } from "./scenarios/upkeep.ts";
 
 /** By name, in the order in which they run. */
 export const SCENARIOS: Record<string, Scenario> = {
@@ -35,4 +36,5 @@ export const SCENARIOS: Record<string, Scenario> = {
   "load-large": loadLarge,
   month,
   prune,
+  upkeep,
 };

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { access } from "./files.ts";
 
 const permissions = { ...access.predefinedRoles, ...access.customRoles };
-const grants = [...STAGES, "autoloader", "verify", "drill", "prune"].flatMap((account) =>
+const grants = [...STAGES, "autoloader", "upkeep", "verify", "drill", "prune"].flatMap((account) =>
   access.grants[account].map((grant) => ({ account, ...grant })),
 );
 

@@ -33,17 +33,21 @@ function run(script, args = [], env = ENV) {
   return { status, stderr, calls, bindings };
 }
 
+const ACCOUNTS = [...STAGES, "upkeep"];
 const member = (account) =>
   `serviceAccount:${account === "terraform" ? "deployer" : account.replace("_", "-")}@host.iam.gserviceaccount.com`;
 
-const listed = (place, id, accounts = STAGES, owner = `projects/${id}`) =>
+const listed = (place, id, accounts = ACCOUNTS, owner = `projects/${id}`) =>
   accounts.flatMap((account) =>
     access.grants[account]
       .filter(({ on }) => on.includes(place))
-      .map(({ role }) => `${id} ${member(account)} ${role in access.customRoles ? `${owner}/roles/${role}` : role}`),
+      .map(
+        ({ role }) =>
+          `${id} ${member(account === "upkeep" ? "bqbm-upkeep" : account)} ${role in access.customRoles ? `${owner}/roles/${role}` : role}`,
+      ),
   );
 
-const folderLookup = `10 ${member("configurator")} roles/browser`;
+const folderLookup = ["configurator", "bqbm-upkeep"].map((account) => `10 ${member(account)} roles/browser`);
 
 test.each(readdirSync(join(root, "scripts")).filter((file) => file.endsWith(".sh")))(
   "%s prints its usage when given nothing, and changes nothing",
@@ -57,9 +61,13 @@ test.each([
   [
     "prepare_data_projects.sh",
     ["plain", "in-folder"],
-    [...listed("dataProject", "plain"), ...listed("dataProject", "in-folder"), folderLookup],
+    [...listed("dataProject", "plain"), ...listed("dataProject", "in-folder"), ...folderLookup],
   ],
-  ["prepare_data_folders.sh", ["folders/30"], [...listed("dataFolder", "30", STAGES, "organizations/1"), folderLookup]],
+  [
+    "prepare_data_folders.sh",
+    ["folders/30"],
+    [...listed("dataFolder", "30", ACCOUNTS, "organizations/1"), ...folderLookup],
+  ],
   ["prepare_backup_storage_projects.sh", ["vault"], listed("storageProject", "vault")],
   ["prepare_backup_operation_projects.sh", ["jobs"], listed("operationProject", "jobs")],
   [

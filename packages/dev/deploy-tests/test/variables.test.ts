@@ -34,9 +34,11 @@ test("Terraform declares every variable that core lists, except the retired ones
   expect(names.filter((name) => RETIRED_VARIABLES.includes(name))).toEqual([]);
 });
 
-test("bqbm check accepts the example without a warning", async () => {
+test("bqbm check accepts the example, and warns only that nobody will be told", async () => {
   const { code, stdout, stderr } = await bqbm(["check", join(root, "terraform/example.tfvars.json")]);
   expect(code).toBe(0);
   expect(stdout).toContain("example.tfvars.json");
-  expect(stdout + stderr).not.toMatch(/warning/i);
+  expect((stdout + stderr).match(/warning.*/gi)).toEqual([
+    expect.stringMatching(/notification_channels.*nobody will be told/),
+  ]);
 });

@@ -34,6 +34,7 @@ export function variablesFor(policy: Fields, more: object = {}): Record<string, 
     fallback_policy: { default_policy: policy },
     additional_backup_operation_projects: [VAULT],
     additional_backup_destinations: { "*": [VAULT, `gs://${EXPORT_BUCKET}/`] },
+    notification_channels: [`projects/${HOST}/notificationChannels/1`],
     ...more,
   };
 }

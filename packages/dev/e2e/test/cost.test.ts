@@ -140,7 +140,7 @@ describe.each([
 
 it.each([
   ["a snapshot", 9, SNAPSHOT_POLICY],
-  ["an export", 12, EXPORT_POLICY],
+  ["an export", 13, EXPORT_POLICY],
 ])("takes %s in fewer than %i calls besides the batched publishes", async (_, limit, policy) => {
   const deployment = await deploy({ ...FULL_PAGES, policy });
   const { bigquery, calls } = deployment.emulator;

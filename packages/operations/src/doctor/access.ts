@@ -39,6 +39,12 @@ function accountEmails(config: Config): Record<string, string | undefined> {
   };
 }
 
+/** An account that a deployment has without being asked for it. */
+export type Account = Stage | "upkeep";
+
+export const defaultAccounts = ({ isUpkeepOn }: Config): Account[] =>
+  isUpkeepOn ? [...STAGES, "upkeep"] : [...STAGES];
+
 /** One role for one account. A custom role goes by its bare name, wherever it is defined. */
 export interface Expected {
   account: string;
@@ -49,7 +55,7 @@ export interface Expected {
 }
 
 /** What the accounts are given at one of access.json's places. */
-export function grantsAt(config: Config, place: string, accounts?: readonly Stage[]): Expected[] {
+export function grantsAt(config: Config, place: string, accounts?: readonly Account[]): Expected[] {
   const emails = accountEmails(config);
   return (accounts ?? Object.keys(emails)).flatMap((account) =>
     (ACCESS.grants[account] ?? [])

@@ -9,6 +9,7 @@ import { checkHost } from "./host.ts";
 import { checkOneProcess } from "./one-process.ts";
 import { type Finding, type NotChecked, Report } from "./report.ts";
 import { checkSinks } from "./sinks.ts";
+import { checkUpkeep } from "./upkeep.ts";
 
 export interface Diagnosis {
   /** False if there is a fault, or a part of the scope could not be listed. */
@@ -26,7 +27,7 @@ const NEVER_CHECKED = [
   "datasets that you yourself may not see",
 ];
 const NEVER_CHECKED_FOR_ONE_PROCESS = [
-  "whether `bqbm run` and `bqbm prune` are scheduled (`bqbm status` shows a missed run)",
+  "whether `bqbm run` is scheduled (`bqbm status` shows a missed run)",
   "the permissions of any account but yours, and yours on the snapshot datasets",
 ];
 const NEVER_CHECKED_FOR_SERVICES = [
@@ -48,6 +49,7 @@ export async function diagnose(session: Session, onStep: (text: string) => void 
   onStep("Checking destinations and access");
   await Promise.all([
     checkDestinations(checkup, surveyed),
+    checkUpkeep(checkup),
     isDeployed(session) ? checkServices({ ...checkup, ...session }, uses) : checkOneProcess(checkup, uses),
   ]);
 

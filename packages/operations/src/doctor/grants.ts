@@ -2,7 +2,7 @@
 import { type Config, groupBy, STAGES } from "@bqbm/core";
 import { CALLS_AT_ONCE } from "@bqbm/recovery";
 import pMap from "p-map";
-import { bareRole, type Expected, grantsAt } from "./access.ts";
+import { bareRole, defaultAccounts, type Expected, grantsAt } from "./access.ts";
 import { bindingCommand, type Held, isSameGrant, type Policies } from "./bindings.ts";
 import { type DeployedCheckup, idOf, isFolder } from "./context.ts";
 import type { Use } from "./estate.ts";
@@ -33,7 +33,7 @@ export async function checkGrants(checkup: DeployedCheckup, policies: Policies, 
     sources,
     async (source): Promise<Place[]> => {
       const resource = (await ancestorsOf(source))?.findLast(isFolder);
-      const accounts = config.fallback.overrides.folder.size > 0 ? STAGES : [];
+      const accounts = config.fallback.overrides.folder.size > 0 ? defaultAccounts(config) : [];
       return resource ? [{ resource, place: "topFolder", accounts }] : [];
     },
     options,
@@ -41,7 +41,7 @@ export async function checkGrants(checkup: DeployedCheckup, policies: Policies, 
   const groups = groupBy([...configured, ...topFolders.flat()], ({ resource, place }) => `${resource} ${place}`);
   const places = [...groups.values()].map((group) => ({
     ...group[0],
-    accounts: STAGES.filter((stage) => group.some(({ accounts }) => accounts.includes(stage))),
+    accounts: defaultAccounts(config).filter((account) => group.some(({ accounts }) => accounts.includes(account))),
   }));
   await pMap(places, (place) => reportMissing(checkup, policies, place), options);
   await reportTooWide(checkup, policies, places);
@@ -71,12 +71,12 @@ export const lacking = (missing: Expected[]): string =>
     .join(" ");
 
 /** The scripts work out an account's email themselves, unless it was renamed. */
-function accountVariables({ project, stages }: Config): string {
+function accountVariables({ project, stages, isUpkeepOn }: Config): string {
   const renamed = STAGES.filter(
     (stage) => stages[stage].accountEmail !== `${stage.replace("_", "-")}@${project}.iam.gserviceaccount.com`,
   );
   const variables = renamed.map((stage) => `SA_${stage.toUpperCase()}_EMAIL=${stages[stage].accountEmail}`);
-  return [`PROJECT_ID=${project}`, ...variables].join(" ");
+  return [`PROJECT_ID=${project}`, ...variables, ...(isUpkeepOn ? [] : ["UPKEEP=false"])].join(" ");
 }
 
 /** A service may hold a role where access.json gives it, or above such a place. */

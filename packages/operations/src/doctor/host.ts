@@ -1,7 +1,5 @@
-// Access to the host project's buckets and Firestore: the services' own, and everyone else's.
-import { STAGES } from "@bqbm/core";
 import { POLICY_ROOT } from "@bqbm/repository";
-import { ACCESS, bareRole, grantsAt, hostBuckets, underPrefix } from "./access.ts";
+import { ACCESS, bareRole, defaultAccounts, grantsAt, hostBuckets, underPrefix } from "./access.ts";
 import { bindingCommand, type Held, isSameGrant, type Policies } from "./bindings.ts";
 import type { DeployedCheckup } from "./context.ts";
 import { lacking } from "./grants.ts";
@@ -35,7 +33,9 @@ export async function checkHost(checkup: DeployedCheckup, policies: Policies): P
 
 function checkBucket({ config, report }: DeployedCheckup, place: string, bucket: string, held: Held[]): void {
   const subject = `gs://${bucket}`;
-  const missing = grantsAt(config, place, STAGES).filter((grant) => !held.some((each) => isSameGrant(each, grant)));
+  const missing = grantsAt(config, place, defaultAccounts(config)).filter(
+    (grant) => !held.some((each) => isSameGrant(each, grant)),
+  );
   if (missing.length > 0) {
     report.add({ severity: "fault", reason: "grantMissing", subject, message: lacking(missing), fix: APPLY });
   }

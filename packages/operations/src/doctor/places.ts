@@ -1,22 +1,25 @@
 // Which of access.json's places each project and folder is.
-import { type Config, compileScope, fallbackPolicies, type Policy, type Stage, storageProjectsOf } from "@bqbm/core";
+
+import { type Config, compileScope, fallbackPolicies, type Policy, storageProjectsOf } from "@bqbm/core";
+import type { Account } from "./access.ts";
 
 export interface Place {
   /** "projects/ID" or "folders/NUMBER". */
   resource: string;
   place: string;
   /** The accounts that need their grants there today. The scripts make the others' too. */
-  accounts: readonly Stage[];
+  accounts: readonly Account[];
 }
 
-function workersFor({ snapshot, export: exported }: Policy): Stage[] {
+function workersFor({ snapshot, export: exported }: Policy): Account[] {
   return [
+    "upkeep",
     ...(snapshot ? (["snapshoter_bq"] as const) : []),
     ...(exported ? (["snapshoter_gcs", "tagger"] as const) : []),
   ];
 }
 
-const project = (id: string, place: string, accounts: readonly Stage[] = []): Place => ({
+const project = (id: string, place: string, accounts: readonly Account[] = []): Place => ({
   resource: `projects/${id}`,
   place,
   accounts,
@@ -31,7 +34,7 @@ function placesOfPolicy(policy: Policy, isInUse: boolean): Place[] {
 
 /** @param inUse The policies that some table is under. */
 export function placesOf(config: Config, inUse: Policy[]): Place[] {
-  const readers: Stage[] = ["dispatcher", "configurator", ...new Set(inUse.flatMap(workersFor))];
+  const readers: Account[] = ["dispatcher", "configurator", ...new Set(inUse.flatMap(workersFor))];
   const sources = config.schedulers.flatMap(({ trigger }) => {
     const scope = compileScope(trigger.scope);
     const { folders, projects, datasets, tables } = scope.roots;

@@ -1,5 +1,6 @@
 import type { RunCounts, RunOutcome, TableProblem } from "@bqbm/core";
 import type { RunProgress, RunResult } from "../runs/run-result.ts";
+import { lastUpkeepLines, upkeepLines } from "./upkeep.ts";
 import { counted, numberText } from "./wording.ts";
 
 const MAX_LISTED_UNFINISHED = 20;
@@ -51,6 +52,8 @@ export function reportLines(result: RunResult): string[] {
       ...(unlisted > 0 ? [`and ${numberText(unlisted)} more, which --json lists`] : []),
     ]),
     ...section("Failed", result.failures.map(problemText)),
+    ...(result.upkeep ? upkeepLines(result.upkeep) : []),
+    ...(result.lastUpkeep ? lastUpkeepLines(result.lastUpkeep) : []),
     ...(runId ? [[`${progressText({ runId, isListed: true, counts })}.`, ...others].join(" ")] : []),
   ];
 }

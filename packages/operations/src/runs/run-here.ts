@@ -1,5 +1,6 @@
 import { runInThisProcess } from "@bqbm/backup";
 import { type RunEvent, RunTally, runIdFor, type Trigger } from "@bqbm/core";
+import { runUpkeep } from "@bqbm/recovery";
 import type { RepositoryContext } from "@bqbm/repository";
 import { RunLog } from "./run-log.ts";
 import type { FollowOptions, RunResult } from "./run-result.ts";
@@ -10,12 +11,18 @@ const PROGRESS_EVERY_MS = 200;
 export interface RunHere {
   runId: string;
   triggers: [Trigger, ...Trigger[]];
+  /** Whether upkeep follows the backups, if it is due. */
+  doesUpkeep?: boolean;
 }
 
 /** Names a run after this moment. Without a scheduler or tables, it takes in what every ordinary scheduler does. */
 export function prepareRunHere({ settings, now }: RepositoryContext, request: RunRequest): RunHere {
   const triggers = triggersFor(settings, request);
-  return { runId: runIdFor(now(), triggers[0]), triggers };
+  return {
+    runId: runIdFor(now(), triggers[0]),
+    triggers,
+    doesUpkeep: !triggers[0].isDryRun && !request.tables?.length,
+  };
 }
 
 /** A job that is known to be still running is news. A step that fails and is tried again is not. */
@@ -25,7 +32,7 @@ const isNews = (event: RunEvent): boolean =>
 /** Does a run in this process, and waits for its exports. The signal, or a silence, stops it. */
 export async function runHere(
   context: RepositoryContext,
-  { runId, triggers }: RunHere,
+  { runId, triggers, doesUpkeep }: RunHere,
   { onProgress, signal, silenceMs, patienceMs }: FollowOptions & { patienceMs?: number },
 ): Promise<RunResult> {
   const tally = new RunTally();
@@ -50,5 +57,7 @@ export async function runHere(
   showProgress();
   const report = tally.report();
   const warnings = [...report.warnings, ...((await log?.close(report)) ?? [])];
-  return { runId, ending: report.isComplete ? "complete" : "abandoned", ...report, warnings };
+  const upkeep = doesUpkeep && report.isComplete ? await runUpkeep(context, { signal }) : undefined;
+  const ok = report.ok && upkeep?.ok !== false;
+  return { runId, ending: report.isComplete ? "complete" : "abandoned", ...report, ok, warnings, upkeep };
 }

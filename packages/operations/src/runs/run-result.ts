@@ -1,4 +1,5 @@
 import type { RunCounts, RunReport } from "@bqbm/core";
+import type { LastUpkeep, UpkeepReport } from "@bqbm/recovery";
 
 export interface RunProgress {
   runId: string;
@@ -23,4 +24,8 @@ export interface RunResult extends RunReport {
   runId: string | null;
   /** After `silent` and `interrupted` the run may go on. After `abandoned`, its one process has stopped or died. */
   ending: "complete" | "silent" | "interrupted" | "abandoned";
+  /** Of a run in one process, unless it is dry or of named tables. */
+  upkeep?: UpkeepReport;
+  /** Of a run through the services, whose upkeep is a job of its own. */
+  lastUpkeep?: LastUpkeep;
 }

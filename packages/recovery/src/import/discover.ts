@@ -53,6 +53,8 @@ export interface FoundExport {
   hasNotes?: boolean;
   /** The numbered files right in the format's folder. */
   files: Map<string, StoredFile>;
+  /** The names of the folders in it, for a partition-wise export. */
+  partitionFolders: Set<string>;
 }
 
 export type Found = FoundSnapshot | FoundExport;
@@ -167,11 +169,23 @@ async function* exportsIn({ storage }: Cloud, place: string): AsyncGenerator<Fou
     if (current?.root !== root || current.tail !== tail || (format && format !== current.format)) {
       if (current) yield current;
       const [source, instant] = [{ project, dataset, table }, Number(parts.instant)];
-      current = { method: "export", root, tail, source, runId, trackingId, instant, format, files: new Map() };
+      current = {
+        method: "export",
+        root,
+        tail,
+        source,
+        runId,
+        trackingId,
+        instant,
+        format,
+        files: new Map(),
+        partitionFolders: new Set(),
+      };
     }
     if (parts.notes) current.hasNotes = true;
     else if (!format) current.manifest = object;
     else if (/^\d{12}$/.test(parts.file ?? "")) current.files.set(uri, object);
+    else if (/^[^/]+\/\d{12}$/.test(parts.file ?? "")) current.partitionFolders.add(parts.file?.split("/")[0] ?? "");
   }
   if (current) yield current;
 }

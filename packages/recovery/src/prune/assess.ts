@@ -1,5 +1,6 @@
 import {
   type BackupSummary,
+  DAY_MS,
   type Decision,
   decideRetention,
   formatProblems,
@@ -12,6 +13,9 @@ import {
   withRule,
 } from "@bqbm/core";
 import type { EffectivePolicy, RepositoryContext } from "@bqbm/repository";
+
+/** Upkeep sees a new table's rule within this time of its first backup. */
+const NEW_TABLE_MS = 2 * DAY_MS;
 
 export interface TableHistory {
   table: TableRef;
@@ -44,7 +48,8 @@ export async function assess(context: RepositoryContext, facts: TableHistory): P
       problem: `Its policy file is broken, so nothing of it is pruned: ${formatProblems(effective.problems)}`,
     };
   }
-  const ruled = withRule(known, effective.policy, grace);
+  const hasOldBackups = backups.some(({ runId }) => runTimeOf(runId) < grace.now - NEW_TABLE_MS);
+  const ruled = withRule(known, effective.policy, grace, hasOldBackups);
   const history = ruled && { ...ruled, goneSince: await goneSince(context, facts, ruled) };
   const decisions = decideRetention({ backups, history, acceptsShrinkage, ...grace });
   const kept = (decision: Decision): Decision =>

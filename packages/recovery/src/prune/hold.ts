@@ -2,23 +2,27 @@ import {
   type BackupSummary,
   expiryOnRelease,
   formatName,
+  groupBy,
   hasExpired,
   InputError,
+  isOneTable,
   isoTime,
+  type NameScope,
   placeExpiry,
   placeName,
   Refusal,
-  type TableRef,
 } from "@bqbm/core";
 import { changeExpiry } from "@bqbm/gcp";
 import {
   annotateBackup,
   type Catalog,
+  ListedTableFiles,
   mirrorNotes,
   type RepositoryContext,
-  readTableFiles,
   withPolicies,
 } from "@bqbm/repository";
+import pMap from "p-map";
+import { CALLS_AT_ONCE } from "../audit-context.ts";
 import { catalogOf } from "../restore/context.ts";
 import { newestByMethod } from "../verify/sample.ts";
 import { liftExpiry, recordExpiry } from "./expiry.ts";
@@ -33,30 +37,43 @@ export interface HoldTarget {
   expiresAt?: number;
 }
 
-/** A table's backups, and the snapshots taken before it was overwritten: all, or those with some ids. */
-async function findBackups(context: RepositoryContext, table: TableRef, ids?: string[]): Promise<HoldTarget[]> {
+/** The backups in a scope, and the snapshots taken before its tables were overwritten: all, or those with some ids. */
+async function findBackups(context: RepositoryContext, scope: NameScope, ids?: string[]): Promise<HoldTarget[]> {
   const found: HoldTarget[] = [];
   for (const catalog of [context.repository.catalog, catalogOf(context, "safety")]) {
-    for (const backup of await catalog.backupsOf(table)) found.push({ backup, catalog });
+    for await (const backup of catalog.list(scope)) found.push({ backup, catalog });
   }
-  const name = formatName(table);
+  const name = formatName(scope);
   const unknown = ids?.find((id) => !found.some(({ backup }) => backup.id === id));
   if (unknown !== undefined || found.length === 0) {
-    const advice = unknown ? `\`bqbm backups ${name}\` lists them.` : "Check its spelling and letter case.";
+    const table = isOneTable(scope) ? name : "TABLE";
+    const advice = unknown ? `\`bqbm backups ${table}\` lists them.` : "Check its spelling and letter case.";
     throw new InputError(`${name} has no backup${unknown ? ` ${unknown}` : ""}. ${advice}`);
   }
   return found.filter(({ backup }) => ids?.includes(backup.id) ?? true);
 }
 
-/** The backups with these ids, or else the newest by each method. */
-export async function planHold(context: RepositoryContext, table: TableRef, ids?: string[]): Promise<HoldTarget[]> {
-  const found = await findBackups(context, table, ids);
+/**
+ * The backups with these ids, or else each table's newest by each method.
+ * @param onNone Is told of each table that has nothing left to hold.
+ */
+export async function planHold(
+  context: RepositoryContext,
+  scope: NameScope,
+  ids?: string[],
+  onNone?: (table: string) => void,
+): Promise<HoldTarget[]> {
+  const found = await findBackups(context, scope, ids);
   if (ids) return found;
   const { catalog } = context.repository;
-  const usable = found.filter((each) => each.catalog === catalog).map(({ backup }) => backup);
-  const newest = newestByMethod(usable.filter((backup) => !backup.lost && !hasExpired(backup, context.now())));
+  const backups = found.filter((each) => each.catalog === catalog).map(({ backup }) => backup);
+  const newest = [...groupBy(backups, ({ source }) => formatName(source))].flatMap(([table, own]) => {
+    const usable = newestByMethod(own.filter((backup) => !backup.lost && !hasExpired(backup, context.now())));
+    if (usable.length === 0) onNone?.(table);
+    return usable;
+  });
   if (newest.length === 0)
-    throw new Refusal("noBackup", `Every backup of ${formatName(table)} is lost or has expired.`);
+    throw new Refusal("noBackup", `Every backup of ${formatName(scope)} is lost or has expired.`);
   return newest.map((backup) => ({ backup, catalog }));
 }
 
@@ -83,17 +100,19 @@ export async function holdBackup(
 }
 
 /** The held backups with these ids, or else all that are held. */
-export async function planRelease(context: RepositoryContext, table: TableRef, ids?: string[]): Promise<HoldTarget[]> {
+export async function planRelease(context: RepositoryContext, scope: NameScope, ids?: string[]): Promise<HoldTarget[]> {
   const { repository, settings, now } = context;
-  const held = (await findBackups(context, table, ids)).filter(({ backup }) => backup.hold);
-  const { policy } = await withPolicies(context, async (policies) =>
-    policies.of(table, await readTableFiles(repository, table)),
-  );
+  const held = (await findBackups(context, scope, ids)).filter(({ backup }) => backup.hold);
   const grace = { now: now(), graceDays: settings.retentionGraceDays };
-  return held.map(({ backup, catalog }) => {
-    // No rule ever prunes a safety snapshot.
-    const retention = catalog === repository.catalog ? policy.retention : undefined;
-    return { backup, catalog, expiresAt: expiryOnRelease(backup, { ...policy, retention }, grace) };
+  const readFiles = new ListedTableFiles(context.cloud.storage, repository).fromNow();
+  return withPolicies(context, (policies) => {
+    const withExpiry = async ({ backup, catalog }: HoldTarget): Promise<HoldTarget> => {
+      const { policy } = await policies.of(backup.source, await readFiles(backup.source));
+      // No rule ever prunes a safety snapshot.
+      const retention = catalog === repository.catalog ? policy.retention : undefined;
+      return { backup, catalog, expiresAt: expiryOnRelease(backup, { ...policy, retention }, grace) };
+    };
+    return pMap(held, withExpiry, { concurrency: CALLS_AT_ONCE });
   });
 }
 
@@ -106,5 +125,24 @@ export async function releaseBackup(
     await recordExpiry(context, backup, expiresAt, catalog);
     await changeExpiry(context.cloud.bigquery, backup.place.table, () => expiresAt);
   }
-  await annotateBackup({ ...context, catalog }, backup, () => ({ hold: undefined }));
+  await annotateBackup({ ...context, catalog }, backup, () => ({ hold: undefined })).catch(async (error: unknown) => {
+    // With the hold back in the record, the release can be repeated.
+    await catalog.update(backup, (current) => ({ hold: current.hold ?? backup.hold }));
+    throw error;
+  });
+}
+
+/** Holds or releases many backups. One that fails does not stop the others. @returns The error of each that failed. */
+export async function forEachTarget(
+  targets: HoldTarget[],
+  change: (target: HoldTarget) => Promise<void>,
+): Promise<Map<HoldTarget, unknown>> {
+  const failures = new Map<HoldTarget, unknown>();
+  const attempt = (target: HoldTarget): Promise<unknown> =>
+    change(target).catch((error: unknown) => {
+      if (error instanceof InputError) throw error;
+      failures.set(target, error);
+    });
+  await pMap(targets, attempt, { concurrency: CALLS_AT_ONCE });
+  return failures;
 }

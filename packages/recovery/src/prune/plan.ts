@@ -3,9 +3,10 @@ import {
   type BackupSummary,
   type Decision,
   formatName,
+  groupBy,
   InputError,
+  isOneTable,
   isoTime,
-  isTableRef,
   type Method,
   messageOf,
   needsLifting,
@@ -75,13 +76,13 @@ export interface PrunePlan {
 export function planPrune(context: RepositoryContext, options: PruneOptions = {}): Promise<PrunePlan> {
   const { cloud, settings, repository } = context;
   const { scope, all, acceptsShrinkage } = options;
-  if (acceptsShrinkage && !(scope && isTableRef(scope))) {
+  if (acceptsShrinkage && !(scope && isOneTable(scope))) {
     throw new InputError("--accept-shrinkage is for one table. Name it: bqbm prune PROJECT.DATASET.TABLE");
   }
   const grace = { now: context.now(), graceDays: settings.retentionGraceDays };
   const readFiles = new ListedTableFiles(cloud.storage, repository).fromNow();
   const readHistory = repository.rules.ofTablesFromNow();
-  const isListed = scope?.table === undefined ? datasetListings(cloud.tables) : undefined;
+  const isListed = scope && isOneTable(scope) ? undefined : datasetListings(cloud.tables);
   const counts = { tables: 0, keep: 0, lift: 0, delete: 0, forget: 0 };
   const plan: PrunePlan = { at: isoTime(grace.now), acceptsShrinkage, counts, tables: [], problems: [] };
   const unreadable: UnreadableRecord[] = [];
@@ -121,6 +122,14 @@ export function planPrune(context: RepositoryContext, options: PruneOptions = {}
       options.onProgress?.(counts.tables);
     }
     return plan;
+  });
+}
+
+/** A sentence for each rule that is waiting, however many tables it is for. */
+export function waitingRules(tables: PrunedTable[]): string[] {
+  return [...groupBy(tables, ({ note }) => note)].map(([note, [{ table }, ...others]]) => {
+    const more = others.length > 0 ? ` and ${others.length} more` : "";
+    return `${formatName(table)}${more}: ${note}`;
   });
 }
 

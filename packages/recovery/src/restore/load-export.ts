@@ -5,6 +5,7 @@ import {
   type FileSet,
   fileSetsOf,
   isIngestionPartitioned,
+  nullRowsStatement,
   PARTITIONS_PER_JOB,
   Refusal,
   type RowPolicy,
@@ -15,6 +16,7 @@ import {
   tableDefinitionSchema,
   taggedColumns,
   withoutGuards,
+  writesBlankLines,
 } from "@bqbm/core";
 import { exportLoadOptions, type JobConfiguration, JobFailed, type JobResource, toTableReference } from "@bqbm/gcp";
 import type { Built, TableCreation, TableWork } from "@bqbm/table-writer";
@@ -65,6 +67,7 @@ export function loadAsTable(point: ExportPoint, target: TableRef): TableCreation
   const needsTable =
     fields.length === 0 ||
     stagedColumns(place.options, fields) ||
+    writesBlankLines(place.options, fields) ||
     definition.defaultCollation ||
     definition.defaultRoundingMode;
   if (!batch || batch.decorator || more.length > 0 || isGuarded || needsTable) return undefined;
@@ -133,7 +136,14 @@ async function loadFiles(
     const copy = { writeDisposition: "WRITE_APPEND", destinationEncryptionConfiguration: encryptionConfiguration };
     await work.copy(`gather_${first}_p`, part, scratch, copy);
   }
-  const rows = loadedRows(point, jobs, partitions);
+  const blanks = blankLines(point, jobs, partitions);
+  if (blanks > 0n && fields[0]) {
+    await work.guard(scratch, rowPolicies);
+    await work.run(`${step}_nulls`, {
+      query: { query: nullRowsStatement(scratch, fields[0], blanks), useLegacySql: false },
+    });
+  }
+  const rows = loadedRows(point, jobs, partitions, blanks);
 
   const { schema } = fields.length > 0 ? point.definition : tableDefinitionSchema.parse(await work.read(scratch));
   const built = { scratch, definition: { ...point.definition, schema }, rowPolicies, rows };
@@ -169,14 +179,27 @@ function loadBatches(sets: FileSet[], byPartition: boolean): LoadBatch[] {
   return batches;
 }
 
+const outputRows = (jobs: JobResource[]): string => sum(jobs.map((job) => job.statistics?.load?.outputRows));
+
+function recordedRows(point: RestorePoint, partitions?: string[]): string | undefined {
+  const chosen = point.partitions?.filter(({ id }) => partitions?.includes(id) ?? true);
+  return chosen ? sum(chosen.map(({ rows }) => rows)) : point.rows;
+}
+
+/** How many NULL rows of a one-column CSV export the loads have skipped. */
+function blankLines(point: ExportPoint, jobs: JobResource[], partitions?: string[]): bigint {
+  const mayHaveAny =
+    point.exact && !loadsByPartition(point) && writesBlankLines(point.place.options, point.definition.schema.fields);
+  const missing = BigInt(recordedRows(point, partitions) ?? 0) - BigInt(outputRows(jobs));
+  return mayHaveAny && missing > 0n ? missing : 0n;
+}
+
 /**
  * The count was taken beside the export, so rows that were being flushed or were expiring can make the files hold more.
  * @throws Refusal when the jobs loaded another number of rows than the table had.
  */
-function loadedRows(point: RestorePoint, jobs: JobResource[], partitions?: string[]): string {
-  const loaded = sum(jobs.map((job) => job.statistics?.load?.outputRows));
-  const chosen = point.partitions?.filter(({ id }) => partitions?.includes(id) ?? true);
-  const recorded = chosen ? sum(chosen.map(({ rows }) => rows)) : point.rows;
+function loadedRows(point: RestorePoint, jobs: JobResource[], partitions?: string[], added = 0n): string {
+  const [loaded, recorded] = [sum([outputRows(jobs), String(added)]), recordedRows(point, partitions)];
   const mayHaveMore = point.bufferedRows !== undefined || point.definition.timePartitioning?.expirationMs !== undefined;
   if (!point.exact || recorded === undefined || loaded === recorded) return loaded;
   if (mayHaveMore && BigInt(loaded) > BigInt(recorded)) return loaded;

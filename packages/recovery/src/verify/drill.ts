@@ -21,6 +21,7 @@ import pMap from "p-map";
 import type { AuditContext } from "../audit-context.ts";
 import { restoreAs } from "../restore/execute.ts";
 import { differences, type Fingerprint, fingerprint, heldUntil, sourceAt } from "./fingerprint.ts";
+import { isFaultOfBackup, noteRestorable } from "./unrestorable.ts";
 
 const TABLES_AT_ONCE = 8;
 
@@ -155,8 +156,12 @@ class Drill {
       id: `drill_${this.id}_${record.id}`,
       expiresAt: Math.round(now()) + DAY_MS,
       signal,
+    }).catch(async (error: unknown) => {
+      if (isFaultOfBackup(record, error)) await noteRestorable(this.context, backup, messageOf(error));
+      throw error;
     });
     const restoreSeconds = Math.round(performance.now() - start) / 1000;
+    if (record.lost) await noteRestorable(this.context, backup, undefined);
 
     const found = await cloud.tables.findTable(table);
     const definition = tableDefinitionSchema.parse(found);
@@ -212,7 +217,10 @@ function judgeRestored(own: Restored, source: Fingerprint | string, all: Restore
     return {
       result: "match",
       comparedWith,
-      reason: `Columns, row count and contents equal those of the ${comparedWith}.`,
+      reason:
+        print.rows === "0"
+          ? `It is empty, as the ${comparedWith} was, so only its columns were compared.`
+          : `Columns, row count and contents equal those of the ${comparedWith}.`,
     };
   }
   const { place, definition } = record;

@@ -1,40 +1,100 @@
-import { type BackupSummary, fileSetsOf, hasExpired, messageOf, parseGcsUri, type StoredFiles } from "@bqbm/core";
+import {
+  type BackupSummary,
+  type FileSet,
+  fileSetsOf,
+  groupBy,
+  hasExpired,
+  messageOf,
+  parseGcsUri,
+  placeName,
+  type SnapshotPlace,
+  type StoredFiles,
+} from "@bqbm/core";
 import { listExportFiles } from "@bqbm/gcp";
-import type { AuditContext } from "../audit-context.ts";
+import pLimit from "p-limit";
+import { type AuditContext, CALLS_AT_ONCE } from "../audit-context.ts";
 import { hasAgedOut, type Integrity, judgeExport, judgeSnapshot, type LifecycleRule } from "./integrity.ts";
+import type { SnapshotListings } from "./snapshot-listings.ts";
 
 export interface Inspection extends Integrity {
   /** The listing that showed an export to be whole, if some of its files have no seal yet. */
   toSeal?: StoredFiles;
+  /** It is lost only because a drill could not restore it, so another drill may try. */
+  isIntact?: boolean;
 }
+
+/** The file sets whose records and listings are in memory at once. */
+const SETS_AT_ONCE = 20_000;
+
+const unchecked = (error: unknown): Inspection => ({ outcome: "unchecked", reason: messageOf(error) });
 
 /** Looks at backups where they are stored. It changes nothing. */
 export class Inspector {
   private readonly lifecycles = new Map<string, Promise<LifecycleRule[]>>();
+  private readonly limit = pLimit(CALLS_AT_ONCE);
 
-  constructor(private readonly context: AuditContext) {}
+  /** @param snapshots With these, a snapshot is looked up only if its dataset's listing does not show it. */
+  constructor(
+    private readonly context: AuditContext,
+    private readonly snapshots?: SnapshotListings,
+  ) {}
 
   /** @returns undefined when the backup's record has been deleted meanwhile. */
-  inspect(backup: BackupSummary): Promise<Inspection | undefined> {
-    return this.look(backup).catch((error: unknown) => ({ outcome: "unchecked", reason: messageOf(error) }));
+  async inspect(backup: BackupSummary): Promise<Inspection | undefined> {
+    return (await this.inspectAll([backup])).get(backup);
   }
 
-  private async look(backup: BackupSummary): Promise<Inspection | undefined> {
-    const { cloud, catalog, now } = this.context;
-    const { place } = backup;
-    if (place.method === "snapshot") {
-      if (hasExpired(backup, now())) return { outcome: "expired" };
-      return judgeSnapshot(backup, place, await cloud.tables.findTable(place.table), now());
+  /** Exports that lie close share their listings. A backup whose record has been deleted meanwhile is left out. */
+  async inspectAll(backups: BackupSummary[]): Promise<Map<BackupSummary, Inspection>> {
+    const found = new Map<BackupSummary, Inspection>();
+    let sets = 0;
+    const batches = groupBy(backups, ({ place }) => {
+      if (place.method !== "export") return undefined;
+      sets += place.partitionCount ?? 1;
+      return `${parseGcsUri(place.folder).bucket} ${Math.floor(sets / SETS_AT_ONCE)}`;
+    });
+    const snapshots = backups.map(async (backup) => {
+      const { place } = backup;
+      if (place.method === "snapshot") found.set(backup, await this.lookAtSnapshot(backup, place).catch(unchecked));
+    });
+    for (const batch of batches.values()) {
+      await this.lookAtExports(batch, found).catch((error: unknown) => {
+        for (const backup of batch) found.set(backup, unchecked(error));
+      });
     }
-    const record = place.partitionCount === undefined ? backup : (await catalog.read(backup))?.value;
-    if (!record) return undefined;
-    const sets = fileSetsOf(record);
-    const stored = await listExportFiles(cloud.storage, sets);
-    const verdict = judgeExport(sets, stored);
-    if (verdict.outcome !== "lost")
-      return { ...verdict, toSeal: sets.some(({ files }) => !files?.seal) ? stored : undefined };
-    const isAged = hasAgedOut(sets, stored, await this.lifecycleOf(parseGcsUri(place.folder).bucket), now());
-    return isAged ? { outcome: "agedOut", reason: "Its bucket's lifecycle rule has deleted its files." } : verdict;
+    await Promise.all(snapshots);
+    return found;
+  }
+
+  private async lookAtSnapshot(backup: BackupSummary, place: SnapshotPlace): Promise<Inspection> {
+    const { cloud, now } = this.context;
+    if (hasExpired(backup, now())) return { outcome: "expired" };
+    if (!backup.lost && (await this.snapshots?.shows(backup))) return { outcome: "whole" };
+    return judgeSnapshot(backup, place, await this.limit(() => cloud.tables.findTable(place.table)), now());
+  }
+
+  /** Only an incremental export's record has to be read, for its list of partitions. */
+  private async lookAtExports(backups: BackupSummary[], found: Map<BackupSummary, Inspection>): Promise<void> {
+    const { cloud, catalog, now } = this.context;
+    const exports = new Map<BackupSummary, FileSet[]>();
+    const read = async (backup: BackupSummary): Promise<void> => {
+      const isIncremental = backup.place.method === "export" && backup.place.partitionCount !== undefined;
+      const record = isIncremental ? (await this.limit(() => catalog.read(backup)))?.value : backup;
+      if (record) exports.set(backup, fileSetsOf(record));
+    };
+    await Promise.all(backups.map((backup) => read(backup).catch((error) => found.set(backup, unchecked(error)))));
+    const stored = await listExportFiles(cloud.storage, [...exports.values()].flat());
+    const numbered = groupBy(stored.keys(), (uri) => /^(.*\/)\d{12}$/s.exec(uri)?.[1]);
+
+    for (const [backup, sets] of exports) {
+      const verdict = judgeExport(sets, stored, numbered);
+      const isLost = verdict.outcome === "lost";
+      const rules = isLost ? await this.lifecycleOf(parseGcsUri(placeName(backup.place)).bucket) : [];
+      const toSeal = !isLost && sets.some(({ files }) => !files?.seal) ? stored : undefined;
+      const isAged = isLost && hasAgedOut(sets, stored, rules, now());
+      const aged: Inspection = { outcome: "agedOut", reason: "Its bucket's lifecycle rule has deleted its files." };
+      found.set(backup, isAged ? aged : { ...verdict, toSeal });
+    }
   }
 
   /** The rules only explain a loss, so one that cannot be read explains nothing. */

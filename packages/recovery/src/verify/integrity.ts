@@ -45,13 +45,13 @@ export function judgeSnapshot(
   return { outcome: "whole" };
 }
 
-export function judgeExport(sets: FileSet[], stored: StoredFiles): Integrity {
+/** @param numbered The addresses of the numbered files in each folder. */
+export function judgeExport(sets: FileSet[], stored: StoredFiles, numbered: ReadonlyMap<string, string[]>): Integrity {
   const damage = firstDamage(sets, stored);
   if (damage) return { outcome: "lost", reason: `${damage}.` };
   if (sets.some(({ files }) => !files)) return { outcome: "unchecked", reason: "Its record has no count of files." };
-  const folders = new Set(sets.map(({ folder }) => folder));
   const counted = new Set(sets.flatMap(countedFiles));
-  const stray = [...stored.keys()].find((uri) => !counted.has(uri) && folders.has(uri.replace(/\d{12}$/, "")));
+  const stray = sets.flatMap(({ folder }) => numbered.get(folder) ?? []).find((uri) => !counted.has(uri));
   if (!stray) return { outcome: "whole" };
   const reason = `The export did not write ${stray}. A restore leaves it out, but a wildcard would not. Delete it.`;
   return { outcome: "strayFiles", reason };

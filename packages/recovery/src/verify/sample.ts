@@ -1,29 +1,74 @@
-import type { BackupSummary } from "@bqbm/core";
+import { randomUUID } from "node:crypto";
+import { type BackupSummary, datasetName, digest, formatName, type TableRef } from "@bqbm/core";
 
 const DEFAULT_TABLES = 5;
 /** A drill pays for reading each table two or three times. */
 const DEFAULT_MAX_GIB = 10;
+/** So many tables beyond the sample are held before those that can no longer be drawn are let go. */
+const SLACK = 1000;
 
-/** Draws tables for a drill, each with the same chance, without holding the others. */
+interface Candidate {
+  backups: BackupSummary[];
+  dataset: string;
+  family: string;
+  /** Its place in the draw. */
+  lot: string;
+}
+
+/** Tables whose names differ only in their digits, such as a sharded table's, are one family. */
+const familyOf = (table: TableRef): string => formatName({ ...table, table: table.table.replace(/\d+/g, "0") });
+
+/**
+ * Draws tables for a drill: one from each dataset before a second from any, and one from each family before a second
+ * from any. Within a dataset, tables with rows come before empty ones.
+ */
 export class DrillSample {
-  /** For each table drawn, its newest backup by each method. */
-  readonly chosen: BackupSummary[][] = [];
   tooLarge = 0;
-  private offered = 0;
+  private candidates: Candidate[] = [];
+  private readonly seed = randomUUID();
+  private readonly tables: number;
+  private readonly maxGib: number;
 
-  constructor(private readonly limits: { tables?: number; maxGib?: number } = {}) {}
+  constructor({ tables = DEFAULT_TABLES, maxGib = DEFAULT_MAX_GIB }: { tables?: number; maxGib?: number } = {}) {
+    this.tables = tables;
+    this.maxGib = maxGib;
+  }
 
-  /** @param backups One table's whole backups, oldest first. */
-  readonly offer = (backups: BackupSummary[]): void => {
-    const { tables = DEFAULT_TABLES, maxGib = DEFAULT_MAX_GIB } = this.limits;
-    const newest = newestByMethod(backups);
-    if (newest.some(({ bytes }) => Number(bytes) > maxGib * 2 ** 30)) {
+  /** For each table drawn, its newest backup by each method. */
+  get chosen(): BackupSummary[][] {
+    return this.drawn().map(({ backups }) => backups);
+  }
+
+  /** @param offered One table's whole backups, oldest first. */
+  readonly offer = (offered: BackupSummary[]): void => {
+    const backups = newestByMethod(offered);
+    const source = backups[0]?.source;
+    if (!source) return;
+    if (backups.some(({ bytes }) => Number(bytes) > this.maxGib * 2 ** 30)) {
       this.tooLarge++;
       return;
     }
-    const slot = this.offered++ < tables ? this.chosen.length : Math.floor(Math.random() * this.offered);
-    if (slot < tables) this.chosen[slot] = newest;
+    const [dataset, family] = [datasetName(source), familyOf(source)];
+    const lotOf = (name: string): string => digest([this.seed, name], 12);
+    const isEmpty = backups.every(({ rows }) => rows === "0");
+    const lot = [lotOf(dataset), Number(isEmpty), lotOf(family), lotOf(formatName(source))].join();
+    if (this.candidates.push({ backups, dataset, family, lot }) > 2 * this.tables + SLACK)
+      this.candidates = this.drawn();
   };
+
+  private drawn(): Candidate[] {
+    const taken = new Map<string, number>();
+    const turnIn = (group: string): number => taken.set(group, (taken.get(group) ?? 0) + 1).get(group) ?? 0;
+    return this.candidates
+      .toSorted((a, b) => (a.lot < b.lot ? -1 : 1))
+      .map((candidate) => {
+        const inFamily = turnIn(candidate.family);
+        return { candidate, inFamily, inDataset: turnIn(`${inFamily} ${candidate.dataset}`) };
+      })
+      .sort((a, b) => a.inFamily - b.inFamily || a.inDataset - b.inDataset)
+      .slice(0, this.tables)
+      .map(({ candidate }) => candidate);
+  }
 }
 
 /** @param backups One table's, oldest first. */

@@ -6,8 +6,8 @@ import {
   isoTime,
   type Method,
   messageOf,
+  type NameScope,
   placeName,
-  type ResourceRef,
 } from "@bqbm/core";
 import { byTable, makeDue, Repository } from "@bqbm/repository";
 import pLimit from "p-limit";
@@ -17,14 +17,23 @@ import { findUncatalogued, type Uncatalogued } from "../import/discover.ts";
 import { type Inspection, Inspector } from "./inspect.ts";
 import { isGone, isWhole, OUTCOMES, type Outcome } from "./integrity.ts";
 import { newestByMethod } from "./sample.ts";
+import { SnapshotListings } from "./snapshot-listings.ts";
+
+/** Whole tables are checked together until they have this many backups, so that their exports share listings. */
+const BATCH_SIZE = 1000;
+const BATCHES_AT_ONCE = 4;
 
 export interface VerifyOptions {
-  scope?: ResourceRef;
+  scope?: NameScope;
   /** Check only each table's newest backup by each method. */
   newest?: boolean;
+  /** With `newest`: further backups to check. */
+  also?(backup: BackupSummary): boolean;
+  /** Take a snapshot for whole if its dataset's listing shows it, without comparing its instant and rows. */
+  trustsListings?: boolean;
   /** Mark nothing, seal nothing, and make no table due. */
   dryRun?: boolean;
-  /** Called for each table that has whole backups, with those, oldest first. */
+  /** Called for each table that has backups whole in storage, with those, oldest first. */
   onWhole?(backups: BackupSummary[]): void;
   onProgress?(backups: number): void;
 }
@@ -42,6 +51,8 @@ export interface Finding {
   isProblem: boolean;
   /** It was the table's last backup, so the next run takes another. */
   isDueAgain: boolean;
+  /** When it was marked lost, if that was before this verify. */
+  lostAt?: string;
 }
 
 export interface VerifyReport {
@@ -66,13 +77,16 @@ interface Checked {
 export async function verifyBackups(context: AuditContext, options: VerifyOptions = {}): Promise<VerifyReport> {
   const { cloud, catalog, settings, now } = context;
   const at = isoTime(now());
-  const inspector = new Inspector(context);
+  const inspector = new Inspector(context, options.trustsListings ? new SnapshotListings(cloud.tables) : undefined);
   const states = settings && new Repository(cloud, settings, now).states;
   const known = new Set<string>();
 
-  const check = async (backup: BackupSummary, isNewest: boolean): Promise<Checked[]> => {
-    const inspection = backup.lost?.isPruned ? undefined : await inspector.inspect(backup);
-    if (!inspection || options.dryRun) return inspection ? [{ backup, inspection, isDueAgain: false }] : [];
+  const check = async (backup: BackupSummary, isNewest: boolean, seen?: Inspection): Promise<Checked[]> => {
+    if (!seen) return [];
+    const { lost } = backup;
+    const inspection: Inspection =
+      lost?.isUnrestorable && isWhole(seen) ? { outcome: "lost", reason: lost.cause, isIntact: true } : seen;
+    if (options.dryRun) return [{ backup, inspection, isDueAgain: false }];
     try {
       if (!(await updateRecord(context, backup, inspection))) return [];
       // Also for a loss that is known: the verify that marked it may have died before this step.
@@ -86,11 +100,17 @@ export async function verifyBackups(context: AuditContext, options: VerifyOption
     }
   };
   const limit = pLimit(CALLS_AT_ONCE);
-  const checkTable = async (backups: BackupSummary[]): Promise<Checked[]> => {
-    if (!options.scope) for (const { id } of backups) known.add(id);
-    const newest = new Set(newestByMethod(backups));
-    const chosen = backups.filter((backup) => !options.newest || newest.has(backup));
-    return (await Promise.all(chosen.map((backup) => limit(check, backup, newest.has(backup))))).flat();
+  const checkTables = async (tables: BackupSummary[][]): Promise<Checked[][]> => {
+    if (!options.scope && !options.newest) for (const { id } of tables.flat()) known.add(id);
+    const newest = new Set(tables.flatMap(newestByMethod));
+    const isChosen = (backup: BackupSummary): boolean =>
+      !backup.lost?.isPruned && (!options.newest || newest.has(backup) || options.also?.(backup) === true);
+    const seen = await inspector.inspectAll(tables.flat().filter(isChosen));
+    const checkOne = (backup: BackupSummary): Promise<Checked[]> =>
+      limit(check, backup, newest.has(backup), seen.get(backup));
+    return Promise.all(
+      tables.map(async (backups) => (await Promise.all(backups.filter(isChosen).map(checkOne))).flat()),
+    );
   };
 
   const counts = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, 0])) as VerifyReport["counts"];
@@ -98,14 +118,15 @@ export async function verifyBackups(context: AuditContext, options: VerifyOption
   let [tables, backups] = [0, 0];
   const damagedRecords: string[] = [];
   const listed = catalog.list(options.scope, ({ uri }) => damagedRecords.push(uri));
-  const each = pMapIterable(byTable(listed), checkTable, { concurrency: CALLS_AT_ONCE * 4 });
-  for await (const checked of each) {
-    tables++;
-    backups += checked.length;
-    for (const { inspection } of checked) counts[inspection.outcome]++;
-    findings.push(...findingsOf(checked));
-    const whole = checked.filter(({ inspection }) => isWhole(inspection)).map(({ backup }) => backup);
-    if (whole.length > 0) options.onWhole?.(whole);
+  for await (const batch of pMapIterable(inBatches(byTable(listed)), checkTables, { concurrency: BATCHES_AT_ONCE })) {
+    for (const checked of batch) {
+      tables++;
+      backups += checked.length;
+      for (const { inspection } of checked) counts[inspection.outcome]++;
+      findings.push(...findingsOf(checked));
+      const whole = checked.filter(({ inspection }) => isWhole(inspection) || inspection.isIntact);
+      if (whole.length > 0) options.onWhole?.(whole.map(({ backup }) => backup));
+    }
     options.onProgress?.(backups);
   }
   const uncatalogued = options.scope || options.newest ? [] : await findUncatalogued(context, known);
@@ -113,6 +134,18 @@ export async function verifyBackups(context: AuditContext, options: VerifyOption
   const ok =
     counts.whole + counts.strayFiles > 0 && damagedRecords.length === 0 && !findings.some(({ isProblem }) => isProblem);
   return { at, ok, tables, counts, findings, damagedRecords, uncatalogued };
+}
+
+async function* inBatches(tables: AsyncIterable<BackupSummary[]>): AsyncGenerator<BackupSummary[][]> {
+  let [batch, size]: [BackupSummary[][], number] = [[], 0];
+  for await (const backups of tables) {
+    batch.push(backups);
+    size += backups.length;
+    if (size < BATCH_SIZE) continue;
+    yield batch;
+    [batch, size] = [[], 0];
+  }
+  if (batch.length > 0) yield batch;
 }
 
 /** @returns false when the backup has been pruned meanwhile. */
@@ -125,7 +158,9 @@ async function updateRecord(
   const isNews = isWhole(found) ? backup.lost || toSeal : isGone(found) && !backup.lost;
   if (!isNews) return true;
   const change = (record: BackupRecord): BackupChange =>
-    isGone(found) ? { lost: record.lost ?? { at: isoTime(now()), cause: reason } } : { seal: toSeal, lost: undefined };
+    isGone(found) || record.lost?.isUnrestorable
+      ? { lost: record.lost ?? { at: isoTime(now()), cause: reason } }
+      : { seal: toSeal, lost: undefined };
   const record = await catalog.update(backup, change);
   return record !== undefined && !record.lost?.isPruned;
 }
@@ -153,6 +188,7 @@ function findingsOf(checked: Checked[]): Finding[] {
         reason,
         isProblem: outcome === "lost" ? !lost || !isSucceeded : outcome === "unchecked" || outcome === "strayFiles",
         isDueAgain,
+        lostAt: lost?.at,
       },
     ];
   });

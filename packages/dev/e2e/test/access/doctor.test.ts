@@ -152,6 +152,7 @@ it("finds missing grants, unless they are inherited or no policy needs them", as
   revoke("projects/vault", "bqbmExportWriter");
   revoke("folders/20", "metadataViewer");
   bind("organizations/1", "roles/bigquery.metadataViewer", member("dispatcher"));
+  bind("organizations/1", "roles/bigquery.metadataViewer", member("bqbm-upkeep"));
   bind("organizations/1", "roles/bigquery.metadataViewer", member("configurator"));
   expect(await findings()).toEqual([]);
 
@@ -162,7 +163,10 @@ it("finds missing grants, unless they are inherited or no policy needs them", as
   expect(await findings()).toMatchObject([
     { severity: "fault", fix: expect.stringContaining("gcloud resource-manager folders add-iam-policy-binding 10 ") },
     { message: "snapshoter_bq lacks bqbmSnapshotSource.", fix: script },
-    { message: "dispatcher lacks roles/storage.objectViewer.", fix: expect.stringContaining("terraform") },
+    {
+      message: expect.stringMatching(/^dispatcher lacks roles.storage.objectViewer\. upkeep lacks/),
+      fix: expect.stringContaining("terraform"),
+    },
   ]);
 });
 
@@ -247,4 +251,24 @@ it("checks the destinations of patterns and of each location, and what an overri
     "fault destinationMissing vault.orders_us",
     "fault destinationMissing vault.snapshots_us",
   ]);
+});
+
+it("says when nobody will be told, and when upkeep has failed, stopped or lacks a grant", async () => {
+  const { emulator, config, findings, revoke } = await prepared({ variables: { notification_channels: [] } });
+  const finished = (finishedAt, ok) => {
+    const last = { startedAt: finishedAt, finishedAt, ok, summary: "", problems: ok ? [] : ["prune: refused"] };
+    emulator.storage.writeObject(
+      config.buckets.catalog,
+      "upkeep/marker.json",
+      JSON.stringify({ formatVersion: 1, rounds: 1, last }),
+    );
+  };
+  finished(new Date().toISOString(), false);
+  expect(brief(await findings())).toEqual([
+    "warning nobodyIsTold notification_channels",
+    "warning upkeepFailed upkeep",
+  ]);
+  finished("2020-01-01T00:00:00.000Z", true);
+  revoke("projects/vault", "bqbmBackupPruner");
+  expect(await findings()).toMatchObject([{ message: "upkeep lacks bqbmBackupPruner." }, {}, { reason: "upkeepLate" }]);
 });

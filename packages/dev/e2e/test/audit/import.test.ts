@@ -149,24 +149,27 @@ test("of our exports, a damaged one, a failed job's files and one under way are 
 
   const { records, leftOut } = await importAll(deployment);
   expect(records.map(({ place }) => place.method)).toEqual(["snapshot"]);
-  const reasons = leftOut.map(({ reason }) => /written again|no manifest|under way/.exec(reason)?.[0]);
-  expect(reasons.sort()).toEqual(["no manifest", "under way", "under way", "written again"]);
+  const reasons = leftOut.map(({ reason }) => /another size|no manifest|under way/.exec(reason)?.[0]);
+  expect(reasons.sort()).toEqual(["another size", "no manifest", "under way", "under way"]);
 });
 
-test("a copy of the bucket is imported where it lies, with its doubt on record", async () => {
+test.each([
+  ["as whole, by its seal", (text) => text, []],
+  ["with its doubt on record, if it has no seal", (text) => text.replace(/,"seal":"\w+"/, ""), ["completeness"]],
+])("a copy of the bucket is imported where it lies, %s", async (_, editManifest, unknown) => {
   const deployment = await deployWithOrders({ policy: EXPORT_POLICY });
   const { storage, clock } = deployment.emulator;
   await deployment.run();
   clock.advance(1000);
   storage.createBucket("vault-copy");
   for (const { name, data } of storage.listObjects(EXPORT_BUCKET, ""))
-    storage.writeObject("vault-copy", `2027/${name}`, data);
+    storage.writeObject("vault-copy", `2027/${name}`, name.endsWith(".json") ? editManifest(String(data)) : data);
   emptyBucket(deployment, EXPORT_BUCKET);
   forget(deployment);
   expect((await importAll(deployment, { places: ["gs://vault-copy/*"] })).records).toMatchObject([
     {
       place: { folder: expect.stringMatching(/^gs:..vault-copy.2027.bq.shop/) },
-      imported: { unknown: ["completeness"] },
+      imported: { unknown },
     },
   ]);
   expect((await verifyBackups(contextOf(deployment))).counts.whole).toBe(1);

@@ -61,7 +61,7 @@ it("keeps a log for a month, which names failures and gives the run's report aga
   expect(entries).toMatchObject([
     { severity: "ERROR", fields: { global_run_id: failed.runId, message: failed.failures[0].cause } },
   ]);
-  expect(await followRun(session, { runId: failed.runId }, { silenceMs: 0 })).toEqual(failed);
+  expect(await followRun(session, { runId: failed.runId }, { silenceMs: 0 })).toEqual({ ...failed, upkeep: undefined });
   expect(await listRuns(session, 5)).toEqual([mended.runId, failed.runId]);
   emulator.clock.advance(31 * DAY_MS);
   const { runId } = await run();
