@@ -33,7 +33,19 @@ test.each([
   ["2024-02-29", "DATE"],
   ["23:59:59.123456", "TIME"],
   ["2024-02-29T01:02:03Z 2024-02-29T01:02:03.5+02:00", "TIMESTAMP"],
-  ...["1 01234", "+4912", "1 12E3", "1.", "00.5", "89441000301234567891", "1.0e999", "1 true", "2023-02-29", "25:00:00"]
+  ...[
+    "1 01234",
+    "1.9 1.10",
+    "+4912",
+    "1 12E3",
+    "1.",
+    "00.5",
+    "89441000301234567891",
+    "1.0e999",
+    "1 true",
+    "2023-02-29",
+    "25:00:00",
+  ]
     .concat([
       "2024-02-29T01:02:03.123456789",
       "2024-02-29T01:02:03 2024-02-29T01:02:03Z",
@@ -106,6 +118,8 @@ test.each(
     ["id,a,a\n1,2,3\n", undefined, /names "a" twice/],
     ['id\tsize\n1\t"\n2\tM\n3\t"\n4\tL\n', undefined, /Lines 2 to 4 may be 3 rows/],
     ['id,size\n1,"big\n2,5"\n', "id:INTEGER,size:STRING", /Lines 2 to 3 may be 2 rows/],
+    ['id,size\n1,"\nx,M\n3,"\n', undefined, /Lines 2 to 4 may be 3 rows/],
+    [`${"a,".repeat(100_000)}\n`, undefined, /over 10000 cells/],
     ['id,a\n1,"Big" deal\n', undefined, /not CSV.*line 2/],
     ['id,a\n1,"C:\\dir \\"x\\""\n', undefined, /not CSV.*line 2/],
     ["id,a\n1,x\n2,x,y\n", undefined, /Line 3 .* has 3 cells, not 2/],

@@ -7,7 +7,7 @@ import { findHeader, isTotal, isUnits, quoted, type Row, skippedHeader } from ".
 import { columnNames, namedColumns, requireDistinct } from "./headings.ts";
 import type { JobOptions } from "./options.ts";
 import { MAX_ROW_BYTES, type Reading, type ReadRequest, SAMPLE_BYTES, type Source } from "./text.ts";
-import { holdsText, requireUnrounded } from "./types.ts";
+import { holdsText, MAX_COLUMNS, requireUnrounded } from "./types.ts";
 
 const HEAD_ROWS = 500;
 const LINE_END = /\r\n?|\n/;
@@ -96,6 +96,7 @@ async function readAs(dialect: Dialect, request: ReadRequest): Promise<Reading> 
   const head: Row[] = [];
   const stated = options.get("skipLeadingRows");
   for await (const row of rowsOf(source, { dialect, skip: 0, width: 0, hasSpare: false })) {
+    if (row.cells.length > MAX_COLUMNS) throw new InputError(`Line ${row.line} has over ${MAX_COLUMNS} cells.`);
     if (!isSpaces(row)) head.push(trimmed(row));
     if (row.line > (stated ?? 0) + 2 && (head.length > HEAD_ROWS || row.size > SAMPLE_BYTES)) break;
   }
@@ -192,15 +193,16 @@ async function lastRowOf(source: Source, { delimiter }: Dialect): Promise<Row> {
 
 /** Two stray quotes, such as ditto or inch marks, would join the rows between them into one cell. */
 function requireOneRow({ cells, line, lastLine }: Row, delimiter: string): void {
-  const outline = (text: string): string =>
-    text
-      .split(delimiter)
-      .map((cell, at) => (at === brokenAt ? Number(cell[0] === " ") : /^[-\d]/.test(cell) || cell[0] === " "))
-      .join();
+  const lines = cells
+    .join(delimiter)
+    .split(LINE_END)
+    .filter(Boolean)
+    .map((text) => text.split(delimiter));
+  if (cells.length === 1 || lines.length < 2 || lines.some(({ length }) => length !== cells.length)) return;
+  // An address of two lines splits like that by chance, but its lines are then unlike each other.
   const brokenAt = cells.findIndex((cell) => LINE_END.test(cell));
-  const lines = cells.join(delimiter).split(LINE_END);
-  if (cells.length === 1 || lines.some((text) => text.split(delimiter).length !== cells.length)) return;
-  if (new Set(lines.map(outline)).size > 1) return;
+  const outlines = lines.map((parts) => `${parts.map((cell, at) => (at === brokenAt ? /^ / : /^[- \d]/).test(cell))}`);
+  if (lines.length === 2 && delimiter !== "\t" && outlines[0] !== outlines[1]) return;
   throw new InputError(
     `Lines ${line} to ${lastLine} may be ${lines.length} rows, or one with line breaks in quotes. ${NO_QUOTES} ` +
       'If they enclose values, set it to ".',

@@ -92,7 +92,10 @@ export function findHeader(rows: Row[], known: Column[] | undefined): Row | unde
 export function skippedHeader(skipped: Row[], known: Column[] | undefined): Row | undefined {
   const score = (row: Row): number =>
     new Set((known ? namedColumns(row.cells, known) : row.cells).filter(Boolean)).size;
-  return skipped.toSorted((a, b) => score(a) - score(b)).findLast((row) => score(row) > 0);
+  return skipped
+    .slice(-MAX_TITLE_ROWS)
+    .toSorted((a, b) => score(a) - score(b))
+    .findLast((row) => score(row) > 0);
 }
 
 /** Units or a second line of headings: words, and no value, in the columns that hold values further down. */

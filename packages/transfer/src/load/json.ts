@@ -3,7 +3,7 @@ import { type Column, InputError, messageOf } from "@bqbm/core";
 import { LosslessNumber, parse, stringify } from "lossless-json";
 import { MARK, PARTITION_TIME, parseHeader } from "../files/copy.ts";
 import { MAX_ROW_BYTES, type Reading, type ReadRequest, SAMPLE_BYTES, type Source } from "./text.ts";
-import { requireUnrounded } from "./types.ts";
+import { findColumn, requireUnrounded } from "./types.ts";
 
 /** A list is parsed in memory. */
 const MAX_LIST_BYTES = 16 * 1024 * 1024;
@@ -15,9 +15,6 @@ type Entry = { members?: Members; text: string; line: number; fault?: string; is
 
 const isObject = (value: unknown): value is Members =>
   value instanceof Object && !Array.isArray(value) && !(value instanceof LosslessNumber);
-const find = (columns: Column[], name: string): Column | undefined =>
-  columns.find((column) => column.name === name) ??
-  columns.find((column) => column.name.toLowerCase() === name.toLowerCase());
 
 function entryOf(text: string, line: number): Entry {
   try {
@@ -51,7 +48,7 @@ async function* entriesOf(source: Source): AsyncGenerator<Entry> {
 /** Replaces each scalar, and each value of a JSON column, that a known column takes. */
 function visit(members: Members, columns: Column[], change: (value: unknown, column: Column) => unknown): Members {
   for (const [name, member] of Object.entries(members)) {
-    const column = find(columns, name);
+    const column = findColumn(columns, name);
     if (!column) continue;
     const one = (value: unknown): unknown =>
       column.fields && isObject(value) ? visit(value, column.fields, change) : change(value, column);
@@ -63,9 +60,11 @@ function visit(members: Members, columns: Column[], change: (value: unknown, col
 /** The known columns, and those that only the file has. */
 function widened(known: Column[], found: Column[]): Column[] {
   const kept = known.map((column) =>
-    column.fields ? { ...column, fields: widened(column.fields, find(found, column.name)?.fields ?? []) } : column,
+    column.fields
+      ? { ...column, fields: widened(column.fields, findColumn(found, column.name)?.fields ?? []) }
+      : column,
   );
-  return [...kept, ...found.filter(({ name }) => !find(known, name))];
+  return [...kept, ...found.filter(({ name }) => !findColumn(known, name))];
 }
 
 export async function readJson({ source, options, known, shape, readsWhole }: ReadRequest): Promise<Reading> {
@@ -108,7 +107,7 @@ export async function readJson({ source, options, known, shape, readsWhole }: Re
     const found = shape.columns();
     if (!known) return widened(downloaded, found);
     // BigQuery gives a column its default only if the job does not name it.
-    const named = known.filter((column) => !column.defaultValueExpression || find(found, column.name));
+    const named = known.filter((column) => !column.defaultValueExpression || findColumn(found, column.name));
     return adds ? widened(named, found) : named;
   };
   return { columns, notes, isSampled, isGzip: source.isGzip, untidy, tidy: (bytes) => tidyJson(bytes, downloaded) };

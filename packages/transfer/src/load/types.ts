@@ -6,7 +6,7 @@ import { LosslessNumber } from "lossless-json";
 const TYPES = "BOOLEAN INTEGER FLOAT NUMERIC BIGNUMERIC DATE TIME TIMESTAMP TIMESTAMP STRING RECORD".split(" ");
 const [BOOLEAN, INTEGER, FLOAT, NUMERIC, BIGNUMERIC, DATE] = [1, 2, 4, 8, 16, 32];
 const [TIME, LOCAL, ZONED, STRING, RECORD, ANY] = [64, 128, 256, 512, 1024, 2047];
-const MAX_COLUMNS = 10_000;
+export const MAX_COLUMNS = 10_000;
 /** Not `+49`, `007`, `1.` or `12E3`, and no whole number of over 18 digits: those are codes. */
 const NUMBER = /^-?(0|[1-9]\d{0,17}|(0|[1-9]\d*)?\.\d+(e[+-]?\d+)?|\de[+-]\d+)$/i;
 const CLOCK = /^([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{1,6})?$/;
@@ -19,6 +19,8 @@ export class Shape {
   isList?: boolean;
   /** The value that made a STRING of what looked like numbers or dates. */
   misfit?: string;
+  private fewestDecimals = Infinity;
+  private padded = { decimals: 0, cell: "" };
   readonly fields = new Map<string, Shape>();
 
   field(name: string): Shape {
@@ -26,7 +28,13 @@ export class Shape {
   }
 
   addCell(cell: string): void {
-    if (this.types !== STRING) this.narrow(typesOfCell(cell), cell);
+    if (this.types === STRING) return;
+    this.narrow(typesOfCell(cell), cell);
+    const decimals = /^-?\d+\.(\d+)$/.exec(cell)?.[1]?.length ?? Infinity;
+    if (decimals < Infinity && cell.endsWith("0") && decimals > this.padded.decimals) this.padded = { decimals, cell };
+    this.fewestDecimals = Math.min(this.fewestDecimals, decimals);
+    // 12.50 beside 7.25 is only padded, but the zero of 1.10 beside 1.9 means something.
+    if (this.padded.decimals > this.fewestDecimals) this.narrow(STRING, this.padded.cell);
   }
 
   private narrow(types: number, text: string): void {
@@ -100,16 +108,21 @@ function typesOfNumber(text: string): number {
   );
 }
 
+/** How many decimals a column keeps. */
+export const scaleOf = ({ type, scale, precision }: Column): number =>
+  Number(scale ?? (precision ? 0 : ({ NUMERIC: 9, BIGNUMERIC: 38 }[type] ?? Infinity)));
+
+export const findColumn = (columns: Column[], name: string): Column | undefined =>
+  columns.find((column) => column.name === name) ??
+  columns.find((column) => column.name.toLowerCase() === name.toLowerCase());
+
 /** BigQuery rounds without a word. A FLOAT column is taken to accept that, but only after the point. */
 export function requireUnrounded(column: Column, text: string, line: number): void {
   const type = apiType(column);
   if (!/FLOAT|NUMERIC/.test(type) || text.length > 100 || !Number(text)) return;
   const [digits, places] = digitsOf(text);
-  const scale = Number(column.scale ?? (column.precision ? 0 : type === "NUMERIC" ? 9 : 38));
-  if (
-    type === "FLOAT" ? places < 16 || /e/i.test(text) || typesOfNumber(text) & FLOAT : digits.length - places <= scale
-  )
-    return;
+  const isLongId = type === "FLOAT" && places > 15 && !/e/i.test(text) && !(typesOfNumber(text) & FLOAT);
+  if (!isLongId && digits.length - places <= scaleOf(column)) return;
   throw new InputError(
     `Line ${line} has ${show(text)}, which the ${type} column ${column.name} would round. ` +
       "Round it in the file or widen the column. To have it rounded, set configuration.load.schema.fields.",

@@ -119,6 +119,11 @@ test.each(["PARQUET", "AVRO"])("%s keeps its decimals, fills a REQUIRED column a
   await bucket.load();
   expect(bucket.rows("Staging.t")).toEqual(rows);
 
+  const narrow = await dropBucket();
+  create(narrow, "Staging.t", [ID, { ...ITEM, type: "NUMERIC" }]);
+  await dropExport(narrow, format, fields, rows);
+  expect(await narrow.load()).toMatchObject([{ reason: expect.stringContaining("would round") }]);
+
   const strict = await dropBucket();
   create(strict, "Staging.t", [ID, { ...ITEM, type: "BIGNUMERIC" }]);
   const before = strict.fields("Staging.t");
