@@ -2,7 +2,7 @@
 set -euo pipefail
 
 USAGE="JOB_PROJECT PROJECT.DATASET...
-Lets the autoloader run load jobs in JOB_PROJECT, and write to these datasets only.
+Lets the autoloader run load jobs in JOB_PROJECT, and read, write and snapshot tables in these datasets only.
 Reads PROJECT_ID, the host project."
 # shellcheck source=scripts/lib/grants.sh
 source "$(dirname "${BASH_SOURCE[0]}")/lib/grants.sh"

@@ -25,7 +25,7 @@ export function autoloader(environment: Record<string, string | undefined>): Ser
 }
 
 function createHandler(
-  { config, cloud, patienceMs, stopping }: ServiceContext,
+  { config, cloud, now, patienceMs, stopping }: ServiceContext,
   environment: Record<string, string | undefined>,
 ): Handler {
   if (!config.autoload) throw new InputError("No bucket is named. Set the variable autoload_bucket.");
@@ -44,7 +44,7 @@ function createHandler(
     const patience = new AbortController();
     const timer = setTimeout(() => patience.abort(), patienceMs);
     const signal = AbortSignal.any([stopping, patience.signal]);
-    const context = { cloud, settings, signal, mappings: () => mappings.current(), maxReadBytes: MAX_READ_BYTES };
+    const context = { cloud, now, settings, signal, mappings: () => mappings.current(), maxReadBytes: MAX_READ_BYTES };
     const result = await loadFile(context, file)
       .finally(() => clearTimeout(timer))
       .catch((error: unknown) => {

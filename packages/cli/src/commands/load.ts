@@ -1,12 +1,4 @@
-import {
-  type AutoloadSettings,
-  autoloadSettings,
-  formatGcsUri,
-  InputError,
-  isoTime,
-  parseGcsUri,
-  shellWord,
-} from "@bqbm/core";
+import { type AutoloadSettings, autoloadSettings, formatGcsUri, InputError, parseGcsUri } from "@bqbm/core";
 import { type Cloud, unlessStatus } from "@bqbm/gcp";
 import { tableLines } from "@bqbm/operations/reports/table";
 import { counted } from "@bqbm/operations/reports/wording";
@@ -42,7 +34,7 @@ interface LoadOptions extends AskOptions {
 export async function load(uri: string, options: LoadOptions): Promise<ExitCode> {
   const address = parseGcsUri(uri.trim());
   const overrides = readOverrides(options.set ?? []);
-  return withCloud({ ...options, project: options.project ?? hostFallback() }, async ({ cloud }) => {
+  return withCloud({ ...options, project: options.project ?? hostFallback() }, async ({ cloud, now }) => {
     const [settings, mappings, files] = await Promise.all([
       readSettings(cloud, address.bucket, options),
       new Mappings(cloud.storage, address.bucket).current(),
@@ -51,7 +43,7 @@ export async function load(uri: string, options: LoadOptions): Promise<ExitCode>
     if (files.length === 0) {
       throw new InputError(`There is no file to load at ${formatGcsUri(address)}. Loaded files move to archive/.`);
     }
-    const context = { cloud, settings, overrides, mappings: async () => mappings, memory: new Memory() };
+    const context = { cloud, now, settings, overrides, mappings: async () => mappings, memory: new Memory() };
     const previews = await counting("Planning", files.length, (onEach) => previewFiles(context, files, onEach));
     const dryRun = options.dryRun || settings.environment.DRY_RUN === "True";
     const plan = planLines(previews, dryRun && files.length <= JOBS_SHOWN);
@@ -136,14 +128,9 @@ function planLines(previews: Preview[], showsJobs: boolean): string[] {
 }
 
 function report(results: BatchResult[], previews: Preview[]): void {
-  const replaced = new Map<string, number>();
   const waiting = new Map<string, number>();
-  for (const [
-    index,
-    { file, outcome, table = "", rows, movedTo, reason = "", notes = [], replacedAt },
-  ] of results.entries()) {
+  for (const [index, { file, outcome, table = "", rows, movedTo, reason = "", notes = [] }] of results.entries()) {
     const { plan } = previews[index] ?? {};
-    if (replacedAt && !plan?.isNewTable && !replaced.has(table)) replaced.set(table, replacedAt);
     if (outcome === "waiting") waiting.set(reason, (waiting.get(reason) ?? 0) + 1);
     else if (outcome === "loaded") {
       const news = notes.filter((note) => !plan?.notes.includes(note));
@@ -156,10 +143,7 @@ function report(results: BatchResult[], previews: Preview[]): void {
   for (const [reason, count] of waiting) {
     printNotice(`${counted(count, "file")} left in place. ${reason} Run the same command again to go on.`);
   }
-  for (const [table, at] of replaced) {
-    const name = shellWord(table.replace(/\$.*/, ""));
-    print(
-      `To get the replaced rows back: bqbm restore ${name} --from time-travel --as-of ${isoTime(at - 1)} --overwrite`,
-    );
+  for (const undo of new Set(results.flatMap((result) => result.undo ?? []))) {
+    print(`To get the replaced rows back: ${undo}`);
   }
 }

@@ -71,7 +71,8 @@ export async function findFiles(cloud: Cloud, address: GcsPath): Promise<FileRef
   const claims = { bucket, path: `${FOLDERS.work}files/` };
   for await (const { name } of eachItem((pageToken) => cloud.storage.list(claims, { pageToken }))) {
     const claim = name.endsWith(".claim") && !listed.has(name) ? await readClaim(cloud, { bucket, path: name }) : null;
-    if (claim?.name.startsWith(path)) files.unshift({ bucket, name: claim.name, generation: claim.generation });
+    if (claim && (exact ? claim.name === path : claim.name.startsWith(path)))
+      files.unshift({ bucket, name: claim.name, generation: claim.generation });
   }
   return files;
 }

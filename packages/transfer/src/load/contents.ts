@@ -43,7 +43,7 @@ export interface Contents {
 export const hasBytes = ({ facts }: Dropped): boolean => facts.size !== "0";
 
 /** Naming a column's policy tag in a job takes the right to set it, and naming its data policy is refused. */
-function typeOnly({ name, type, mode, fields, maxLength, precision, scale, rangeElementType }: Column): Column {
+export function typeOnly({ name, type, mode, fields, maxLength, precision, scale, rangeElementType }: Column): Column {
   const limits = { maxLength, precision, scale, rangeElementType };
   return withoutUndefined({ name, type, mode, ...limits, fields: fields?.map(typeOnly) }) as Column;
 }

@@ -7,10 +7,11 @@ import { adoptJob, type Claim, claimFile, readClaim, SAMPLED, startJob } from ".
 import { type Dropped, type FileRef, findDropped, isLoadable, loadIdOf, pathOf, placesOf } from "./places.ts";
 import { type LoadPlan, type PlanContext, planLoad } from "./plan.ts";
 import { takeTurn } from "./turns.ts";
+import { saveReplaced, saveTable, type UndoContext } from "./undo.ts";
 
 export const FILES_AT_ONCE = 16;
 
-export interface LoadContext extends PlanContext {
+export interface LoadContext extends PlanContext, UndoContext {
   /** Asked before a job starts. */
   isApproved?(plan: LoadPlan): boolean;
 }
@@ -31,6 +32,8 @@ export interface LoadResult {
   notes?: string[];
   /** When the job that replaced the table's rows was created. */
   replacedAt?: number;
+  /** The command that brings those rows back. */
+  undo?: string;
   configuration?: object;
   /** The other files of its set, which ended as it did. `rows` counts theirs too. */
   others?: FileRef[];
@@ -142,6 +145,7 @@ class FileLoad {
     });
     const load = { ...configuration.load, sourceUris, ...(appends && { writeDisposition: "WRITE_APPEND" }) };
     const labels = { ...configuration.labels, ...(isSampled && SAMPLED), ...(others[0] && { bqbm_set: "true" }) };
+    if (plan.replacesRows && !appends) await saveTable(context, file, plan.table, claim.project);
     try {
       const job = await startJob(context, file, claim, earlier?.round ?? 0, { ...configuration, load, labels });
       return await this.archive(pinned, job, notes);
@@ -161,8 +165,10 @@ class FileLoad {
     const { archive } = this.places;
     // Another worker may have started the job first, of this file alone.
     if (!job.configuration?.labels?.bqbm_set) this.others = [];
-    await this.move(dropped, "archive");
     const { destinationTable, writeDisposition = "" } = job.configuration?.load ?? {};
+    const replaces = writeDisposition.startsWith("WRITE_TRUNCATE");
+    const undo = replaces ? await saveReplaced(this.context, this.file, job) : undefined;
+    await this.move(dropped, "archive");
     const { projectId, datasetId, tableId } = destinationTable ?? {};
     const { outputRows, badRecords = "0" } = job.statistics?.load ?? {};
     const { projectId: project, location, jobId: id } = job.jobReference ?? {};
@@ -175,7 +181,7 @@ class FileLoad {
       movedTo: formatGcsUri(archive),
       others: this.others,
       notes: badRecords === "0" ? notes : [...notes, `Bad rows left out, as maxBadRecords allows: ${badRecords}.`],
-      ...(writeDisposition.startsWith("WRITE_TRUNCATE") && { replacedAt: Number(job.statistics?.creationTime) }),
+      ...(replaces && { replacedAt: Number(job.statistics?.creationTime), undo }),
     };
   }
 

@@ -1,10 +1,13 @@
 // BigQuery's WRITE_TRUNCATE replaces a table's schema and keys with its rows. Ours replaces the rows alone.
 import { allColumns, apiType, type Column, InputError, type TableDefinition, withColumnOptions } from "@bqbm/core";
 import type { JobConfiguration } from "@bqbm/gcp";
+import { typeOnly } from "./contents.ts";
 import type { JobOptions } from "./options.ts";
 
 const outline = (columns: Column[]): string =>
-  `${allColumns(columns).map(({ path, column }) => [path.toLowerCase(), apiType(column), column.mode === "REPEATED"])}`;
+  `${allColumns(columns)
+    .map(({ path, column }) => [path.toLowerCase(), apiType(column), column.mode === "REPEATED"])
+    .sort()}`;
 
 /**
  * What to change in a job, so that an existing table loses nothing but its rows.
@@ -26,7 +29,12 @@ export function keepDefinition(
   }
   // Replacing one partition leaves the schema alone.
   if (name.includes("$")) return {};
-  if (!stated || outline(stated) === outline(schema.fields)) return { writeDisposition: "WRITE_TRUNCATE_DATA" };
+  if (!stated) return { writeDisposition: "WRITE_TRUNCATE_DATA" };
+  const wanted = (loaded ?? stated).map((column) => ({ ...column, type: apiType(column) }));
+  const fields = withColumnOptions(wanted, schema.fields);
+  if (outline(stated) === outline(schema.fields)) {
+    return { writeDisposition: "WRITE_TRUNCATE_DATA", schema: { fields: fields.map(typeOnly) } };
+  }
   const guarded = allColumns(schema.fields).find(({ column }) =>
     /"(names|name|dataGovernanceTags)":/.test(
       JSON.stringify([column.policyTags, column.dataPolicies, column.dataGovernanceTagsInfo]),
@@ -36,6 +44,5 @@ export function keepDefinition(
     const what = guarded ? `policy tag or masking of ${name}.${guarded.path}` : `keys of ${name}`;
     throw new InputError(`Replacing the schema would remove the ${what}. Alter the table first, or use another.`);
   }
-  const fields = withColumnOptions(loaded ?? stated, schema.fields);
   return { schema: { fields: fields.map((column, at) => ({ ...column, ...loaded?.[at], fields: column.fields })) } };
 }

@@ -52,7 +52,13 @@ export async function dropBucket(variables = {}) {
     async load(path = "", environment = {}) {
       const cloud = new Cloud({ project: HOST, caller: "test", emulator: emulator.address, timing: { pauseMs: 1 } });
       const settings = autoloadSettings(HOST, {}, environment);
-      const context = { cloud, settings, mappings: async () => [], memory: new Memory() };
+      const context = {
+        cloud,
+        now: () => emulator.clock.now(),
+        settings,
+        mappings: async () => [],
+        memory: new Memory(),
+      };
       const files = await findFiles(cloud, { bucket: BUCKET, path });
       return loadFiles(context, await previewFiles(context, files, () => {}), () => {});
     },

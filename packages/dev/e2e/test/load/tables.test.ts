@@ -65,20 +65,53 @@ test.each(["id\nx,y\n", "id\n1.5\n"])("one bad file (%j) keeps its whole set out
 
 test("wherever a set's load stops, the next one ends it and leaves nothing behind", { timeout: 120_000 }, async () => {
   const bucket = await dropBucket();
+  create(bucket, "Staging.t", [ID], [{ id: 9 }] as never);
   for (let [stopAt, wasStopped] = [0, true]; wasStopped; stopAt++) {
     const own = [1, 2].map((number) => `${stopAt + 1}${number}`);
     for (const [number, id] of own.entries()) bucket.drop(shard(number), `id\n${id}\n`);
+    const replaced = ids(bucket);
     let writes = 0;
     const resume = bucket.emulator.faults.add(({ method }) =>
       (/\.(get|list)$/.test(method) ? writes : ++writes) > stopAt
         ? { fail: { status: 401, reason: "authError" } }
         : undefined,
     );
-    wasStopped = outcomes(await bucket.load("", TRUNCATE)).includes("waiting");
+    const first = await bucket.load("", TRUNCATE);
+    wasStopped = outcomes(first).includes("waiting");
     resume();
-    await bucket.load("", TRUNCATE);
+    const { undo } = [...first, ...(await bucket.load("", TRUNCATE))].find((result) => result.undo) ?? {};
+    if (undo) expect(savedIds(bucket, undo)).toEqual(replaced);
     expect([ids(bucket), bucket.names("t"), bucket.names("_loading/files")], `write ${stopAt}`).toEqual([own, [], []]);
   }
+});
+
+/** The ids in the snapshot that an undo command names. */
+function savedIds(bucket, undo) {
+  const snapshot = /--backup '?([^' ]+)/.exec(undo)?.[1];
+  return bucket.emulator.bigquery
+    .readRows(snapshot)
+    .map(({ id }) => id)
+    .sort();
+}
+
+test.each([
+  ["appendRows", false],
+  ["appendRows", true],
+  ["streamRows", true],
+])("a row that comes by %s just before the job is in the undo (stopped after the job: %s)", async (write, stops) => {
+  const bucket = await dropBucket();
+  const { bigquery, faults } = bucket.emulator;
+  const add = (id) => bigquery[write](`${HOST}.Staging.t`, [{ id }]);
+  create(bucket, "Staging.t", [ID]);
+  add(7);
+  bucket.drop("t.csv", "id\n1\n");
+  const hasLoaded = () => bigquery.listJobs().some(({ kind }) => kind === "load");
+  bigquery.jobRules.add(({ kind }) => (kind === "load" ? void add(8) : undefined));
+  const resume = faults.add(() => (stops && hasLoaded() ? { fail: { status: 401, reason: "authError" } } : undefined));
+  const first = await bucket.load("", TRUNCATE);
+  resume();
+  const [result] = stops ? await bucket.load("", TRUNCATE) : first;
+  expect([result?.outcome, savedIds(bucket, result?.undo)]).toEqual(["loaded", ["7", "8"]]);
 });
 
 test("the autoloader joins the shards of one export, and the next export replaces them", async () => {
@@ -95,6 +128,39 @@ test("the autoloader joins the shards of one export, and the next export replace
   bucket.drop(shard(2), "id\n6\n");
   await bucket.settle();
   expect([ids(bucket), bucket.reasons()]).toEqual([["4", "5"], [expect.stringContaining("may belong with")]]);
+});
+
+test("only a stated schema with other columns replaces the table's, and descriptions stay", async () => {
+  const bucket = await dropBucket();
+  create(bucket, "Staging.t", [ID, ITEM]);
+  const stating = (...fields) => ({ "bigquery.configuration.load.schema.fields": JSON.stringify(fields) });
+  const id = { name: "id", type: "INT64" };
+  bucket.drop("t.csv", "item,id\na,1\n", stating(id, { name: "item", type: "STRING" }));
+  await bucket.load("", TRUNCATE);
+  expect([bucket.rows("Staging.t"), bucket.fields("Staging.t")]).toMatchObject([[{ id: "1" }], [ID, ITEM]]);
+  bucket.drop("t.csv", "id\n2\n", stating(id));
+  await bucket.load("", TRUNCATE);
+  expect([bucket.rows("Staging.t"), bucket.fields("Staging.t")]).toMatchObject([[{ id: "2" }], [ID]]);
+});
+
+test("replacing one partition leaves the others, and its undo names it", async () => {
+  const bucket = await dropBucket();
+  const rows = [
+    { id: 1, day: "2024-01-01" },
+    { id: 2, day: "2024-01-02" },
+  ];
+  create(bucket, "Staging.t", [ID, { name: "day", type: "DATE" }], rows as never, {
+    timePartitioning: { type: "DAY", field: "day" },
+  });
+  bucket.drop("t.csv", "id,day\n3,2024-01-02\n", {
+    "bigquery.configuration.load.destinationTable.tableId": "t$20240102",
+  });
+  const [result] = await bucket.load("", TRUNCATE);
+  expect([ids(bucket), savedIds(bucket, result?.undo)]).toEqual([
+    ["1", "3"],
+    ["1", "2"],
+  ]);
+  expect(result?.undo).toContain("--partitions 20240102");
 });
 
 test("a new table's types suit every row of every file", async () => {
