@@ -28,9 +28,9 @@ import {
   type DocumentText,
   type DocumentType,
   formatDocument,
-  isNewerFormat,
   metadataOf,
   parseDocument,
+  unlessNewer,
   untilUncontested,
   type Versioned,
 } from "./documents.ts";
@@ -233,19 +233,19 @@ export class Catalog {
   private async summaryOf(object: ListedObject, onUnreadable?: OnUnreadable): Promise<BackupSummary | undefined> {
     const location = { bucket: this.bucket, path: object.name };
     const uri = formatGcsUri(location);
-    let message = `The record ${uri} is damaged. \`bqbm catalog import\` writes it anew; if its backup is gone, delete it.`;
-    try {
-      const listed = parseDocument(SUMMARY, metadataOf(object) ?? "", uri);
-      if (listed) return listed;
+    const leaveOut = (message: string): void =>
+      onUnreadable?.({ uri, message, isOf: (table) => object.name.startsWith(folderOf(this.root, table)) });
+    const readWhole = async (): Promise<BackupSummary | undefined> => {
       const stored = await this.cloud.storage.read(location);
       const record = stored && parseDocument(RECORD, stored.bytes, uri);
-      if (record || !stored || !object.name.endsWith(".json")) return record;
-    } catch (error) {
-      if (!isNewerFormat(error)) throw error;
-      message = error.message;
-    }
-    onUnreadable?.({ uri, message, isOf: (table) => object.name.startsWith(folderOf(this.root, table)) });
-    return undefined;
+      if (stored && !record && object.name.endsWith(".json")) {
+        leaveOut(
+          `The record ${uri} is damaged. \`bqbm catalog import\` writes it anew; if its backup is gone, delete it.`,
+        );
+      }
+      return record;
+    };
+    return unlessNewer(() => parseDocument(SUMMARY, metadataOf(object) ?? "", uri) ?? readWhole(), leaveOut);
   }
 
   private write(record: BackupRecord, generation: string, replaces?: DocumentText): Promise<string | undefined> {

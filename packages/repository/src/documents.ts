@@ -36,8 +36,20 @@ export interface DocumentType<T> {
 
 export type DocumentText = string | Buffer;
 
-export const isNewerFormat = (error: unknown): error is Refusal =>
-  error instanceof Refusal && error.reason === "newerFormat";
+const isNewerFormat = (error: unknown): error is Refusal => error instanceof Refusal && error.reason === "newerFormat";
+
+export type OnNewer = (message: string) => void;
+
+/** Lets a listing go on past a document that a later release wrote, if there is someone to tell. */
+export async function unlessNewer<T>(read: () => T | Promise<T>, onNewer?: OnNewer): Promise<T | undefined> {
+  try {
+    return await read();
+  } catch (error) {
+    if (!onNewer || !isNewerFormat(error)) throw error;
+    onNewer(error.message);
+    return undefined;
+  }
+}
 
 /** @returns undefined for what is not JSON. */
 export function jsonOf(text: DocumentText): unknown {

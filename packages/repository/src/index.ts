@@ -3,9 +3,10 @@ export {
   asMetadata,
   type DocumentType,
   formatDocument,
-  isNewerFormat,
   metadataOf,
+  type OnNewer,
   parseDocument,
+  unlessNewer,
 } from "./documents.ts";
 export type { EffectivePolicy } from "./effective-policy.ts";
 export { IN_ORDER_BYTES } from "./listing.ts";

@@ -14,7 +14,7 @@ import {
 import { ABSENT, allItems, type Cloud, type ListedObject } from "@bqbm/gcp";
 import pMap from "p-map";
 import { z } from "zod";
-import { type DocumentType, parseDocument } from "./documents.ts";
+import { type DocumentType, type OnNewer, parseDocument, unlessNewer } from "./documents.ts";
 
 const ROOT = "runs/";
 const MAX_PART_BYTES = 256 * 1024 * 1024;
@@ -78,7 +78,7 @@ export class RunLogs {
   }
 
   /** The parts that may hold a matching event, newest first. A damaged one is left out. */
-  async *parts({ runId, table, errorsOnly }: PartFilter): AsyncGenerator<RunLogPart> {
+  async *parts({ runId, table, errorsOnly }: PartFilter, onNewer?: OnNewer): AsyncGenerator<RunLogPart> {
     const mayMatch = ({ metadata = {} }: ListedObject): boolean =>
       !(errorsOnly && metadata.hasErrors === "false") &&
       !(table && metadata.datasets?.includes(datasetKey(table)) === false);
@@ -87,7 +87,7 @@ export class RunLogs {
       const stored = await this.cloud.storage.read(location);
       const json =
         stored && (await promisify(gunzip)(stored.bytes, { maxOutputLength: MAX_PART_BYTES }).catch(() => ""));
-      const part = json && parseDocument(PART, json, formatGcsUri(location));
+      const part = json && (await unlessNewer(() => parseDocument(PART, json, formatGcsUri(location)), onNewer));
       if (part) yield part as RunLogPart;
     }
   }

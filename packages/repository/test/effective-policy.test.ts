@@ -23,7 +23,12 @@ test.each([
   ["a forbidden destination", owners(FORBIDDEN), applied("MANUAL", days(2)), ["lastApplied", 2, undefined, true]],
   ["one that was allowed once", owners(FORBIDDEN), applied("MANUAL", FORBIDDEN), ["fallback", 15, undefined, true]],
 ])("the policy of a table with %s", async (_, file, state, expected) => {
-  const facts = { settings: configWith(), table: TABLE, fallback: policyWith(), location: async () => "EU" };
+  const facts = {
+    settings: configWith(),
+    table: TABLE,
+    fallback: { policy: policyWith() },
+    location: async () => "EU",
+  };
   const { origin, policy, replacesPolicyFile, problems } = await effectivePolicy({ ...facts, file, state });
   expect([origin, policy.snapshot.expirationDays, replacesPolicyFile, problems.length > 0]).toEqual(expected);
 });

@@ -26,11 +26,11 @@ const SCATTERED = NAMES.map((_, index) => NAMES[(index * 277) % NAMES.length]);
 
 test.each([
   ["in order", NAMES, 9],
-  ["backwards", NAMES.toReversed(), 80],
-  ["scattered", SCATTERED, 80],
+  ["backwards", NAMES.toReversed(), 20],
+  ["scattered", SCATTERED, 20],
 ])("names that come %s get the right answers from few pages", async (_, names, mostPages) => {
   const { asked, find } = listingOf(50);
-  for (const name of names) expect([truthOf(name), undefined]).toContainEqual(await find(name));
+  for (const name of names) expect(await find(name)).toEqual(truthOf(name));
   expect(asked.pages).toBeLessThanOrEqual(mostPages);
 });
 

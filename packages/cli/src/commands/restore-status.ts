@@ -4,7 +4,7 @@ import { withCatalog } from "@bqbm/operations/session";
 import { listRestores, restoreStatus } from "@bqbm/recovery";
 import type { GlobalOptions } from "../declarations/declare.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
-import { print, printJson } from "../terminal/output.ts";
+import { print, printJson, printNotice } from "../terminal/output.ts";
 import { printTable } from "../terminal/table.ts";
 
 interface StatusOptions extends GlobalOptions {
@@ -21,7 +21,7 @@ export async function restoreStatusCommand(id: string | undefined, options: Stat
 }
 
 async function listLatest(options: StatusOptions): Promise<ExitCode> {
-  const restores = (await withCatalog(options, (session) => listRestores(session)))
+  const restores = (await withCatalog(options, (session) => listRestores(session, printNotice)))
     .filter(({ failed }) => !options.failures || failed > 0)
     .map(({ tables: _, ...summary }) => summary);
   if (options.json) printJson(restores);

@@ -67,7 +67,9 @@ export class Restores {
 
   async recent(): Promise<RestoreSummary[]> {
     const running = this.runningIds();
-    return (await listRestores(this.context)).map((status) => summaryOf(status, running.includes(status.id)));
+    return (await listRestores(this.context, process.emitWarning)).map((status) =>
+      summaryOf(status, running.includes(status.id)),
+    );
   }
 
   async view(id: string): Promise<RestoreView> {

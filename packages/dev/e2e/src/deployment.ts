@@ -112,7 +112,12 @@ export class Deployment {
     readonly config: Config,
     private readonly options: DeploymentOptions,
   ) {
-    this.cloud = new Cloud({ project: HOST, caller: "test", emulator: emulator.address, timing: this.timing });
+    this.cloud = new Cloud({
+      project: config.project,
+      caller: "test",
+      emulator: emulator.address,
+      timing: this.timing,
+    });
     this.settings = config;
     this.repository = new Repository(this.cloud, config, this.now);
     emulator.faults.add(({ caller }) =>
@@ -122,6 +127,11 @@ export class Deployment {
 
   static async start(options: DeploymentOptions = {}): Promise<Deployment> {
     const { emulator, config } = await prepareEmulator(options);
+    return Deployment.startOn(emulator, config, options);
+  }
+
+  /** As `start`, on an emulator that has been provisioned. */
+  static async startOn(emulator: Emulator, config: Config, options: DeploymentOptions = {}): Promise<Deployment> {
     const deployment = new Deployment(emulator, config, options);
     await Promise.all(STAGES.map((stage) => deployment.restart(stage)));
     return deployment;
@@ -135,7 +145,7 @@ export class Deployment {
 
   /** Sends a stage's messages to a new instance, whose caller is `<service>#<number>`. */
   async restart(stage: Stage): Promise<void> {
-    const source = { project: HOST, service: this.config.stages[stage].serviceName };
+    const source = { project: this.config.project, service: this.config.stages[stage].serviceName };
     const instance = String(++this.starts);
     const caller = `${serviceOf(stage)}#${instance}`;
     const isKilled = (): boolean => this.killed.has(caller);
@@ -145,7 +155,7 @@ export class Deployment {
       this.emulator.logging.ingestStdout(source, line);
     };
     const started = await startService(mortal(SERVICES[stage], isKilled), {
-      project: HOST,
+      project: this.config.project,
       port: 0,
       emulator: this.emulator.address,
       logStream: { write },

@@ -35,10 +35,21 @@ async function fromBoth<T>(
   return [...first, ...second];
 }
 
-async function storedEntries({ repository }: Session, selection: LogSelection): Promise<LogEntry[]> {
+async function storedEntries({ repository, now }: Session, selection: LogSelection): Promise<LogEntry[]> {
   const { runId, table, errorsOnly, limit } = selection;
   const entries: LogEntry[] = [];
-  for await (const { events } of repository.runLogs.parts(selection)) {
+  const onNewer = (message: string): void => {
+    const [id, time] = [String(entries.length), now()];
+    entries.push({
+      id,
+      time: isoTime(time),
+      receivedAt: time,
+      severity: "WARNING",
+      service: "bqbm",
+      fields: { message },
+    });
+  };
+  for await (const { events } of repository.runLogs.parts(selection, onNewer)) {
     for (const { time, event } of events.toReversed()) {
       if (runId && event.subject.runId !== runId) continue;
       if (errorsOnly && event.kind !== "error" && event.kind !== "notListed") continue;

@@ -2,7 +2,15 @@
 import { randomBytes } from "node:crypto";
 import { formatGcsUri, type GcsPath, InputError, isoTime, isoTimeSchema, Refusal, tableRefSchema } from "@bqbm/core";
 import { ABSENT, eachItem } from "@bqbm/gcp";
-import { asMetadata, backupKeys, type DocumentType, metadataOf, parseDocument } from "@bqbm/repository";
+import {
+  asMetadata,
+  backupKeys,
+  type DocumentType,
+  metadataOf,
+  type OnNewer,
+  parseDocument,
+  unlessNewer,
+} from "@bqbm/repository";
 import pMap from "p-map";
 import { z } from "zod";
 import { catalogBucket, LOOKUPS_AT_ONCE, type RestoreContext } from "./context.ts";
@@ -79,8 +87,8 @@ export class Journal {
   }
 
   /** Oldest first. */
-  static heads(context: RestoreContext): Promise<RestoreHead[]> {
-    return listDocuments(context, HEADS, HEAD);
+  static heads(context: RestoreContext, onNewer?: OnNewer): Promise<RestoreHead[]> {
+    return listDocuments(context, HEADS, HEAD, onNewer);
   }
 
   /** @throws Refusal when there is no such restore. */
@@ -141,11 +149,18 @@ async function readDocument<T>(context: RestoreContext, path: string, type: Docu
   return stored && parseDocument(type, stored.bytes, formatGcsUri(at(context, path)));
 }
 
-async function listDocuments<T>(context: RestoreContext, prefix: string, type: DocumentType<T>): Promise<T[]> {
+async function listDocuments<T>(
+  context: RestoreContext,
+  prefix: string,
+  type: DocumentType<T>,
+  onNewer?: OnNewer,
+): Promise<T[]> {
   const documents: T[] = [];
   for await (const object of eachItem((pageToken) => context.cloud.storage.list(at(context, prefix), { pageToken }))) {
-    const document =
-      parseDocument(type, metadataOf(object) ?? "", object.name) ?? (await readDocument(context, object.name, type));
+    const uri = formatGcsUri(at(context, object.name));
+    const read = async (): Promise<T | undefined> =>
+      parseDocument(type, metadataOf(object) ?? "", uri) ?? readDocument(context, object.name, type);
+    const document = await unlessNewer(read, onNewer);
     if (document) documents.push(document);
   }
   return documents;

@@ -1,4 +1,5 @@
 import { isoTime } from "@bqbm/core";
+import type { OnNewer } from "@bqbm/repository";
 import pMap from "p-map";
 import type { RestoreContext } from "./context.ts";
 import { Journal, type Outcome, type RestoreHead } from "./journal.ts";
@@ -36,8 +37,10 @@ export async function restoreStatus(context: RestoreContext, id: string): Promis
 }
 
 /** The latest restores, newest first. */
-export async function listRestores(context: RestoreContext, limit = 20): Promise<RestoreStatus[]> {
-  const heads = (await Journal.heads(context)).sort((a, b) => b.createdAt.localeCompare(a.createdAt)).slice(0, limit);
+export async function listRestores(context: RestoreContext, onNewer?: OnNewer, limit = 20): Promise<RestoreStatus[]> {
+  const heads = (await Journal.heads(context, onNewer))
+    .sort((a, b) => b.createdAt.localeCompare(a.createdAt))
+    .slice(0, limit);
   return pMap(heads, async (head) => statusOf(head, await new Journal(context, head.id).outcomes()), {
     concurrency: 4,
   });

@@ -19,12 +19,12 @@ import {
   withRule,
 } from "@bqbm/core";
 import {
-  isNewerFormat,
   ListedTableFiles,
   type PolicyLookup,
   type RepositoryContext,
   type RuleHistoryReader,
   type TableFilesReader,
+  unlessNewer,
   withPolicies,
 } from "@bqbm/repository";
 import pMap, { pMapSkip } from "p-map";
@@ -120,12 +120,10 @@ class StatusCheck {
     const { cloud, repository } = this.context;
     const { tables, missing, catalogued } = await takeInventory(cloud.tables, repository.catalog, work);
     const plain = tables.filter(({ type }) => type === "TABLE");
-    const read = ({ ref }: Found): Promise<LivingTable | typeof pMapSkip> =>
-      this.factsOf(ref).catch((error: unknown) => {
-        if (!isNewerFormat(error)) throw error;
-        this.unlisted.push({ scope: formatName(ref), reason: error.message });
-        return pMapSkip;
-      });
+    const read = async ({ ref }: Found): Promise<LivingTable | typeof pMapSkip> => {
+      const leaveOut = (reason: string): unknown => this.unlisted.push({ scope: formatName(ref), reason });
+      return (await unlessNewer(() => this.factsOf(ref), leaveOut)) ?? pMapSkip;
+    };
     const living = await pMap(plain, read, { concurrency: READS_AT_ONCE });
 
     const isInDoubt = ({ ref, methods }: LivingTable): boolean =>

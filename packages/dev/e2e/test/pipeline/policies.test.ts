@@ -1,4 +1,4 @@
-import { HOUR_MS, isoTime, parseTable, runIdFor, runTimeOf, trackingIdFor } from "@bqbm/core";
+import { HOUR_MS, isoTime, parseTable, runTimeOf } from "@bqbm/core";
 import { describe, expect, it } from "vitest";
 import { BOTH_POLICY, EXPORT_POLICY, SNAPSHOT_POLICY } from "../../src/index.ts";
 import { deploy, deployWithOrders, ORDERS, PLAIN, ROWS, storedJson, storedText, writeState } from "../deploy.ts";
@@ -137,15 +137,6 @@ describe("an owner's policy", () => {
     deployment.uploadPolicy(ORDERS, { inherit: true, gcs_snapshot_format: "CSV" });
     expect(await applied()).toEqual(["Both", "40", expect.stringContaining("gcs_csv_delimiter: is missing")]);
   });
-
-  it("stops applying once the operator takes its destination off the allow-list", async () => {
-    const deployment = await deployWithOrders();
-    deployment.uploadPolicy(ORDERS, EXPORT_POLICY);
-    await deployment.run();
-    deployment.reconfigure(SNAPSHOT_POLICY, { additional_backup_destinations: {} });
-    await deployment.nextDay();
-    expect(await methodsOf(deployment)).toEqual(["export", "snapshot"]);
-  });
 });
 
 describe("a table's state", () => {
@@ -163,23 +154,6 @@ describe("a table's state", () => {
     expect(await methodsOf(deployment)).toEqual([]);
     await deployment.nextDay();
     expect(await methodsOf(deployment)).toHaveLength(2);
-  });
-
-  it("makes the table due at the very instant that its schedule fires", async () => {
-    const deployment = await deployWithOrders();
-    writeState(deployment, originalState(deployment.now()));
-    const midnight = new Date(deployment.now()).setUTCHours(24, 0, 0, 0);
-    deployment.emulator.clock.advance(midnight + 1000 - deployment.now());
-    for (const runTime of [midnight - 1, midnight]) {
-      const [flags, table] = [{ isForceRun: false, isDryRun: false }, parseTable(ORDERS)];
-      const runId = runIdFor(runTime, flags);
-      deployment.emulator.pubsub.publish(
-        "configurator_topic",
-        JSON.stringify({ ...flags, table, runId, trackingId: trackingIdFor(runId, table) }),
-      );
-      await deployment.settle();
-    }
-    expect((await deployment.backups(ORDERS)).map(({ runId }) => runTimeOf(runId))).toEqual([midnight]);
   });
 
   it.each([

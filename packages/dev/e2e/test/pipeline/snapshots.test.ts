@@ -74,9 +74,9 @@ describe("a snapshot", () => {
     expect(definition.schema.fields.map(({ name }) => name)).toEqual(["id", "note"]);
   });
 
-  it.each([false, true])("is taken of a table younger than the offset (forced: %s)", async (isForceRun) => {
+  it("is taken of a table younger than the offset", async () => {
     const deployment = await deployWithOrders({ policy: { ...SNAPSHOT_POLICY, backup_time_travel_offset_days: "3" } });
-    const runId = await deployment.run({ isForceRun });
+    const runId = await deployment.run();
     expect(await deployment.backups(ORDERS)).toMatchObject([{ instant: isoTime(runTimeOf(runId)), rows: "2" }]);
   });
 

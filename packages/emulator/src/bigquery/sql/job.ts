@@ -1,4 +1,4 @@
-import { randomUUID } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 import { z } from "zod";
 import { DAY_MS } from "../../host/clock.ts";
 import { notImplemented } from "../../host/errors.ts";
@@ -111,7 +111,7 @@ async function startSelect({ context, syntax, binder, defaults }: Statement, que
 /** As in BigQuery, a result without a destination is a table in a hidden dataset for a day. */
 function keepResult({ warehouse, projectId, location }: JobContext, fields: Field[], rows: Row[]): TableRef {
   const { datasets, tables, now } = warehouse;
-  const datasetId = `_results_${location.replaceAll("-", "_")}`;
+  const datasetId = `_${hash("sha1", location)}`;
   const ref = { projectId, datasetId, tableId: `anon${randomUUID().replaceAll("-", "_")}` };
   if (!datasets.find(ref)) datasets.create(ref, { location });
   const definition = parseDefinition({ schema: { fields }, expirationTime: now() + RESULT_LIFE_MS });
