@@ -36,7 +36,8 @@ const STATE: DocumentType<StoredState> = {
 /** @param replaces The stored text that it is to replace, whose unknown keys it then keeps. */
 export function formatState(table: TableRef, state: TableState, replaces?: DocumentText): string {
   const times = [state.snapshot?.lastBackupAt, state.export?.lastBackupAt].filter((time) => time !== undefined);
-  const withoutUri = (method?: MethodState): MethodState | undefined => method && { ...method, uri: undefined };
+  // The schema puts the keys in one order, so that equal states have equal checksums.
+  const withoutUri = (method?: MethodState): MethodState | undefined => storedMethodSchema.parse(method);
   const stored: StoredState = {
     last_backup_at: times.sort().at(-1)?.replace("Z", "000000Z") ?? null,
     last_bq_snapshot_storage_uri: state.snapshot?.uri ?? null,

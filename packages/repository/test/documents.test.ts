@@ -68,6 +68,7 @@ describe("state", () => {
       methods: { snapshot: { backup: { basis: "f" } } },
     });
     expect(parse(STORED)).toEqual(STATE);
+    expect(formatState(TABLE, parse(STORED))).toBe(formatState(TABLE, STATE));
   });
 
   test.each([
