@@ -182,10 +182,20 @@ export class Catalog {
   }
 
   /** The datasets of a project, or the tables of a dataset, that have records, each as its `pathSegment`. */
-  async namesUnder(parent: Omit<ResourceRef, "table">): Promise<string[]> {
-    const prefix = { bucket: this.bucket, path: folderOf(this.root, parent) };
-    const folders = await allItems((pageToken) => this.cloud.storage.listFolders(prefix, pageToken));
-    return folders.map((folder) => folder.slice(folder.indexOf("=", prefix.path.length) + 1, -1));
+  namesUnder(parent: Omit<ResourceRef, "table">): Promise<string[]> {
+    return this.foldersIn(folderOf(this.root, parent));
+  }
+
+  /** The projects that have records. */
+  projects(): Promise<string[]> {
+    return this.foldersIn(`${this.root}/`);
+  }
+
+  private async foldersIn(path: string): Promise<string[]> {
+    const folders = await allItems((pageToken) =>
+      this.cloud.storage.listFolders({ bucket: this.bucket, path }, pageToken),
+    );
+    return folders.map((folder) => folder.slice(folder.indexOf("=", path.length) + 1, -1));
   }
 
   /** As `list`, for some tables of a dataset. It jumps over the others, and tables that lie close share a call. */

@@ -5,5 +5,6 @@ export * from "./interrupted.ts";
 export { ownPolicies } from "./row-guards.ts";
 export { SafetySnapshots, saveLastMoment } from "./safety-snapshots.ts";
 export * from "./table-work.ts";
+export { PUBLISH } from "./target.ts";
 export * from "./write.ts";
 export * from "./write-table.ts";

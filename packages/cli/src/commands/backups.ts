@@ -2,7 +2,7 @@ import { formatName, isOneTable, parseScope, withoutPadding } from "@bqbm/core";
 import { backupTexts } from "@bqbm/operations/reports/backups";
 import { timeText } from "@bqbm/operations/reports/wording";
 import { withCatalog } from "@bqbm/operations/session";
-import { type ListedBackup, listBackups } from "@bqbm/recovery";
+import { type ListedBackup, listBackups, requireKnownName } from "@bqbm/recovery";
 import type { GlobalOptions } from "../declarations/declare.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { printJson, printNotice } from "../terminal/output.ts";
@@ -15,7 +15,9 @@ export async function backups(name: string | undefined, options: GlobalOptions):
     withProgress("Reading the catalog", async () => {
       const asTyped = await listBackups(session, scope);
       const meant = scope && withoutPadding(scope);
-      return asTyped.length === 0 && meant ? listBackups(session, meant) : asTyped;
+      const listed = asTyped.length === 0 && meant ? await listBackups(session, meant) : asTyped;
+      if (listed.length === 0) await requireKnownName(session.cloud, meant ?? scope, "table");
+      return listed;
     }),
   );
   const hasTable = scope !== undefined && isOneTable(scope);

@@ -14,7 +14,8 @@ interface StatusOptions extends GlobalOptions {
 export async function restoreStatusCommand(id: string | undefined, options: StatusOptions): Promise<ExitCode> {
   if (id === undefined) return listLatest(options);
   const whole = await withCatalog(options, (session) => restoreStatus(session, id.trim()));
-  const status = { ...whole, tables: whole.tables.filter(({ state }) => !options.failures || state !== "restored") };
+  const failures = { tables: whole.tables.filter(({ state }) => state !== "restored"), skipped: [] };
+  const status = options.failures ? { ...whole, ...failures } : whole;
   if (options.json) printJson(status);
   else for (const line of statusLines(status, true)) print(line);
   return status.failed > 0 ? EXIT.failed : EXIT.ok;
@@ -23,19 +24,22 @@ export async function restoreStatusCommand(id: string | undefined, options: Stat
 async function listLatest(options: StatusOptions): Promise<ExitCode> {
   const restores = (await withCatalog(options, (session) => listRestores(session, printNotice)))
     .filter(({ failed }) => !options.failures || failed > 0)
-    .map(({ tables: _, ...summary }) => summary);
+    .map(({ tables: _, skipped, ...summary }) => ({ ...summary, skippedCount: skipped.length }));
   if (options.json) printJson(restores);
   else if (restores.length === 0) print("There are none.");
   else {
     printTable(
-      ["ID", "STATE", "TABLES", "RESTORED", "FAILED", "LAST NEWS"],
-      restores.map(({ id, state, total, restored, failed, updatedAt }) => [
+      ["ID", "STATE", "TABLES", "RESTORED", "FAILED", "SKIPPED", "LAST NEWS", "BY", "REASON"],
+      restores.map(({ id, state, total, restored, failed, skippedCount, updatedAt, by, reason }) => [
         id,
         state,
         total,
         restored,
         failed,
+        skippedCount,
         timeText(updatedAt),
+        by.join(", "),
+        reason,
       ]),
     );
   }

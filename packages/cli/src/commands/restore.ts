@@ -5,12 +5,12 @@ import { withCatalog } from "@bqbm/operations/session";
 import {
   isWrite,
   planRestore,
+  planUndo,
   type RestoreContext,
   type RestoreCounts,
   type RestorePlan,
   type RestoreStatus,
   remainingPlan,
-  restoreStatus,
   runRestore,
   storeRestore,
 } from "@bqbm/recovery";
@@ -43,10 +43,18 @@ export function resume(given: string, options: RunOptions): Promise<ExitCode> {
   const id = given.trim();
   return withCatalog(options, async (session) => {
     const plan = await remainingPlan(session, id);
-    if (plan.tables.length === 0) return report(await restoreStatus(session, id), plan, options);
+    // With nothing left to restore, it still clears what a killed run has left.
+    if (plan.tables.length === 0) return report(await runRestore(session, id), plan, options);
     return (
       (plan.tables.some(isWrite) ? await unlessApproved(plan, options) : undefined) ?? run(session, id, plan, options)
     );
+  });
+}
+
+export function undo(id: string, options: RunOptions & { reason?: string }): Promise<ExitCode> {
+  return withCatalog(options, async (session) => {
+    const plan = await withProgress("Planning", () => planUndo(session, id.trim(), options.reason));
+    return (await unlessApproved(plan, options)) ?? run(session, await storeRestore(session, plan), plan, options);
   });
 }
 
@@ -58,13 +66,16 @@ async function unlessApproved(plan: RestorePlan, options: RunOptions): Promise<E
   if (answer === "approved" && length > 0) return undefined;
   if (answer === "approved") printNotice("Nothing was changed.");
   if (options.json) printJson({ plan: planJson(plan) });
-  const isAllThere = plan.tables.every(({ reason }) => reason === "targetExists");
-  const isRefused = plan.tables.some(({ action }) => action === "refuse") || (length === 0 && !isAllThere);
-  return isRefused || answer === "declined" ? EXIT.failed : EXIT.ok;
+  const refused = plan.tables.filter(({ action }) => action === "refuse");
+  if (length === 0 && refused.length > 0 && refused.every(({ reason }) => reason === "needsChoice"))
+    return EXIT.badInput;
+  const isEmpty = length === 0 && !plan.undoes && !plan.tables.some(({ reason }) => reason === "targetExists");
+  return refused.length > 0 || isEmpty || answer === "declined" ? EXIT.failed : EXIT.ok;
 }
 
 async function run(context: RestoreContext, id: string, plan: RestorePlan, options: RunOptions): Promise<ExitCode> {
-  printNotice(`Restore ${id} has started. From another terminal: bqbm restore status ${id}`);
+  const { project } = context.cloud.connection;
+  printNotice(`Restore ${id} has started. From another terminal: bqbm restore status ${id} --project ${project}`);
   const status = await withInterrupt((signal) =>
     withProgress("Restoring", (update) =>
       runRestore(context, id, {

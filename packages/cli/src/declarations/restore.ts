@@ -2,7 +2,11 @@ import { type Command, Option } from "commander";
 import { AFTER_ERROR, changesData, examples, lazily, wholeNumber } from "./declare.ts";
 
 const withConcurrency = (command: Command): Command =>
-  command.option("--concurrency <tables>", "how many tables to restore at once (default: 50)", wholeNumber(1, 100));
+  command.option(
+    "--concurrency <tables>",
+    "how many tables to restore at once (default: 100, or 50 with safety snapshots)",
+    wholeNumber(1, 100),
+  );
 
 export function declareRestore(program: Command): void {
   program
@@ -15,7 +19,7 @@ export function declareRestore(program: Command): void {
   const restore = program
     .command("restore")
     .description("bring back a table, a dataset or a project; shows its plan and asks")
-    .argument("[source]", "project.dataset.table, project.dataset or project")
+    .argument("[source]", "project.dataset.table, project.dataset or project; the last part may end in *")
     .option("--to <target>", "another table, dataset or project (default: the original place)")
     .option("--as-of <time>", 'the closest point at or before this time: "2024-05-01 14:30" (UTC), "2 hours ago"')
     .addOption(new Option("--from <method>", "only this kind of source").choices(["snapshot", "export", "time-travel"]))
@@ -26,16 +30,18 @@ export function declareRestore(program: Command): void {
     .addOption(new Option("--overwrite", "replace a target that exists, after a safety snapshot").conflicts("append"))
     .option("--append", "add the rows to a target that exists")
     .option("--skip-existing", "restore only the tables that are missing")
-    .option("--newest", "each table's newest backup, even where that mixes runs")
+    .option("--include-dropped", "also the tables that had been dropped by then")
+    .option("--newest", "each table's newest point, even if it has lost rows or mixes runs")
     .option("--create-dataset", "create a lost dataset anew, which gives up undeleting it")
     .option("--drop-row-policies", "bring rows back without the row access policies that they had")
     .option("--job-project <id>", "where the jobs run (default: the target's project)")
+    .option("--reason <text>", "why, for the restore's record")
     .addHelpText(
       "after",
       examples(
         "restore shop.sales.orders",
         'restore shop.sales.orders --as-of "2024-05-01 14:30" --to shop.sales.orders_before',
-        "restore shop.sales --skip-existing",
+        "restore shop.sales",
         "restore shop.sales.events --last-days 3 --overwrite",
       ),
     )
@@ -58,6 +64,14 @@ export function declareRestore(program: Command): void {
     .addHelpText("after", examples("restore resume 20240501-031500-3fa9c1"))
     .action(lazily(async () => (await import("../commands/restore.ts")).resume));
 
+  changesData(withConcurrency(restore.command("undo")))
+    .description("take a whole restore back: put back what it replaced, and drop what it created")
+    .argument("<id>", "the id that the restore printed")
+    .option("--reason <text>", "why, for the undo's record")
+    .configureHelp({ showGlobalOptions: false })
+    .addHelpText("after", examples("restore undo 20240501-031500-3fa9c1"))
+    .action(lazily(async () => (await import("../commands/restore.ts")).undo));
+
   // Last, or the subcommands would inherit it.
-  restore.showHelpAfterError(`It takes one source, or the subcommand status or resume. ${AFTER_ERROR}`);
+  restore.showHelpAfterError(`It takes one source, or the subcommand status, resume or undo. ${AFTER_ERROR}`);
 }

@@ -83,13 +83,17 @@ export class Restores {
         const table = formatName(outcome.target);
         return { name: table, table, label, text: outcomeText(outcome), undo: outcome.undo };
       });
+    const skipped = status.skipped.map(({ target, message = "" }) => {
+      const label: Label = { text: "skipped", tone: "warn" };
+      return { name: formatName(target), table: formatName(target), label, text: message };
+    });
     return {
       ...summaryOf(status, isRunning),
       text: `${restoreCountsText(status)}.`,
       isUnfinished: status.state === "unfinished",
       canResume: !isRunning && canResume(status),
       error: this.errors.get(id),
-      outcomes: firstOf(outcomes, SHOWN_OUTCOMES),
+      outcomes: firstOf([...outcomes, ...skipped], SHOWN_OUTCOMES),
     };
   }
 

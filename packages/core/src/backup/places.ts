@@ -32,8 +32,14 @@ export function snapshotName(source: TableRef, runId: string, instant: number, i
 
 /** The snapshot that saves a table before it is written over. `key` tells one such write from another. */
 export function safetySnapshotName(table: string, key: unknown): string {
-  return `bqbm_before_${cutToBytes(table, MAX_SEGMENT_BYTES)}_${digest(key, 12)}`;
+  return safetyPrefix(table) + digest(key, 12);
 }
+
+const safetyPrefix = (table: string): string => `bqbm_before_${cutToBytes(table, MAX_SEGMENT_BYTES)}_`;
+
+export const isSafetySnapshotOf = (table: TableRef, snapshot: TableRef): boolean =>
+  formatName({ ...snapshot, table: snapshot.table.slice(0, -12) }) ===
+  formatName({ ...table, table: safetyPrefix(table.table) });
 
 export interface ExportAddress {
   /** The policy's `gs://bucket/prefix/`. */

@@ -1,12 +1,12 @@
-import { decodeText, InputError, messageOf, parseInstant, parseProject, parseResource } from "@bqbm/core";
-import { parseSelections, type RestoreRequest, type Selection } from "@bqbm/recovery";
+import { decodeText, InputError, messageOf, parseInstant, parseProject, parseScope } from "@bqbm/core";
+import { parseSelections, parseTarget, type RestoreRequest, type Selection } from "@bqbm/recovery";
 import { readUpTo } from "./files.ts";
 
 const MAX_LIST_BYTES = 32 * 1024 * 1024;
 
 type Flags = Pick<
   RestoreRequest,
-  "from" | "lastDays" | "skipExisting" | "newest" | "createDataset" | "dropRowPolicies"
+  "from" | "lastDays" | "skipExisting" | "newest" | "createDataset" | "dropRowPolicies" | "includeDropped" | "reason"
 >;
 
 /** As the user typed them. */
@@ -45,8 +45,8 @@ export async function selectionsOf(
     );
   }
   if (backup?.trim() === "") throw new InputError("--backup is empty. Give an id that `bqbm backups` lists.");
-  const to = target === undefined ? undefined : parseResource(target);
-  if (source !== undefined) return [{ source: parseResource(source), backup: backup?.trim(), to }];
+  const to = target === undefined ? undefined : parseTarget(target);
+  if (source !== undefined) return [{ source: parseScope(source), backup: backup?.trim(), to }];
   try {
     const bytes = await readUpTo(list ?? "", MAX_LIST_BYTES);
     if (bytes.length > MAX_LIST_BYTES) throw new InputError("is larger than 32 MiB. Split it, or name datasets.");

@@ -1,4 +1,4 @@
-import { formatName, groupBy, SAFETY_SNAPSHOT_DAYS } from "@bqbm/core";
+import { formatName, groupBy, SAFETY_SNAPSHOT_DAYS, shellWord } from "@bqbm/core";
 import {
   isWrite,
   type Outcome,
@@ -34,7 +34,10 @@ function planRow(
   const age = ageMs === undefined ? "" : prettyMs(Math.max(ageMs, 1000), { unitCount: 2, secondsDecimalDigits: 0 });
   const from = point?.place.method === "export" ? `export (${point.place.options.format})` : point?.place.method;
   return [
-    action + (targetRows !== undefined && action === "overwrite" && !partitions ? ` ${rowsText(targetRows)}` : ""),
+    action +
+      (targetRows !== undefined && ["overwrite", "drop"].includes(action) && !partitions
+        ? ` ${rowsText(targetRows)}`
+        : ""),
     formatName(source),
     formatName(target),
     from,
@@ -55,7 +58,7 @@ export interface PlanWording {
 
 /** @param some Shortens a list that may be long. */
 export function planWording(
-  { asOf, tables, newDatasets, warnings }: RestorePlan,
+  { asOf, undoes, tables, newDatasets, warnings }: RestorePlan,
   some = (lines: string[]): string[] => lines,
 ): PlanWording {
   const withAction = (action: string): PlannedTable[] => tables.filter((table) => table.action === action);
@@ -73,7 +76,7 @@ export function planWording(
   const cautions = tables.flatMap(({ source, warnings }) =>
     warnings.map((text) => ({ table: formatName(source), text })),
   );
-  const totals = ["create", "overwrite", "append", "skip", "refuse"].flatMap((action) => {
+  const totals = ["create", "overwrite", "append", "drop", "skip", "refuse"].flatMap((action) => {
     const { length } = withAction(action);
     return length > 0 ? [`${action} ${counted(length, "table")}`] : [];
   });
@@ -83,15 +86,17 @@ export function planWording(
       ({ project, dataset, location }) =>
         `Dataset ${formatName({ project, dataset })} will be created in ${location}, without its project's default viewers and editors.`,
     ),
-    ...(withAction("overwrite").length > 0
-      ? [`What is overwritten is first saved in a snapshot, for ${SAFETY_SNAPSHOT_DAYS} days.`]
+    ...(withAction("overwrite").length + withAction("drop").length > 0
+      ? [`What is overwritten or dropped is first saved in a snapshot, for ${SAFETY_SNAPSHOT_DAYS} days.`]
       : []),
     ...warnings.map((warning) => `warning: ${warning}`),
     ...some(remarks("warning", cautions)),
     ...reasons("skipped", "skip"),
     ...reasons("refused", "refuse"),
   ];
-  const opening = asOf ? [`Restoring as of ${asOf} (UTC).`] : [];
+  const opening = [undoes && `Undoing restore ${undoes}.`, asOf && `Restoring as of ${asOf} (UTC).`].flatMap(
+    (line) => line || [],
+  );
   return { opening, header, rows, notes, totals: `Plan: ${totals.join(", ")}.` };
 }
 
@@ -101,13 +106,14 @@ export function planLines(plan: RestorePlan, isFull: boolean): string[] {
   return [...opening, ...(rows.length > 0 ? some(tableLines([header, ...rows])) : []), ...notes, totals];
 }
 
-export const planQuestion = ({ tables }: RestorePlan): string =>
-  `Restore ${counted(tables.filter(isWrite).length, "table")}?`;
+export const planQuestion = ({ tables, undoes }: RestorePlan): string =>
+  `${undoes ? "Undo the restore of" : "Restore"} ${counted(tables.filter(isWrite).length, "table")}?`;
 
 /** The plan without each table's whole definition. */
-export function planJson({ asOf, tables, newDatasets, warnings }: RestorePlan): object {
-  const brief = ({ point, destination: _, ...table }: PlannedTable): object => ({
+export function planJson({ asOf, undoes, reason, tables, newDatasets, warnings }: RestorePlan): object {
+  const brief = ({ point, destination: _, droppedTarget, ...table }: PlannedTable): object => ({
     ...table,
+    savesDroppedTarget: droppedTarget && true,
     ...(point && {
       from: point.place.method,
       backup: point.id,
@@ -116,11 +122,11 @@ export function planJson({ asOf, tables, newDatasets, warnings }: RestorePlan): 
       place: placeOf(point),
     }),
   });
-  return { asOf, newDatasets, warnings, tables: tables.map(brief) };
+  return { asOf, undoes, reason, newDatasets, warnings, tables: tables.map(brief) };
 }
 
-export const outcomeText = ({ state, rows, message = "" }: Outcome): string =>
-  state === "restored" ? `${rowsText(rows)}.` : message;
+export const outcomeText = ({ state, rows, isDropped, notes = [], message = "" }: Outcome): string =>
+  state === "restored" ? [isDropped ? "dropped again." : `${rowsText(rows)}.`, ...notes].join(" ") : message;
 
 export const canResume = ({ state, tables }: RestoreStatus): boolean =>
   state === "unfinished" || tables.some((table) => table.state === "failed");
@@ -131,27 +137,32 @@ function outcomeLine(outcome: Outcome): string {
 }
 
 export function statusLines(status: RestoreStatus, isFull: boolean): string[] {
-  const { id, state, tables } = status;
+  const { id, project, state, tables, skipped, by, startedOn, reason, undoes } = status;
+  const command = (verb: string): string => `bqbm restore ${verb} ${id} --project ${shellWord(project)}`;
+  const some = (lines: string[]): string[] => shortened(lines, isFull, command("status"));
   const lines = (wanted: boolean): string[] =>
-    shortened(
-      tables.filter((table) => (table.state === "restored") === wanted).map(outcomeLine),
-      isFull,
-      `bqbm restore status ${id}`,
-    );
+    some(tables.filter((table) => (table.state === "restored") === wanted).map(outcomeLine));
+  const origin = [
+    by.length > 0 && `Run by ${by.join(" and ")}${startedOn ? `, from ${startedOn}` : ""}.`,
+    undoes && `It undoes restore ${undoes}.`,
+    reason && `Reason: ${reason}`,
+  ].filter(Boolean);
   return [
     ...lines(true),
+    ...some(skipped.map(({ target, message }) => `skipped: ${formatName(target)}: ${message}`)),
     ...lines(false),
+    ...(isFull && origin.length > 0 ? [origin.join(" ")] : []),
     `Restore ${id} ${state === "unfinished" ? "is unfinished" : state}: ${restoreCountsText(status)}.`,
     ...(canResume(status)
-      ? [
-          `${state === "unfinished" ? "If it was interrupted" : "To try the failed tables again"}: bqbm restore resume ${id}`,
-        ]
+      ? [`${state === "unfinished" ? "If it was interrupted" : "To try the failed tables again"}: ${command("resume")}`]
       : []),
+    ...(status.restored > 0 ? [`To take all of it back: ${command("undo")}`] : []),
   ];
 }
 
-export function restoreCountsText({ total, restored, failed, updatedAt }: RestoreStatus): string {
+export function restoreCountsText({ total, restored, failed, skipped, updatedAt }: RestoreStatus): string {
   const left = total - restored - failed;
   const open = left > 0 ? `, ${left} not yet done (last news ${timeText(updatedAt)})` : "";
-  return `${restored} of ${counted(total, "table")} restored, ${failed} failed${open}`;
+  const more = skipped.length > 0 ? `; ${skipped.length} more skipped` : "";
+  return `${restored} of ${counted(total, "table")} restored, ${failed} failed${open}${more}`;
 }

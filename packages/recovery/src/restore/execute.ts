@@ -1,17 +1,17 @@
-import { type BackupRecord, CloudError, formatName, isoTime, messageOf, Refusal, type TableRef } from "@bqbm/core";
-import { type SnapshotRecord, TableEdits } from "@bqbm/gcp";
-import { TableWork, Unsettled, type Written, writeTable } from "@bqbm/table-writer";
+import { CloudError, datasetName, formatName, groupBy, isoTime, messageOf, Refusal } from "@bqbm/core";
+import { isScratchTable, scratchPrefix, type TableWork, Unsettled } from "@bqbm/table-writer";
 import pMap from "p-map";
-import { build } from "./build.ts";
-import { bigQueryOf, catalogOf, LOOKUPS_AT_ONCE, type RestoreContext } from "./context.ts";
-import { restoreDirectly } from "./direct.ts";
-import { destinationOf } from "./find-tables.ts";
+import { LOOKUPS_AT_ONCE, type RestoreContext } from "./context.ts";
 import { Journal, type Outcome, type RestoreHead } from "./journal.ts";
-import type { PlannedTable, RestorePlan } from "./plan.ts";
+import { isWrite, type PlannedTable, type RestorePlan } from "./planned.ts";
+import { type DatasetContents, restoreTable, workOf } from "./restore-table.ts";
 import { type RestoreCounts, type RestoreStatus, statusOf } from "./status.ts";
+import { Warehouse } from "./warehouse.ts";
 
+const DEFAULT_CONCURRENCY = 100;
 /** Half of the 100 snapshot jobs that a project may run at once, which leaves room for a backup run. */
-const DEFAULT_CONCURRENCY = 50;
+const CONCURRENCY_WITH_SNAPSHOTS = 50;
+const AT_ONCE = { concurrency: LOOKUPS_AT_ONCE };
 
 export interface ExecuteOptions {
   /** Tables at once. */
@@ -26,6 +26,8 @@ interface RestoreRun {
   journal: Journal;
   head: RestoreHead;
   isResumed: boolean;
+  /** By dataset. Each is listed when its first table needs it. */
+  contents: Map<string, Promise<DatasetContents>>;
   signal?: AbortSignal;
 }
 
@@ -34,12 +36,24 @@ export async function storeRestore(context: RestoreContext, plan: RestorePlan): 
   return (await Journal.create(context, plan)).id;
 }
 
-/** The part of a stored restore's plan that running it again would carry out. */
+/** The part of a stored restore's plan that running it again would carry out, with the rows that its targets have now. */
 export async function remainingPlan(context: RestoreContext, id: string): Promise<RestorePlan> {
   const journal = new Journal(context, id);
   const head = await journal.head();
   const [tables, outcomes] = await Promise.all([journal.tables(head), journal.outcomes()]);
-  return { ...head, tables: tables.filter((_, index) => isOpen(outcomes.get(index))) };
+  const warehouse = new Warehouse(context);
+  const refreshed = async (table: PlannedTable): Promise<PlannedTable> =>
+    table.targetRows === undefined || !isWrite(table)
+      ? table
+      : { ...table, targetRows: (await warehouse.tables.findTable(table.target))?.numRows ?? "0" };
+  return {
+    ...head,
+    tables: await pMap(
+      tables.filter((_, index) => isOpen(outcomes.get(index))),
+      refreshed,
+      AT_ONCE,
+    ),
+  };
 }
 
 const isOpen = (outcome: Outcome | undefined): boolean => outcome === undefined || outcome.state === "failed";
@@ -50,90 +64,102 @@ export async function runRestore(
   id: string,
   options: ExecuteOptions = {},
 ): Promise<RestoreStatus> {
-  const { concurrency = DEFAULT_CONCURRENCY, signal, onProgress } = options;
+  const { signal, onProgress } = options;
   const journal = new Journal(context, id);
   const head = await journal.head();
-  const [tables, outcomes, isFirst] = await Promise.all([
+  const [tables, skipped, outcomes, isFirst] = await Promise.all([
     journal.tables(head),
+    journal.skipped(head),
     journal.outcomes(),
     journal.markStarted(),
   ]);
   const open = [...tables.entries()].filter(([index]) => isOpen(outcomes.get(index)));
-  const edits = new TableEdits(bigQueryOf(context));
-  await pMap(open.length > 0 ? head.newDatasets : [], (dataset) => edits.createDataset(dataset, dataset.location), {
-    concurrency: LOOKUPS_AT_ONCE,
-  });
+  const { edits } = new Warehouse(context);
+  await pMap(
+    open.length > 0 ? head.newDatasets : [],
+    (dataset) => edits.createDataset(dataset, dataset.location),
+    AT_ONCE,
+  );
 
-  const run = { context, journal, head, isResumed: !isFirst, signal };
+  const run: RestoreRun = { context, journal, head, isResumed: !isFirst, contents: new Map(), signal };
+  if (!isFirst) await clearLeftovers(run, tables, outcomes);
   const restored = [...outcomes.values()].filter(({ state }) => state === "restored").length;
   const counts = { total: head.total, restored, failed: head.total - open.length - restored };
-  const restore = async ([index, table]: [number, PlannedTable]): Promise<void> => {
-    const outcome = signal?.aborted ? undefined : await restoreTable(run, index, table, outcomes.get(index));
-    if (!outcome) return;
-    outcomes.set(index, outcome);
-    counts[outcome.state === "restored" ? "restored" : "failed"]++;
-    onProgress?.({ ...counts }, outcome);
+  const restoreInTurn = async (lines: [number, PlannedTable][]): Promise<void> => {
+    for (const [index, table] of lines) {
+      const outcome = signal?.aborted ? undefined : await attempt(run, index, table, outcomes.get(index));
+      if (!outcome) return;
+      outcomes.set(index, outcome);
+      counts[outcome.state === "restored" ? "restored" : "failed"]++;
+      onProgress?.({ ...counts }, outcome);
+    }
   };
+  const takesSnapshots = tables.some((table) => isWrite(table) && (table.action !== "create" || table.droppedTarget));
+  const concurrency = options.concurrency ?? (takesSnapshots ? CONCURRENCY_WITH_SNAPSHOTS : DEFAULT_CONCURRENCY);
   // A foreign key can only be declared once the table that it refers to is there.
   for (const refers of [false, true]) {
     const wave = open.filter(([, { point }]) => Boolean(point?.definition.tableConstraints?.foreignKeys) === refers);
-    await pMap(wave, restore, { concurrency });
+    // An undo may have several lines for one table.
+    await pMap(groupBy(wave, ([, { target }]) => formatName(target)).values(), restoreInTurn, { concurrency });
   }
   // Another terminal may have been at the same tables, and have come first.
   const stored = counts.failed > 0 ? await journal.outcomes().catch(() => outcomes) : outcomes;
   for (const [index, outcome] of stored) if (outcome.state === "restored") outcomes.set(index, outcome);
-  return statusOf(head, outcomes);
+  return statusOf(context, head, outcomes, skipped);
+}
+
+function contentsOf({ context, contents }: RestoreRun, { target }: PlannedTable): Promise<DatasetContents> {
+  const list = async (): Promise<DatasetContents> => {
+    const listing = await new Warehouse(context).listing(target);
+    return { names: new Set(listing.keys()), scratchTables: [...listing.values()].filter(isScratchTable) };
+  };
+  const known = contents.get(datasetName(target)) ?? list();
+  contents.set(datasetName(target), known);
+  // One failed listing must not fail the dataset's later tables too.
+  known.catch(() => contents.delete(datasetName(target)));
+  return known;
+}
+
+/** Drops the scratch tables of a run that was killed after it had noted a table's outcome. */
+async function clearLeftovers(run: RestoreRun, tables: PlannedTable[], outcomes: Map<number, Outcome>): Promise<void> {
+  const clear = async ({ index, state, round }: Outcome): Promise<void> => {
+    const table = tables[index];
+    if (!table || !isWrite(table) || (state !== "restored" && round === 0)) return;
+    const work = workOf(run.context, run.head, index, table, state === "restored" ? round : round - 1);
+    const prefix = scratchPrefix(work.options.id, table.target);
+    for (const { ref } of (await contentsOf(run, table)).scratchTables)
+      if (ref.table.startsWith(prefix)) work.dropLater(ref);
+    await work.cleanUp();
+  };
+  await pMap(outcomes.values(), clear, AT_ONCE);
 }
 
 /** @returns undefined when it was stopped. */
-async function restoreTable(
+async function attempt(
   run: RestoreRun,
   index: number,
   table: PlannedTable,
   last: Outcome | undefined,
 ): Promise<Outcome | undefined> {
-  const { context, journal, head, signal } = run;
-  const { source, target, action, point, destination, partitions } = table;
+  const { context, journal, head, isResumed, signal } = run;
+  const { source, target } = table;
   const { round = 0, failures = 0 } = last ?? {};
+  const work = workOf(context, head, index, table, round, signal);
   const ended = (outcome: Partial<Outcome> & Pick<Outcome, "state">): Outcome => ({
-    ...{ index, source, target, at: isoTime(context.now()), round, failures },
+    ...{ index, source, target, at: isoTime(context.now()), round, failures, by: work.worker },
     ...outcome,
   });
-  if (action === "refuse" || action === "skip" || !point || !destination) {
-    return recorded(journal, ended({ state: "refused", reason: table.reason, message: table.why }));
-  }
-
-  const id = `${journal.id}_${index}_${round}`;
-  const { location, expiresPartitions: datasetExpiresPartitions } = destination;
-  const { jobProject, dropRowPolicies } = head;
-  const work = new TableWork(bigQueryOf(context), {
-    id,
-    target,
-    location,
-    datasetExpiresPartitions,
-    jobProject,
-    now: context.now,
-    signal,
-  });
+  if (!isWrite(table)) return recorded(journal, ended({ state: "refused", reason: table.reason, message: table.why }));
   try {
-    const resumed = run.isResumed ? { saved: await safetyOf(context, target, id) } : undefined;
-    const isWhole =
-      action === "create" && !partitions && !dropRowPolicies && !(resumed && (await work.hasStarted("publish")));
-    const { rows, undo } =
-      (isWhole ? await restoreDirectly(work, point) : undefined) ??
-      (await writeTable(work, {
-        mode: action,
-        resumed,
-        build: (existing) =>
-          build(work, point, {
-            partitions,
-            replacesPartitions: existing && action === "overwrite",
-            dropRowPolicies,
-            existing,
-          }),
-        onSaved: (record) => catalogOf(context, "safety").add(record),
-      }));
-    return await recorded(journal, ended({ state: "restored", rows, undo }), work);
+    const options = { isResumed, dropRowPolicies: head.dropRowPolicies, contents: await contentsOf(run, table) };
+    const { notes, ...written } = await restoreTable(context, work, table, options);
+    const outcome = ended({
+      state: "restored",
+      ...written,
+      isDropped: table.action === "drop" || undefined,
+      notes: notes.length > 0 ? notes : undefined,
+    });
+    return await recorded(journal, outcome, work);
   } catch (error) {
     if (signal?.aborted) return undefined;
     // Only a refusal ends a round. After a call that went unanswered, its jobs are taken up again.
@@ -160,56 +186,4 @@ async function recorded(journal: Journal, outcome: Outcome, work?: TableWork): P
   }
   await work?.cleanUp();
   return outcome;
-}
-
-async function safetyOf(context: RestoreContext, target: TableRef, workId: string): Promise<SnapshotRecord[]> {
-  const catalog = catalogOf(context, "safety");
-  const ours = (await catalog.backupsOf(target)).filter(({ runId }) => runId === workId);
-  const records = await Promise.all(ours.map((summary) => catalog.read(summary)));
-  return records.flatMap((record) => (record ? [record.value as SnapshotRecord] : []));
-}
-
-export interface RestoreAsOptions {
-  /** Up to 63 lower-case letters, digits, `_` and `-`, and new for each call. Job ids follow from it. */
-  id: string;
-  expiresAt?: number;
-  jobProject?: string;
-  signal?: AbortSignal;
-}
-
-/**
- * Makes one backup into one new table, with no plan and no stored status.
- * @throws Refusal when the table exists, its dataset does not, or the backup does not come back whole.
- */
-export async function restoreAs(
-  context: RestoreContext,
-  record: BackupRecord,
-  target: TableRef,
-  { expiresAt, ...options }: RestoreAsOptions,
-): Promise<Written> {
-  const rest = bigQueryOf(context);
-  const dataset = await new TableEdits(rest).tables.findDataset(target);
-  if (!dataset)
-    throw new Refusal(
-      "datasetGone",
-      `The dataset of ${formatName(target)} does not exist. Create it in ${record.location}.`,
-    );
-  const { location, expiresPartitions } = destinationOf(dataset);
-  const work = new TableWork(rest, {
-    ...options,
-    target,
-    location,
-    datasetExpiresPartitions: expiresPartitions,
-    now: context.now,
-  });
-  try {
-    return await writeTable(work, {
-      mode: "create",
-      expiresAt,
-      scratchTables: [],
-      build: () => build(work, record, {}),
-    });
-  } finally {
-    await work.cleanUp();
-  }
 }

@@ -6,38 +6,43 @@ import {
   datasetName,
   formatName,
   groupBy,
+  hasExpired,
   InputError,
-  isTableRef,
+  isDatasetId,
+  isInScope,
+  isOneTable,
+  isProjectId,
+  type NameScope,
+  patternOf,
   placeName,
   type ResourceRef,
   SCRATCH_PREFIX,
   type TableRef,
+  withoutPadding,
 } from "@bqbm/core";
-import { allItems, type DatasetResource, type TableEdits, type TablesApi, unlessStatus } from "@bqbm/gcp";
+import { allItems, type DatasetResource, type ListedTable, unlessStatus } from "@bqbm/gcp";
+import { byTable } from "@bqbm/repository";
+import { ownPolicies } from "@bqbm/table-writer";
 import pMap from "p-map";
 import { rank } from "./choose.ts";
-import { catalogOf, LOOKUPS_AT_ONCE, type RestoreContext } from "./context.ts";
-import type { DatasetFacts, Destination, TableToRestore } from "./plan.ts";
+import { catalogOf, LOOKUPS_AT_ONCE } from "./context.ts";
+import type { DatasetFacts, Destination, TableToRestore } from "./facts.ts";
 import { type RestoreRequest, type Selection, targetOf } from "./request.ts";
+import type { Search } from "./search.ts";
+import { cadenceOf } from "./standing.ts";
+import { type FirstWord, readTarget } from "./target-name.ts";
+import { WORTH_A_LISTING } from "./warehouse.ts";
 
-/** A table's backups to hold in memory. Only the first usable one, and the run before it, are ever taken. */
+/** A table's backups to hold in memory. The rest are listed again if none of these can be used. */
 const MAX_CANDIDATES = 16;
-/** From this many targets in a dataset, listing it is cheaper than asking for each. */
-const WORTH_A_LISTING = 20;
 
-/** @throws InputError when two tables would be restored to one name. */
-export async function findTables(
-  context: RestoreContext,
-  tables: TablesApi,
-  request: RestoreRequest,
-  onDamaged: (uri: string) => void,
-): Promise<TableToRestore[]> {
+/** @throws InputError when two tables would be restored to one name, or a target is unclear. */
+export async function findTables(search: Search): Promise<TableToRestore[]> {
+  const words = new Map<string, Promise<FirstWord>>();
   const found = await pMap(
-    request.selections,
-    (selection) => tablesOf(context, tables, request, selection, onDamaged),
-    {
-      concurrency: LOOKUPS_AT_ONCE,
-    },
+    search.request.selections,
+    async (selection) => tablesOf(search, selection, await targetNameOf(search, selection, words)),
+    { concurrency: LOOKUPS_AT_ONCE },
   );
   return [...groupBy(found.flat(), ({ target }) => formatName(target))].flatMap(([target, same]) => {
     const sources = new Set(same.map(({ source, backup }) => formatName(source) + (backup ? `@${backup}` : "")));
@@ -48,70 +53,100 @@ export async function findTables(
   });
 }
 
-async function tablesOf(
-  context: RestoreContext,
-  tables: TablesApi,
+async function targetNameOf(
+  { context, warehouse }: Search,
+  { source, to }: Selection,
+  words: Map<string, Promise<FirstWord>>,
+): Promise<ResourceRef | undefined> {
+  if (typeof to !== "string") return to;
+  const [word = ""] = to.trim().split(".");
+  const lookUp = async (): Promise<FirstWord> => {
+    const [datasets, dataset] = await Promise.all([
+      isProjectId(word) ? orNothing(warehouse.tables.listDatasets(word)) : undefined,
+      isDatasetId(word) ? orNothing(warehouse.dataset({ project: source.project, dataset: word })) : undefined,
+    ]);
+    const isProject =
+      Boolean(datasets?.items.length) || [source.project, context.cloud.connection.project].includes(word);
+    return { isProject, isDataset: dataset !== undefined };
+  };
+  const key = `${source.project}/${word}`;
+  const known = words.get(key) ?? lookUp();
+  words.set(key, known);
+  const facts = await known;
+  return readTarget(source, to, { ...facts, isDataset: facts.isDataset || word === source.dataset });
+}
+
+/** Whoever restores to another place need not be allowed to see the source. */
+const orNothing = <T>(call: Promise<T>): Promise<T | undefined> =>
+  unlessStatus(400, unlessStatus(403, unlessStatus(404, call)));
+
+/** The backups that a table may be restored from, and the oldest of those that are too new. */
+export function eligible(
+  backups: BackupSummary[],
   { asOf, from }: RestoreRequest,
-  selection: Selection,
-  onDamaged: (uri: string) => void,
-): Promise<TableToRestore[]> {
+  backup?: string,
+): Pick<TableToRestore, "tooNew"> & { candidates: BackupSummary[] } {
+  const wanted = backups.filter(({ id, place }) =>
+    backup ? [id, placeName(place)].includes(backup.replace(/\*$/, "")) : !from || from === place.method,
+  );
+  const isTooNew = ({ instant }: BackupSummary): boolean => Date.parse(instant) > (asOf ?? Infinity);
+  return { candidates: wanted.filter((each) => !isTooNew(each)), tooNew: wanted.find(isTooNew) };
+}
+
+async function tablesOf(search: Search, selection: Selection, to: ResourceRef | undefined): Promise<TableToRestore[]> {
+  const { context, request, warehouse, damaged } = search;
   const { source: scope, backup } = selection;
-  const isNamed = isTableRef(scope);
+  const isNamed = isOneTable(scope);
   const byName = new Map<string, TableToRestore>();
   const factsOf = (source: TableRef): TableToRestore => {
     const facts = byName.get(formatName(source)) ?? {
-      ...{ source, target: targetOf(source, selection), isNamed, backup, candidates: [], passedOver: [] },
-      ...{ dataset: { wasKnown: false }, targetExists: false },
+      ...{ source, target: targetOf(source, to), isNamed, backup, candidates: [], passedOver: [] },
+      ...{ dataset: { wasKnown: false }, targetExists: false, presence: {} },
     };
     byName.set(formatName(source), facts);
     return facts;
   };
-  const isWanted = ({ id, place }: BackupSummary): boolean =>
-    backup ? [id, placeName(place)].includes(backup.replace(/\*$/, "")) : !from || from === place.method;
 
   for (const root of backup ? (["backups", "safety"] as const) : (["backups"] as const)) {
-    for await (const summary of catalogOf(context, root).list(scope, ({ uri }) => onDamaged?.(uri))) {
-      const facts = factsOf(summary.source);
-      if (!isWanted(summary)) continue;
-      if (Date.parse(summary.instant) > (asOf ?? Infinity)) facts.tooNew ??= summary;
-      else if (facts.candidates.push(summary) > 2 * MAX_CANDIDATES) {
-        facts.candidates = rank(
-          facts.candidates.filter(({ lost }) => !lost),
-          asOf,
-        ).slice(0, MAX_CANDIDATES);
-      }
+    for await (const backups of byTable(catalogOf(context, root).list(scope, ({ uri }) => damaged.push(uri)))) {
+      const facts = factsOf((backups[0] as BackupSummary).source);
+      const { candidates, tooNew } = eligible(backups, request, backup);
+      const isTrimmed = candidates.length > MAX_CANDIDATES;
+      const likely = (): BackupSummary[] => candidates.filter((each) => !each.lost && !hasExpired(each, context.now()));
+      facts.candidates.push(...(isTrimmed ? rank(likely(), request.asOf).slice(0, MAX_CANDIDATES) : candidates));
+      if (root === "safety") continue;
+      const hasLaterBackup = backups.some(({ instant }) => Date.parse(instant) > (request.asOf ?? Infinity));
+      Object.assign(facts, {
+        tooNew,
+        isTrimmed,
+        presence: { cadence: cadenceOf(backups, request.asOf), hasLaterBackup },
+      });
     }
   }
-  for (const table of isNamed ? [scope] : await liveTables(tables, scope)) factsOf(table);
-  return [...byName].sort(byKey).map(([, facts]) => facts);
+  if (!isNamed) {
+    for (const { ref, createdAt } of await liveTables(search, scope)) factsOf(ref).presence.createdAt = createdAt;
+    return [...byName].sort(byKey).map(([, facts]) => facts);
+  }
+  const unpadded = byName.size === 0 && withoutPadding(scope);
+  const isPaddedByMistake =
+    unpadded && !(await orNothing(warehouse.tables.findTable(scope))) && !(await warehouse.isInHistory(scope));
+  return isPaddedByMistake ? tablesOf(search, { ...selection, source: unpadded }, to) : [factsOf(scope)];
 }
 
 /** Time travel can bring these back without a backup, and the plan names those that nothing can. */
-async function liveTables(tables: TablesApi, { project, dataset }: ResourceRef): Promise<TableRef[]> {
+async function liveTables({ warehouse }: Search, scope: NameScope): Promise<ListedTable[]> {
+  const { project, dataset } = patternOf(scope)?.parent ?? scope;
   const listDatasets = async (): Promise<DatasetRef[]> => {
-    const listed = await unlessStatus(
-      404,
-      allItems((pageToken) => tables.listDatasets(project, pageToken)),
+    const listed = await orNothing(allItems((pageToken) => warehouse.tables.listDatasets(project, pageToken)));
+    return (listed ?? []).flatMap(({ ref }) =>
+      isInScope(scope, ref) && !ref.dataset.startsWith(SCRATCH_PREFIX) ? [ref] : [],
     );
-    return listed?.map(({ ref }) => ref) ?? [];
   };
-  // Whoever restores to another place need not be allowed to see the source.
-  const datasets = dataset ? [{ project, dataset }] : ((await unlessStatus(403, listDatasets())) ?? []);
-  const listings = await pMap(
-    datasets,
-    (ref) =>
-      unlessStatus(
-        403,
-        unlessStatus(
-          404,
-          allItems((pageToken) => tables.listTables(ref, pageToken)),
-        ),
-      ),
-    { concurrency: LOOKUPS_AT_ONCE },
-  );
+  const datasets = dataset ? [{ project, dataset }] : await listDatasets();
+  const listings = await pMap(datasets, (ref) => orNothing(warehouse.listing(ref)), { concurrency: LOOKUPS_AT_ONCE });
   return listings
-    .flatMap((listed) => listed ?? [])
-    .flatMap(({ ref, type }) => (type === "TABLE" && !ref.table.startsWith(SCRATCH_PREFIX) ? [ref] : []));
+    .flatMap((listing) => [...(listing?.values() ?? [])])
+    .filter(({ ref, type }) => type === "TABLE" && isInScope(scope, ref) && !ref.table.startsWith(SCRATCH_PREFIX));
 }
 
 export const destinationOf = (dataset: DatasetResource): Destination => ({
@@ -120,20 +155,14 @@ export const destinationOf = (dataset: DatasetResource): Destination => ({
 });
 
 /** Adds to each table's facts what is at its target now. */
-export async function inspectTargets(
-  context: RestoreContext,
-  edits: TableEdits,
-  { mode = "create" }: RestoreRequest,
-  all: TableToRestore[],
-): Promise<void> {
-  const { tables } = edits;
+export async function inspectTargets({ context, request, warehouse }: Search, all: TableToRestore[]): Promise<void> {
   const sources = new Set(all.map(({ source }) => datasetName(source)));
   const toInspect = await pMap(
     groupBy(all, ({ target }) => datasetName(target)),
     async ([name, group]) => {
       const { project, dataset } = group[0].target;
       const ref = { project, dataset };
-      const resource = await tables.findDataset(ref);
+      const resource = await warehouse.dataset(ref);
       const found = resource && {
         ...destinationOf(resource),
         expiresTables: Number(resource.defaultTableExpirationMs) > 0,
@@ -143,18 +172,18 @@ export async function inspectTargets(
       for (const table of group) table.dataset = facts;
       if (!found) return [];
       if (group.length < WORTH_A_LISTING) return group;
-      const listed = await allItems((pageToken) => tables.listTables(ref, pageToken));
-      const present = new Set(listed.map((table) => table.ref.table));
-      for (const table of group) table.targetExists = present.has(table.target.table);
-      return mode === "create" ? [] : group.filter((table) => table.targetExists);
+      const listing = await warehouse.listing(ref);
+      for (const table of group) table.targetExists = listing.has(table.target.table);
+      return (request.mode ?? "create") === "create" ? [] : group.filter((table) => table.targetExists);
     },
     { concurrency: LOOKUPS_AT_ONCE },
   );
   await pMap(
     toInspect.flat(),
     async (table) => {
-      table.existing = await edits.inspect(table.target);
-      table.targetExists = table.existing !== undefined;
+      const existing = await warehouse.edits.inspect(table.target);
+      table.existing = existing && { ...existing, rowPolicies: ownPolicies(existing.rowPolicies) };
+      table.targetExists = existing !== undefined;
     },
     { concurrency: LOOKUPS_AT_ONCE },
   );

@@ -1,6 +1,16 @@
 // What the catalog bucket holds of each restore. Every object is written once, so writers never contend.
 import { randomBytes } from "node:crypto";
-import { formatGcsUri, type GcsPath, InputError, isoTime, isoTimeSchema, Refusal, tableRefSchema } from "@bqbm/core";
+import { hostname } from "node:os";
+import {
+  formatGcsUri,
+  type GcsPath,
+  InputError,
+  isoTime,
+  isoTimeSchema,
+  Refusal,
+  tableRefSchema,
+  undoPartSchema,
+} from "@bqbm/core";
 import { ABSENT, eachItem } from "@bqbm/gcp";
 import {
   asMetadata,
@@ -14,7 +24,7 @@ import {
 import pMap from "p-map";
 import { z } from "zod";
 import { catalogBucket, LOOKUPS_AT_ONCE, type RestoreContext } from "./context.ts";
-import { type PlannedTable, planHeadSchema, plannedTableSchema, type RestorePlan } from "./plan.ts";
+import { type PlannedTable, planHeadSchema, plannedTableSchema, type RestorePlan } from "./planned.ts";
 
 const RESTORE_ID = /^\d{8}-\d{6}-[0-9a-f]{6}$/;
 const TABLES_PER_PART = 100;
@@ -24,8 +34,12 @@ const headSchema = planHeadSchema.extend({
   formatVersion: z.literal(1),
   id: z.string(),
   createdAt: isoTimeSchema,
-  /** The tables to restore or refused. Skipped ones are not stored. */
+  /** The tables to restore or refused. */
   total: z.number().int(),
+  /** How many more were skipped. Those are stored apart. */
+  skipped: z.number().int().default(0),
+  /** The machine that it was started on. */
+  startedOn: z.string().optional(),
 });
 export type RestoreHead = z.infer<typeof headSchema>;
 
@@ -42,15 +56,26 @@ const outcomeSchema = z.object({
   /** Part of its job ids. It goes up only once no job of the last round can still take effect. */
   round: z.number().int(),
   rows: z.string().optional(),
+  /** The account that its jobs ran as. */
+  by: z.string().optional(),
+  /** Where the rows that it replaced are, and the command that puts them back. */
+  saved: z.array(undoPartSchema).optional(),
   undo: z.string().optional(),
+  /** Set when an undo has dropped the table. */
+  isDropped: z.boolean().optional(),
+  notes: z.array(z.string()).optional(),
   reason: z.string().optional(),
   message: z.string().optional(),
 });
 export type Outcome = z.infer<typeof outcomeSchema>;
 
+const skippedSchema = outcomeSchema.pick({ source: true, target: true, reason: true, message: true });
+export type Skipped = z.infer<typeof skippedSchema>;
+
 const HEAD: DocumentType<RestoreHead> = { name: "restore journal", version: 1, schema: headSchema, keys: backupKeys };
 // The head's version stands for these too.
 const PART: DocumentType<PlannedTable[]> = { ...HEAD, schema: z.array(plannedTableSchema) };
+const SKIPPED: DocumentType<Skipped[]> = { ...HEAD, schema: z.array(skippedSchema) };
 const OUTCOME: DocumentType<Outcome> = { ...HEAD, schema: outcomeSchema };
 
 /** Heads lie apart from the rest, so that listing the restores does not list their tables. */
@@ -81,7 +106,12 @@ export class Journal {
         ),
       { concurrency: LOOKUPS_AT_ONCE },
     );
-    const head: RestoreHead = { ...plan, formatVersion: 1, id, createdAt, total: tables.length };
+    const skipped = planned.flatMap(({ action, source, target, reason, why }): Skipped[] =>
+      action === "skip" ? [{ source, target, reason, message: why }] : [],
+    );
+    if (skipped.length > 0) await journal.write(`restores/${id}/skipped.json`, skipped);
+    const counts = { total: tables.length, skipped: skipped.length };
+    const head: RestoreHead = { ...plan, formatVersion: 1, id, createdAt, startedOn: hostname(), ...counts };
     await journal.write(`${HEADS}${id}.json`, head, true);
     return journal;
   }
@@ -110,6 +140,10 @@ export class Journal {
       return tables;
     };
     return (await pMap(partsOf(total), read, { concurrency: LOOKUPS_AT_ONCE })).flat();
+  }
+
+  async skipped({ skipped }: RestoreHead): Promise<Skipped[]> {
+    return (skipped > 0 && (await readDocument(this.context, `restores/${this.id}/skipped.json`, SKIPPED))) || [];
   }
 
   /** @returns False when it has been started before. */

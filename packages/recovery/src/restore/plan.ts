@@ -1,147 +1,172 @@
 // What a restore would do, and why, from facts that have been looked up. Pure.
 import {
   type DatasetRef,
-  datasetRefSchema,
-  type ExistingTable,
   formatName,
+  groupBy,
+  isIngestionPartitioned,
   isoTime,
+  isSafetySnapshotOf,
   partitionExpiryNote,
-  quoteIdentifier,
   Refusal,
   SAFETY_SNAPSHOT_DAYS,
   type TableRef,
-  tableRefSchema,
   targetExists,
   type Write,
   writeNotes,
   writeRefusal,
 } from "@bqbm/core";
-import { z } from "zod";
+import { fromTableReference, type TableResource, toTableReference } from "@bqbm/gcp";
+import type { TableToRestore } from "./facts.ts";
 import { chosenPartitions } from "./partitions.ts";
+import { isWrite, type PlannedTable, type RestorePlan } from "./planned.ts";
+import { datasetGone, needsChoice, noPoint } from "./refusals.ts";
 import type { RestoreRequest } from "./request.ts";
-import {
-  type Candidate,
-  describePoint,
-  lacksPartitionTimes,
-  type RestorePoint,
-  restorePointSchema,
-  timeOf,
-} from "./restore-point.ts";
-import { type Alternatives, pointWarnings } from "./warnings.ts";
+import { describePoint, lacksPartitionTimes, type RestorePoint, timeOf } from "./restore-point.ts";
+import { type Absence, absenceOf } from "./standing.ts";
+import { pointWarnings } from "./warnings.ts";
 
-/** The dataset that a table is restored into. */
-const destinationSchema = z.object({ location: z.string(), expiresPartitions: z.boolean() });
-export type Destination = z.infer<typeof destinationSchema>;
+/** What BigQuery lets one project run in a day. */
+const DAILY_JOBS = { copy: 100_000, load: 100_000, snapshot: 50_000 };
 
-export const plannedTableSchema = z.object({
-  source: tableRefSchema,
-  target: tableRefSchema,
-  action: z.enum(["create", "overwrite", "append", "skip", "refuse"]),
-  /** A short code for why it is skipped or refused. */
-  reason: z.string().optional(),
-  /** Why this point was chosen, or why the table is skipped or refused. */
-  why: z.string(),
-  point: restorePointSchema.optional(),
-  /** How long before `asOf`, or now, the point is. */
-  ageMs: z.number().optional(),
-  partitions: z.array(z.string()).optional(),
-  /** The rows that the target has now. */
-  targetRows: z.string().optional(),
-  destination: destinationSchema.optional(),
-  warnings: z.array(z.string()),
-});
-export type PlannedTable = z.infer<typeof plannedTableSchema>;
-
-export const planHeadSchema = z.object({
-  asOf: z.string().optional(),
-  newDatasets: z.array(datasetRefSchema.extend({ location: z.string() })),
-  jobProject: z.string().optional(),
-  dropRowPolicies: z.boolean().optional(),
-  warnings: z.array(z.string()),
-});
-export type RestorePlan = z.infer<typeof planHeadSchema> & { tables: PlannedTable[] };
-
-export interface DatasetFacts {
-  /** Absent when the dataset is. */
-  found?: Destination & { expiresTables: boolean };
-  /** True when a dataset of this name has been backed up, or is a source of this restore. */
-  wasKnown: boolean;
+export interface Circumstances {
+  /** The datasets whose tables could not be taken from one run. */
+  mixedRuns: string[];
+  now: number;
+  /** The host project, for the commands that the plan prints. */
+  host: string;
 }
 
-export interface TableToRestore extends Alternatives {
-  source: TableRef;
-  target: TableRef;
-  /** False when the table was reached through its dataset or project. */
-  isNamed: boolean;
-  point?: RestorePoint;
-  /** The oldest of its backups that are too new. */
-  tooNew?: Candidate;
-  dataset: DatasetFacts;
-  targetExists: boolean;
-  /** Looked up only where it may be written to. */
-  existing?: ExistingTable;
-  /** Set when it could not be looked up. */
-  error?: Refusal;
-}
-
-export const isWrite = ({ action }: Pick<PlannedTable, "action">): boolean => action !== "skip" && action !== "refuse";
-
-/** @param mixedRuns The datasets whose tables could not be taken from one run. */
-export function makePlan(
-  request: RestoreRequest,
-  facts: TableToRestore[],
-  mixedRuns: string[],
-  now: number,
-): RestorePlan {
+export function makePlan(request: RestoreRequest, facts: TableToRestore[], circumstances: Circumstances): RestorePlan {
   const newDatasets = new Map<string, DatasetRef & { location: string }>();
   const tables = facts.map((table) => {
     const { project, dataset } = table.target;
     const name = formatName({ project, dataset });
-    const planned = planTable(request, table, newDatasets.get(name)?.location, now);
+    const planned = planTable(request, table, newDatasets.get(name)?.location, circumstances);
     if (isWrite(planned) && planned.destination && !table.dataset.found) {
       newDatasets.set(name, { project, dataset, location: planned.destination.location });
     }
     return planned;
   });
+  const present = tables.filter((table, index) => isWrite(table) || facts[index]?.targetExists);
+  const targets = new Map(present.map(({ source, target }) => [formatName(source), target]));
+  const mixed = circumstances.mixedRuns.map(
+    (name) => `The tables of ${name} do not come from one run, so they may not agree with each other. See their times.`,
+  );
   return {
     asOf: request.asOf === undefined ? undefined : isoTime(request.asOf),
     newDatasets: [...newDatasets.values()],
     jobProject: request.jobProject,
     dropRowPolicies: request.dropRowPolicies,
-    warnings: mixedRuns.map(
-      (name) =>
-        `The tables of ${name} do not come from one run, so they may not agree with each other. See their times.`,
-    ),
-    tables,
+    reason: request.reason,
+    warnings: [...mixed, ...quotaWarnings(tables.filter(isWrite), request.jobProject)],
+    tables: tables.map((table) => (table.point ? { ...table, point: withKeysTo(targets, table.point) } : table)),
   };
 }
+
+/** A foreign key follows the table that it refers to, where that is part of the restore. */
+function withKeysTo(targets: Map<string, TableRef>, point: RestorePoint): RestorePoint {
+  const constraints: TableResource["tableConstraints"] = point.definition.tableConstraints;
+  if (!constraints?.foreignKeys) return point;
+  const foreignKeys = constraints.foreignKeys.map((key) => {
+    const target = targets.get(formatName(fromTableReference(key.referencedTable)));
+    return target ? { ...key, referencedTable: toTableReference(target) } : key;
+  });
+  return { ...point, definition: { ...point.definition, tableConstraints: { ...constraints, foreignKeys } } };
+}
+
+/** Counts the fewest jobs that the tables can take. */
+function quotaWarnings(tables: PlannedTable[], jobProject: string | undefined): string[] {
+  return [...groupBy(tables, ({ target }) => jobProject ?? target.project)].flatMap(([project, group]) => {
+    const needed = { copy: 0, load: 0, snapshot: 0 };
+    for (const { action, point, partitions, droppedTarget } of group) {
+      const saves = Number(action !== "create" || droppedTarget !== undefined);
+      const isExport = point?.place.method === "export";
+      needed.snapshot += saves;
+      needed.copy += saves + Number(!isExport) + (partitions?.length ?? Number(action !== "create"));
+      if (isExport) needed.load += (isIngestionPartitioned(point.definition) && point.partitions?.length) || 1;
+    }
+    return (["copy", "load", "snapshot"] as const)
+      .filter((kind) => needed[kind] > DAILY_JOBS[kind])
+      .map(
+        (kind) =>
+          `It takes at least ${needed[kind]} ${kind} jobs in ${project}, which may run ${DAILY_JOBS[kind]} a day. ` +
+          "Restore it in parts, each with its own --job-project, or resume it tomorrow.",
+      );
+  });
+}
+
+/** Why a table that a dataset, a project or a pattern took in is not part of the restore. */
+export function leftOut(
+  { asOf, includeDropped }: RestoreRequest,
+  { isNamed, presence }: TableToRestore,
+): Absence | undefined {
+  const absence = isNamed ? undefined : absenceOf(presence, asOf);
+  return absence?.reason === "dropped" && includeDropped ? undefined : absence;
+}
+
+/** True when the target is there and may not be written to, so that its backups do not matter. */
+export const isDecidedByTarget = ({ mode = "create" }: RestoreRequest, { targetExists }: TableToRestore): boolean =>
+  targetExists && mode === "create";
 
 function planTable(
   request: RestoreRequest,
   facts: TableToRestore,
   newLocation: string | undefined,
-  now: number,
+  { now, host }: Circumstances,
 ): PlannedTable {
-  const { source, target, point, existing } = facts;
+  const { source, target, point, existing, rival, droppedTarget } = facts;
   const ageMs = point && Math.max((request.asOf ?? now) - timeOf(point, request.asOf), 0);
   const base = { source, target, point, ageMs, targetRows: existing?.rows, warnings: [] };
-  if (facts.targetExists && request.skipExisting) {
-    return { ...base, action: "skip", reason: "targetExists", why: "The target exists." };
-  }
-  if (!point && !facts.error && !facts.isNamed && facts.passedOver.length === 0) {
-    const why = `It has no ${request.from ?? "backup"}${facts.tooNew ? " that old" : ""}.`;
-    return { ...base, action: "skip", reason: "noBackup", why };
-  }
+  const absence = leftOut(request, facts);
+  if (absence) return { ...base, action: "skip", ...absence };
   try {
+    if (isDecidedByTarget(request, facts))
+      return { ...base, action: "skip", reason: "targetExists", why: alreadyThere(request, facts) };
     if (facts.error) throw facts.error;
-    if (!facts.dataset.found && facts.dataset.wasKnown && !request.createDataset) throw datasetGone(target);
+    if (!facts.dataset.found && facts.dataset.wasKnown && !request.createDataset) {
+      throw datasetGone(target, (point ?? facts.candidates[0])?.location);
+    }
     if (!point) throw noPoint(request, facts);
+    if (rival) throw needsChoice(request, facts, point, rival, host);
+    if (facts.unsavable) {
+      const what = existing ? "The target" : "The dropped table of this name has other rows, and";
+      throw new Refusal(
+        "accessDenied",
+        `${what} cannot be saved first: ${facts.unsavable}. Get that access, or choose another name with --to.`,
+      );
+    }
     const destination = facts.dataset.found ?? { location: newLocation ?? point.location, expiresPartitions: false };
-    return { ...base, destination, why: reasonFor(request, facts, point), ...planWrite(request, facts, point, now) };
+    const why = reasonFor(request, facts, point);
+    return {
+      ...base,
+      destination,
+      droppedTarget,
+      why,
+      ...planWrite(
+        request,
+        { ...facts, dataset: { ...facts.dataset, found: { expiresTables: false, ...destination } } },
+        point,
+        now,
+      ),
+    };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return { ...base, action: "refuse", reason: error.reason, why: error.message };
   }
+}
+
+/** @throws Refusal when the table that is there may not be the one that was asked for. */
+function alreadyThere({ skipExisting, asOf }: RestoreRequest, facts: TableToRestore): string {
+  const { source, target, isNamed, beforeLoss } = facts;
+  if (skipExisting) return "It is already there.";
+  if (isNamed) throw targetExists(target);
+  if (beforeLoss && formatName(source) === formatName(target)) {
+    const advice = "Restore it by its own name with --overwrite, or close the loss with `bqbm accept`.";
+    throw new Refusal("targetExists", `It is there, but has lost rows since ${beforeLoss.instant}. ${advice}`);
+  }
+  if (asOf === undefined && formatName(source) === formatName(target)) return "It is already there.";
+  const advice = "Add --skip-existing to restore only what is missing, or --overwrite to replace every table.";
+  throw new Refusal("targetExists", `The target exists. ${advice}`);
 }
 
 /** @throws Refusal */
@@ -153,10 +178,6 @@ function planWrite(
 ): Pick<PlannedTable, "action" | "partitions" | "warnings"> {
   const { target, existing } = facts;
   const { definition } = point;
-  if (facts.targetExists && !facts.isNamed && (request.mode ?? "create") === "create") {
-    const advice = "Add --skip-existing to restore only what is missing, or --overwrite to replace every table.";
-    throw new Refusal("targetExists", `The target exists. ${advice}`);
-  }
   if (facts.targetExists && !existing) throw targetExists(target);
   const partitions = chosenPartitions(definition, request, now);
   if (partitions && lacksPartitionTimes(point)) {
@@ -181,7 +202,8 @@ function planWrite(
   if (request.lastDays && !partitions) {
     warnings.push("It is not partitioned by time, so --last-days does not apply: the whole table is restored.");
   }
-  if (partitions && mode === "overwrite") {
+  const isUndo = point.place.method === "snapshot" && isSafetySnapshotOf(target, point.place.table);
+  if (partitions && mode === "overwrite" && !isUndo) {
     warnings.push("A chosen partition that has no rows in this point is not emptied, but left as it is.");
   }
   if (mode === "append") {
@@ -211,35 +233,14 @@ function planWrite(
 
 function reasonFor(
   { asOf }: RestoreRequest,
-  { backup, candidates: [best] }: TableToRestore,
+  { backup, isLastState, candidates: [best] }: TableToRestore,
   point: RestorePoint,
 ): string {
+  const isHistory = point.place.method === "time-travel";
   if (backup) return "It is the backup that was asked for.";
-  if (best?.id !== point.id) return "It is of the newest run that has all of the dataset's tables.";
+  if (best && !isHistory && best.id !== point.id)
+    return "It is of the newest run that has all of the dataset's tables.";
   if (asOf !== undefined) return `It is the closest usable point at or before ${isoTime(asOf)}.`;
-  return point.place.method === "time-travel" ? "It is the table's last moment." : "It is the newest usable backup.";
-}
-
-function datasetGone({ project, dataset }: DatasetRef): Refusal {
-  const name = formatName({ project, dataset });
-  return new Refusal(
-    "datasetGone",
-    `Dataset ${name} is gone. If it was deleted in the last 7 days, undelete it first, which brings back its tables, ` +
-      `views and grants as they last were: UNDROP SCHEMA ${quoteIdentifier(name)}; ` +
-      "Creating it anew gives that up: add --create-dataset to do so, or restore to another name with --to.",
-  );
-}
-
-function noPoint({ asOf, from }: RestoreRequest, { source, backup, passedOver, tooNew }: TableToRestore): Refusal {
-  const name = formatName(source);
-  const list = `\`bqbm backups\` lists the backups of ${name}.`;
-  const unusable = passedOver.slice(0, 3);
-  if (tooNew && asOf !== undefined) {
-    const next = `The oldest backup after it is ${describePoint(tooNew)}.`;
-    return new Refusal("noBackup", [`There is nothing at or before ${isoTime(asOf)}.`, ...unusable, next].join(" "));
-  }
-  if (unusable.length > 0) return new Refusal("noBackup", `Nothing usable is left. ${unusable.join(" ")}`);
-  if (backup) return new Refusal("noBackup", `${backup} is not a backup of this table. ${list}`);
-  const advice = "Check the name, with its capitals. For a table dropped in the last days, try --from time-travel.";
-  return new Refusal("noBackup", `${name} has no ${from ?? "backup"} in the catalog. ${advice}`);
+  if (isHistory) return "It is the table's last moment.";
+  return `It is the newest usable backup${isLastState ? ", and the table had not changed since" : ""}.`;
 }

@@ -1,24 +1,27 @@
 import {
   formatName,
   InputError,
-  isTableRef,
+  isOneTable,
   messageOf,
+  type NameScope,
   parseResource,
+  parseScope,
   type ResourceRef,
   type TableRef,
   type WriteMode,
 } from "@bqbm/core";
 import type { SourceKind } from "./restore-point.ts";
+import { isShortName } from "./target-name.ts";
 
 const MAX_PARTITIONS = 10_000;
 
 export interface Selection {
-  /** A table, a dataset or a project, by the name it was backed up under. */
-  source: ResourceRef;
+  /** A table, a dataset, a project or a pattern, by the name it was backed up under. */
+  source: NameScope;
   /** One of a table's backups: its id, or its snapshot's name or export's folder. */
   backup?: string;
-  /** The parts that it leaves out stay those of the source. */
-  to?: ResourceRef;
+  /** The parts that it leaves out stay those of the source. Text is a short name, which the plan makes sense of. */
+  to?: ResourceRef | string;
 }
 
 export interface RestoreRequest {
@@ -36,10 +39,15 @@ export interface RestoreRequest {
   /** Create a lost dataset anew, although that gives up undeleting it. */
   createDataset?: boolean;
   dropRowPolicies?: boolean;
+  /** Also the tables that had been dropped by the time restored to. */
+  includeDropped?: boolean;
   jobProject?: string;
+  reason?: string;
 }
 
-export const targetOf = (table: TableRef, { to }: Selection): TableRef => ({
+export const parseTarget = (text: string): Selection["to"] => (isShortName(text) ? text.trim() : parseResource(text));
+
+export const targetOf = (table: TableRef, to: ResourceRef | undefined): TableRef => ({
   project: to?.project ?? table.project,
   dataset: to?.dataset ?? table.dataset,
   table: to?.table ?? table.table,
@@ -65,8 +73,11 @@ export function checkRequest({
   refuseIf(skipExisting && mode && mode !== "create", "--skip-existing cannot go with --overwrite or --append.");
   for (const { source, backup, to } of selections) {
     const name = formatName(source);
-    refuseIf(to?.table && !isTableRef(source), `${name} is not one table. Restore it to a dataset or a project.`);
-    refuseIf(backup && !isTableRef(source), `A backup is of one table, but ${name} is not a table. Use --as-of.`);
+    refuseIf(
+      typeof to === "object" && to.table && !isOneTable(source),
+      `${name} is not one table. Restore it to a dataset or a project.`,
+    );
+    refuseIf(backup && !isOneTable(source), `A backup is of one table, but ${name} is not a table. Use --as-of.`);
     refuseIf(
       backup && (asOf ?? from) !== undefined,
       "A named backup has its own time and method. Drop --as-of and --from.",
@@ -83,7 +94,11 @@ export function parseSelections(text: string): Selection[] {
       const [, source = "", backup, to] = /^([^@>]*?)(?:@([^>]+?))?(?:->(.*))?$/.exec(line.slice(0, 4096)) ?? [];
       if (!source) throw new InputError("Write SOURCE, SOURCE@BACKUP or SOURCE -> TARGET.");
       return [
-        { source: parseResource(source), backup: backup?.trim(), to: to === undefined ? undefined : parseResource(to) },
+        {
+          source: parseScope(source.trimEnd()),
+          backup: backup?.trim(),
+          to: to === undefined ? undefined : parseTarget(to),
+        },
       ];
     } catch (error) {
       throw new InputError(`line ${index + 1}: ${messageOf(error)}`, { cause: error });

@@ -8,6 +8,8 @@ export const restorePointSchema = backupRecordSchema.extend({
   place: z.union([placeSchema, z.object({ method: z.literal("time-travel"), isUnconfirmed: z.boolean().optional() })]),
   /** Set for a snapshot that has lost its table's partitioning. */
   isFlat: z.boolean().optional(),
+  /** For time travel: when the table had last changed by then. */
+  modifiedAt: z.number().optional(),
   /** For a snapshot with exactly the columns of `definition`: how it is partitioned. */
   storedAs: z.string().optional(),
 });

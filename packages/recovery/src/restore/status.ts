@@ -2,7 +2,7 @@ import { isoTime } from "@bqbm/core";
 import type { OnNewer } from "@bqbm/repository";
 import pMap from "p-map";
 import type { RestoreContext } from "./context.ts";
-import { Journal, type Outcome, type RestoreHead } from "./journal.ts";
+import { Journal, type Outcome, type RestoreHead, type Skipped } from "./journal.ts";
 
 export interface RestoreCounts {
   total: number;
@@ -15,25 +15,61 @@ export interface RestoreStatus extends RestoreCounts {
   id: string;
   /** `unfinished` is running or interrupted: `updatedAt` hints which, and resuming is safe either way. */
   state: "unfinished" | "succeeded" | "failed";
+  /** The host project. */
+  project: string;
   createdAt: string;
+  /** The accounts that its jobs ran as. */
+  by: string[];
+  startedOn?: string;
+  reason?: string;
+  undoes?: string;
   updatedAt: string;
   /** The tables that have ended. */
   tables: Outcome[];
+  /** The tables that the plan left out, which `total` does not count. */
+  skipped: Skipped[];
 }
 
-export function statusOf({ id, createdAt, total }: RestoreHead, outcomes: Map<number, Outcome>): RestoreStatus {
+export function statusOf(
+  { cloud }: RestoreContext,
+  head: RestoreHead,
+  outcomes: Map<number, Outcome>,
+  skipped: Skipped[],
+): RestoreStatus {
+  const { id, createdAt, total, startedOn, reason, undoes } = head;
   const tables = [...outcomes.values()].sort((a, b) => a.index - b.index);
   const restored = tables.filter(({ state }) => state === "restored").length;
   const failed = tables.length - restored;
   const state = tables.length < total ? "unfinished" : failed > 0 ? "failed" : "succeeded";
   const updatedAt = isoTime(tables.reduce((latest, { at }) => Math.max(latest, Date.parse(at)), Date.parse(createdAt)));
-  return { id, state, createdAt, updatedAt, total, restored, failed, tables };
+  const by = [...new Set(tables.flatMap((table) => table.by ?? []))];
+  const { project } = cloud.connection;
+  return {
+    id,
+    state,
+    project,
+    createdAt,
+    updatedAt,
+    by,
+    startedOn,
+    reason,
+    undoes,
+    total,
+    restored,
+    failed,
+    tables,
+    skipped,
+  };
 }
 
 /** @throws Refusal when there is no such restore. */
 export async function restoreStatus(context: RestoreContext, id: string): Promise<RestoreStatus> {
-  const journal = new Journal(context, id);
-  return statusOf(await journal.head(), await journal.outcomes());
+  return readStatus(context, await new Journal(context, id).head());
+}
+
+async function readStatus(context: RestoreContext, head: RestoreHead): Promise<RestoreStatus> {
+  const journal = new Journal(context, head.id);
+  return statusOf(context, head, await journal.outcomes(), await journal.skipped(head));
 }
 
 /** The latest restores, newest first. */
@@ -41,7 +77,7 @@ export async function listRestores(context: RestoreContext, onNewer?: OnNewer, l
   const heads = (await Journal.heads(context, onNewer))
     .sort((a, b) => b.createdAt.localeCompare(a.createdAt))
     .slice(0, limit);
-  return pMap(heads, async (head) => statusOf(head, await new Journal(context, head.id).outcomes()), {
+  return pMap(heads, (head) => readStatus(context, head), {
     concurrency: 4,
   });
 }

@@ -1,42 +1,34 @@
-import { formatLosses, importNotes, shrinkage, valueLosses } from "@bqbm/core";
+import { formatLosses, importNotes, isSameLocation, shrinkage, valueLosses } from "@bqbm/core";
+import type { TableToRestore } from "./facts.ts";
 import type { RestoreRequest } from "./request.ts";
 import { type Candidate, describePoint, lacksPartitionTimes, type RestorePoint, timeOf } from "./restore-point.ts";
 
 const MAX_PASSED_OVER = 3;
 
-/** What else a table could be restored from. */
-export interface Alternatives {
-  /** The backup that was asked for. */
-  backup?: string;
-  /** Its usable points at or before the time asked for, best first. */
-  candidates: Candidate[];
-  /** Why each better point cannot be used. */
-  passedOver: string[];
-  isSourceGone?: boolean;
-}
-
 /** What someone should know before relying on this point. */
-export function pointWarnings(request: RestoreRequest, facts: Alternatives, point: RestorePoint): string[] {
+export function pointWarnings(request: RestoreRequest, facts: TableToRestore, point: RestorePoint): string[] {
   const [best] = facts.candidates;
-  const isLatest = request.asOf === undefined && !request.from && !facts.backup;
+  const here = facts.dataset.found?.location ?? point.location;
+  const generated = point.definition.schema.fields.filter((column) => column.generatedColumn).map(({ name }) => name);
   return [
     ...facts.passedOver.slice(0, MAX_PASSED_OVER),
     best &&
-      best.id !== point.id &&
+      timeOf(best, request.asOf) > timeOf(point, request.asOf) &&
       `There is a newer ${describePoint(best)}, of a run that lacks other tables. --newest takes it.`,
     sizeWarning(point, facts.candidates),
     point.place.method === "time-travel" &&
       point.place.isUnconfirmed &&
       "BigQuery did not confirm that it has the table at that time, so the restore may fail.",
-    isLatest &&
-      facts.isSourceGone &&
-      "Time travel has the table up to the moment it was dropped: try --from time-travel.",
+    facts.droppedTarget &&
+      `A table of this name was dropped with ${facts.droppedTarget.rows} rows, which this point may lack. They are saved first, in a safety snapshot.`,
+    !isSameLocation(here, point.location) && `This moves the data from ${point.location} to ${here}.`,
+    generated.length > 0 && `${generated.join(", ")} comes back with its values, but is no longer generated.`,
     point.bufferedRows !== undefined &&
       `It lacks the rows that were in the streaming buffer, about ${point.bufferedRows}.`,
     point.isSchemaLater && "Its columns were recorded after its instant. One added in between comes back as NULL.",
     request.dropRowPolicies && "The rows come back without the row access policies that they had.",
     ...importNotes(point),
-    ...losses(point),
+    ...valueChanges(point),
   ].flatMap((warning) => warning || []);
 }
 
@@ -46,11 +38,12 @@ function sizeWarning(point: RestorePoint, candidates: Candidate[]): string | und
     (other) => timeOf(other) < timeOf(point) && other.runId !== point.runId && Number(other.rows) > 0,
   );
   const shrunk = shrinkage(before?.rows, point.rows);
-  if (before && shrunk) return `It ${shrunk}. To take that one, of ${before.instant}: --backup ${before.id}`;
+  if (before && shrunk) return `It ${shrunk}, on ${before.instant}.`;
   return point.rows === "0" ? "It is empty." : undefined;
 }
 
-function losses(point: RestorePoint): string[] {
+/** What may come back other than it was. */
+export function valueChanges(point: RestorePoint): string[] {
   const { place, definition, partitions } = point;
   if (place.method === "export") return (partitions ? valueLosses : formatLosses)(place.options, definition);
   const kind = place.method === "snapshot" ? "This snapshot has" : "Time travel keeps";

@@ -12,7 +12,7 @@ const JOURNAL_DAYS = 90;
 
 /** When a restore ended for good. Undefined while resuming it could still restore a table. */
 export async function settledAt(context: UpkeepContext, head: RestoreHead): Promise<number | undefined> {
-  const { state, tables, updatedAt } = statusOf(head, await new Journal(context, head.id).outcomes());
+  const { state, tables, updatedAt } = statusOf(context, head, await new Journal(context, head.id).outcomes(), []);
   return state === "unfinished" || tables.some((table) => table.state === "failed") ? undefined : Date.parse(updatedAt);
 }
 

@@ -19,7 +19,7 @@ import {
 import { ABSENT, TableEdits } from "@bqbm/gcp";
 import pMap from "p-map";
 import type { AuditContext } from "../audit-context.ts";
-import { restoreAs } from "../restore/execute.ts";
+import { restoreAs } from "../restore/restore-table.ts";
 import { differences, type Fingerprint, fingerprint, heldUntil, sourceAt } from "./fingerprint.ts";
 import { isFaultOfBackup, noteRestorable } from "./unrestorable.ts";
 

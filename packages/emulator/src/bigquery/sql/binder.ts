@@ -11,7 +11,7 @@ import { Evaluation, ROW_INDEX } from "./evaluation.ts";
 import { externalRelation } from "./external.ts";
 import { allowedValues } from "./filters.ts";
 import { type Parameter, positionalName } from "./parameters.ts";
-import { partitionsRelation, type Relation, storedRelation } from "./relations.ts";
+import { partitionsRelation, type Relation, storedRelation, tableStorageRelation } from "./relations.ts";
 import { type Edit, findAll, type Node, namesOf, Syntax, spanOf } from "./syntax.ts";
 import { WKT_FIELD } from "./values.ts";
 
@@ -115,8 +115,11 @@ export class Binder {
   }
 
   #systemView(ref: TableRef): string {
-    if (ref.tableId !== "INFORMATION_SCHEMA.PARTITIONS") throw notImplemented(ref.tableId);
     const { warehouse, location } = this.context;
+    if (ref.tableId === "INFORMATION_SCHEMA.TABLE_STORAGE" && ref.datasetId === `region-${location.toLowerCase()}`) {
+      return this.evaluation.add(tableStorageRelation(warehouse, ref.projectId, location));
+    }
+    if (ref.tableId !== "INFORMATION_SCHEMA.PARTITIONS") throw notImplemented(ref.tableId);
     requireLocation(warehouse, ref, location);
     const { evaluation } = this;
     const parameter = (name: string): unknown => evaluation.parameters.find((given) => given.name === name)?.value;

@@ -74,7 +74,10 @@ export const queryJob: JobKind = (input) => {
   };
   return {
     findAnchor: async (context) => {
-      const [name] = (await parse(context)).syntax.tableNames;
+      // A region's INFORMATION_SCHEMA is in no dataset.
+      const name = (await parse(context)).syntax.tableNames.find(
+        (each) => !/(^|\.)region-[\w-]+\.INFORMATION_SCHEMA\./.test(each),
+      );
       return query.destinationTable ?? (name ? resolveName(name, defaultsIn(context.projectId)) : undefined);
     },
     start: async (context) => {

@@ -1,8 +1,8 @@
 // What a name in a FROM clause stands for, as columns and rows.
-import type { DatasetRef } from "../datasets.ts";
+import { type Dataset, type DatasetRef, timeTravelMs } from "../datasets.ts";
 import { type Definition, fieldsOf } from "../definition.ts";
 import { bigQueryError } from "../errors.ts";
-import { isIngestionTime, type Partitions } from "../partitions.ts";
+import { isIngestionTime, type Partitions, totals } from "../partitions.ts";
 import type { Source } from "../sources.ts";
 import { tableName } from "../tables.ts";
 import type { Row } from "../values/rows.ts";
@@ -101,4 +101,43 @@ export function partitionsRelation(
     });
   };
   return { fields: Object.entries(PARTITIONS_COLUMNS).map(([name, type]) => ({ name, type })), rows };
+}
+
+const STORAGE_COLUMNS: Record<string, FieldType> = {
+  table_schema: "STRING",
+  table_name: "STRING",
+  total_rows: "INTEGER",
+  storage_last_modified_time: "TIMESTAMP",
+  deleted: "BOOLEAN",
+  table_deletion_time: "TIMESTAMP",
+};
+
+/** Some columns of a region's INFORMATION_SCHEMA.TABLE_STORAGE. It has a dropped table while time travel does. */
+export function tableStorageRelation(
+  { datasets, tables, now }: Warehouse,
+  projectId: string,
+  location: string,
+): Relation {
+  const timestamp = (ms: number): string => microsToTimestamp(BigInt(ms) * 1000n);
+  const rowsIn = (dataset: Dataset): Row[] =>
+    [...dataset.tables.keys()].flatMap((tableId) => {
+      const state = tables.history({ projectId, datasetId: dataset.datasetId, tableId }).at(-1);
+      if (!state || (state.dropped && state.at <= now() - timeTravelMs(dataset))) return [];
+      const written = tables
+        .history({ projectId, datasetId: dataset.datasetId, tableId })
+        .findLast(({ dropped }) => !dropped);
+      return {
+        table_schema: dataset.datasetId,
+        table_name: tableId,
+        total_rows: String(totals(state.partitions).rows),
+        storage_last_modified_time: timestamp((written ?? state).modifiedAt),
+        deleted: String(state.dropped === true),
+        table_deletion_time: state.dropped ? timestamp(state.at) : null,
+      };
+    });
+  return {
+    fields: Object.entries(STORAGE_COLUMNS).map(([name, type]) => ({ name, type })),
+    rows: () =>
+      [...datasets.list(projectId)].filter(({ properties }) => properties.location === location).flatMap(rowsIn),
+  };
 }

@@ -1,0 +1,83 @@
+import {
+  catalogBucketOf,
+  didYouMean,
+  formatName,
+  InputError,
+  isOneTable,
+  type NameScope,
+  patternOf,
+  type ResourceRef,
+} from "@bqbm/core";
+import { allItems, type Cloud, unlessStatus } from "@bqbm/gcp";
+import { Catalog } from "@bqbm/repository";
+import { tableAt } from "@bqbm/table-writer";
+
+/** Neither BigQuery nor the catalog knows the name. */
+export class NoSuchName extends InputError {}
+
+/** @returns undefined when the caller may not list them, and so cannot tell. */
+async function namesIn(
+  cloud: Cloud,
+  catalog: Catalog,
+  { project, dataset }: ResourceRef,
+): Promise<string[] | undefined> {
+  const list = async (): Promise<string[]> =>
+    dataset === undefined
+      ? (await allItems((token) => cloud.tables.listDatasets(project, token))).map(({ ref }) => ref.dataset)
+      : (await allItems((token) => cloud.tables.listTables({ project, dataset }, token))).map(({ ref }) => ref.table);
+  const live = await unlessStatus(
+    403,
+    unlessStatus(404, list()).then((names) => names ?? []),
+  );
+  const backedUp = await unlessStatus(
+    403,
+    unlessStatus(404, catalog.namesUnder({ project, dataset })).then((names) => names ?? []),
+  );
+  return live && backedUp && [...backedUp, ...live];
+}
+
+/**
+ * Tells a misspelt name from one whose table or dataset is gone.
+ * @param depth With `dataset`, any table in a known dataset passes.
+ * @throws NoSuchName, with the closest name that there is.
+ */
+export async function requireKnownName(
+  cloud: Cloud,
+  scope: NameScope | undefined,
+  depth: "dataset" | "table" = "dataset",
+): Promise<void> {
+  if (!scope) return;
+  const catalog = new Catalog(cloud, catalogBucketOf(cloud.connection.project));
+  const { project, dataset, table } = patternOf(scope)?.parent ?? scope;
+  const isThere = async (look: Promise<unknown>): Promise<boolean> =>
+    (await unlessStatus(403, look.then(Boolean))) ?? true;
+  const hasBackups = (ref: ResourceRef): Promise<boolean> =>
+    isThere(unlessStatus(404, catalog.list(ref).next()).then((first) => first?.value));
+  const refuse = (kind: string, ref: ResourceRef, typed: string, known: string[]): NoSuchName => {
+    const advice = known.length > 0 ? didYouMean(typed, known) : "`bqbm backups` lists what has been backed up.";
+    return new NoSuchName(`No such ${kind}: ${formatName(ref)} does not exist, and has no backup. ${advice}`);
+  };
+
+  if (
+    dataset === undefined ||
+    !((await isThere(cloud.tables.findDataset({ project, dataset }))) || (await hasBackups({ project, dataset })))
+  ) {
+    const datasets = await namesIn(cloud, catalog, { project });
+    if (!datasets || (dataset === undefined && datasets.length > 0)) return;
+    if (dataset !== undefined && datasets.length > 0) throw refuse("dataset", { project, dataset }, dataset, datasets);
+    throw refuse(
+      "project",
+      { project },
+      project,
+      (await unlessStatus(403, unlessStatus(404, catalog.projects()))) ?? [],
+    );
+  }
+  if (depth === "dataset" || table === undefined || !isOneTable(scope)) return;
+  if (
+    (await hasBackups(scope)) ||
+    (await isThere(cloud.tables.findTable(scope))) ||
+    (await isThere(tableAt(cloud.tables, scope, 0)))
+  )
+    return;
+  throw refuse("table", scope, table, (await namesIn(cloud, catalog, { project, dataset })) ?? []);
+}

@@ -1,0 +1,216 @@
+// Finds the point that each table comes from, and checks that it is really there.
+import {
+  formatName,
+  isPermanent,
+  isSafetySnapshotOf,
+  isSameLocation,
+  parseTable,
+  Refusal,
+  shrinkage,
+} from "@bqbm/core";
+import { fromTableReference, recordOfSnapshot, unlessStatus } from "@bqbm/gcp";
+import { decorated, HISTORY_MS } from "@bqbm/table-writer";
+import { rank } from "./choose.ts";
+import { catalogOf } from "./context.ts";
+import type { TableToRestore } from "./facts.ts";
+import { eligible } from "./find-tables.ts";
+import { historyCandidate, historyPoint, lastRowPolicies, storedPoint } from "./probe.ts";
+import { type Candidate, describePoint, lacksPartitionTimes, type RestorePoint, timeOf } from "./restore-point.ts";
+import type { Search } from "./search.ts";
+import type { LastState } from "./warehouse.ts";
+import { valueChanges } from "./warnings.ts";
+
+const isInPlace = ({ source, target }: TableToRestore): boolean => formatName(source) === formatName(target);
+
+/** True when a table had not changed from a backup's instant to this state. */
+const holds = (backup: Candidate, { modifiedAt, rows }: Omit<LastState, "instant">): boolean =>
+  modifiedAt <= timeOf(backup) && rows === backup.rows;
+
+/** Adds to a table's facts its best point, and what stands in the way of taking that. */
+export async function findPoint(search: Search, table: TableToRestore): Promise<void> {
+  try {
+    table.point = (await uncataloguedSnapshot(search, table)) ?? (await bestPoint(search, table));
+    if (!table.point) return;
+    await findRival(search, table, table.point);
+    await findWhatIsReplaced(search, table, table.point);
+  } catch (error) {
+    if (!isPermanent(error)) throw error;
+    table.error = new Refusal(error.reason, error.message);
+  }
+}
+
+/** A snapshot that was asked for by name, and that only BigQuery knows of. */
+async function uncataloguedSnapshot(
+  { warehouse }: Search,
+  { source, backup, candidates }: TableToRestore,
+): Promise<RestorePoint | undefined> {
+  if (!backup?.includes(".") || backup.startsWith("gs://") || candidates.length > 0) return undefined;
+  const ref = parseTable(backup);
+  const snapshot = await warehouse.tables.findTable(ref);
+  if (!snapshot?.snapshotDefinition) return undefined;
+  const base = fromTableReference(snapshot.snapshotDefinition.baseTableReference);
+  if (formatName(base) !== formatName(source) && !isSafetySnapshotOf(source, ref)) return undefined;
+  const record = recordOfSnapshot(source, ref, snapshot);
+  return { ...record, imported: { at: record.instant, unknown: ["options"] } };
+}
+
+async function bestPoint(search: Search, table: TableToRestore): Promise<RestorePoint | undefined> {
+  const { context, request } = search;
+  const { asOf, from } = request;
+  table.candidates = rank(table.candidates, asOf);
+  if (table.backup || (from && from !== "time-travel")) return bestBackup(search, table);
+  if (asOf !== undefined) {
+    const isInReach = from !== undefined || asOf > context.now() - HISTORY_MS;
+    return (isInReach ? await fromHistory(search, table, asOf) : undefined) ?? bestBackup(search, table);
+  }
+  const isDropped = await isSourceDropped(search, table);
+  if (from && !isDropped) {
+    throw new Refusal("noTime", `${formatName(table.source)} has not been dropped, so time travel needs --as-of.`);
+  }
+  const backup = await bestBackup(search, table);
+  const last = isDropped ? await unlessStatus(403, search.warehouse.lastState(table.source, seenAt(table))) : undefined;
+  if (!last) {
+    if (from)
+      table.passedOver.push(
+        "Time travel does not show the table. Give a time before the drop with --as-of to try anyway.",
+      );
+    return backup;
+  }
+  // A backup of the same rows is cheaper, and keeps more of the table.
+  const isAsGood = backup && holds(backup, last) && valueChanges(backup).length === 0;
+  const point = isAsGood ? backup : await fromHistory(search, table, last.instant);
+  table.isLastState = point !== undefined;
+  return point ?? backup;
+}
+
+const seenAt = ({ candidates: [newest] }: TableToRestore): number | undefined => newest && timeOf(newest);
+
+async function isSourceDropped({ warehouse }: Search, table: TableToRestore): Promise<boolean> {
+  if (isInPlace(table) && table.targetExists) return false;
+  if (!(await unlessStatus(403, warehouse.dataset(table.source)))) return false;
+  if (isInPlace(table) || !table.isNamed) return table.presence.createdAt === undefined;
+  return (
+    (await unlessStatus(
+      403,
+      warehouse.tables.findTable(table.source).then((found) => !found),
+    )) ?? false
+  );
+}
+
+/** The first of the table's backups that can be used. */
+async function bestBackup(search: Search, table: TableToRestore): Promise<RestorePoint | undefined> {
+  const tried = new Set<string>();
+  for (;;) {
+    const [best] = table.candidates;
+    if (best) {
+      tried.add(best.id);
+      const point = await confirm(search, table, best);
+      if (point) return point;
+    } else if (table.isTrimmed) {
+      const { candidates } = eligible(
+        await catalogOf(search.context, "backups").backupsOf(table.source),
+        search.request,
+      );
+      table.candidates = rank(
+        candidates.filter(({ id }) => !tried.has(id)),
+        search.request.asOf,
+      );
+      table.isTrimmed = false;
+    } else return undefined;
+  }
+}
+
+/** Time travel to an instant, or a backup that holds the same rows with their partition times. */
+async function fromHistory(search: Search, table: TableToRestore, instant: number): Promise<RestorePoint | undefined> {
+  const point = await confirm(search, table, historyCandidate(table.source, instant));
+  if (!point || !lacksPartitionTimes(point)) return point;
+  const backup = await bestBackup(search, table);
+  if (!backup || lacksPartitionTimes(backup)) return point;
+  if (holds(backup, { modifiedAt: point.modifiedAt ?? instant, rows: point.rows })) return backup;
+  table.rival = { point: backup, cause: "partitionTimes" };
+  return point;
+}
+
+/** The newest point may hold the very accident that is to be undone. */
+async function findRival(search: Search, table: TableToRestore, point: RestorePoint): Promise<void> {
+  const { asOf, from, newest } = search.request;
+  if (table.rival || table.backup || asOf !== undefined || newest || from === "time-travel") return;
+  const [backup] = table.candidates;
+  const before = table.beforeLoss ?? (point.place.method === "time-travel" ? backup : undefined);
+  if (!before || !shrinkage(before.rows, point.rows)) return;
+  const { candidates } = eligible(await catalogOf(search.context, "backups").backupsOf(table.source), search.request);
+  const good = candidates.filter(({ instant, rows }) => instant <= before.instant && shrinkage(rows, point.rows));
+  const earlier = await bestBackup(search, { ...table, candidates: rank(good), isTrimmed: false, passedOver: [] });
+  table.rival = earlier && { point: earlier, cause: "loss" };
+}
+
+/** What the restore replaces must be saved first: the target, or the dropped table whose name it takes. */
+async function findWhatIsReplaced(search: Search, table: TableToRestore, point: RestorePoint): Promise<void> {
+  const { warehouse, context, request } = search;
+  const { target, existing } = table;
+  if (existing?.type === "TABLE") table.unsavable = await warehouse.whyUnreadable(target);
+  if (table.targetExists || !table.dataset.found) return;
+  const isSame = isInPlace(table);
+  const last = await unlessStatus(403, warehouse.lastState(target, isSame ? seenAt(table) : undefined));
+  if (!last || last.rows === "0") return;
+  const isWhole = !request.partitions && !request.lastDays;
+  const isKept =
+    point.place.method === "time-travel"
+      ? isWhole && timeOf(point) >= last.modifiedAt && point.rows === last.rows
+      : holds(point, last);
+  table.isLastState ||= isSame && isKept;
+  if (isSame && isKept) return;
+  table.droppedTarget = {
+    ...last,
+    rowPolicies: await lastRowPolicies(context, warehouse.tables, target, last.instant),
+  };
+  table.unsavable = await warehouse.whyUnreadable(decorated(target, `@${last.instant}`));
+}
+
+/** Reads a candidate in full. One that cannot be used is struck off, with the reason. */
+export async function confirm(
+  search: Search,
+  table: TableToRestore,
+  candidate: Candidate,
+): Promise<RestorePoint | undefined> {
+  if (table.confirmed?.id === candidate.id) return table.confirmed;
+  const found = await read(search, table, candidate).catch((error: unknown) => {
+    if (!isPermanent(error)) throw error;
+    return error.message.replace(/\.$/, "");
+  });
+  if (typeof found !== "string") {
+    if (found.place.method !== "time-travel") table.confirmed = found;
+    return found;
+  }
+  table.candidates = table.candidates.filter((other) => other !== candidate);
+  table.passedOver.push(`The ${describePoint(candidate)} cannot be used: ${found}.`);
+  return undefined;
+}
+
+/** @returns The point, or why it cannot be used. */
+async function read(search: Search, table: TableToRestore, candidate: Candidate): Promise<RestorePoint | string> {
+  const { context, warehouse, request } = search;
+  const { place, lost, source, instant } = candidate;
+  const here = table.dataset.found?.location;
+  const elsewhere = ({ location }: Candidate): string | undefined =>
+    here && !isSameLocation(here, location)
+      ? `it is in ${location}, but the target's dataset is in ${here}`
+      : undefined;
+  if (place.method === "time-travel") {
+    const isInsisted = request.from !== undefined && table.isNamed && Date.parse(instant) > context.now() - HISTORY_MS;
+    const point = await historyPoint(search, source, Date.parse(instant), isInsisted);
+    if (!point) return "the table did not exist then, or that is beyond its time-travel window";
+    return elsewhere(point) ?? (await warehouse.whyUnreadable(decorated(source, `@${Date.parse(instant)}`))) ?? point;
+  }
+  if (lost) return `it is lost (${lost.cause})`;
+  if (place.method === "snapshot" && elsewhere(candidate)) return elsewhere(candidate) as string;
+  const stored =
+    (await catalogOf(context, "backups").read(candidate)) ?? (await catalogOf(context, "safety").read(candidate));
+  if (!stored) return "its record is gone or damaged";
+  const point = await storedPoint(context, warehouse.tables, stored.value);
+  const denied =
+    typeof point !== "string" && place.method === "snapshot" && (await warehouse.whyUnreadable(place.table));
+  return denied
+    ? `${denied}. A snapshot's policies cannot be changed: restore as an account that they name, such as the one that took it`
+    : point;
+}

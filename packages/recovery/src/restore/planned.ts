@@ -1,0 +1,42 @@
+// A restore's plan, as it is shown and as the journal stores it.
+import { datasetRefSchema, rowPolicySchema, tableRefSchema } from "@bqbm/core";
+import { z } from "zod";
+import { destinationSchema } from "./facts.ts";
+import { restorePointSchema } from "./restore-point.ts";
+
+export const plannedTableSchema = z.object({
+  source: tableRefSchema,
+  target: tableRefSchema,
+  /** `drop` undoes a `create`. */
+  action: z.enum(["create", "overwrite", "append", "drop", "skip", "refuse"]),
+  /** A short code for why it is skipped or refused. */
+  reason: z.string().optional(),
+  /** Why this point was chosen, or why the table is skipped or refused. */
+  why: z.string(),
+  point: restorePointSchema.optional(),
+  /** How long before `asOf`, or now, the point is. */
+  ageMs: z.number().optional(),
+  partitions: z.array(z.string()).optional(),
+  /** The rows that the target has now. */
+  targetRows: z.string().optional(),
+  /** The dropped table that had the target's name, which is saved from time travel first. */
+  droppedTarget: z.object({ instant: z.number(), rowPolicies: z.array(rowPolicySchema).optional() }).optional(),
+  destination: destinationSchema.optional(),
+  warnings: z.array(z.string()),
+});
+export type PlannedTable = z.infer<typeof plannedTableSchema>;
+
+export const planHeadSchema = z.object({
+  asOf: z.string().optional(),
+  newDatasets: z.array(datasetRefSchema.extend({ location: z.string() })),
+  jobProject: z.string().optional(),
+  dropRowPolicies: z.boolean().optional(),
+  /** Why it is run, in the user's words. */
+  reason: z.string().optional(),
+  /** The restore that this one takes back. */
+  undoes: z.string().optional(),
+  warnings: z.array(z.string()),
+});
+export type RestorePlan = z.infer<typeof planHeadSchema> & { tables: PlannedTable[] };
+
+export const isWrite = ({ action }: Pick<PlannedTable, "action">): boolean => action !== "skip" && action !== "refuse";

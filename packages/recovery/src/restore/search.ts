@@ -1,0 +1,12 @@
+import type { RestoreContext } from "./context.ts";
+import type { RestoreRequest } from "./request.ts";
+import type { Warehouse } from "./warehouse.ts";
+
+/** What the steps of one plan share. */
+export interface Search {
+  context: RestoreContext;
+  request: RestoreRequest;
+  warehouse: Warehouse;
+  /** The addresses of records that could not be read. */
+  damaged: string[];
+}
