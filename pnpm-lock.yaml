@@ -326,6 +326,9 @@ importers:
       '@bqbm/tagger':
         specifier: workspace:*
         version: link:../../../services/tagger
+      '@bqbm/transfer':
+        specifier: workspace:*
+        version: link:../../transfer
       commander:
         specifier: 14.0.3
         version: 14.0.3
@@ -342,9 +345,9 @@ importers:
       '@bqbm/operations':
         specifier: workspace:*
         version: link:../../operations
-      '@bqbm/transfer':
+      '@bqbm/table-writer':
         specifier: workspace:*
-        version: link:../../transfer
+        version: link:../../table-writer
       apache-arrow:
         specifier: 'catalog:'
         version: 21.2.0

@@ -23,7 +23,7 @@ export * from "./definition.ts";
 export * from "./errors.ts";
 export * from "./ids.ts";
 export { parseInstant } from "./input/instant.ts";
-export { decodeText } from "./input/json.ts";
+export { decodeText, hasMoreValuesThan } from "./input/json.ts";
 export { didYouMean, formatProblems, type Problem, show } from "./input/problems.ts";
 export * from "./loss/describe.ts";
 export * from "./loss/families.ts";

@@ -13,7 +13,7 @@ test.each([
 
 test("a dash in a name is no arrow", () => {
   expect(parseSelections("a-project.d.t-1@0123->b-project")).toEqual([
-    { source: parseResource("a-project.d.t-1"), backup: "0123", to: { project: "b-project" } },
+    { source: parseResource("a-project.d.t-1"), backup: "0123", to: "b-project" },
   ]);
 });
 

@@ -10,7 +10,7 @@ export {
 } from "./documents.ts";
 export type { EffectivePolicy } from "./effective-policy.ts";
 export { IN_ORDER_BYTES } from "./listing.ts";
-export type { DatasetLosses } from "./losses/documents.ts";
+export { type DatasetLosses, LossDocuments } from "./losses/documents.ts";
 export * from "./notes.ts";
 export * from "./policy-files.ts";
 export * from "./policy-lookup.ts";

@@ -5,6 +5,7 @@ import {
   checkFormatFits,
   digest,
   exportFolder,
+  exportsByPartition,
   fingerprintOf,
   InputError,
   isPermanent,
@@ -57,7 +58,7 @@ export function exportPlanner(context: BackupContext): BackupMethod["plan"] {
     if (fault) throw withInitAdvice(fault, settings, policy);
     await checkBucketOwner(runId, typed, bucket);
     await checkSeesAll(context, table, source, rowPolicies);
-    const isPartitionWise = !!policy.incremental && partitionColumn(source.contents.definition) !== undefined;
+    const isPartitionWise = exportsByPartition(policy, source.contents.definition);
     const atInstant =
       source.contents.exact || isPartitionWise ? source.contents : await contentsAtInstant(jobs, table, source);
     const contents = { ...atInstant, rowPolicies };

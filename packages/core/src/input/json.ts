@@ -4,6 +4,8 @@ import { InputError } from "../errors.ts";
 import { type Findings, show } from "./problems.ts";
 
 const MAX_NESTING = 16;
+/** The syntax tree of this many fits in 512 MB. */
+const MAX_VALUES = 250_000;
 const TOO_DEEP = `is nested more than ${MAX_NESTING} levels deep. Remove the extra brackets.`;
 
 /** UTF-8, or the UTF-16 that Windows PowerShell writes. */
@@ -15,6 +17,9 @@ export const decodeText = (bytes: Uint8Array): string => legacyHookDecode(bytes,
  */
 export function readJson(text: string, mode: "json" | "json5", findings: Findings): unknown {
   if (text.trim() === "") throw new InputError('is empty. Write its fields as one JSON object: {"name": "value"}.');
+  if (hasMoreValuesThan(text, MAX_VALUES)) {
+    throw new InputError("has more than 250,000 values. Override datasets rather than tables.");
+  }
   let body: ValueNode;
   try {
     body = parse(text, { mode }).body;
@@ -62,4 +67,17 @@ function explainSyntaxError(text: string, error: unknown): string {
   if (rest.startsWith("#")) return `has a # comment at ${place}, which JSON does not allow. Remove it.`;
   const near = rest.trim() === "" ? "where it ends too early" : `near ${show(rest.split(/[\r\n]/)[0])}`;
   return `is not valid JSON at ${place}, ${near}. Check the quotes, commas and braces up to there.`;
+}
+
+/** Counts without parsing, which for a text of many small values takes a hundred times its size. */
+export function hasMoreValuesThan(json: string, limit: number): boolean {
+  if (json.length <= limit) return false;
+  let [values, isInString] = [0, false];
+  for (let at = 0; at < json.length && values <= limit; at++) {
+    const character = json[at];
+    if (character === "\\") at++;
+    else if (character === '"') isInString = !isInString;
+    else if (!isInString && (character === "," || character === "[" || character === "{")) values++;
+  }
+  return values > limit;
 }

@@ -1,5 +1,12 @@
 // What happens to each type on its way through an exported file and back.
-import { allColumns, type Column, guardsOf, isIngestionPartitioned, type TableDefinition } from "../definition.ts";
+import {
+  allColumns,
+  type Column,
+  guardsOf,
+  isIngestionPartitioned,
+  partitionColumn,
+  type TableDefinition,
+} from "../definition.ts";
 import { quoteIdentifier, quoteTable, type TableRef } from "../names.ts";
 import { type ExportOptions, exportFormatParts, type Policy } from "../policy/policy.ts";
 import { apiType } from "./layout.ts";
@@ -44,17 +51,22 @@ export function formatLosses(options: ExportOptions, definition: TableDefinition
   return [...valueLosses(options, definition), ...(isIngestionPartitioned(definition) ? [times] : [])];
 }
 
+/** No column holds _PARTITIONTIME, so only an export of each partition keeps it. Partitions of the past cannot be exported. */
+export function exportsByPartition({ incremental, offsetDays }: Policy, definition: TableDefinition): boolean {
+  return incremental
+    ? partitionColumn(definition) !== undefined
+    : offsetDays === 0 && isIngestionPartitioned(definition);
+}
+
 /** What a policy's exports may not bring back, whatever the table. */
-export function formatLimits({ export: options, incremental }: Policy): string[] {
+export function formatLimits({ export: options, offsetDays }: Policy): string[] {
   if (!options) return [];
   const { destinationFormat } = exportFormatParts(options.format);
   const changes = LOSSES[destinationFormat]?.map(({ message }) => `${message}. Snapshots, AVRO and JSON do not.`);
   return [
     ...(changes ?? []),
     `${UNFIT[destinationFormat]}: the export of such a table fails. A snapshot holds every type.`,
-    ...(incremental
-      ? []
-      : ["An export of a whole table holds no _PARTITIONTIME. Snapshots and gcs_incremental keep it."]),
+    ...(offsetDays === 0 ? [] : ["An export of the past holds no _PARTITIONTIME. An offset of 0 keeps it."]),
   ];
 }
 

@@ -10,7 +10,7 @@ import { month } from "./scenarios/month.ts";
 import { offcloud } from "./scenarios/offcloud.ts";
 import { idleProcess, versusScript } from "./scenarios/one-process.ts";
 import { prune } from "./scenarios/prune.ts";
-import { restore } from "./scenarios/restore.ts";
+import { catalog, restore } from "./scenarios/restore.ts";
 import { shapes } from "./scenarios/shapes.ts";
 import { start } from "./scenarios/start.ts";
 import { status } from "./scenarios/status.ts";
@@ -29,6 +29,7 @@ export const SCENARIOS: Record<string, Scenario> = {
   shapes,
   doctor,
   restore,
+  catalog,
   offcloud,
   status,
   console: webConsole,

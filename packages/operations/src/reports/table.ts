@@ -2,6 +2,8 @@ import stringWidth from "string-width";
 import { printable } from "./printable.ts";
 import { numberText } from "./wording.ts";
 
+const IS_ASCII = /^[ -~]*$/;
+
 export type Cell = string | number | undefined;
 
 /** Aligned lines, for `print` or a plan. A column that holds numbers is set to the right. */
@@ -10,7 +12,7 @@ export function tableLines(rows: Cell[][]): string[] {
   const measured = rows.map((row) =>
     row.map((cell, index) => {
       const text = typeof cell === "number" ? numberText(cell) : printable(cell ?? "");
-      const width = stringWidth(text);
+      const width = IS_ASCII.test(text) ? text.length : stringWidth(text);
       columns[index] ??= { width, isNumeric: false };
       const column = columns[index];
       column.width = Math.max(column.width, width);

@@ -1,4 +1,4 @@
-import { catalogBucketOf } from "@bqbm/core";
+import { catalogBucketOf, type Settings } from "@bqbm/core";
 import { type BigQueryRest, type Cloud, type Pace, PacedBigQueryRest } from "@bqbm/gcp";
 import { Catalog } from "@bqbm/repository";
 
@@ -6,6 +6,8 @@ import { Catalog } from "@bqbm/repository";
 export interface RestoreContext {
   cloud: Cloud;
   now(): number;
+  /** Where they can be read. */
+  settings?: Pick<Settings, "lossKeepDays">;
   /** For projects with other than BigQuery's default rate limits. */
   pace?: Pace;
 }

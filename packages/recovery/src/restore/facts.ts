@@ -1,5 +1,5 @@
 // What is looked up about a table before its restore is planned.
-import type { ExistingTable, Refusal, RowPolicy, TableRef } from "@bqbm/core";
+import type { ExistingTable, Loss, Refusal, RowPolicy, TableRef } from "@bqbm/core";
 import { z } from "zod";
 import type { Candidate, RestorePoint } from "./restore-point.ts";
 import type { Presence } from "./standing.ts";
@@ -45,8 +45,10 @@ export interface TableToRestore {
   rival?: Rival;
   /** Set when `point` is known to hold the dropped source as it last was. */
   isLastState?: boolean;
-  /** The last good backup from before an open loss of rows. */
-  beforeLoss?: Candidate;
+  /** When it last had the rows that it has since lost, if that loss is open. */
+  lastWholeAt?: string;
+  /** The times that it was dropped, as losses or as routine. */
+  drops?: Loss[];
   dataset: DatasetFacts;
   targetExists: boolean;
   /** Looked up only where it may be written to. */

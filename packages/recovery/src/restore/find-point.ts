@@ -1,19 +1,12 @@
 // Finds the point that each table comes from, and checks that it is really there.
-import {
-  formatName,
-  isPermanent,
-  isSafetySnapshotOf,
-  isSameLocation,
-  parseTable,
-  Refusal,
-  shrinkage,
-} from "@bqbm/core";
+import { formatName, isPermanent, isSafetySnapshotOf, isSameLocation, parseTable, Refusal } from "@bqbm/core";
 import { fromTableReference, recordOfSnapshot, unlessStatus } from "@bqbm/gcp";
 import { decorated, HISTORY_MS } from "@bqbm/table-writer";
 import { rank } from "./choose.ts";
 import { catalogOf } from "./context.ts";
 import type { TableToRestore } from "./facts.ts";
 import { eligible } from "./find-tables.ts";
+import { lastWholeAt } from "./losses.ts";
 import { historyCandidate, historyPoint, lastRowPolicies, storedPoint } from "./probe.ts";
 import { type Candidate, describePoint, lacksPartitionTimes, type RestorePoint, timeOf } from "./restore-point.ts";
 import type { Search } from "./search.ts";
@@ -135,11 +128,17 @@ async function fromHistory(search: Search, table: TableToRestore, instant: numbe
 async function findRival(search: Search, table: TableToRestore, point: RestorePoint): Promise<void> {
   const { asOf, from, newest } = search.request;
   if (table.rival || table.backup || asOf !== undefined || newest || from === "time-travel") return;
-  const [backup] = table.candidates;
-  const before = table.beforeLoss ?? (point.place.method === "time-travel" ? backup : undefined);
-  if (!before || !shrinkage(before.rows, point.rows)) return;
-  const { candidates } = eligible(await catalogOf(search.context, "backups").backupsOf(table.source), search.request);
-  const good = candidates.filter(({ instant, rows }) => instant <= before.instant && shrinkage(rows, point.rows));
+  const fewer = (rows: string | undefined): boolean => BigInt(point.rows ?? 0) < BigInt(rows ?? 0);
+  const hasShrunkSince = point.place.method === "time-travel" && fewer(table.candidates[0]?.rows);
+  if (!table.lastWholeAt && !hasShrunkSince) return;
+  const { context, losses, request } = search;
+  const backups = await catalogOf(context, "backups").backupsOf(table.source);
+  const liveRows = point.place.method === "time-travel" ? BigInt(point.rows ?? 0) : undefined;
+  const wholeAt = lastWholeAt(await losses.of(table.source, backups, { liveRows }), context.now());
+  const good = eligible(backups, request).candidates.filter(
+    ({ instant, rows }) => instant <= (wholeAt ?? "") && fewer(rows),
+  );
+  if (Date.parse(point.instant) <= Date.parse(wholeAt ?? "")) return;
   const earlier = await bestBackup(search, { ...table, candidates: rank(good), isTrimmed: false, passedOver: [] });
   table.rival = earlier && { point: earlier, cause: "loss" };
 }

@@ -27,6 +27,7 @@ import pMap from "p-map";
 import { rank } from "./choose.ts";
 import { catalogOf, LOOKUPS_AT_ONCE } from "./context.ts";
 import type { DatasetFacts, Destination, TableToRestore } from "./facts.ts";
+import { dropsAmong, lastWholeAt } from "./losses.ts";
 import { type RestoreRequest, type Selection, targetOf } from "./request.ts";
 import type { Search } from "./search.ts";
 import { cadenceOf } from "./standing.ts";
@@ -94,7 +95,7 @@ export function eligible(
 }
 
 async function tablesOf(search: Search, selection: Selection, to: ResourceRef | undefined): Promise<TableToRestore[]> {
-  const { context, request, warehouse, damaged } = search;
+  const { context, request, warehouse, losses, damaged } = search;
   const { source: scope, backup } = selection;
   const isNamed = isOneTable(scope);
   const byName = new Map<string, TableToRestore>();
@@ -107,6 +108,8 @@ async function tablesOf(search: Search, selection: Selection, to: ResourceRef | 
     return facts;
   };
 
+  for (const { ref, createdAt } of isNamed ? [] : await liveTables(search, scope))
+    factsOf(ref).presence.createdAt = createdAt;
   for (const root of backup ? (["backups", "safety"] as const) : (["backups"] as const)) {
     for await (const backups of byTable(catalogOf(context, root).list(scope, ({ uri }) => damaged.push(uri)))) {
       const facts = factsOf((backups[0] as BackupSummary).source);
@@ -116,17 +119,18 @@ async function tablesOf(search: Search, selection: Selection, to: ResourceRef | 
       facts.candidates.push(...(isTrimmed ? rank(likely(), request.asOf).slice(0, MAX_CANDIDATES) : candidates));
       if (root === "safety") continue;
       const hasLaterBackup = backups.some(({ instant }) => Date.parse(instant) > (request.asOf ?? Infinity));
+      Object.assign(facts.presence, { cadence: cadenceOf(backups, request.asOf), hasLaterBackup });
+      const isGone = !isNamed && facts.presence.createdAt === undefined;
+      const found = await losses.of(facts.source, backups, { presence: isGone ? "dropped" : undefined });
       Object.assign(facts, {
         tooNew,
         isTrimmed,
-        presence: { cadence: cadenceOf(backups, request.asOf), hasLaterBackup },
+        drops: dropsAmong(found),
+        lastWholeAt: lastWholeAt(found, context.now()),
       });
     }
   }
-  if (!isNamed) {
-    for (const { ref, createdAt } of await liveTables(search, scope)) factsOf(ref).presence.createdAt = createdAt;
-    return [...byName].sort(byKey).map(([, facts]) => facts);
-  }
+  if (!isNamed) return [...byName].sort(byKey).map(([, facts]) => facts);
   const unpadded = byName.size === 0 && withoutPadding(scope);
   const isPaddedByMistake =
     unpadded && !(await orNothing(warehouse.tables.findTable(scope))) && !(await warehouse.isInHistory(scope));

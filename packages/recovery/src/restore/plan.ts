@@ -157,12 +157,12 @@ function planTable(
 
 /** @throws Refusal when the table that is there may not be the one that was asked for. */
 function alreadyThere({ skipExisting, asOf }: RestoreRequest, facts: TableToRestore): string {
-  const { source, target, isNamed, beforeLoss } = facts;
+  const { source, target, isNamed, lastWholeAt } = facts;
   if (skipExisting) return "It is already there.";
   if (isNamed) throw targetExists(target);
-  if (beforeLoss && formatName(source) === formatName(target)) {
+  if (lastWholeAt && formatName(source) === formatName(target)) {
     const advice = "Restore it by its own name with --overwrite, or close the loss with `bqbm accept`.";
-    throw new Refusal("targetExists", `It is there, but has lost rows since ${beforeLoss.instant}. ${advice}`);
+    throw new Refusal("targetExists", `It is there, but has lost rows since ${lastWholeAt}. ${advice}`);
   }
   if (asOf === undefined && formatName(source) === formatName(target)) return "It is already there.";
   const advice = "Add --skip-existing to restore only what is missing, or --overwrite to replace every table.";

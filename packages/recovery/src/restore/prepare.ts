@@ -8,6 +8,7 @@ import { damagedRecordNote, LOOKUPS_AT_ONCE, type RestoreContext } from "./conte
 import type { TableToRestore } from "./facts.ts";
 import { confirm, findPoint } from "./find-point.ts";
 import { findTables, inspectTargets } from "./find-tables.ts";
+import { Losses, noteDrops } from "./losses.ts";
 import { isDecidedByTarget, leftOut, makePlan } from "./plan.ts";
 import type { RestorePlan } from "./planned.ts";
 import { checkRequest, type RestoreRequest } from "./request.ts";
@@ -36,7 +37,13 @@ export async function planRestore(
   onProgress?: (progress: PlanProgress) => void,
 ): Promise<RestorePlan> {
   checkRequest(request);
-  const search: Search = { context, request, warehouse: new Warehouse(context), damaged: [] };
+  const search: Search = {
+    context,
+    request,
+    warehouse: new Warehouse(context),
+    losses: new Losses(context),
+    damaged: [],
+  };
   const all = await findTables(search);
   await checkNames(search, all);
   await inspectTargets(search, all);
@@ -106,6 +113,7 @@ async function checkNames(
 /** Adds what tells whether each table was part of its dataset at the time asked for. */
 async function findPresence({ context, request: { asOf }, warehouse }: Search, all: TableToRestore[]): Promise<void> {
   for (const group of groupBy(all, ({ source }) => datasetName(source)).values()) {
+    noteDrops(group, context.now());
     const missed = missedRuns(group.map(({ presence }) => presence.cadence));
     for (const [index, { presence }] of group.entries()) presence.hasMissedRun = missed[index];
   }

@@ -1,4 +1,5 @@
 import type { RestoreContext } from "./context.ts";
+import type { Losses } from "./losses.ts";
 import type { RestoreRequest } from "./request.ts";
 import type { Warehouse } from "./warehouse.ts";
 
@@ -7,6 +8,7 @@ export interface Search {
   context: RestoreContext;
   request: RestoreRequest;
   warehouse: Warehouse;
+  losses: Losses;
   /** The addresses of records that could not be read. */
   damaged: string[];
 }

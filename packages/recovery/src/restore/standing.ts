@@ -57,9 +57,9 @@ export function absenceOf(table: Presence, asOf: number | undefined): Absence | 
   const { createdAt, existedThen, cadence, hasMissedRun, hasLaterBackup, drop } = table;
   const dropped = (why: string): Absence => ({ reason: "dropped", why: `${why} --include-dropped brings it back.` });
   if (asOf === undefined) {
-    if (createdAt !== undefined || !hasMissedRun || !drop || drop.state === "open") return undefined;
+    if (createdAt !== undefined || !hasMissedRun || drop?.state === "open") return undefined;
     return dropped(
-      `It was dropped before the last run, ${drop.state === "routine" ? "as a matter of routine" : "and that loss is closed"}.`,
+      `It was dropped before the last run, ${drop?.state === "routine" ? "as a matter of routine" : "and that loss is closed"}.`,
     );
   }
   if (existedThen || (createdAt ?? Infinity) <= asOf) return undefined;

@@ -21,7 +21,7 @@ export interface FirstWord {
 }
 
 /** True for one or two bare words, which may start with a project, a dataset or a table. */
-export const isShortName = (text: string): boolean => /^[^.:`*]+(\.[^.:`*]+)?$/.test(text.trim());
+export const isShortName = (text: string): boolean => /^[^.:`*>]+(\.[^.:`*>]+)?$/.test(text.trim());
 
 /** @throws InputError when it could mean two places, or none. */
 export function readTarget(source: NameScope, text: string, { isProject, isDataset }: FirstWord): ResourceRef {

@@ -1,4 +1,5 @@
 import {
+  allColumns,
   CloudError,
   formatName,
   isIngestionPartitioned,
@@ -6,6 +7,7 @@ import {
   Refusal,
   type TableRef,
   tableDefinitionSchema,
+  taggedColumns,
 } from "@bqbm/core";
 import { type Cloud, listRows, type SnapshotRecord, type TableResource, unlessStatus } from "@bqbm/gcp";
 import { columnsOf, type Header } from "../files/copy.ts";
@@ -66,7 +68,9 @@ export async function planDownload(cloud: Cloud, request: DownloadRequest): Prom
       !header.hasPartitionTime &&
       "The snapshot has no _PARTITIONTIME, so an upload will put all rows in that day's partition.",
   ].flatMap((warning) => warning || []);
-  const path = request.readApi && isWorthASession(estimatedRows, request) ? "readApi" : "rest";
+  // The Read API refuses columns that have a collation.
+  const isCollated = allColumns(header.definition.schema.fields).some(({ column }) => column.collation);
+  const path = request.readApi && !isCollated && isWorthASession(estimatedRows, request) ? "readApi" : "rest";
   return { request, from: ref, path, estimatedRows, replacesFile, warnings };
 }
 
@@ -105,6 +109,10 @@ export async function requireAllRows(cloud: Cloud, table: TableRef): Promise<voi
   try {
     await listRows(cloud.bigquery, table, 1);
   } catch (error) {
+    // A table with fine-grained DML cannot be listed. Its row count still shows hidden rows, but nothing shows masking.
+    if (error instanceof CloudError && error.status === 400) {
+      if (taggedColumns(tableDefinitionSchema.parse((await cloud.tables.findTable(table)) ?? {})).length === 0) return;
+    }
     if (!(error instanceof CloudError && error.reason === "accessDenied")) throw error;
     throw new Refusal(
       "accessDenied",

@@ -2,13 +2,19 @@ import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { TextDecoder } from "node:util";
+import { getHeapStatistics } from "node:v8";
 import { createGunzip } from "node:zlib";
+import { hasMoreValuesThan, InputError } from "@bqbm/core";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { damaged } from "./copy.ts";
 
+/** How many things of this size fit in the memory that Node.js may use. */
+const roomFor = (bytesEach: number): number => Math.floor(getHeapStatistics().heap_size_limit / bytesEach);
+
 const PIECE_BYTES = 256 * 1024;
-/** BigQuery's rows end at 100 MB, and text can be twice their size. */
-const MAX_LINE_CHARACTERS = 250_000_000;
+/** BigQuery's rows end at 100 MB, and text can be twice their size. A row is in memory several times on its way. */
+const MAX_LINE_CHARACTERS = Math.min(250_000_000, roomFor(12));
+const MAX_LINE_VALUES = roomFor(500);
 const GZIP_MAGIC = Buffer.from("1f8b", "hex");
 
 export async function startsWith(path: string, magic: Buffer): Promise<boolean> {
@@ -40,12 +46,23 @@ export async function* readLines(path: string): AsyncGenerator<string[]> {
       const lines = decoder.decode(piece, { stream: true }).split("\n");
       lines[0] = rest + lines[0];
       rest = lines.pop() ?? "";
-      if (rest.length > MAX_LINE_CHARACTERS) throw damaged(path, "has a line of over 250 million characters");
+      if (rest.length > MAX_LINE_CHARACTERS) throw tooLarge(path, `${MAX_LINE_CHARACTERS} characters`);
+      requireRoom(path, lines[0] ?? "");
       yield lines;
     }
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     throw code?.startsWith("Z_") ? damaged(path, `was cut short or damaged (gzip: ${message})`, error) : error;
   }
+  requireRoom(path, rest);
   yield [rest];
+}
+
+const tooLarge = (path: string, limit: string): InputError =>
+  new InputError(
+    `${path} has a line of over ${limit}. Download the table as .arrow, or give Node.js more memory, as with NODE_OPTIONS=--max-old-space-size=8192.`,
+  );
+
+function requireRoom(path: string, line: string): void {
+  if (hasMoreValuesThan(line, MAX_LINE_VALUES)) throw tooLarge(path, `${MAX_LINE_VALUES} values`);
 }

@@ -1,14 +1,13 @@
 import assert from "node:assert/strict";
-import { formatName, type Method } from "@bqbm/core";
-import { BOTH_POLICY } from "@bqbm/e2e";
-import { timeCommand } from "../command.ts";
+import { type BackupSummary, formatName, HOUR_MS, isoTime, type Method, type TableRef } from "@bqbm/core";
+import { BOTH_POLICY, backUpModel } from "@bqbm/e2e";
+import { meterCommand, timeCommand } from "../command.ts";
 import { createEstate } from "../estate.ts";
 import { Rig } from "../rig.ts";
 import { count, type Figure, type Scenario } from "../scenario.ts";
 
 const JOB_MS = 1000;
-/** A thousand in turn would take most of an hour, so their time is worked out from this many. */
-const SERIAL_SAMPLE = 6;
+const TARGET_SECONDS = { snapshot: 40, export: 50 };
 
 export const restore: Scenario = {
   title: "Restoring, at 1 s a job",
@@ -16,7 +15,7 @@ export const restore: Scenario = {
     Rig.use({ policy: BOTH_POLICY }, async (rig) => {
       const { bigquery } = rig.emulator;
       const tables = size === "quick" ? 100 : 1000;
-      for (const [name, length] of Object.entries({ many: tables, few: SERIAL_SAMPLE, one: 1 })) {
+      for (const [name, length] of Object.entries({ many: tables, one: 1 })) {
         const estate = createEstate(rig, name, { tables: length });
         for (const table of estate.tables) bigquery.appendRows(formatName(table), [{ id: "1" }]);
         await rig.run(estate.trigger);
@@ -28,18 +27,15 @@ export const restore: Scenario = {
 
 async function measureMethod(rig: Rig, method: Method, tables: number): Promise<Figure[]> {
   const one = await timeRestore(rig, "one", method);
-  const few = await timeRestore(rig, "few", method, "--concurrency", "1");
-  const serial = one + ((few - one) / (SERIAL_SAMPLE - 1)) * (tables - 1);
   const many = await timeRestore(rig, "many", method);
   const key = `restore_${method}`;
   return [
     { key: `${key}_one_s`, label: `One table from its ${method}, s`, value: one },
-    { key: `${key}_many_s`, label: `${count(tables)} tables from their ${method}s, s`, value: many },
     {
-      key: `${key}_speedup`,
-      label: `Times faster than one at a time (worked out from ${SERIAL_SAMPLE})`,
-      value: serial / many,
-      target: tables >= 1000 ? { atLeast: 20 } : undefined,
+      key: `${key}_many_s`,
+      label: `${count(tables)} tables from their ${method}s, s`,
+      value: many,
+      target: { atMost: TARGET_SECONDS[method] },
     },
     {
       key: `${key}_calls_per_table`,
@@ -50,15 +46,56 @@ async function measureMethod(rig: Rig, method: Method, tables: number): Promise<
 }
 
 /** Drops a dataset's tables, times the command that restores them, and checks that each has its row again. */
-async function timeRestore({ emulator }: Rig, estate: string, method: Method, ...args: string[]): Promise<number> {
+async function timeRestore({ emulator }: Rig, estate: string, method: Method): Promise<number> {
   const { bigquery } = emulator;
   const dataset = `${estate}-0.sales0`;
   const names = bigquery.listTables(dataset);
   for (const name of names) bigquery.deleteTable(`${dataset}.${name}`);
-  const seconds = await timeCommand(emulator, ["restore", dataset, "--from", method, "--yes", ...args]);
+  const seconds = await timeCommand(emulator, ["restore", dataset, "--from", method, "--yes"]);
   assert.deepEqual(
-    bigquery.listTables(dataset).map((name) => [name, bigquery.findTable(`${dataset}.${name}`)?.rows]),
-    names.map((name) => [name, 1]),
+    names.map((name) => bigquery.findTable(`${dataset}.${name}`)?.rows),
+    names.map(() => 1),
   );
   return seconds;
 }
+
+export const catalog: Scenario = {
+  title: "Reading the catalog",
+  measure: (size) =>
+    Rig.use({}, async (rig) => {
+      const { emulator, repository } = rig;
+      const [tables, records] = size === "quick" ? [300, 10_000] : [3000, 100_000];
+      const estate = createEstate(rig, "estate", { tables });
+      await backUpModel(rig);
+      const model: BackupSummary = (await repository.catalog.list().next()).value;
+      const { bucket, path } = repository.catalog.location(model);
+      const { metadata } = emulator.storage.listObjects(bucket, path)[0] ?? {};
+      for (let index = 0; index < records; index++) {
+        const source = estate.tables[index % tables] as TableRef;
+        const instant = isoTime(Date.parse(model.instant) - Math.floor(index / tables) * HOUR_MS);
+        const json = JSON.stringify({ ...JSON.parse(metadata?.bqbm ?? ""), source, instant });
+        emulator.storage.writeObject(bucket, repository.catalog.location({ ...model, source, instant }).path, json, {
+          metadata: { bqbm: json },
+        });
+      }
+
+      const listed = await meterCommand(emulator, ["backups", "estate-0"]);
+      assert.equal(listed.stdout.trimEnd().split("\n").length, records + 1);
+      const planned = await meterCommand(emulator, ["restore", "estate-0", "--dry-run"]);
+      assert.match(planned.stdout, new RegExp(`Plan: skip ${count(tables)} tables`));
+      return [
+        {
+          key: "backups_cpu_s",
+          label: `CPU for \`bqbm backups\`, ${count(records)} records, s`,
+          value: listed.cpuSeconds,
+          target: { atMost: 5 },
+        },
+        {
+          key: "restore_plan_calls",
+          label: `API calls to plan the restore of ${count(tables)} tables that are there, with those records`,
+          value: emulator.calls.count(),
+          target: { atMost: 150 },
+        },
+      ];
+    }),
+};

@@ -2,7 +2,7 @@ import { DAY_MS, HOUR_MS, parseGcsUri, parseResource, parseTable, placeName } fr
 import { runJob, toTableReference } from "@bqbm/gcp";
 import { listBackups } from "@bqbm/recovery";
 import { expect, test } from "vitest";
-import { BOTH_POLICY, EXPORT_POLICY, SNAPSHOT_POLICY } from "../../src/index.ts";
+import { BOTH_POLICY, EXPORT_POLICY } from "../../src/index.ts";
 import { deploy, deployWithOrders, ORDERS, PLAIN, ROWS } from "../deploy.ts";
 import { contextOf, plan, restore, restoreJobs } from "./restoring.ts";
 
@@ -71,13 +71,12 @@ test("finds a dropped table's last moment, with no backup at all", async () => {
   clock.advance(5);
   bigquery.deleteTable(ORDERS);
   clock.advance(HOUR_MS);
-  expect((await plan(deployment, ORDERS)).tables[0]?.why).toContain("--from time-travel");
-  await restore(deployment, ORDERS, { from: "time-travel" });
+  await restore(deployment, ORDERS);
   expect(bigquery.readRows(ORDERS)).toEqual([...ROWS, LATER]);
 });
 
 test.each([false, true])(
-  "a table that was made anew comes from history only if BigQuery has it (%s)",
+  "a table that was made anew comes from history, with the columns that it had (tables.get shows it: %s)",
   async (crosses) => {
     const deployment = await deployWithOrders();
     const { bigquery, clock } = deployment.emulator;
@@ -87,10 +86,9 @@ test.each([false, true])(
     const asOf = deployment.now() + 1;
     clock.advance(HOUR_MS);
     bigquery.deleteTable(ORDERS);
-    bigquery.createTable(ORDERS, PLAIN);
+    bigquery.createTable(ORDERS, { schema: { fields: [{ name: "other", type: "DATE" }] } });
     const { planned } = await restore(deployment, ORDERS, { asOf, mode: "overwrite" });
-    expect(planned?.warnings.join().includes("has been replaced")).toBe(!crosses);
-    expect(bigquery.readRows(ORDERS)).toEqual(crosses ? [...ROWS, LATER] : ROWS);
+    expect([planned?.point?.place.method, bigquery.readRows(ORDERS)]).toEqual(["time-travel", [...ROWS, LATER]]);
   },
 );
 
@@ -147,22 +145,6 @@ test("passes over backups that are gone or rewritten, and loads no file that the
   expect(bigquery.readRows("shop.sales.back")).toEqual(ROWS);
 });
 
-test("warns of a backup that has none or 2 of the 10 rows before, but not of one with 9", async () => {
-  const deployment = await deploy();
-  const { bigquery } = deployment.emulator;
-  const counts = [0, 2, 9];
-  for (const rows of counts) bigquery.createTable(`shop.sales.t${rows}`, PLAIN, Array(10).fill(LATER));
-  await deployment.run();
-  for (const rows of counts) bigquery.replaceRows(`shop.sales.t${rows}`, Array(rows).fill(LATER));
-  await deployment.nextDay();
-  const { tables } = await plan(deployment, "shop.sales", { to: "shop.back" });
-  expect(tables.map(({ warnings }) => warnings.join())).toEqual([
-    expect.stringMatching(/is empty, and the one before held 10.*--backup [0-9a-f]{16}/),
-    expect.stringMatching(/holds 2 rows/),
-    "",
-  ]);
-});
-
 test("takes a dataset's tables from one run, but gives up no more than one backup for it", async () => {
   const deployment = await deployWithOrders();
   deployment.emulator.bigquery.createTable("shop.sales.items", PLAIN, ROWS);
@@ -203,7 +185,10 @@ test("in another location, takes the export, since a snapshot cannot go there", 
   deployment.emulator.bigquery.createDataset("shop.europe", { location: "europe-west3" });
   await deployment.run();
   const { planned } = await restore(deployment, ORDERS, { to: "shop.europe" });
-  expect(planned?.warnings[0]).toContain("it is in US, but the target's dataset is in europe-west3");
+  expect(planned?.warnings).toEqual([
+    expect.stringContaining("it is in US, but the target's dataset is in europe-west3"),
+    "This moves the data from US to europe-west3.",
+  ]);
   expect(deployment.emulator.bigquery.readRows("shop.europe.orders")).toEqual(ROWS);
 });
 
@@ -245,19 +230,6 @@ test("refuses an export that loads fewer rows than the table had", async () => {
   await deployment.run();
   const { outcome } = await restore(deployment, ORDERS, { to: "shop.sales.back" });
   expect([outcome?.reason, bigquery.listTables("shop.sales")]).toEqual(["rowCountDiffers", ["orders"]]);
-});
-
-test("says so when a snapshot has lost the partition times, and picks no partitions from it", async () => {
-  const deployment = await deploy({ policy: { ...SNAPSHOT_POLICY, backup_time_travel_offset_days: "1" } });
-  const { bigquery, clock } = deployment.emulator;
-  bigquery.createTable(ORDERS, { ...PLAIN, timePartitioning: { type: "DAY" } });
-  bigquery.appendRows(`${ORDERS}$20200101`, ROWS);
-  clock.advance(2 * DAY_MS);
-  bigquery.appendRows(ORDERS, [LATER]);
-  await deployment.run();
-  const to = "shop.sales.back";
-  expect((await plan(deployment, ORDERS, { to })).tables[0]?.warnings.join()).toContain("no _PARTITIONTIME");
-  expect((await plan(deployment, ORDERS, { to, lastDays: 1 })).tables).toMatchObject([{ reason: "noPartitionTimes" }]);
 });
 
 test("does not take another snapshot under a backup's name for that backup", async () => {

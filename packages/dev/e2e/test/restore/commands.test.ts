@@ -59,7 +59,7 @@ test("restores a list as Windows saves it, reports the failure, and resumes", as
   const status = await bqbm("restore", "status", value.id, "--failures");
   expect([status.code, status.stdout]).toEqual([
     1,
-    expect.stringMatching(/^failed: shop.sales.again: .*quota.*\n.*\n.*restore resume/),
+    expect.stringMatching(/^failed: shop.sales.again: .*quota.*\n.*Run by .*\n.*\n.*restore resume \S+ --project /),
   ]);
   expect((await bqbm("restore", "resume", value.id, "--yes")).code).toBe(0);
   expect([bigquery.readRows("shop.copies.old orders"), bigquery.readRows("shop.sales.again")]).toEqual([ROWS, ROWS]);

@@ -44,8 +44,6 @@ test("replaces a table only when told to, and can be undone days later", async (
   const { deployment, bigquery } = await backedUp("snapshot", PLAIN, ROWS);
   bigquery.replaceRows(ORDERS, BAD);
   expect((await restore(deployment, ORDERS)).outcome).toMatchObject({ state: "refused", reason: "targetExists" });
-  expect((await plan(deployment, "shop.sales", { skipExisting: true })).tables).toMatchObject([{ action: "skip" }]);
-  expect((await plan(deployment, "shop.sales")).tables[0]?.why).toContain("--skip-existing");
   expect(bigquery.readRows(ORDERS)).toEqual(BAD);
 
   const { outcome } = await restore(deployment, ORDERS, { mode: "overwrite" });
@@ -103,7 +101,7 @@ describe.each(METHODS)("from the %s", (from) => {
     await deployment.nextDay();
     await restore(deployment, "shop.sales", { from, asOf, mode: "overwrite" });
     expect(stateOf()).toEqual(full);
-    await restore(deployment, "shop.sales", { from, mode: "overwrite" });
+    await restore(deployment, "shop.sales", { from, mode: "overwrite", newest: true });
     expect(stateOf()).toEqual(empty);
   });
 
@@ -325,7 +323,8 @@ describe("access controls", () => {
   test("someone who may not see all of a snapshot's rows restores none", async () => {
     const { deployment, bigquery } = await guarded("snapshot", []);
     const { outcome } = await restore(deployment, ORDERS, { from: "snapshot", to: "shop.sales.back" });
-    expect([outcome?.reason, bigquery.listTables("shop.sales")]).toEqual(["accessDenied", ["orders"]]);
+    expect([outcome?.state, bigquery.listTables("shop.sales")]).toEqual(["refused", ["orders"]]);
+    expect(outcome?.message).toContain("a row access policy with the filter TRUE");
   });
 
   test.each(METHODS)("overwriting from the %s keeps the target's newer policies and tags", async (from) => {

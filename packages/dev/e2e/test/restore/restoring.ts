@@ -1,4 +1,4 @@
-import { parseResource, SCRATCH_PREFIX } from "@bqbm/core";
+import { parseResource, parseScope, SCRATCH_PREFIX } from "@bqbm/core";
 import { planRestore, type RestoreRequest, runRestore, storeRestore } from "@bqbm/recovery";
 import type { Deployment } from "../../src/index.ts";
 
@@ -11,7 +11,7 @@ export const contextOf = ({ cloud, now }: Deployment) => ({
 });
 
 export function plan(deployment: Deployment, source: string, { to, backup, ...request }: Options = {}) {
-  const selection = { source: parseResource(source), to: to ? parseResource(to) : undefined, backup };
+  const selection = { source: parseScope(source), to: to ? parseResource(to) : undefined, backup };
   return planRestore(contextOf(deployment), { selections: [selection], ...request });
 }
 

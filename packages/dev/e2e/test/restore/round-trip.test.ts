@@ -92,7 +92,7 @@ test.each([false, true])("every table comes back equal, or as the plan says (kin
 
   const { plan, status } = await restore(deployment, "shop");
   expect(status.tables.flatMap(({ message }) => message ?? [])).toEqual([]);
-  for (const { name, shape, fields, refusal, before } of cases) {
+  for (const { name, fields, refusal, before } of cases) {
     const planned = plan.tables.find(({ source }) => formatName(source) === name);
     if (refusal) {
       expect([planned, (await deployment.state(name)).export?.failure?.message], name).toEqual([
@@ -106,9 +106,7 @@ test.each([false, true])("every table comes back equal, or as the plan says (kin
     const comparable = ({ rows }) => sorted(rows.map((row) => asAnnounced(fields, row, isKind ? "" : said)));
     expect(comparable(after), name).toEqual(comparable(before));
     expect(after.table, name).toEqual(before.table);
-    const losesTimes = shape === "by_arrival" && !/snapshot|incremental/.test(name);
-    expect(said.includes("_PARTITIONTIME"), name).toBe(losesTimes);
-    if (!losesTimes) expect(after.partitions, name).toEqual(before.partitions);
+    expect(after.partitions, name).toEqual(before.partitions);
   }
   expect(Object.keys(POLICIES).flatMap((dataset) => scratchTables(deployment, `shop.${dataset}`))).toEqual([]);
 
