@@ -138,7 +138,7 @@ test("many tables restore at once; others can follow it, and resuming tries only
   expect(both.map(({ state }) => state)).toContain("succeeded");
   expect(await listRestores(context)).toMatchObject([{ id, state: "succeeded", restored: 23 }]);
   for (const name of names) expect(bigquery.readRows(`shop.sales.${name}`)).toEqual(ROWS);
-  expect(restoreJobs(deployment)).toHaveLength(23 + 2);
+  expect(restoreJobs(deployment).filter(({ kind }) => kind === "copy")).toHaveLength(23 + 2);
 });
 
 test("neither a restore's result nor what an interrupted one leaves behind fails the next backup run", async () => {

@@ -89,6 +89,8 @@ test.each([false, true])("every table comes back equal, or as the plan says (kin
   });
   await deployment.run();
   for (const { name } of cases) bigquery.deleteTable(name);
+  // Time travel would be preferred to a format that changes values.
+  deployment.emulator.clock.advance(8 * DAY_MS);
 
   const { plan, status } = await restore(deployment, "shop");
   expect(status.tables.flatMap(({ message }) => message ?? [])).toEqual([]);
