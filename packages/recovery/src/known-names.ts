@@ -1,5 +1,6 @@
 import {
   catalogBucketOf,
+  type DatasetRef,
   didYouMean,
   formatName,
   InputError,
@@ -9,7 +10,7 @@ import {
   type ResourceRef,
 } from "@bqbm/core";
 import { allItems, type Cloud, unlessStatus } from "@bqbm/gcp";
-import { Catalog } from "@bqbm/repository";
+import { Catalog, LossDocuments } from "@bqbm/repository";
 import { tableAt } from "@bqbm/table-writer";
 
 /** Neither BigQuery nor the catalog knows the name. */
@@ -51,8 +52,14 @@ export async function requireKnownName(
   const { project, dataset, table } = patternOf(scope)?.parent ?? scope;
   const isThere = async (look: Promise<unknown>): Promise<boolean> =>
     (await unlessStatus(403, look.then(Boolean))) ?? true;
-  const hasBackups = (ref: ResourceRef): Promise<boolean> =>
-    isThere(unlessStatus(404, catalog.list(ref).next()).then((first) => first?.value));
+  // A loss on record tells of a table whose last backup has been pruned.
+  const hasBackups = async (ref: DatasetRef & { table?: string }): Promise<boolean> =>
+    (await isThere(unlessStatus(404, catalog.list(ref).next()).then((first) => first?.value))) ||
+    isThere(
+      unlessStatus(404, new LossDocuments(cloud, catalog.bucket).read(ref)).then((stored) =>
+        stored?.losses.some(({ table }) => table === (ref.table ?? table)),
+      ),
+    );
   const refuse = (kind: string, ref: ResourceRef, typed: string, known: string[]): NoSuchName => {
     const advice = known.length > 0 ? didYouMean(typed, known) : "`bqbm backups` lists what has been backed up.";
     return new NoSuchName(`No such ${kind}: ${formatName(ref)} does not exist, and has no backup. ${advice}`);

@@ -3,6 +3,7 @@ import { counted } from "@bqbm/operations/reports/wording";
 import { type CloudSession, withCatalog, withCloud } from "@bqbm/operations/session";
 import { download as carryOut, type DownloadRequest, planDownload } from "@bqbm/transfer/offcloud";
 import prettyBytes from "pretty-bytes";
+import { orMisspelt } from "../input/misspelt.ts";
 import { type AskOptions, approve } from "../terminal/ask.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printJson } from "../terminal/output.ts";
@@ -27,7 +28,7 @@ export async function download(name: string, file: string, options: DownloadOpti
 async function run(session: CloudSession, request: DownloadRequest & AskOptions): Promise<ExitCode> {
   const { file, snapshot } = request;
   const table = formatName(request.table);
-  const plan = await planDownload(session.cloud, request);
+  const plan = await planDownload(session.cloud, request).catch(orMisspelt(session.cloud, request.table));
   const { path, estimatedRows, replacesFile, warnings } = plan;
   const what = snapshot ? `the snapshot of ${table} at ${snapshot.instant}` : table;
   const lines = [

@@ -1,7 +1,7 @@
 import { formatName, isoTime, messageOf, parseScope, placeName } from "@bqbm/core";
 import { counted, timeText } from "@bqbm/operations/reports/wording";
 import { withSession } from "@bqbm/operations/session";
-import { forEachTarget, type HoldTarget, holdBackup, planHold, planRelease, releaseBackup } from "@bqbm/recovery";
+import { forEachTarget, type HoldTarget, holdBackup, planHold, planRelease, releaseBackup, requireKnownName } from "@bqbm/recovery";
 import { type AskOptions, approve } from "../terminal/ask.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printJson } from "../terminal/output.ts";
@@ -57,6 +57,7 @@ async function carryOut(
 export function hold(name: string, flags: HoldFlags): Promise<ExitCode> {
   const scope = parseScope(name);
   return withSession(flags, async (session) => {
+    await requireKnownName(session.cloud, scope, "table");
     const without: string[] = [];
     const targets = await planHold(session, scope, flags.backup, (table) => without.push(table));
     const lines = [
@@ -72,6 +73,7 @@ export function hold(name: string, flags: HoldFlags): Promise<ExitCode> {
 export function release(name: string, flags: HoldFlags): Promise<ExitCode> {
   const scope = parseScope(name);
   return withSession(flags, async (session) => {
+    await requireKnownName(session.cloud, scope, "table");
     const targets = await planRelease(session, scope, flags.backup);
     const fate = ({ expiresAt }: HoldTarget): string =>
       expiresAt === undefined ? "The next prune may delete it." : `It will expire at ${timeText(isoTime(expiresAt))}.`;

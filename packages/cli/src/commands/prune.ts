@@ -8,6 +8,7 @@ import {
   type PrunePlan,
   type PruneProblem,
   planPrune,
+  requireKnownName,
   runPrune,
   waitingRules,
 } from "@bqbm/recovery";
@@ -33,6 +34,7 @@ export async function prune(name: string | undefined, flags: PruneFlags): Promis
   const scope = name === undefined ? undefined : parseScope(name);
   const all = flags.all || (scope !== undefined && isOneTable(scope));
   return withSession(flags, async (session) => {
+    await requireKnownName(session.cloud, scope);
     const plan = await withProgress("Reading the catalog", (update) =>
       planPrune(session, {
         scope,

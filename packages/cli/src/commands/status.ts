@@ -1,7 +1,8 @@
+import { parseScope } from "@bqbm/core";
 import { detailLines, summaryLines } from "@bqbm/operations/reports/status";
 import { counted } from "@bqbm/operations/reports/wording";
 import { withSession } from "@bqbm/operations/session";
-import { protectionStatus } from "@bqbm/recovery";
+import { isFolderName, protectionStatus, requireKnownName } from "@bqbm/recovery";
 import type { GlobalOptions } from "../declarations/declare.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printJson } from "../terminal/output.ts";
@@ -9,9 +10,13 @@ import { withProgress } from "../terminal/progress.ts";
 
 export async function status(scope: string | undefined, options: GlobalOptions & { all?: boolean }): Promise<ExitCode> {
   const report = await withSession(options, (session) =>
-    withProgress("Listing", (update) =>
-      protectionStatus(session, { scope, onProgress: (tables) => update(`Looked at ${counted(tables, "table")}`) }),
-    ),
+    withProgress("Listing", async (update) => {
+      if (scope && !isFolderName(scope)) await requireKnownName(session.cloud, parseScope(scope));
+      return protectionStatus(session, {
+        scope,
+        onProgress: (tables) => update(`Looked at ${counted(tables, "table")}`),
+      });
+    }),
   );
   if (options.json) printJson(report);
   else for (const line of [...detailLines(report, options.all), ...summaryLines(report)]) print(line);

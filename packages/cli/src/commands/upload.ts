@@ -4,6 +4,7 @@ import { counted } from "@bqbm/operations/reports/wording";
 import { withCloud } from "@bqbm/operations/session";
 import { Catalog } from "@bqbm/repository";
 import { upload as carryOut, planUpload, type UploadPlan } from "@bqbm/transfer/offcloud";
+import { orMisspelt } from "../input/misspelt.ts";
 import { type AskOptions, approve } from "../terminal/ask.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printJson } from "../terminal/output.ts";
@@ -27,7 +28,9 @@ export function upload(file: string, name: string, options: UploadOptions): Prom
   const request = { ...options, file, table: parseTable(name), mode } as const;
   const table = formatName(request.table);
   return withCloud(options, async (session) => {
-    const plan = await withProgress("Checking the file", () => planUpload(session, request));
+    const plan = await withProgress("Checking the file", () => planUpload(session, request)).catch(
+      orMisspelt(session.cloud, request.table),
+    );
     const { rows, sha256, header } = plan.copy;
     const action = plan.existing ? mode : "create";
     const source = formatName(header.source);

@@ -8,6 +8,7 @@ import {
   DrillSample,
   damagedRecordNote,
   type Finding,
+  requireKnownName,
   runDrill,
   type VerifyReport,
   verifyBackups,
@@ -56,6 +57,7 @@ export async function verify(name: string | undefined, flags: VerifyFlags): Prom
   const onWhole = flags.drill ? sample.offer : undefined;
 
   return withCatalog(flags, async (session) => {
+    await requireKnownName(session.cloud, scope);
     const report = await withProgress("Verifying", (update) =>
       verifyBackups(session, {
         scope,

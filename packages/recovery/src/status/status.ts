@@ -77,9 +77,11 @@ export async function protectionStatus(context: RepositoryContext, options: Stat
   });
 }
 
+export const isFolderName = (text: string): boolean => /^\s*(folders\/|\d+\s*$)/.test(text);
+
 function scopeOf(text: string): CompiledScope {
   const including = (list: string, name: string): CompiledScope => compileScope(parseTrigger({ [list]: [name] }).scope);
-  if (/^\s*(folders\/|\d+\s*$)/.test(text)) return including("folderIncludeList", parseFolder(text.trim()));
+  if (isFolderName(text)) return including("folderIncludeList", parseFolder(text.trim()));
   const ref = parseResource(text);
   const level = ref.table ? "table" : ref.dataset ? "dataset" : "project";
   return including(`${level}IncludeList`, formatName(ref));

@@ -36,7 +36,8 @@ it("overwrites only on confirmation, once, and with the plan that was shown", as
   expect(bigquery.readRows(ORDERS)).toEqual(ROWS);
   expect(await ui.read("restores")).toHaveLength(1);
 
-  const [, backup] = /^bqbm restore shop\.sales\.orders --backup (\S+) --overwrite$/.exec(outcomes.items[0].undo) ?? [];
+  const [, backup] =
+    /^bqbm restore shop\.sales\.orders --project \S+ --backup (\S+) --overwrite$/.exec(outcomes.items[0].undo) ?? [];
   const undo = await ui.act("plan", { source: ORDERS, backup, existing: "overwrite" });
   await ui.until("restore", await ui.act("confirm", { plan: undo.id }), SUCCEEDED);
   expect(bigquery.readRows(ORDERS)).toEqual(DAMAGED);
