@@ -46,7 +46,7 @@ it.each([
   [["help", "restore", "stauts"], "Did you mean status?"],
   [["emulator", "--confg", "x"], "Did you mean --config?"],
   [["emulator"], "with --config"],
-  [["restore", "stauts", "20240501-031500-3fa9c1"], "the subcommand status or resume"],
+  [["restore", "stauts", "20240501-031500-3fa9c1"], "the subcommand status, resume or undo"],
   [["run", "shop.sales.orders"], "Tables go after --table"],
   [["check"], "missing required argument"],
   [[], "Usage: bqbm"],

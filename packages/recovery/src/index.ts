@@ -12,6 +12,7 @@ export { isWrite, type PlannedTable, type RestorePlan } from "./restore/planned.
 export * from "./restore/prepare.ts";
 export { parseSelections, parseTarget, type RestoreRequest, type Selection } from "./restore/request.ts";
 export { describePoint, placeOf, type SourceKind } from "./restore/restore-point.ts";
+export { restoreAs } from "./restore/restore-table.ts";
 export { listRestores, type RestoreCounts, type RestoreStatus, restoreStatus } from "./restore/status.ts";
 export { planUndo } from "./restore/undo.ts";
 export { type DatasetWork, findDatasets } from "./status/datasets.ts";
