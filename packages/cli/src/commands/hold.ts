@@ -1,7 +1,15 @@
 import { formatName, isoTime, messageOf, parseScope, placeName } from "@bqbm/core";
 import { counted, timeText } from "@bqbm/operations/reports/wording";
 import { withSession } from "@bqbm/operations/session";
-import { forEachTarget, type HoldTarget, holdBackup, planHold, planRelease, releaseBackup, requireKnownName } from "@bqbm/recovery";
+import {
+  forEachTarget,
+  type HoldTarget,
+  holdBackup,
+  planHold,
+  planRelease,
+  releaseBackup,
+  requireKnownName,
+} from "@bqbm/recovery";
 import { type AskOptions, approve } from "../terminal/ask.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printJson } from "../terminal/output.ts";

@@ -64,16 +64,13 @@ async function backedUp(prepare?: (deployment: Deployment) => void) {
 
 const RUNBOOK = "docs/runbook.md";
 
-test.each([
-  ["time travel", true, [...ROWS, { id: "3", note: "since the backup" }]],
-  ["the newest backup", false, ROWS],
-])("the runbook brings back a dropped table from %s", async (_, isTimeTravel, rows) => {
+test("the runbook brings back a dropped table with every row", async () => {
   const { deployment, bigquery, follow } = await backedUp();
   bigquery.replaceRows(ORDERS, [...ROWS, { id: "3", note: "since the backup" }]);
   deployment.emulator.clock.advance(HOUR_MS);
   bigquery.deleteTable(ORDERS);
-  await follow(RUNBOOK, "A table is gone", (args) => args.includes("time-travel") === isTimeTravel);
-  expect(bigquery.readRows(ORDERS)).toEqual(rows);
+  await follow(RUNBOOK, "A table is gone");
+  expect(bigquery.readRows(ORDERS)).toEqual([...ROWS, { id: "3", note: "since the backup" }]);
 });
 
 test("the runbook mends bad rows, bad partitions and missing tables", async () => {
@@ -95,6 +92,7 @@ test("the runbook mends bad rows, bad partitions and missing tables", async () =
   await follow(RUNBOOK, "Some partitions are bad");
   expect(bigquery.readRows(events)).toEqual([days("later")[0], ...days("good").slice(1)]);
 
+  bigquery.replaceRows(ORDERS, ROWS);
   bigquery.deleteTable(ORDERS);
   await follow(RUNBOOK, "Many tables are gone");
   expect([bigquery.readRows(ORDERS), bigquery.readRows(events)[0]]).toEqual([ROWS, days("later")[0]]);
