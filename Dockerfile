@@ -1,13 +1,15 @@
 # Builds any one service: docker build --build-arg SERVICE=tagger .
 # The default, jobs, has the commands that run on a schedule: run, upkeep, prune and verify.
 
-FROM node:24-slim AS build
+ARG NODE_IMAGE=node:24.17.0-bookworm-slim
+
+FROM ${NODE_IMAGE} AS build
 WORKDIR /source
 COPY . .
 RUN npm run -s bundle -- --without-tools
 
 # A bundle is self-contained, so the image needs no packages.
-FROM node:24-slim
+FROM ${NODE_IMAGE}
 ARG SERVICE=jobs
 WORKDIR /app
 COPY --from=build /source/dist/services/${SERVICE}.mjs service.mjs

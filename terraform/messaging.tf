@@ -1,7 +1,14 @@
 # Schedulers start runs, topics carry them from stage to stage, and sinks report finished exports.
 
+# Google makes Pub/Sub's agent only some time after the API's first use, and refuses a grant to it until then.
+resource "google_workload_identity_service_agent" "pubsub" {
+  parent     = "projects/${data.google_project.host.number}/locations/global/serviceProducers/pubsub.googleapis.com"
+  depends_on = [google_project_service.api]
+}
+
 locals {
-  pubsub_agent = "serviceAccount:service-${data.google_project.host.number}@gcp-sa-pubsub.iam.gserviceaccount.com"
+  # The number is read from the resource above, so that each grant waits for it.
+  pubsub_agent = "serviceAccount:service-${split("/", google_workload_identity_service_agent.pubsub.parent)[1]}@gcp-sa-pubsub.iam.gserviceaccount.com"
 }
 
 resource "google_cloud_scheduler_job" "heartbeat" {

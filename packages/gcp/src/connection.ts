@@ -1,4 +1,6 @@
-import { CloudError, faultKind, InputError } from "@bqbm/core";
+import { once } from "node:events";
+import { connect } from "node:tls";
+import { CloudError, faultKind, InputError, MINUTE_MS } from "@bqbm/core";
 import pRetry from "p-retry";
 import pTimeout from "p-timeout";
 import { toCloudError } from "./errors.ts";
@@ -30,6 +32,9 @@ const RATE_LIMIT_RETRIES = 2;
 
 const isRateLimited = (error: Error): boolean => error instanceof CloudError && error.reason === "rateLimitExceeded";
 
+/** Without pings, a connection that a NAT has dropped would take every call until TCP gives up on it. */
+const KEEPALIVE = { "grpc.keepalive_time_ms": 30_000, "grpc.keepalive_timeout_ms": 10_000 };
+
 /** The one place that knows where Google's clients point, and how patient their calls are. */
 export class Connection {
   readonly project: string;
@@ -46,14 +51,21 @@ export class Connection {
     this.emulator = emulator === undefined ? undefined : parseEmulatorAddress(emulator);
   }
 
-  /** Makes one call under a deadline, and repeats it briefly on a transient fault. @throws CloudError */
-  call<T>(operation: string, request: () => Promise<T>, timing?: Partial<Timing>): Promise<T> {
+  /**
+   * Makes one call under a deadline, and repeats it briefly on a transient fault.
+   * @param request Is told when its time is up, for a client that has no deadline of its own.
+   * @throws CloudError
+   */
+  call<T>(operation: string, request: (signal: AbortSignal) => Promise<T>, timing?: Partial<Timing>): Promise<T> {
     const { deadlineMs, retries, pauseMs } = { ...this.timing, ...timing };
-    const once = (): Promise<T> =>
-      pTimeout(request(), { milliseconds: deadlineMs }).catch((error: unknown) => {
+    const attempt = (): Promise<T> => {
+      const abandoned = new AbortController();
+      return pTimeout(request(abandoned.signal), { milliseconds: deadlineMs }).catch((error: unknown) => {
+        abandoned.abort();
         throw toCloudError(operation, error, this.isCommand);
       });
-    return pRetry(once, {
+    };
+    return pRetry(attempt, {
       retries: retries && retries + RATE_LIMIT_RETRIES,
       minTimeout: pauseMs,
       randomize: true,
@@ -69,6 +81,22 @@ export class Connection {
     await this.call("sign in", () => new GoogleAuth({ projectId: this.project }).getClient(), { retries: 0 });
   }
 
+  /** On Cloud Run, a new instance's route to Google's APIs can take over a minute to come up. @throws CloudError */
+  async awaitRoute(): Promise<void> {
+    if (this.emulator) return;
+    const host = "storage.googleapis.com";
+    const shakeHands = async (signal: AbortSignal): Promise<void> => {
+      const socket = connect({ host, servername: host, port: 443 });
+      await once(socket, "secureConnect", { signal }).finally(() => socket.destroy());
+    };
+    await pRetry(() => this.call(`reach ${host}`, shakeHands, { retries: 0, deadlineMs: 5000 }), {
+      retries: Number.POSITIVE_INFINITY,
+      minTimeout: this.timing.pauseMs,
+      factor: 1,
+      maxRetryTime: 4 * MINUTE_MS,
+    });
+  }
+
   /** Constructor options for the BigQuery and Storage clients. */
   async restOptions(): Promise<object> {
     const common = { projectId: this.project, userAgent: this.userAgent };
@@ -78,7 +106,7 @@ export class Connection {
 
   /** Constructor options for the gRPC clients. */
   async grpcOptions(): Promise<{ projectId: string }> {
-    const common = { projectId: this.project, "grpc.primary_user_agent": this.userAgent };
+    const common = { projectId: this.project, "grpc.primary_user_agent": this.userAgent, ...KEEPALIVE };
     if (!this.emulator) return common;
     const { credentials } = await import("@grpc/grpc-js");
     const { host, port } = this.emulator;

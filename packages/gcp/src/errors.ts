@@ -54,6 +54,11 @@ export function toCloudError(operation: string, error: unknown, isCommand = fals
   if (error instanceof CloudError) return error;
   const { code, details, errors, name, type } = (error ?? {}) as ClientError;
   const detail = errors?.[0]?.message ?? details ?? messageOf(error);
+  // A sign-in that has expired is refused by the token endpoint, with a 400 that each client reports in its own way.
+  if (isCommand && detail.includes("invalid_grant")) {
+    const message = `Could not ${operation}: ${detail.replace(/\.?$/, ".")}${adviceFor(undefined, 401, true)}`;
+    return new CloudError(message, "permanent", 401, "expiredCredentials", { cause: error });
+  }
   if (typeof code !== "number") {
     if (detail.includes("Could not load the default credentials")) {
       const advice = `There are no Google credentials. ${SIGN_IN}`;
@@ -65,8 +70,7 @@ export function toCloudError(operation: string, error: unknown, isCommand = fals
   }
   const status = HTTP_STATUS_OF_GRPC[code] ?? code;
   const reason = errors?.[0]?.reason ?? "";
-  // A sign-in that has expired is refused by the token endpoint, with a 400.
-  const advice = adviceFor(reason, detail.includes("invalid_grant") ? 401 : status, isCommand);
+  const advice = adviceFor(reason, status, isCommand);
   const message = `Could not ${operation}: ${detail.replace(/\.?$/, ".")}${advice}`;
   return new CloudError(message, kindOf(status, reason), status, reason, { cause: error });
 }

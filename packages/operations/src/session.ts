@@ -81,6 +81,8 @@ export async function withCloud<T>(options: SessionOptions, use: (session: Cloud
   const cloud = new Cloud({ project, caller: "cli", emulator });
   const closers: (() => Promise<void> | void)[] = [() => cloud.close()];
   try {
+    // Cloud Run sets this in a job, which has no startup probe to wait for its network.
+    if (process.env.CLOUD_RUN_JOB) await cloud.connection.awaitRoute();
     await cloud.connection.requireCredentials();
     return await use({ cloud, now, onClose: (close) => void closers.push(close) });
   } finally {

@@ -150,7 +150,7 @@ test("enable_gcp_apis.sh enables Terraform's APIs in one call", () => {
 });
 
 test("deploy_services.sh builds each service into the image of its name", () => {
-  const [call] = run("deploy_services.sh").calls;
+  const call = run("deploy_services.sh").calls.at(-1);
   const substitutions = new URLSearchParams(/--substitutions=(\S+)/.exec(call)[1].replaceAll(",", "&"));
   const build = read("cloudbuild.yaml").replace(/\$\{(\w+)\}/g, (_, name) => substitutions.get(name));
   expect(build).toContain('SERVICE=jobs, --tag, "repo/bqsm-jobs:latest"');
@@ -158,4 +158,17 @@ test("deploy_services.sh builds each service into the image of its name", () => 
     expect(build).toContain(`SERVICE=${stage.replace("_", "-")}, --tag, "repo/${stage}:latest"`);
     expect(build).toContain(`  - repo/${stage}:latest\n`);
   }
+});
+
+test("deploy_services.sh builds as an account of its own, which reads no bucket but the source's", () => {
+  const { calls } = run("deploy_services.sh");
+  const builder = "bqbm-builder@host.iam.gserviceaccount.com";
+  expect(calls.slice(1)).toEqual([
+    expect.stringContaining("iam service-accounts create bqbm-builder "),
+    expect.stringContaining(`${builder} --role=roles/logging.logWriter --condition=None`),
+    expect.stringContaining(`${builder} --role=roles/artifactregistry.writer --condition=None`),
+    expect.stringMatching(/storage.objectViewer --condition=\S+startsWith\("projects\/_\/buckets\/host_cloudbuild"\)/),
+    expect.stringContaining(`--service-account=projects/host/serviceAccounts/${builder} `),
+  ]);
+  expect(run("deploy_services.sh").calls.join()).not.toContain("service-accounts create");
 });

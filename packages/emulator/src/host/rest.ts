@@ -67,6 +67,8 @@ export class Rest {
     this.app.addHook("onRequest", async ({ headers }) => {
       requireLoopback("Host", headers.host ?? "");
       if (headers.origin) requireLoopback("Origin", headers.origin);
+      // Google takes gcloud's single quotes around a boundary, which HTTP does not allow.
+      headers["content-type"] &&= headers["content-type"].replace(/boundary='(.*)'/, 'boundary="$1"');
     });
     this.app.setNotFoundHandler(({ method, url }) => {
       throw notImplemented(`${method} ${url.split("?")[0]}`);

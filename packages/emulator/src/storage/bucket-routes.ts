@@ -66,6 +66,15 @@ export function serveBuckets({ rest, paging, storage }: Context): void {
     resource,
     handle: (request) => selectFields(request.query, bucketResource(current(request))),
   });
+  // `gcloud storage` asks for this before every copy.
+  rest.route("GET", "/storage/v1/b/:bucket/storageLayout", {
+    method: "storage.buckets.getStorageLayout",
+    resource,
+    handle: (request) => {
+      const { name, location, locationType } = bucketResource(current(request)) as Record<string, string>;
+      return { kind: "storage#storageLayout", bucket: name, location, locationType };
+    },
+  });
   rest.route("PATCH", "/storage/v1/b/:bucket", {
     method: "storage.buckets.patch",
     resource,

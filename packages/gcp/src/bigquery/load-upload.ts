@@ -19,7 +19,7 @@ export class UploadingJobs extends JobsApi {
   override async start(job: JobRef, configuration: JobConfiguration): Promise<JobResource> {
     const operation = `send rows to a load job in ${job.project}`;
     const jobReference = { projectId: job.project, location: job.location, jobId: job.id };
-    const opened = await this.api.upload(operation, {
+    const opened = await this.api.send(operation, {
       method: "POST",
       url: `/upload/bigquery/v2/projects/${job.project}/jobs?uploadType=resumable`,
       data: { jobReference, configuration },
@@ -29,7 +29,7 @@ export class UploadingJobs extends JobsApi {
     // The answer says how much has arrived, which may be less than was sent.
     const send = async (data: Buffer, total: number | "*"): Promise<JobResource | undefined> => {
       const headers = { "content-range": `bytes ${offset}-${offset + data.length - 1}/${total}` };
-      const reply = await this.api.upload(operation, {
+      const reply = await this.api.send(operation, {
         method: "PUT",
         url: opened.headers.get("location") ?? "",
         headers,

@@ -1,5 +1,4 @@
-import { promisify } from "node:util";
-import { type DatasetRef, type TableRef, withoutUndefined } from "@bqbm/core";
+import { CloudError, type DatasetRef, type TableRef, withoutUndefined } from "@bqbm/core";
 import type { BigQuery } from "@google-cloud/bigquery";
 import type bigquery from "@google-cloud/bigquery/build/src/types.js";
 import type { Connection } from "../connection.ts";
@@ -21,11 +20,12 @@ export interface RestRequest {
   etag?: string;
 }
 
-interface UploadRequest {
-  method: "POST" | "PUT";
+interface HttpRequest {
+  method: NonNullable<RestRequest["method"]> | "PUT";
   url: string;
+  params?: object;
   headers?: Record<string, string>;
-  data: object;
+  data?: object;
 }
 
 /** BigQuery's REST API through the official client, whose own helpers cannot name a job's project or a page. */
@@ -39,25 +39,27 @@ export class BigQueryRest {
     });
   }
 
-  request<T>(operation: string, { method = "GET", project, path, query = {}, body, etag }: RestRequest): Promise<T> {
-    const qs = withoutUndefined(query);
-    return this.connection.call(operation, async () => {
-      const client = await this.client.get();
-      const send = promisify(client.request.bind(client));
-      return (await send({
-        method,
-        projectId: project,
-        uri: path,
-        qs,
-        headers: etag ? { "If-Match": etag } : {},
-        ...(body && { json: body }),
-      })) as T;
+  async request<T>(
+    operation: string,
+    { method = "GET", project, path, query = {}, body, etag }: RestRequest,
+  ): Promise<T> {
+    const { data } = await this.send(operation, {
+      method,
+      url: `/bigquery/v2/projects/${project}/${path}`,
+      params: withoutUndefined(query),
+      headers: etag ? { "If-Match": etag } : {},
+      data: body,
     });
+    if (typeof data === "object" || method === "DELETE") return (data || {}) as T;
+    throw new CloudError(`Could not ${operation}: the answer was not JSON.`, "transient");
   }
 
-  /** One request of a resumable upload, which the client lacks. A 308 is an answer: more is to come. */
-  upload(operation: string, { url, ...request }: UploadRequest): Promise<Response & { data: unknown }> {
-    return this.connection.call(operation, async () => {
+  /**
+   * One request, signed by the client. Its own `request` cannot be aborted, has no resumable upload, and replaces
+   * `{{projectId}}` in a body. A 308 is an answer: more of an upload is to come.
+   */
+  send(operation: string, { url, ...request }: HttpRequest): Promise<Response & { data: unknown }> {
+    return this.connection.call(operation, async (signal) => {
       const client = await this.client.get();
       const options = {
         ...request,
@@ -65,6 +67,7 @@ export class BigQueryRest {
         headers: { ...request.headers, "user-agent": this.connection.userAgent },
         redirect: "manual",
         validateStatus: () => true,
+        signal,
       } as const;
       const reply = await client.authClient.request<{ error?: object }>(options);
       if (reply.status < 400) return reply;
