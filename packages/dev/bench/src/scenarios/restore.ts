@@ -1,29 +1,32 @@
 import assert from "node:assert/strict";
 import { type BackupSummary, formatName, HOUR_MS, isoTime, type Method, type TableRef } from "@bqbm/core";
-import { BOTH_POLICY, backUpModel } from "@bqbm/e2e";
+import { backUpModel, EXPORT_POLICY, SNAPSHOT_POLICY } from "@bqbm/e2e";
 import { meterCommand, timeCommand } from "../command.ts";
 import { createEstate } from "../estate.ts";
 import { Rig } from "../rig.ts";
-import { count, type Figure, type Scenario } from "../scenario.ts";
+import { count, type Figure, type Scenario, type Size } from "../scenario.ts";
 
 const JOB_MS = 1000;
 const TARGET_SECONDS = { snapshot: 40, export: 50 };
 
 export const restore: Scenario = {
   title: "Restoring, at 1 s a job",
-  measure: (size) =>
-    Rig.use({ policy: BOTH_POLICY }, async (rig) => {
-      const { bigquery } = rig.emulator;
-      const tables = size === "quick" ? 100 : 1000;
-      for (const [name, length] of Object.entries({ many: tables, one: 1 })) {
-        const estate = createEstate(rig, name, { tables: length });
-        for (const table of estate.tables) bigquery.appendRows(formatName(table), [{ id: "1" }]);
-        await rig.run(estate.trigger);
-      }
-      bigquery.jobRules.add(() => ({ durationMs: JOB_MS }));
-      return [...(await measureMethod(rig, "snapshot", tables)), ...(await measureMethod(rig, "export", tables))];
-    }),
+  measure: async (size) => [...(await measureIn(size, "snapshot")), ...(await measureIn(size, "export"))],
 };
+
+/** Each method has its own tables: dropping restored ones again would add a safety snapshot to each. */
+const measureIn = (size: Size, method: Method): Promise<Figure[]> =>
+  Rig.use({ policy: method === "snapshot" ? SNAPSHOT_POLICY : EXPORT_POLICY }, async (rig) => {
+    const { bigquery } = rig.emulator;
+    const tables = size === "quick" ? 100 : 1000;
+    for (const [name, length] of Object.entries({ many: tables, one: 1 })) {
+      const estate = createEstate(rig, name, { tables: length });
+      for (const table of estate.tables) bigquery.appendRows(formatName(table), [{ id: "1" }]);
+      await rig.run(estate.trigger);
+    }
+    bigquery.jobRules.add(() => ({ durationMs: JOB_MS }));
+    return measureMethod(rig, method, tables);
+  });
 
 async function measureMethod(rig: Rig, method: Method, tables: number): Promise<Figure[]> {
   const one = await timeRestore(rig, "one", method);
