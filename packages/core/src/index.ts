@@ -20,6 +20,7 @@ export * from "./config/settings.ts";
 export { STAGES, type Stage, type StageConfig } from "./config/variables.ts";
 export { nextFireTime } from "./cron/next.ts";
 export * from "./definition.ts";
+export * from "./definitions/format.ts";
 export * from "./errors.ts";
 export * from "./ids.ts";
 export { parseInstant } from "./input/instant.ts";

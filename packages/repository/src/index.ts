@@ -1,4 +1,5 @@
 export * from "./catalog.ts";
+export * from "./definitions/versions.ts";
 export {
   asMetadata,
   type DocumentType,
