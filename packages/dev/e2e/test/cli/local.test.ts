@@ -32,7 +32,10 @@ it("serves the documented session, survives a service's death, and keeps its sta
   const script = session.replace("127.0.0.1:9050", address).replaceAll("curl ", "curl --fail --noproxy '*' ");
   await promisify(execFile)("sh", ["-ec", script]);
 
-  expect(await bqbm.json("doctor")).toMatchObject({ code: 0, value: { findings: [], notChecked: [] } });
+  expect(await bqbm.json("doctor")).toMatchObject({
+    code: 0,
+    value: { findings: [{ reason: "nobodyIsTold" }], notChecked: [] },
+  });
 
   process.kill(JSON.parse(output.stdout).pids.configurator, "SIGKILL");
   await expect.poll(() => output.stderr, PATIENTLY).toContain("Starting s2-configurator again");
