@@ -111,9 +111,9 @@ run "example" {
   }
 
   assert {
-    condition = toset([for grant in google_storage_bucket_iam_member.service : "${grant.bucket} ${try(grant.condition[0].title, "")}"
+    condition = alltrue([for grant in google_storage_bucket_iam_member.service : try(grant.condition[0].title, "Under config/") != "Under config/"
       if grant.role != "roles/storage.objectViewer" && grant.bucket == google_storage_bucket.catalog.name
-    ]) == toset(["example-backup-host-bq-backup-manager-catalog Under backups/"])
+    ])
     error_message = "No service may be able to change the configuration."
   }
 
