@@ -4,6 +4,7 @@ import type { Grpc } from "./host/grpc.ts";
 import type { Paging } from "./host/paging.ts";
 import type { Persistence } from "./host/persistence.ts";
 import type { Rest } from "./host/rest.ts";
+import type { Iam } from "./iam/iam.ts";
 import type { Logging } from "./logging/logging.ts";
 import type { Storage } from "./storage/storage.ts";
 
@@ -12,6 +13,7 @@ export interface Host {
   hostProject: string;
   clock: Clock;
   gate: Gate;
+  iam: Iam;
   paging: Paging;
   persistence: Persistence;
   rest: Rest;

@@ -9,6 +9,9 @@ import { listen } from "./host/listener.ts";
 import { Paging } from "./host/paging.ts";
 import { Persistence } from "./host/persistence.ts";
 import { parseJson, Rest } from "./host/rest.ts";
+import { authorizeCall } from "./iam/calls.ts";
+import { containerLevel, storageLevel } from "./iam/hierarchy.ts";
+import { Iam } from "./iam/iam.ts";
 import { Logging } from "./logging/logging.ts";
 import { serveLogging } from "./logging/rpc.ts";
 import { PubSub } from "./pubsub/pubsub.ts";
@@ -45,6 +48,7 @@ export interface Emulator {
   clock: Clock;
   calls: Calls;
   faults: Hooks<FaultRule>;
+  iam: Iam;
   bigquery: BigQuery;
   storage: Storage;
   pubsub: PubSub;
@@ -57,7 +61,7 @@ export interface Emulator {
 
 export async function startEmulator(options: EmulatorOptions): Promise<Emulator> {
   const { host, close } = createHost(options);
-  const { hostProject, clock, gate } = host;
+  const { hostProject, clock, gate, iam } = host;
   try {
     const storage = new Storage(host);
     storage.throttleObjectWrites = options.throttleObjectWrites ?? false;
@@ -68,13 +72,15 @@ export async function startEmulator(options: EmulatorOptions): Promise<Emulator>
     const context: Context = { ...host, storage, logging };
     const bigquery = new BigQuery(context);
 
+    iam.levels.add((name) => storageLevel(storage, name) ?? containerLevel(resourceManager, name));
+    gate.guards.add((call) => authorizeCall(iam, storage, call));
     publishNotifications(storage, pubsub);
     serveBuckets(context);
     serveObjects(context);
     servePubSub(host, pubsub);
     serveLogging(context, resourceManager);
     serveResourceManager(host, resourceManager);
-    servePermissionTests(context, resourceManager, bigquery);
+    servePermissionTests(context, bigquery);
     serveFirestore(host, firestore);
     serveControl(context);
     const port = await listen(host, options.port ?? 0);
@@ -85,6 +91,7 @@ export async function startEmulator(options: EmulatorOptions): Promise<Emulator>
       clock,
       calls: gate.calls,
       faults: gate.faults,
+      iam,
       bigquery,
       storage,
       pubsub,
@@ -112,6 +119,7 @@ function createHost(options: EmulatorOptions): { host: Host; close: () => Promis
     hostProject: options.hostProject,
     clock,
     gate,
+    iam: new Iam(),
     persistence,
     paging: new Paging(options.pageSize),
     rest: new Rest(gate),

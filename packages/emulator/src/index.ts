@@ -5,6 +5,7 @@ export type { Row, RowInput } from "./bigquery/values/rows.ts";
 export { type Emulator, type EmulatorOptions, startEmulator } from "./emulator.ts";
 export { ApiError } from "./host/errors.ts";
 export type { Call, Fault, FaultRule } from "./host/gate.ts";
+export type { PermissionUse } from "./iam/iam.ts";
 export type { LogEntry } from "./logging/entry.ts";
 export type { Sink } from "./logging/logging.ts";
 export type { Message } from "./pubsub/message.ts";

@@ -204,7 +204,7 @@ describe("time travel", () => {
 
 describe("extracts", () => {
   test("row access policies empty an export silently, and block a snapshot", async () => {
-    const { bigquery, copy, extract } = await seeded();
+    const { emulator, bigquery, copy, extract } = await seeded();
     const files = async () => (await extract("t", "*")).statistics.extract.destinationUriFileCounts;
     bigquery.addRowAccessPolicy(ref("t"), {
       policyId: "others",
@@ -219,7 +219,9 @@ describe("extracts", () => {
     await copy("t", "snap", SNAPSHOT);
     expect(bigquery.findTable(ref("snap")).policies).toHaveLength(2);
     for (const id of ["others", "ours"]) bigquery.deleteRowAccessPolicy(ref("t"), id);
-    bigquery.settings.callersWithoutTimeTravelOverride = ["test"];
+    emulator.iam.members.set("test", "user:ann@example.com");
+    for (const role of ["bigquery.dataOwner", "bigquery.user", "storage.admin"])
+      emulator.iam.grant("user:ann@example.com", `roles/${role}`, "organizations/1");
     expect(outcome(await extract("t@0", "*"))).toMatch("overrideTimeTravelRestrictions");
   });
 

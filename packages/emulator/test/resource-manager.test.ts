@@ -43,11 +43,15 @@ test("folders nest ten deep", async () => {
 });
 
 test("permissions come from the stored policies, inherited ones included", async () => {
-  const { manager, projects, folders } = await setUp();
+  const { emulator, manager, projects, folders } = await setUp();
   const bindings = [{ role: "roles/reader", members: ["user:a@example.com"] }];
   manager.setIamPolicy("folders/10", { bindings });
-  manager.roles.set("roles/reader", ["x.read"]);
-  manager.members.set("test", "user:a@example.com");
+  emulator.iam.roles.set("roles/reader", [
+    "x.read",
+    "resourcemanager.folders.getIamPolicy",
+    "resourcemanager.projects.getIamPolicy",
+  ]);
+  emulator.iam.members.set("test", "user:a@example.com");
   const held = async (resource) =>
     (await projects.testIamPermissions({ resource, permissions: ["x.read", "x.write"] }))[0].permissions;
 

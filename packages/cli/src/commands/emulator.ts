@@ -12,6 +12,7 @@ interface EmulatorOptions extends GlobalOptions {
   config?: string;
   port: number;
   dir?: string;
+  iam?: boolean;
 }
 
 interface Started {
@@ -40,7 +41,8 @@ export async function emulator(options: EmulatorOptions): Promise<ExitCode> {
   });
 }
 
-async function startBare({ project, port, dir }: EmulatorOptions): Promise<Started> {
+async function startBare({ project, port, dir, iam }: EmulatorOptions): Promise<Started> {
+  if (iam) throw new InputError("--iam holds the services to their grants, and a bare cloud has none. Add --config.");
   if (!project?.trim()) {
     throw new InputError(
       "Name the host project with --project for a bare cloud, or a file of Terraform's variables with --config for " +
@@ -53,11 +55,12 @@ async function startBare({ project, port, dir }: EmulatorOptions): Promise<Start
 
 async function startDeployed(
   { config, variables }: { config: Config; variables: unknown },
-  { port, dir }: EmulatorOptions,
+  { port, dir, iam }: EmulatorOptions,
 ): Promise<Started> {
   const local = await startLocalCloud({
     withMonitoring: true,
     onUpkeep: (lines) => printNotice(...lines),
+    withIam: iam,
     config,
     variables,
     emulator: { port, dir },

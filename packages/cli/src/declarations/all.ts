@@ -20,6 +20,7 @@ export function declareCommands(program: Command): void {
     .option("--config <file>", "deploy the services from Terraform's variables: *.tfvars or *.tfvars.json")
     .option("--port <number>", "the port on 127.0.0.1; 0 takes a free one", wholeNumber(0, 65_535), 9050)
     .option("--dir <folder>", "keep the state here across restarts")
+    .option("--iam", "refuse the services whatever Terraform and the scripts do not grant them")
     .addHelpText(
       "after",
       examples("emulator --project my-backups", "emulator --config docs/examples/emulator.tfvars.json --port 9050"),

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { AUTOLOADER, type Config, InputError, messageOf, STAGES, type Stage } from "@bqbm/core";
 import { type Emulator, type EmulatorOptions, startEmulator } from "@bqbm/emulator";
-import { grantAsDeployed } from "./grants.ts";
+import { enforceGrants, grantAsDeployed } from "./grants.ts";
 import { createExportSink, provision, serviceOf } from "./provision.ts";
 import { ServiceProcess } from "./supervisor.ts";
 import { scheduleUpkeep } from "./upkeep.ts";
@@ -18,6 +18,8 @@ export interface LocalCloudOptions {
   bundles?: string;
   /** Adds the log table, its sink and the views. */
   withMonitoring?: boolean;
+  /** The services may do only what terraform/access.json grants them. */
+  withIam?: boolean;
   onRestart?: (service: string, cause: string) => void;
   /** With this, upkeep runs on the emulator's clock, and its report goes here. */
   onUpkeep?: (lines: string[]) => void;
@@ -62,7 +64,8 @@ export async function startLocalCloud(options: LocalCloudOptions): Promise<Local
   try {
     provision(emulator, config, variables, options.withMonitoring ? besideBundle("monitoring") : undefined);
     sinkEveryProject(emulator, config);
-    grantEveryFolder(emulator, config);
+    grantEveryPlace(emulator, config);
+    if (options.withIam) enforceGrants(emulator, config);
     await Promise.all(processes.map((each) => each.start()));
   } catch (error) {
     await close();
@@ -108,9 +111,11 @@ function sinkEveryProject(emulator: Emulator, config: Config): void {
   });
 }
 
-/** Folders are made after the start, so the grants are made again whenever the tree changes. */
-function grantEveryFolder(emulator: Emulator, config: Config): void {
-  const after = (): void => grantAsDeployed(emulator, config);
+/** Folders and datasets are made after the start, and get their grants then. */
+function grantEveryPlace(emulator: Emulator, config: Config): void {
+  const done = new Set<string>();
+  const after = (): void => grantAsDeployed(emulator, config, done);
   after();
-  emulator.faults.add(({ method }) => (/^resourcemanager\.\w+\.create$/.test(method) ? { after } : undefined));
+  const makesPlace = /^resourcemanager\.\w+\.create$|^bigquery\.datasets\.insert$/;
+  emulator.faults.add(({ method }) => (makesPlace.test(method) ? { after } : undefined));
 }

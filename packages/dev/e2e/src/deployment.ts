@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { enforceGrants, grantAsDeployed, memberOfAccount } from "@bqbm/cli/local/grants";
 import { provision, serviceOf, storeConfig } from "@bqbm/cli/local/provision";
 import { configurator } from "@bqbm/configurator";
 import {
@@ -9,6 +10,7 @@ import {
   HOUR_MS,
   parseConfig,
   parseTable,
+  parseTrigger,
   runIdFor,
   type Settings,
   STAGES,
@@ -43,6 +45,8 @@ export interface DeploymentOptions {
   emulator?: Partial<EmulatorOptions>;
   timing?: Partial<Timing>;
   patienceMs?: number;
+  /** By default the services may do only what terraform/access.json grants them. */
+  iam?: false;
 }
 
 export interface TriggerOptions {
@@ -105,6 +109,8 @@ export class Deployment {
   private readonly serving = new Set<string>();
   private readonly killed = new Set<string>();
   private readonly processes = new Map<string, AbortController>();
+  private readonly granted = new Set<string>();
+  private readonly visitors: Cloud[] = [];
   private starts = 0;
 
   private constructor(
@@ -133,6 +139,8 @@ export class Deployment {
   /** As `start`, on an emulator that has been provisioned. */
   static async startOn(emulator: Emulator, config: Config, options: DeploymentOptions = {}): Promise<Deployment> {
     const deployment = new Deployment(emulator, config, options);
+    if (options.iam !== false) enforceGrants(emulator, config);
+    deployment.grantFor();
     await Promise.all(STAGES.map((stage) => deployment.restart(stage)));
     return deployment;
   }
@@ -196,12 +204,37 @@ export class Deployment {
     return STAGES.find((stage) => caller.split("#")[0] === serviceOf(stage));
   }
 
+  /**
+   * What the functions behind a command take, acting as a member ("user:ann@example.com") or as an account of
+   * access.json ("prune"). `emulator.iam.grant` gives a member roles. From now on a spawned command is that member too.
+   */
+  as(who: string): Pick<Deployment, "cloud" | "config" | "settings" | "repository" | "now"> {
+    const { emulator, config, now, timing } = this;
+    const member = who.includes(":") ? who : memberOfAccount(config, who);
+    const caller = `visitor-${this.visitors.length}`;
+    for (const name of [caller, "cli"]) emulator.iam.members.set(name, member);
+    const cloud = new Cloud({ project: HOST, caller, emulator: emulator.address, timing });
+    this.visitors.push(cloud);
+    return { cloud, config, settings: config, repository: new Repository(cloud, config, now), now };
+  }
+
+  /** As the operator's scripts would, for each place that is new. So a grant that a test has revoked stays away. */
+  grantFor(scope?: TriggerOptions["scope"], config: Config = this.config): void {
+    const trigger = scope && parseTrigger({ bigQueryScope: scope });
+    const schedulers = config.schedulers.flatMap((each) => (trigger ? [each, { ...each, trigger }] : [each]));
+    grantAsDeployed(this.emulator, { ...config, schedulers }, this.granted);
+  }
+
   /** As `terraform apply` with another default policy or other variables would. */
   reconfigure(policy: Fields, variables: object = {}): void {
-    storeConfig(this.emulator, variablesFor(policy, { ...this.options.variables, ...variables }));
+    const changed = variablesFor(policy, { ...this.options.variables, ...variables });
+    storeConfig(this.emulator, changed);
+    const parsed = parseConfig(changed);
+    if (parsed.ok) this.grantFor(undefined, parsed.config);
   }
 
   trigger(options?: TriggerOptions): string {
+    this.grantFor(options?.scope);
     return publishTrigger(this.emulator, this.config, options);
   }
 
@@ -259,7 +292,7 @@ export class Deployment {
     await Promise.all([
       ...this.closing,
       ...[...this.running.values()].map((service) => service.close()),
-      this.cloud.close(),
+      ...[this.cloud, ...this.visitors].map((cloud) => cloud.close()),
     ]);
     await this.emulator.close();
   }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { validate } from "../host/validate.ts";
+import { emailOf } from "../iam/names.ts";
 import type { TableRef } from "./definition.ts";
 import { bigQueryError } from "./errors.ts";
 import { tableName } from "./tables.ts";
@@ -35,17 +36,19 @@ export function deletePolicy(warehouse: Warehouse, ref: TableRef, policyId: stri
   warehouse.tables.commit(ref, { policies: warehouse.tables.get(ref).policies?.filter((other) => other !== policy) });
 }
 
-/** The caller `tagger#3` is the service account `tagger` of the host project. */
-export function callerEmail({ hostProject }: Warehouse, caller: string): string {
-  return `${caller.split("#")[0]}@${hostProject}.iam.gserviceaccount.com`;
+/** Unless IAM knows it as someone else, the caller `tagger#3` is the service account `tagger` of the host project. */
+function callerMember({ hostProject, iam }: Warehouse, caller: string): string {
+  return iam.memberOf(caller) ?? `serviceAccount:${caller.split("#")[0]}@${hostProject}.iam.gserviceaccount.com`;
 }
+
+export const callerEmail = (warehouse: Warehouse, caller: string): string => emailOf(callerMember(warehouse, caller));
 
 export function grantedPolicies(
   warehouse: Warehouse,
   policies: readonly RowAccessPolicy[] | undefined,
   caller: string,
 ): RowAccessPolicy[] {
-  const members = [`serviceAccount:${callerEmail(warehouse, caller)}`, "allUsers", "allAuthenticatedUsers"];
+  const members = [callerMember(warehouse, caller), "allUsers", "allAuthenticatedUsers"];
   return policies?.filter(({ grantees }) => grantees.some((grantee) => members.includes(grantee))) ?? [];
 }
 

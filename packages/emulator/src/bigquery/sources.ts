@@ -1,3 +1,4 @@
+import { bigQueryPath } from "../iam/names.ts";
 import { type Dataset, timeTravelMs } from "./datasets.ts";
 import { type TableRef, typeOf } from "./definition.ts";
 import { bigQueryError } from "./errors.ts";
@@ -50,12 +51,8 @@ export function readSource(warehouse: Warehouse, decorated: TableRef, caller = "
     ? travel(warehouse, dataset, ref, time)
     : { instant: warehouse.now(), state: warehouse.tables.get(ref) };
   const policies = warehouse.tables.history(ref).findLast(({ createdAt }) => createdAt === state.createdAt)?.policies;
-  if (time && policies && warehouse.settings.callersWithoutTimeTravelOverride.includes(caller.split("#")[0] ?? "")) {
-    throw bigQueryError(
-      "accessDenied",
-      `Access Denied: Table ${tableName(ref)}: Permission bigquery.rowAccessPolicies.overrideTimeTravelRestrictions denied on a table that has or had row access policies.`,
-    );
-  }
+  if (time && policies)
+    warehouse.iam.require(caller, bigQueryPath(ref), "bigquery.rowAccessPolicies.overrideTimeTravelRestrictions");
   if (partition !== undefined) requirePartitionId(state.definition, partition);
   const partitions = select(withoutExpired(state.definition, state.partitions, instant), partition);
   return { ref, partition, time, dataset, instant, state, partitions, policies };

@@ -1,4 +1,7 @@
 import type { Host } from "../context.ts";
+import { invalid } from "../host/errors.ts";
+import { datasetLevel } from "../iam/hierarchy.ts";
+import type { Iam } from "../iam/iam.ts";
 import { Datasets } from "./datasets.ts";
 import type { Quirks } from "./quirks.ts";
 import { Tables } from "./tables.ts";
@@ -10,26 +13,27 @@ export interface Settings {
   rowsPerFile: number;
   /** datasets.list leaves out the datasets in these locations and names them in `unreachable`. */
   unreachableLocations: string[];
-  /** Callers that may not use `@ms` on a table that has ever had a row access policy. */
-  callersWithoutTimeTravelOverride: string[];
+  /** Projects in which the BigQuery API is off. */
+  projectsWithoutBigQuery: string[];
 }
 
 /** The stored data, which REST calls, jobs and the in-process API all work on. */
 export interface Warehouse {
   hostProject: string;
+  iam: Iam;
   now: () => number;
   settings: Settings;
   datasets: Datasets;
   tables: Tables;
 }
 
-export function createWarehouse({ hostProject, clock, persistence }: Host): Warehouse {
+export function createWarehouse({ hostProject, clock, persistence, iam, gate }: Host): Warehouse {
   const now = (): number => clock.now();
   const settings: Settings = {
     quirks: {},
     rowsPerFile: 1000,
     unreachableLocations: [],
-    callersWithoutTimeTravelOverride: [],
+    projectsWithoutBigQuery: [],
   };
   let changed = (): void => {};
   const datasets = new Datasets(now, () => changed());
@@ -37,5 +41,10 @@ export function createWarehouse({ hostProject, clock, persistence }: Host): Ware
     save: () => datasets.save(),
     load: (saved) => datasets.load(saved),
   });
-  return { hostProject, now, settings, datasets, tables: new Tables(datasets, now, changed, settings) };
+  iam.levels.add((name) => datasetLevel(datasets, name));
+  gate.guards.add(({ method, resource }) => {
+    const project = settings.projectsWithoutBigQuery.find((id) => `${resource}.`.startsWith(`${id}.`));
+    if (project && method.startsWith("bigquery.")) throw invalid(`The project ${project} has not enabled BigQuery.`);
+  });
+  return { hostProject, iam, now, settings, datasets, tables: new Tables(datasets, now, changed, settings) };
 }

@@ -92,10 +92,12 @@ export function callerOf(userAgent: string): string {
 
 const never = (): Promise<never> => new Promise(() => {});
 
-/** Every API call passes here to be counted, slowed and broken. */
+/** Every API call passes here to be counted, slowed, broken and checked. */
 export class Gate {
   readonly calls = new Calls();
   readonly faults = new Hooks<FaultRule>();
+  /** Each throws if Google would refuse the call. */
+  readonly guards = new Hooks<(call: Call) => void>();
   /** Real milliseconds added to every call. */
   latencyMs = 0;
   #closed = false;
@@ -111,9 +113,13 @@ export class Gate {
       if (hang) return never();
     }
     if (this.#closed) return never();
-    if (faults.length === 0) return effect();
+    const guarded = async (): Promise<T> => {
+      for (const guard of this.guards) guard(call);
+      return effect();
+    };
+    if (faults.length === 0) return guarded();
 
-    const outcome = (async () => effect())();
+    const outcome = guarded();
     await Promise.allSettled([outcome]);
     for (const { after } of faults) await after?.();
     if (faults.some((fault) => fault.loseReply)) throw new LostReply();

@@ -20,7 +20,7 @@ const placement = { parent: z.string().optional(), displayName: z.string().optio
 const newFolder = z.strictObject({ ...placement, name: z.string().optional() });
 const newProject = z.strictObject({ ...placement, projectId: z.string() });
 
-export function serveResourceManager({ grpc, rest, paging }: Host, manager: ResourceManager): void {
+export function serveResourceManager({ grpc, rest, paging, iam }: Host, manager: ResourceManager): void {
   const kinds = [
     { kind: "folders", noun: "Folder", get: (name: string) => manager.getFolder(name) },
     { kind: "projects", noun: "Project", get: (name: string) => manager.getProject(name) },
@@ -51,9 +51,10 @@ export function serveResourceManager({ grpc, rest, paging }: Host, manager: Reso
     service.unary<{ resource?: string; permissions?: string[] }>("TestIamPermissions", {
       method: `resourcemanager.${kind}.testIamPermissions`,
       resource: ({ resource }) => resource,
-      handle: ({ resource = "", permissions = [] }, caller) => ({
-        permissions: manager.testIamPermissions(resource, caller, permissions),
-      }),
+      handle: ({ resource = "", permissions = [] }, caller) => {
+        get(resource);
+        return { permissions: iam.held(caller, resource, permissions) };
+      },
     });
     rest.route("GET", `/v3/${kind}`, {
       method: `resourcemanager.${kind}.list`,

@@ -6,19 +6,18 @@ import { TABLE, tableResourceName } from "../bigquery/rest/tables.ts";
 import type { Context } from "../context.ts";
 import { parseJson } from "../host/rest.ts";
 import { validate } from "../host/validate.ts";
-import type { ResourceManager } from "./resource-manager.ts";
+import { bigQueryPath, bucketPath } from "../iam/names.ts";
 
 const question = z.strictObject({ permissions: z.array(z.string()) });
 
-/** testIamPermissions on buckets and tables, which inherit from their project. A dataset's access list plays no part. */
-export function servePermissionTests({ rest, storage }: Context, manager: ResourceManager, bigquery: BigQuery): void {
+/** testIamPermissions on buckets and tables. */
+export function servePermissionTests({ rest, storage, iam }: Context, bigquery: BigQuery): void {
   rest.route("GET", "/storage/v1/b/:bucket/iam/testPermissions", {
     method: "storage.buckets.testIamPermissions",
     resource: ({ params }) => params.bucket,
     handle: ({ params, caller, queryAll }) => {
-      const { project, iamPolicy } = storage.getBucket(params.bucket);
-      const asked = queryAll("permissions");
-      return { permissions: manager.testIamPermissions(`projects/${project}`, caller, asked, iamPolicy) };
+      const { name } = storage.getBucket(params.bucket);
+      return { permissions: iam.held(caller, bucketPath(name), queryAll("permissions")) };
     },
   });
   rest.route("POST", TABLE, {
@@ -28,7 +27,7 @@ export function servePermissionTests({ rest, storage }: Context, manager: Resour
       const table = { ...params, tableId: customVerb(params.tableId, "testIamPermissions") };
       if (!bigquery.findTable(table)) throw bigQueryError("notFound", `Not found: Table ${table.tableId}`);
       const { permissions } = validate(question, parseJson(body));
-      return { permissions: manager.testIamPermissions(`projects/${params.projectId}`, caller, permissions) };
+      return { permissions: iam.held(caller, bigQueryPath(table), permissions) };
     },
   });
 }

@@ -1,5 +1,5 @@
 import type { Host } from "../context.ts";
-import { ApiError, invalid, notImplemented } from "../host/errors.ts";
+import { ApiError, invalid } from "../host/errors.ts";
 import type { IamPolicy } from "../host/iam.ts";
 
 export interface Container {
@@ -19,12 +19,8 @@ const MAX_CHILD_FOLDERS = 300;
 const denied = (name: string): ApiError =>
   new ApiError(403, "accessDenied", `Permission denied on resource '${name}' (or it may not exist).`);
 
-/** Folders, projects and their IAM policies, without the wire. Policies are reported, never enforced. */
+/** Folders, projects and their IAM policies, without the wire. */
 export class ResourceManager {
-  /** The permissions of each role that a policy uses, for testIamPermissions. */
-  readonly roles = new Map<string, string[]>();
-  /** The member ("serviceAccount:…") that each caller is. A caller not listed here may do everything. */
-  readonly members = new Map<string, string>();
   #state = {
     containers: new Map<string, Container>(),
     projectNames: new Map<string, string>(),
@@ -100,25 +96,6 @@ export class ResourceManager {
   setIamPolicy(name: string, policy: IamPolicy): void {
     this.#state.policies.set(this.#canonical(name), policy);
     this.#changed();
-  }
-
-  /**
-   * Those of the permissions that the caller holds on the resource or inherits from above it.
-   * @param below The policy of a bucket in that project, if the question is about the bucket.
-   */
-  testIamPermissions(name: string, caller: string, permissions: string[], below: IamPolicy = {}): string[] {
-    const policies = [below, ...this.#lineage(this.#canonical(name)).map((level) => this.getIamPolicy(level))];
-    const bindings = policies.flatMap((policy) => policy.bindings ?? []);
-    const member = this.members.get(caller);
-    if (!member) return permissions;
-    const held = bindings
-      .filter(({ members }) => members.includes(member))
-      .flatMap(({ role }) => {
-        const granted = this.roles.get(role);
-        if (!granted) throw notImplemented(`the role ${role}; add it to resourceManager.roles`);
-        return granted;
-      });
-    return permissions.filter((permission) => held.includes(permission));
   }
 
   #lineage(name: string): string[] {

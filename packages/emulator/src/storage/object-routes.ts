@@ -2,6 +2,7 @@ import type { Context } from "../context.ts";
 import { invalid, notFound } from "../host/errors.ts";
 import { parseJson, type RestRequest } from "../host/rest.ts";
 import { validate } from "../host/validate.ts";
+import { objectPath } from "../iam/names.ts";
 import { download } from "./download.ts";
 import { checkObject, objectSettings, type StoredObject } from "./model.ts";
 import { integer, preconditions, refuseParameters, selectFields } from "./query.ts";
@@ -75,9 +76,15 @@ function current(storage: Storage, request: Request, role: "if" | "ifSource" = "
   return object;
 }
 
-function serveCopies({ rest, storage }: Context): void {
+function serveCopies({ rest, storage, iam }: Context): void {
   const copy = (request: RestRequest<"bucket" | "object" | "toBucket" | "toObject">): StoredObject => {
-    const { params, query, body } = request;
+    const { params, query, body, caller } = request;
+    const verbs = storage.findObject(params.toBucket, params.toObject) ? ["create", "delete"] : ["create"];
+    iam.require(
+      caller,
+      objectPath(params.toBucket, params.toObject),
+      ...verbs.map((verb) => `storage.objects.${verb}`),
+    );
     const source = current(storage, request, "ifSource");
     const { name, bucket, ...given } = parseJson(body);
     const { storageClass, temporaryHold, eventBasedHold, ...inherited } = objectSettings.strip().parse(source);

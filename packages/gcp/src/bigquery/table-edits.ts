@@ -49,7 +49,7 @@ export class TableEdits {
     const operation = `create dataset ${formatName(ref)}`;
     const body = { datasetReference: { projectId: project, datasetId: dataset }, location };
     const insert = this.rest.request<DatasetResource>(operation, { method: "POST", project, path: "datasets", body });
-    const created = (await unlessStatus(409, insert)) ?? (await this.tables.findDataset(ref));
+    const created = (await unlessStatus(409, insert)) ?? (await this.tables.findDatasetWithAccess(ref));
     // One that is in use is not ours to change.
     if ((await this.tables.listTables(ref)).items.length > 0) return;
     const access = created?.access?.filter(({ specialGroup = "" }) => !/^project(Read|Writ)ers$/.test(specialGroup));

@@ -68,8 +68,18 @@ export class TablesApi {
     return { items, nextPageToken: reply.nextPageToken };
   }
 
-  findDataset(dataset: DatasetRef): Promise<DatasetResource | undefined> {
-    const request = { project: dataset.project, path: datasetPath(dataset) };
+  /** Without its access list, which takes a further permission where fine-grained dataset ACLs are on. */
+  findDataset(dataset: DatasetRef): Promise<Omit<DatasetResource, "access"> | undefined> {
+    return this.getDataset(dataset, "METADATA");
+  }
+
+  /** Also needs bigquery.datasets.getIamPolicy. */
+  findDatasetWithAccess(dataset: DatasetRef): Promise<DatasetResource | undefined> {
+    return this.getDataset(dataset, "FULL");
+  }
+
+  private getDataset(dataset: DatasetRef, datasetView: string): Promise<DatasetResource | undefined> {
+    const request = { project: dataset.project, path: datasetPath(dataset), query: { datasetView } };
     return unlessStatus(404, this.rest.request(`look up dataset ${formatName(dataset)}`, request));
   }
 

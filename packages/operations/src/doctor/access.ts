@@ -26,7 +26,7 @@ export const hostBuckets = ({ buckets }: Config): Record<string, string> => ({
 export const exportSinkName = ({ applicationName, project }: Config): string => `${applicationName}_exports_${project}`;
 
 /** The deployment's own accounts, by their names in access.json. */
-function accountEmails(config: Config): Record<string, string | undefined> {
+export function accountEmails(config: Config): Record<string, string | undefined> {
   const services = STAGES.map((stage) => [stage, config.stages[stage].accountEmail]);
   // Terraform names the account of each scheduled job after the job.
   const jobs = Object.keys(ACCESS.grants).map((job) => [
@@ -35,6 +35,7 @@ function accountEmails(config: Config): Record<string, string | undefined> {
   ]);
   return {
     ...Object.fromEntries([...jobs, ...services]),
+    autoloader: config.autoload && config.stages.tagger.accountEmail.replace(/.*@/, "autoloader@"),
     terraform: config.terraformAccount,
   };
 }

@@ -43,7 +43,9 @@ export async function checkOneProcess(checkup: Checkup, uses: Use[]): Promise<vo
   await pMap(
     datasets,
     (name) =>
-      checkOpenness(name, async () => membersOfDataset((await cloud.tables.findDataset(parseDataset(name))) ?? {})),
+      checkOpenness(name, async () =>
+        membersOfDataset((await cloud.tables.findDatasetWithAccess(parseDataset(name))) ?? {}),
+      ),
     AT_ONCE,
   );
 

@@ -8,7 +8,7 @@ import {
   Refusal,
   SCRATCH_PREFIX,
 } from "@bqbm/core";
-import { type DatasetResource, unlessStatus } from "@bqbm/gcp";
+import { type DatasetResource, datasetPath, unlessStatus } from "@bqbm/gcp";
 import { perRun } from "../../per-run.ts";
 import type { BackupContext } from "../../take/method.ts";
 import type { SourcePlan } from "../../take/source.ts";
@@ -29,20 +29,25 @@ export function scratchDatasets({
       location,
       description: "Clones that bq-backup-manager exports partitions from. Each is deleted after its export.",
       defaultTableExpirationMs: String(CLONE_LIFE_MS),
-      access: [{ role: "OWNER", [account.startsWith("principal:") ? "iamMember" : "userByEmail"]: account }],
     };
-    const request = { method: "POST", project: ref.project, path: "datasets", body } as const;
-    if (await unlessStatus(409, cloud.bigquery.request(`create dataset ${formatName(ref)}`, request))) return;
-    const { access = [], defaultPartitionExpirationMs } = (await cloud.tables.findDataset(ref)) ?? {};
-    if (
-      access.some((entry) => (entry.userByEmail ?? entry.iamMember) !== account) ||
-      Number(defaultPartitionExpirationMs) > 0
-    ) {
+    // To create it with an access list would take the right to change that of every dataset in the project.
+    const insert = { method: "POST", project: ref.project, path: "datasets", body } as const;
+    const { access = [], defaultPartitionExpirationMs } =
+      (await unlessStatus(409, cloud.bigquery.request<DatasetResource>(`create dataset ${formatName(ref)}`, insert))) ??
+      (await cloud.tables.findDatasetWithAccess(ref)) ??
+      {};
+    const others = access.filter((entry) => (entry.userByEmail ?? entry.iamMember) !== account);
+    const hasDefaultAccess = others.every(({ specialGroup }) => specialGroup?.startsWith("project"));
+    if (!hasDefaultAccess || Number(defaultPartitionExpirationMs) > 0) {
       throw new Refusal(
         "scratchDataset",
         `dataset ${formatName(ref)} is open to others, or expires partitions. Delete it; the next run makes it again.`,
       );
     }
+    if (others.length === 0) return;
+    const owner = { role: "OWNER", [account.startsWith("principal:") ? "iamMember" : "userByEmail"]: account };
+    const patch = { method: "PATCH", project: ref.project, path: datasetPath(ref), body: { access: [owner] } } as const;
+    await cloud.bigquery.request(`close dataset ${formatName(ref)} to others`, patch);
   }
 
   return async ({ runId, isDryRun }, { project, location }) => {

@@ -1,8 +1,8 @@
+import { memberOfAccount } from "@bqbm/cli/local/grants";
 import { STAGES } from "@bqbm/core";
-import { ACCESS } from "@bqbm/operations/doctor/access";
+import { ACCESS, hostBuckets, underPrefix } from "@bqbm/operations/doctor/access";
 import { beforeAll, expect, it } from "vitest";
-import { covers, type Need, uncovered } from "./needs.ts";
-import { tour } from "./tour.ts";
+import { PLACES, tour } from "./tour.ts";
 
 /** What is granted although the tour does without it, and why. */
 const SPARE = {
@@ -10,85 +10,90 @@ const SPARE = {
   "configurator: roles/browser on dataFolder": "It stands in where topFolder was refused, or is the same folder.",
 };
 
-let needs: Need[];
+let toured: Awaited<ReturnType<typeof tour>>;
 beforeAll(async () => {
-  const recorded = await tour();
-  expect(recorded.unknown, "calls whose permission needs.ts does not know").toEqual([]);
-  needs = recorded.needs;
+  toured = await tour();
 }, 120_000);
 
-function changed(change) {
-  const access = structuredClone(ACCESS);
-  change(access);
-  return access;
+/** Each grant of access.json, once for every place and topic, as the emulator would name its binding. */
+function bindingsOf(access) {
+  const { config } = toured;
+  const buckets = hostBuckets(config);
+  return STAGES.flatMap((account) =>
+    access.grants[account].flatMap(({ on, role, prefix, topics }) =>
+      (topics ?? on).map((place) => ({
+        name: `${account}: ${role} on ${place} ${prefix ?? ""}`.trim(),
+        member: memberOfAccount(config, account),
+        on: topics
+          ? `projects/${config.project}/topics/${config.stages[place].topic}`
+          : (PLACES[place] ?? `projects/_/buckets/${buckets[place]}`),
+        role,
+        place,
+        condition: prefix && underPrefix(buckets[place], prefix),
+      })),
+    ),
+  );
 }
 
-/** Every way to give the services one thing less: a place, a topic or a custom role's permission. */
-function reductions(access) {
-  const without = (list, item) => list.splice(list.indexOf(item), 1);
-  const found = new Map();
-  for (const account of STAGES) {
-    for (const [index, { on, role, topics, prefix }] of access.grants[account].entries()) {
-      for (const place of on) {
-        const name = `${account}: ${role} on ${place} ${prefix ?? ""}`.trim();
-        found.set(name, (copy) => without(copy.grants[account][index].on, place));
-      }
-      for (const topic of topics ?? []) {
-        found.set(`${account}: topic ${topic}`, (copy) => without(copy.grants[account][index].topics, topic));
-      }
-      for (const permission of access.customRoles[role] ?? []) {
-        found.set(`${role}: ${permission}`, (copy) => without(copy.customRoles[role], permission));
-      }
-    }
-  }
-  return [...found];
+const isGrant = (given, { on, role, condition }) =>
+  given.on === on && given.role === role && given.condition === condition;
+
+/** The uses that nothing else would allow. `branch` runs its own jobs, and a data folder's grants must cover that. */
+const restingOn = (matches) =>
+  toured.uses.filter(({ member, grantedBy }) => {
+    const given = grantedBy.filter(({ on }) => on !== "projects/branch");
+    return given.length > 0 && given.every((each) => matches(each, member));
+  });
+
+const usesOf = (binding) => restingOn((given, member) => member === binding.member && isGrant(given, binding));
+
+function spareIn(access) {
+  const bindings = bindingsOf(access);
+  const permissions = [...new Set(bindings.map(({ role }) => role))].flatMap((role) => {
+    const needed = restingOn((given) => given.role === role).map(({ permission }) => permission);
+    return (access.customRoles[role] ?? []).filter((each) => !needed.includes(each)).map((each) => `${role}: ${each}`);
+  });
+  return [...bindings.filter((binding) => usesOf(binding).length === 0).map(({ name }) => name), ...permissions].sort();
 }
 
-const spareIn = (access) =>
-  reductions(access)
-    .filter(([, reduce]) => {
-      const copy = structuredClone(access);
-      reduce(copy);
-      return uncovered(copy, needs).length === 0;
-    })
-    .map(([name]) => name)
-    .sort();
-
-it("access.json covers every call and job of the five services", () => {
-  expect(uncovered(ACCESS, needs)).toEqual([]);
+it("the emulator refuses the five services nothing, but a second write of a manifest", () => {
+  const refused = toured.uses
+    .filter(({ grantedBy }) => grantedBy.length === 0)
+    .map(
+      ({ member, permission, resource }) => `${member} ${permission} ${resource.replace(/.*\/manifest/, "manifest")}`,
+    );
+  expect([...new Set(refused)]).toEqual([
+    `${memberOfAccount(toured.config, "tagger")} storage.objects.delete manifest.json`,
+  ]);
 });
 
-it("nothing in it can be taken away, except for a stated reason", () => {
+it("nothing in access.json can be taken away, except for a stated reason", () => {
   expect(spareIn(ACCESS)).toEqual(Object.keys(SPARE).sort());
 });
 
 it("no grant to write in the catalog or the policies bucket is wider than what is written there", () => {
-  for (const account of STAGES) {
-    for (const grant of ACCESS.grants[account].filter(({ prefix }) => !prefix)) {
-      for (const place of grant.on.filter((each) => /catalog|policies/.test(each))) {
-        const written = needs.filter(
-          (need) =>
-            need.account === account &&
-            need.permission === "storage.objects.create" &&
-            covers(ACCESS, { ...grant, on: [place] }, need),
-        );
-        expect(new Set(written.map(({ name }) => name)).size, `${account} on ${place}`).not.toBe(1);
-      }
-    }
+  const wide = bindingsOf(ACCESS).filter(({ place, condition }) => /catalog|policies/.test(place) && !condition);
+  for (const binding of wide) {
+    const written = usesOf(binding).filter(({ permission }) => permission === "storage.objects.create");
+    expect(new Set(written.map(({ resource }) => resource.split("/")[5])).size, binding.name).not.toBe(1);
   }
 });
 
-it("notices a wrong prefix, a listing under a condition, and a grant too many", () => {
-  const grantOn = (access, account, place, role) =>
-    access.grants[account].find((grant) => grant.on.includes(place) && grant.role === `roles/storage.${role}`);
-  const wrongPrefix = changed((access) => {
-    grantOn(access, "tagger", "catalogBucket", "objectUser").prefix = "records/";
-  });
-  expect(uncovered(wrongPrefix, needs)).toContain("tagger: storage.objects.create on catalogBucket backups/");
-  const narrowed = changed((access) => {
-    grantOn(access, "dispatcher", "flagsBucket", "objectViewer").prefix = "staged/";
-  });
-  expect(uncovered(narrowed, needs)).toEqual(["dispatcher: storage.objects.list on flagsBucket"]);
-  const wider = changed((access) => access.customRoles.bqbmExportSource.push("bigquery.tables.delete"));
-  expect(spareIn(wider)).toContain("bqbmExportSource: bigquery.tables.delete");
+it("notices a permission and a grant too many", () => {
+  const wider = structuredClone(ACCESS);
+  wider.customRoles.bqbmExportSource.push("bigquery.tables.delete");
+  wider.grants.dispatcher.push({ on: ["policiesBucket"], role: "roles/storage.objectViewer" });
+  expect(spareIn(wider)).toEqual(
+    expect.arrayContaining([
+      "bqbmExportSource: bigquery.tables.delete",
+      "dispatcher: roles/storage.objectViewer on policiesBucket",
+    ]),
+  );
+});
+
+it("doctor and the emulator agree on what Google's roles hold", async () => {
+  const { roles } = toured;
+  for (const [role, permissions] of Object.entries(ACCESS.predefinedRoles)) {
+    expect(roles.get(role), role).toEqual(expect.arrayContaining(permissions));
+  }
 });

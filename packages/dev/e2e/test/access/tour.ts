@@ -1,28 +1,27 @@
 // Takes the five services down every path that makes a call of its own.
+
 import { DAY_MS, MINUTE_MS, STAGES } from "@bqbm/core";
+import type { PermissionUse } from "@bqbm/emulator";
 import { expect } from "vitest";
 import {
   BOTH_POLICY,
   Deployment,
   type DeploymentOptions,
-  EXPORT_BUCKET,
   EXPORT_POLICY,
+  HOST,
   SNAPSHOT_POLICY,
 } from "../../src/index.ts";
 import { ORDERS, PLAIN, ROWS, stagedNames, writeState } from "../deploy.ts";
-import { recordNeeds } from "./needs.ts";
 
-/** `shop` is a data project in folder 20, and `branch` lies below the data folder 30. Folder 10 holds them all. */
-const PLACES = {
-  shop: ["dataProject", "topFolder"],
-  branch: ["dataFolder", "topFolder"],
-  "folders/10": ["topFolder"],
-  "folders/20": ["topFolder"],
-  "folders/30": ["dataFolder", "topFolder"],
-  "folders/31": ["dataFolder", "topFolder"],
-  jobs: ["operationProject"],
-  vault: ["storageProject"],
-  [EXPORT_BUCKET]: ["storageProject"],
+/** Where each of access.json's places is. `shop` lies in folder 20, `branch` below 30, and folder 10 holds them all. */
+export const PLACES = {
+  dataProject: "projects/shop",
+  dataFolder: "folders/30",
+  topFolder: "folders/10",
+  operationProject: "projects/jobs",
+  storageProject: "projects/vault",
+  hostProject: `projects/${HOST}`,
+  firestore: `projects/${HOST}`,
 };
 
 const PATIENCE_MS = 60_000;
@@ -42,19 +41,20 @@ export async function tour() {
   const options = { variables, patienceMs: PATIENCE_MS };
   const deployment = await Deployment.start(options);
   try {
-    const recording = recordNeeds(deployment, PLACES);
+    const uses: PermissionUse[] = [];
+    deployment.emulator.iam.onUse.add((use) => uses.push(use));
     await Promise.all(STAGES.map((stage) => deployment.restart(stage)));
-    createEstate(deployment, recording.protectedTables);
-    for (const leg of [ordinaryDays, handOver, lostEvents, retries, damagedState, longPartition, failingTable]) {
+    createEstate(deployment);
+    for (const leg of [ordinaryDays, handOver, lostEvents, retries, damagedState, longPartition, byLocation, failingTable]) {
       await leg(deployment, options);
     }
-    return { needs: recording.needs(), unknown: [...recording.unknown] };
+    return { uses, config: deployment.config, roles: deployment.emulator.iam.roles };
   } finally {
     await deployment.close();
   }
 }
 
-function createEstate(deployment: Deployment, protectedTables: Set<string>) {
+function createEstate(deployment: Deployment) {
   const { bigquery, resourceManager } = deployment.emulator;
   resourceManager.createFolder({ id: 10 });
   for (const [id, parent] of Object.entries({ 20: 10, 30: 10, 31: 30 })) {
@@ -78,7 +78,6 @@ function createEstate(deployment: Deployment, protectedTables: Set<string>) {
   }
   const grantees = ["allAuthenticatedUsers"];
   bigquery.addRowAccessPolicy("shop.sales.secret", { policyId: "all", filterPredicate: "TRUE", grantees });
-  protectedTables.add("shop.sales.secret");
   deployment.emulator.clock.advance(2 * DAY_MS);
   bigquery.appendRows("shop.sales.secret", ROWS);
 }
@@ -113,7 +112,7 @@ async function handOver(deployment: Deployment) {
 
 /** The sink stays silent and the tagger is refused, so a sweep has to finish both methods. */
 async function lostEvents(deployment: Deployment) {
-  const { faults, logging, storage } = deployment.emulator;
+  const { faults, logging } = deployment.emulator;
   const removers = [
     logging.sinkFaults.add(() => ({ drop: true })),
     faults.add(({ method, resource }) =>
@@ -129,15 +128,7 @@ async function lostEvents(deployment: Deployment) {
   for (const remove of removers) remove();
 
   // The first sweep has written the manifest, and the tagger may not replace an object there.
-  let refusals = 0;
-  faults.add(({ method, resource }) => {
-    const name = resource.slice(EXPORT_BUCKET.length + 1);
-    if (method !== "storage.objects.insert" || !storage.findObject(EXPORT_BUCKET, name)) return undefined;
-    refusals++;
-    return { fail: { status: 403, reason: "forbidden" } };
-  });
   await deployment.run(BRANCH);
-  expect(refusals).toBeGreaterThan(0);
   expect(await deployment.backups(ORDERS)).toHaveLength(before + 2);
 }
 
@@ -187,6 +178,21 @@ async function longPartition(deployment: Deployment, options: DeploymentOptions)
   await deployment.run(only(table, false));
   remove();
   expect((await deployment.backups(table)).at(-1)).toMatchObject({ runId, place: { partitionCount: 2 } });
+}
+
+/** The configurator needs each table's location, and the exporter has to see whose bucket that makes. */
+async function byLocation(deployment: Deployment) {
+  const { storage, bigquery } = deployment.emulator;
+  storage.createBucket("vault-us", { project: "vault" });
+  bigquery.createDataset("vault.snapshots_us");
+  const places = { gcs_snapshot_storage_location: "gs://vault-{location}/", bq_snapshot_storage_dataset: "snapshots_{location}" };
+  deployment.reconfigure({}, { fallback_policy: { default_policy: { ...BOTH, ...places } } });
+  for (const table of [ORDERS, "branch.sales.orders"]) {
+    deployment.uploadPolicy(table, { ...BOTH, gcs_snapshot_storage_location: "gs://vault-us/", bq_snapshot_storage_dataset: "snapshots_us" });
+  }
+  const runIds = [await deployment.nextDay(only(ORDERS)), await deployment.run(BRANCH)];
+  expect(runIds.flatMap((runId) => deployment.errors(runId))).toEqual([]);
+  deployment.reconfigure({});
 }
 
 async function failingTable(deployment: Deployment) {

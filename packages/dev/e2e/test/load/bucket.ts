@@ -1,4 +1,5 @@
 import { autoloader } from "@bqbm/autoloader";
+import { enforceGrants, grantAsDeployed } from "@bqbm/cli/local/grants";
 import { AUTOLOADER, autoloadSettings } from "@bqbm/core";
 import { Cloud } from "@bqbm/gcp";
 import { startService } from "@bqbm/runtime";
@@ -11,12 +12,14 @@ export const BUCKET = "drop";
 
 /** An emulator with a bucket to drop files into. `watch` starts the autoloader on it. */
 export async function dropBucket(variables = {}) {
-  const { emulator } = await prepareEmulator({
+  const { emulator, config } = await prepareEmulator({
     variables: { autoload_bucket: BUCKET, autoload_datasets: ["Test"], ...variables },
     emulator: { pageSize: 1000 },
   });
   const { storage, bigquery, pubsub } = emulator;
   for (const dataset of ["Staging", "Test", "secret"]) bigquery.createDataset(`${HOST}.${dataset}`);
+  enforceGrants(emulator, config);
+  grantAsDeployed(emulator, config);
   const subscription = pubsub.subscription(AUTOLOADER.subscription);
   const entries: Record<string, string>[] = [];
   const services: { close(): Promise<void> }[] = [];

@@ -76,7 +76,10 @@ describe.each([
     expect(rig.files()).toEqual([]);
 
     rig.bigquery.addRowAccessPolicy(SOURCE, { policyId: "everything", filterPredicate: "TRUE", grantees: [ME] });
-    rig.bigquery.settings.callersWithoutTimeTravelOverride = ["cli"];
+    // An owner may not use time travel on a table with row access policies.
+    rig.emulator.iam.members.set("cli", ME);
+    for (const project of ["shop", "host"])
+      for (const role of ["dataOwner", "user"]) rig.emulator.iam.grant(ME, `roles/bigquery.${role}`, project);
     await rig.download("t.arrow", options);
     await rig.upload("t.arrow");
     rig.expectEqualTables();

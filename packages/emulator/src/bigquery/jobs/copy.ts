@@ -36,6 +36,7 @@ import {
   tableRefSchema,
   type Work,
 } from "./kind.ts";
+import { authorizeCopy } from "./permissions.ts";
 
 const configurationSchema = z.object({
   sourceTable: tableRefSchema.optional(),
@@ -111,9 +112,11 @@ function partitionRefused({ operationType }: Copy): Error {
   return bigQueryError("invalid", `A partition decorator is not supported for ${operationType}.`);
 }
 
-function readCopySource(copy: Copy, ref: TableRef, { warehouse, caller }: JobContext): Source {
+function readCopySource(copy: Copy, ref: TableRef, context: JobContext): Source {
+  const { warehouse, caller } = context;
   const { operationType } = copy;
   const source = (operationType === "COPY" ? readAcrossReplacement : readSource)(warehouse, ref, caller);
+  authorizeCopy(context, copy, source);
   requireStored(source);
   if (source.partition && operationType !== "COPY") throw partitionRefused(copy);
   if (source.partition && source.time)

@@ -12,6 +12,7 @@ import { readSource, requireStored, type Source } from "../sources.ts";
 import { tableName } from "../tables.ts";
 import type { Row } from "../values/rows.ts";
 import { type JobContext, type JobKind, parseUri, tableRefSchema, type Work } from "./kind.ts";
+import { authorizeExtract } from "./permissions.ts";
 
 const configurationSchema = z.object({
   sourceTable: tableRefSchema,
@@ -51,6 +52,7 @@ export const extractJob: JobKind = (input) => {
 async function start(extract: Extract, context: JobContext): Promise<Work> {
   const { warehouse, storage, caller } = context;
   const { quirks } = warehouse.settings;
+  authorizeExtract(context, extract.sourceTable, extract.destinationUris);
   const source = readSource(warehouse, extract.sourceTable, caller);
   requireExtractable(source, quirks);
   // No filter is evaluated: a caller without a TRUE policy gets no rows, and no error.

@@ -24,6 +24,7 @@ import {
   tableRefSchema,
   type Work,
 } from "./kind.ts";
+import { authorizeLoad } from "./permissions.ts";
 
 const flag = z.boolean().default(false);
 
@@ -88,6 +89,7 @@ export const loadJob: JobKind = (input) => {
 async function start(load: Load, context: JobContext): Promise<Work> {
   const { warehouse } = context;
   const destination = splitDestination(load.destinationTable);
+  authorizeLoad(context, destination.ref, load.sourceUris);
   const existing = findDestination(warehouse, destination.ref, load.createDisposition);
   const files = findFiles(load, context);
   const format = await loadFormat(load.sourceFormat);

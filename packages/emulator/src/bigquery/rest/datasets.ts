@@ -3,6 +3,7 @@ import type { Host } from "../../context.ts";
 import { notImplemented } from "../../host/errors.ts";
 import { parseJson, type RestRequest } from "../../host/rest.ts";
 import { validate } from "../../host/validate.ts";
+import { bigQueryPath } from "../../iam/names.ts";
 import { merge } from "../../storage/patch.ts";
 import { canonicalLocation, type Dataset, type DatasetRef } from "../datasets.ts";
 import { bigQueryError } from "../errors.ts";
@@ -14,32 +15,47 @@ export const DATASET = `${PROJECT}/datasets/:datasetId` as const;
 
 const insertSchema = z.looseObject({ datasetReference: z.object({ datasetId: z.string() }) });
 
+// As in an organization that has turned on fine-grained dataset ACLs, which asks for more.
+const [GET, GET_ACCESS, SET_ACCESS] = [
+  "bigquery.datasets.get",
+  "bigquery.datasets.getIamPolicy",
+  "bigquery.datasets.setIamPolicy",
+];
+const VIEW_NEEDS = { METADATA: [GET], ACL: [GET_ACCESS], FULL: [GET, GET_ACCESS] };
+const getSchema = z.object({ datasetView: z.enum(["METADATA", "ACL", "FULL"]).default("FULL") });
+
 export function datasetResourceName({ params }: { params: DatasetRef }): string {
   return `${params.projectId}.${params.datasetId}`;
 }
 
-export function serveDatasets({ rest, paging }: Host, { datasets, tables, settings }: Warehouse): void {
+export function serveDatasets({ rest, paging }: Host, { datasets, tables, settings, iam }: Warehouse): void {
   const resource = datasetResourceName;
 
   rest.route("POST", `${PROJECT}/datasets`, {
     method: "bigquery.datasets.insert",
     resource: ({ params }) => params.projectId,
-    handle: ({ params, body }) => {
+    handle: ({ params, body, caller }) => {
       const input = validate(insertSchema, parseJson(body));
-      return datasetResource(datasets.create({ ...params, ...input.datasetReference }, input));
+      const ref = { ...params, ...input.datasetReference };
+      if (input.access) iam.require(caller, bigQueryPath(params), SET_ACCESS);
+      datasets.create(ref, input);
+      const creator = iam.memberOf(caller);
+      if (creator && !input.access) iam.grant(creator, "roles/bigquery.dataOwner", bigQueryPath(ref));
+      return datasetResource(datasets.get(ref));
     },
   });
 
   rest.route("GET", `${PROJECT}/datasets`, {
     method: "bigquery.datasets.list",
     resource: ({ params }) => params.projectId,
-    handle: ({ params, query }) => {
+    handle: ({ params, query, caller }) => {
       if (query.filter) throw notImplemented("the filter of datasets.list");
       const unreachable = settings.unreachableLocations.map(canonicalLocation);
       function* visible(from: string | undefined): Generator<[string, Dataset]> {
         for (const dataset of datasets.list(params.projectId, from)) {
           const hidden = dataset.datasetId.startsWith("_") && query.all !== "true";
-          if (!hidden && !unreachable.includes(dataset.properties.location)) yield [dataset.datasetId, dataset];
+          if (hidden || unreachable.includes(dataset.properties.location)) continue;
+          if (iam.allows(caller, bigQueryPath(dataset), GET)) yield [dataset.datasetId, dataset];
         }
       }
       const { items, nextPageToken } = paging.page({ size: query.maxResults, token: query.pageToken }, visible);
@@ -55,7 +71,11 @@ export function serveDatasets({ rest, paging }: Host, { datasets, tables, settin
   rest.route("GET", DATASET, {
     method: "bigquery.datasets.get",
     resource,
-    handle: ({ params }) => datasetResource(datasets.get(params)),
+    handle: ({ params, query, caller }) => {
+      const { datasetView } = validate(getSchema, query);
+      iam.require(caller, bigQueryPath(params), ...VIEW_NEEDS[datasetView]);
+      return { ...datasetResource(datasets.get(params)), ...(datasetView === "METADATA" && { access: undefined }) };
+    },
   });
 
   rest.route("PATCH", DATASET, {
@@ -64,14 +84,17 @@ export function serveDatasets({ rest, paging }: Host, { datasets, tables, settin
     handle: (request) => {
       const dataset = datasets.get(request.params);
       requireEtag(request, dataset);
-      return datasetResource(datasets.update(dataset, merge(dataset.properties, parseJson(request.body))));
+      const patch = parseJson(request.body);
+      if (patch.access) iam.require(request.caller, bigQueryPath(dataset), SET_ACCESS);
+      return datasetResource(datasets.update(dataset, merge(dataset.properties, patch)));
     },
   });
 
   rest.route("DELETE", DATASET, {
     method: "bigquery.datasets.delete",
     resource,
-    handle: ({ params, query }) => {
+    handle: ({ params, query, caller }) => {
+      if (query.deleteContents === "true") iam.require(caller, bigQueryPath(params), "bigquery.tables.delete");
       if (query.deleteContents !== "true" && !tables.list(params).next().done) {
         throw bigQueryError("resourceInUse", `Dataset ${params.projectId}:${params.datasetId} is still in use`);
       }

@@ -1,8 +1,10 @@
 import type { Host } from "../../context.ts";
 import { notImplemented } from "../../host/errors.ts";
 import { parseJson, type RestRequest } from "../../host/rest.ts";
+import { bigQueryPath } from "../../iam/names.ts";
 import { serveUploads } from "../../storage/upload.ts";
 import type { Job, Jobs } from "../jobs/jobs.ts";
+import { requireOnJob } from "../permissions.ts";
 import { callerEmail } from "../row-access.ts";
 import type { Warehouse } from "../warehouse.ts";
 import { PROJECT } from "./datasets.ts";
@@ -10,8 +12,8 @@ import { jobResource, unlessEmpty } from "./resources.ts";
 
 export function serveJobs({ rest, paging }: Host, warehouse: Warehouse, jobs: Jobs): void {
   const show = (job: Job): object => jobResource(job, callerEmail(warehouse, job.caller));
-  const find = ({ params, query }: RestRequest<"projectId" | "jobId">): Job =>
-    jobs.get(params.projectId, params.jobId, query.location);
+  const find = ({ params, query, caller }: RestRequest<"projectId" | "jobId">, verb: "get" | "update"): Job =>
+    requireOnJob({ warehouse, caller }, jobs.get(params.projectId, params.jobId, query.location), verb);
   const project = ({ params }: RestRequest<"projectId">): string => params.projectId;
   const resource = ({ params }: RestRequest<"projectId" | "jobId">): string => `${params.projectId}.${params.jobId}`;
 
@@ -31,14 +33,14 @@ export function serveJobs({ rest, paging }: Host, warehouse: Warehouse, jobs: Jo
   rest.route("GET", `${PROJECT}/jobs/:jobId`, {
     method: "bigquery.jobs.get",
     resource,
-    handle: (request) => show(find(request)),
+    handle: (request) => show(find(request, "get")),
   });
 
   rest.route("POST", `${PROJECT}/jobs/:jobId/cancel`, {
     method: "bigquery.jobs.cancel",
     resource,
     handle: (request) => {
-      const job = find(request);
+      const job = find(request, "update");
       jobs.cancel(job);
       return { kind: "bigquery#jobCancelResponse", job: show(job) };
     },
@@ -49,6 +51,7 @@ export function serveJobs({ rest, paging }: Host, warehouse: Warehouse, jobs: Jo
     resource: project,
     handle: ({ params, query, caller }) => {
       if (query.parentJobId) throw notImplemented("parentJobId");
+      if (query.allUsers === "true") warehouse.iam.require(caller, bigQueryPath(params), "bigquery.jobs.listAll");
       const matches = (job: Job): boolean =>
         job.projectId === params.projectId &&
         (query.allUsers === "true" || callerEmail(warehouse, job.caller) === callerEmail(warehouse, caller)) &&

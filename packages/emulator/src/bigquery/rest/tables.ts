@@ -5,6 +5,7 @@ import { parseJson } from "../../host/rest.ts";
 import { validate } from "../../host/validate.ts";
 import { merge } from "../../storage/patch.ts";
 import { parseDefinition, type TableRef } from "../definition.ts";
+import { requireDelete } from "../permissions.ts";
 import { addPolicy, deletePolicy, getPolicy, type RowAccessPolicy } from "../row-access.ts";
 import { readSource, splitDestination } from "../sources.ts";
 import type { TableState } from "../tables.ts";
@@ -76,8 +77,9 @@ export function serveTables({ rest, paging }: Host, warehouse: Warehouse): void 
   rest.route("DELETE", TABLE, {
     method: "bigquery.tables.delete",
     resource,
-    handle: ({ params }) => {
+    handle: ({ params, caller }) => {
       const { ref, partition } = splitDestination(params);
+      requireDelete({ warehouse, caller }, ref);
       tables.delete(ref, partition);
     },
   });

@@ -1,8 +1,10 @@
 // Rewrites a statement for the engine, which knows nothing of projects, views, time travel, callers or our clock.
+
 import { notImplemented } from "../../host/errors.ts";
 import type { TableRef } from "../definition.ts";
 import { bigQueryError } from "../errors.ts";
 import { type JobContext, requireLocation } from "../jobs/kind.ts";
+import { requireOnTable } from "../permissions.ts";
 import { callerEmail, grantedPolicies, seesAllRows } from "../row-access.ts";
 import { readAcrossReplacement, readSource, type Source } from "../sources.ts";
 import { tableName } from "../tables.ts";
@@ -81,6 +83,7 @@ export class Binder {
     const { warehouse, caller, location } = this.context;
     if (/[*$@]/.test(ref.tableId)) throw notImplemented(`wildcards and decorators in SQL (${ref.tableId})`);
     requireLocation(warehouse, ref, location);
+    requireOnTable(this.context, ref, "getData");
     warehouse.tables.get(ref);
     this.referencedTables.set(tableName(ref), ref);
     if (!instant) return readSource(warehouse, ref, caller);
@@ -121,6 +124,7 @@ export class Binder {
     }
     if (ref.tableId !== "INFORMATION_SCHEMA.PARTITIONS") throw notImplemented(ref.tableId);
     requireLocation(warehouse, ref, location);
+    requireOnTable(this.context, { ...ref, tableId: "" }, "get", "list");
     const { evaluation } = this;
     const parameter = (name: string): unknown => evaluation.parameters.find((given) => given.name === name)?.value;
     const table: string = evaluation.add(

@@ -1,4 +1,5 @@
 // INSERT, UPDATE, DELETE and DROP. Each works out its effect first, and applies it when the job ends.
+
 import { notImplemented } from "../../host/errors.ts";
 import { type Definition, fieldsOf, type TableRef, typeOf } from "../definition.ts";
 import { bigQueryError } from "../errors.ts";
@@ -12,6 +13,7 @@ import {
   partitionRows,
   withinJobLimit,
 } from "../partitions.ts";
+import { requireDelete, requireOnTable } from "../permissions.ts";
 import { rowAccessDenied, seesAllRows } from "../row-access.ts";
 import { tableName } from "../tables.ts";
 import { parseRow, type Row } from "../values/rows.ts";
@@ -37,6 +39,7 @@ export async function startDml({ context, syntax, binder, defaults }: Statement,
   const { targetPath, alias } = syntax.statement;
   const source = binder.read(resolveName(namesOf(targetPath).join("."), defaults));
   const { ref } = source;
+  requireOnTable(context, ref, "updateData");
   const { definition, partitions, createdAt } = warehouse.tables.writable(ref);
   if (!seesAllRows(warehouse, source.policies, caller)) throw rowAccessDenied(ref);
   const isInsert = statementType === "INSERT";
@@ -110,6 +113,7 @@ export function startDrop({ context, syntax, defaults }: Statement): Work {
   const type = { kTable: "TABLE", kView: "VIEW", kSnapshotTable: "SNAPSHOT" }[String(schemaObjectKind)];
   if (!type) throw notImplemented("DROP of anything but a table, snapshot or view");
   const ref = resolveName(namesOf(name).join("."), defaults);
+  requireDelete(context, ref);
   const statistics = { statementType: `DROP_${type.replace("SNAPSHOT", "SNAPSHOT_TABLE")}`, ddlTargetTable: ref };
   return {
     estimate: statistics,

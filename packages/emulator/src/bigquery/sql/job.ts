@@ -7,7 +7,9 @@ import { layoutShape, parseDefinition, type TableRef } from "../definition.ts";
 import { bigQueryError } from "../errors.ts";
 import { type JobContext, type JobKind, tableRefSchema, type Work } from "../jobs/kind.ts";
 import { writeRows, writeShape } from "../jobs/load.ts";
+import { authorizeWrite } from "../jobs/permissions.ts";
 import { partitionRows } from "../partitions.ts";
+import { callerEmail } from "../row-access.ts";
 import { splitDestination } from "../sources.ts";
 import type { Row } from "../values/rows.ts";
 import type { Field } from "../values/schema.ts";
@@ -89,6 +91,7 @@ export const queryJob: JobKind = (input) => {
 };
 
 async function startSelect({ context, syntax, binder, defaults }: Statement, query: Query): Promise<Work> {
+  if (query.destinationTable) authorizeWrite(context, query.destinationTable);
   const sql = await binder.bind(syntax, defaults);
   const { fields, rows } = context.isDryRun
     ? { fields: await binder.evaluation.analyze(sql), rows: [] }
@@ -111,12 +114,13 @@ async function startSelect({ context, syntax, binder, defaults }: Statement, que
   };
 }
 
-/** As in BigQuery, a result without a destination is a table in a hidden dataset for a day. */
-function keepResult({ warehouse, projectId, location }: JobContext, fields: Field[], rows: Row[]): TableRef {
+/** As in BigQuery, a result without a destination is a table for a day, in a hidden dataset of the caller's own. */
+function keepResult({ warehouse, projectId, location, caller }: JobContext, fields: Field[], rows: Row[]): TableRef {
   const { datasets, tables, now } = warehouse;
-  const datasetId = `_${hash("sha1", location)}`;
+  const userByEmail = callerEmail(warehouse, caller);
+  const datasetId = `_${hash("sha1", `${userByEmail} ${location}`)}`;
   const ref = { projectId, datasetId, tableId: `anon${randomUUID().replaceAll("-", "_")}` };
-  if (!datasets.find(ref)) datasets.create(ref, { location });
+  if (!datasets.find(ref)) datasets.create(ref, { location, access: [{ role: "OWNER", userByEmail }] });
   const definition = parseDefinition({ schema: { fields }, expirationTime: now() + RESULT_LIFE_MS });
   tables.create(ref, definition, { partitions: partitionRows(definition, rows, now()) });
   return ref;

@@ -1,4 +1,5 @@
 // jobs.query and jobs.getQueryResults.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import type { Host } from "../../context.ts";
@@ -7,6 +8,7 @@ import { validate } from "../../host/validate.ts";
 import type { TableRef } from "../definition.ts";
 import { bigQueryError } from "../errors.ts";
 import type { Job, Jobs } from "../jobs/jobs.ts";
+import { requireOnJob } from "../permissions.ts";
 import { PROJECT } from "../rest/datasets.ts";
 import { pageOfRows } from "../rest/tabledata.ts";
 import { readSource } from "../sources.ts";
@@ -55,9 +57,9 @@ export function serveQueries({ rest, paging }: Host, warehouse: Warehouse, jobs:
   rest.route("GET", `${PROJECT}/queries/:jobId`, {
     method: "bigquery.jobs.getQueryResults",
     resource: ({ params }) => `${params.projectId}.${params.jobId}`,
-    handle: async ({ params, query }) => ({
-      kind: "bigquery#getQueryResultsResponse",
-      ...(await results(jobs.get(params.projectId, params.jobId, query.location), query)),
-    }),
+    handle: async ({ params, query, caller }) => {
+      const job = requireOnJob({ warehouse, caller }, jobs.get(params.projectId, params.jobId, query.location), "get");
+      return { kind: "bigquery#getQueryResultsResponse", ...(await results(job, query)) };
+    },
   });
 }

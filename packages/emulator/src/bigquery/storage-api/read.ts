@@ -46,6 +46,7 @@ export function serveStorageRead({ grpc, gate, paging }: Host, warehouse: Wareho
     resource: ({ readSession }) => gateResource(readSession?.table),
     handle: async ({ parent = "", maxStreamCount, readSession = {} }, caller) => {
       if (!/^projects\/[^/]+$/.test(parent)) throw invalid(`The parent "${parent}" is not projects/P.`);
+      warehouse.iam.require(caller, parent, "bigquery.readsessions.create", "bigquery.readsessions.getData");
       if (readSession.dataFormat !== "ARROW") throw notImplemented("read sessions in other formats than Arrow");
       const { fields, partitions, location } = select(warehouse, readSession, caller);
       const format = new (await import("./arrow.ts")).ArrowRows(fields);
