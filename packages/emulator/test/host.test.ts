@@ -102,7 +102,7 @@ test("what is missing is 501, and what is malformed is 400", async () => {
   const emulator = await start();
   const create = async (body) => (await http(emulator, "POST", "/storage/v1/b?project=p", body)).status;
   expect((await http(emulator, "GET", "/compute/v1/projects")).status).toBe(501);
-  expect(await create({ name: "files", versioning: { enabled: true } })).toBe(501);
+  expect(await create({ name: "files", autoclass: { enabled: true } })).toBe(501);
   for (const body of ["{", "null", { name: "files", labels: 3 }]) expect(await create(body)).toBe(400);
   expect((await http(emulator, "GET", "/storage/v1/b/%zz")).status).toBe(400);
 });

@@ -1,5 +1,13 @@
 // terraform/access.json, applied to the emulator.
-import { AUTOLOADER, autoloadSettings, type Config, fallbackPolicies, formatName, STAGES, type Stage } from "@bqbm/core";
+import {
+  AUTOLOADER,
+  autoloadSettings,
+  type Config,
+  fallbackPolicies,
+  formatName,
+  STAGES,
+  type Stage,
+} from "@bqbm/core";
 import { ApiError, type Emulator } from "@bqbm/emulator";
 import { ACCESS, accountEmails, grantsAt, hostBuckets } from "@bqbm/operations/doctor/access";
 import { placesOf } from "@bqbm/operations/doctor/places";

@@ -45,7 +45,16 @@ export async function tour() {
     deployment.emulator.iam.onUse.add((use) => uses.push(use));
     await Promise.all(STAGES.map((stage) => deployment.restart(stage)));
     createEstate(deployment);
-    for (const leg of [ordinaryDays, handOver, lostEvents, retries, damagedState, longPartition, byLocation, failingTable]) {
+    for (const leg of [
+      ordinaryDays,
+      handOver,
+      lostEvents,
+      retries,
+      damagedState,
+      longPartition,
+      byLocation,
+      failingTable,
+    ]) {
       await leg(deployment, options);
     }
     return { uses, config: deployment.config, roles: deployment.emulator.iam.roles };
@@ -185,10 +194,17 @@ async function byLocation(deployment: Deployment) {
   const { storage, bigquery } = deployment.emulator;
   storage.createBucket("vault-us", { project: "vault" });
   bigquery.createDataset("vault.snapshots_us");
-  const places = { gcs_snapshot_storage_location: "gs://vault-{location}/", bq_snapshot_storage_dataset: "snapshots_{location}" };
+  const places = {
+    gcs_snapshot_storage_location: "gs://vault-{location}/",
+    bq_snapshot_storage_dataset: "snapshots_{location}",
+  };
   deployment.reconfigure({}, { fallback_policy: { default_policy: { ...BOTH, ...places } } });
   for (const table of [ORDERS, "branch.sales.orders"]) {
-    deployment.uploadPolicy(table, { ...BOTH, gcs_snapshot_storage_location: "gs://vault-us/", bq_snapshot_storage_dataset: "snapshots_us" });
+    deployment.uploadPolicy(table, {
+      ...BOTH,
+      gcs_snapshot_storage_location: "gs://vault-us/",
+      bq_snapshot_storage_dataset: "snapshots_us",
+    });
   }
   const runIds = [await deployment.nextDay(only(ORDERS)), await deployment.run(BRANCH)];
   expect(runIds.flatMap((runId) => deployment.errors(runId))).toEqual([]);

@@ -124,18 +124,10 @@ describe("init", () => {
 
   it("names each missing permission with its grant, as doctor does", async () => {
     const { emulator, init, doctor } = await bareCloud();
-    const { resourceManager: iam } = emulator;
+    const { iam } = emulator;
     const member = "user:ann@example.com";
     iam.members.set("cli", member);
-    const objects = ["create", "delete", "get", "list"].map((verb) => `storage.objects.${verb}`);
-    iam.roles.set("roles/storage.admin", [
-      "storage.buckets.create",
-      "storage.buckets.get",
-      "storage.buckets.list",
-      ...objects,
-    ]);
-    iam.roles.set("roles/bigquery.user", ["bigquery.datasets.create", "bigquery.jobs.create"]);
-    iam.roles.set("roles/storage.legacyBucketOwner", []);
+    iam.grant(member, "roles/bigquery.metadataViewer", "shop");
     const grant = (role: string, on = HOST) => ({
       reason: "missingPermission",
       fix: expect.stringMatching(
@@ -147,8 +139,7 @@ describe("init", () => {
     expect(blocked.findings[1].message).toBe(`You lack bigquery.datasets.create, bigquery.jobs.create on ${HOST}.`);
     expect(emulator.storage.listBuckets(HOST)).toEqual([]);
 
-    const bindings = ["roles/storage.admin", "roles/bigquery.user"].map((role) => ({ role, members: [member] }));
-    iam.setIamPolicy(`projects/${HOST}`, { bindings });
+    for (const role of ["roles/storage.admin", "roles/bigquery.user"]) iam.grant(member, role, HOST);
     expect(await init("shop")).toMatchObject({ isBlocked: false, findings: [grant("bigquery.dataOwner", "shop")] });
     expect(await doctor()).toMatchObject({
       ok: false,
