@@ -49,11 +49,12 @@ export function exportPlanner(context: BackupContext): BackupMethod["plan"] {
     const { location, ...options } = policy.export;
     const { bucket } = parseGcsUri(location);
 
-    const bucketLocation = await bucketLocations(
-      runId,
-      bucket,
-      async () => (await storage.findBucket(bucket))?.location,
-    );
+    const lookUp = async (): Promise<string | undefined> => (await storage.findBucket(bucket))?.location;
+    const bucketLocation = await bucketLocations(runId, bucket, lookUp).catch(async (error: unknown) => {
+      // A stranger's bucket refuses the look, and then no grant is the fix.
+      if (isPermanent(error)) await checkBucketOwner(runId, typed, bucket);
+      throw error;
+    });
     const fault = bucketFault({ bucket, project: policy.storageProject }, bucketLocation, source.location);
     if (fault) throw withInitAdvice(fault, settings, policy);
     await checkBucketOwner(runId, typed, bucket);

@@ -9,7 +9,9 @@ import {
   type DeploymentOptions,
   EXPORT_POLICY,
   HOST,
+  isProcess,
   SNAPSHOT_POLICY,
+  startProcess,
 } from "../../src/index.ts";
 import { ORDERS, PLAIN, ROWS, stagedNames, writeState } from "../deploy.ts";
 
@@ -49,6 +51,7 @@ export async function tour() {
       ordinaryDays,
       handOver,
       lostEvents,
+      begunByHand,
       retries,
       damagedState,
       longPartition,
@@ -139,6 +142,26 @@ async function lostEvents(deployment: Deployment) {
   // The first sweep has written the manifest, and the tagger may not replace an object there.
   await deployment.run(BRANCH);
   expect(await deployment.backups(ORDERS)).toHaveLength(before + 2);
+}
+
+/** `bqbm run --here` starts jobs under its user's account and cannot finish. The services take them over. */
+async function begunByHand(deployment: Deployment) {
+  const { faults, logging } = deployment.emulator;
+  const removers = [
+    logging.sinkFaults.add(() => ({ drop: true })),
+    faults.add(({ caller, method, resource }) =>
+      isProcess(caller) && method === "storage.objects.insert" && resource.includes("/backups/")
+        ? { fail: { status: 400, reason: "invalid" } }
+        : undefined,
+    ),
+  ];
+  const scope = { tableIncludeList: [ORDERS, "shop.sales.same", "branch.sales.orders"] };
+  deployment.emulator.bigquery.appendRows("shop.sales.same", ROWS);
+  await startProcess(deployment, { isForceRun: true, scope }).ended;
+  expect(stagedNames(deployment)).toHaveLength(6);
+  for (const remove of removers) remove();
+  await deployment.run(BRANCH);
+  expect(stagedNames(deployment)).toEqual([]);
 }
 
 async function retries(deployment: Deployment) {

@@ -47,7 +47,7 @@ describe("a table that cannot be backed up", () => {
     const { bigquery, storage } = deployment.emulator;
     bigquery.createDataset("vault.iowa", { location: "us-central1" });
     bigquery.createDataset("vault.brief", { defaultPartitionExpirationMs: "86400000" });
-    storage.createBucket("in-europe", { location: "EU" });
+    storage.createBucket("in-europe", { project: "vault", location: "EU" });
     bigquery.createTable(OTHER, definition);
     deployment.uploadPolicy(OTHER, policy);
     await deployment.run();
@@ -237,7 +237,7 @@ describe("one backup per due time", () => {
     const deployment = await deploy({ policy });
     const { bigquery, storage } = deployment.emulator;
     for (const dataset of ["vault.sydney", "shop.south"]) bigquery.createDataset(dataset, { location });
-    storage.createBucket("in-sydney", { location });
+    storage.createBucket("in-sydney", { location, project: "vault" });
     bigquery.createTable("shop.south.t", PLAIN, ROWS);
     bigquery.jobRules.add(() => ({ durationMs: 100 }));
     await deployment.run();

@@ -30,7 +30,7 @@ describe("a backup that was made but may not be looked at", () => {
     // The snapshot of a table that is at rest needs no look.
     bigquery.streamRows(ORDERS, [{ id: "3" }]);
     bigquery.createDataset("vault.elsewhere");
-    storage.createBucket("elsewhere");
+    storage.createBucket("elsewhere", { project: "vault" });
     const mendSink = logging.sinkFaults.add(() => ({ drop: true }));
     const mend = deny(deployment, cases[method].look);
     await deployment.run();

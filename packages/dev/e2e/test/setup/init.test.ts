@@ -34,7 +34,7 @@ describe("init", () => {
       expect(await plan("shop")).toMatchObject({ steps: [], changes: [], findings: [] });
       const members = emulator.storage.getBucket(EXPORTS).iamPolicy.bindings?.flatMap((binding) => binding.members);
       expect([...new Set(members)]).toEqual([`projectOwner:${HOST}`]);
-      const dataset = await command(({ cloud }) => cloud.tables.findDataset(parseDataset(SNAPSHOTS)));
+      const dataset = await command(({ cloud }) => cloud.tables.findDatasetWithAccess(parseDataset(SNAPSHOTS)));
       expect(dataset.access).toEqual([{ role: "OWNER", specialGroup: "projectOwners" }]);
       if (!isStopped) expect(stopAt).toBe(9);
     }
@@ -131,7 +131,7 @@ describe("init", () => {
     const grant = (role: string, on = HOST) => ({
       reason: "missingPermission",
       fix: expect.stringMatching(
-        `^gcloud projects add-iam-policy-binding ${on} --member=\\S+@\\S+ --role=roles/${role}`,
+        `^gcloud projects add-iam-policy-binding ${on} --member=user:\\S+ --role=roles/${role}`,
       ),
     });
     const blocked = await init("shop");
