@@ -40,7 +40,7 @@ const BASIC_ROLES: Record<string, string> = {
 
 type AccessEntry = Record<string, unknown>;
 
-export function memberIn({ userByEmail, iamMember, specialGroup }: AccessEntry): string | undefined {
+function memberIn({ userByEmail, iamMember, specialGroup }: AccessEntry): string | undefined {
   if (typeof userByEmail !== "string") return (iamMember ?? specialGroup) as string | undefined;
   return `${userByEmail.endsWith(".gserviceaccount.com") ? "serviceAccount" : "user"}:${userByEmail}`;
 }

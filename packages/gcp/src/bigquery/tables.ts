@@ -69,7 +69,7 @@ export class TablesApi {
   }
 
   /** Without its access list, which takes a further permission where fine-grained dataset ACLs are on. */
-  findDataset(dataset: DatasetRef): Promise<Omit<DatasetResource, "access"> | undefined> {
+  findDataset(dataset: DatasetRef): Promise<DatasetResource | undefined> {
     return this.getDataset(dataset, "METADATA");
   }
 

@@ -75,7 +75,7 @@ export async function planDestinations(
 
   async function planDataset(ref: DatasetRef, location: string): Promise<void> {
     const step = { holds: "snapshots", name: formatName(ref), location } as const;
-    const found = await cloud.tables.findDataset(ref);
+    const found = await cloud.tables.findDatasetWithAccess(ref);
     if (!found && ref.project === host) return void plan.steps.push({ action: "create", ...step });
     report(step.name, datasetFault(ref, found, location) ?? partitionExpiryFault(ref, found));
     const isEmpty = async (): Promise<boolean> =>

@@ -229,8 +229,10 @@ async function byLocation(deployment: Deployment) {
       bq_snapshot_storage_dataset: "snapshots_us",
     });
   }
+  await deployment.restart("snapshoter_gcs");
   const runIds = [await deployment.nextDay(only(ORDERS)), await deployment.run(BRANCH)];
   expect(runIds.flatMap((runId) => deployment.errors(runId))).toEqual([]);
+  expect((await deployment.state(ORDERS)).export?.uri).toContain("gs://vault-us/");
   deployment.reconfigure({});
 }
 
