@@ -565,6 +565,9 @@ importers:
       p-memoize:
         specifier: ^7.1.1
         version: 7.1.1
+      p-retry:
+        specifier: 'catalog:'
+        version: 7.1.1
       pretty-bytes:
         specifier: ^7.2.0
         version: 7.2.0

@@ -4,6 +4,7 @@ locals {
   log_counters = {
     failed_tables   = "${local.service_log_filter} ${local.permanent_errors}"
     unlisted_scopes = "${local.service_log_filter} jsonPayload.global_app_log=\"FAILED_DISPATCHED_REQUESTS_LOG\""
+    losses          = "${local.service_log_filter} jsonPayload.global_app_log=\"LOSS_LOG\""
     # A dry run protects nothing, so it is no sign of life.
     runs = "${local.service_log_filter} jsonPayload.global_app_log=\"UNIFIED_LOG\" jsonPayload.unified_component=\"1\" jsonPayload.unified_is_successful=\"true\" jsonPayload.unified_run_id=~\"-[HF]$\""
   }
@@ -21,6 +22,12 @@ locals {
   log_views    = "${var.project}.${var.bigquery_dataset_name}"
 
   alerts = {
+    loss = {
+      title  = "data was lost"
+      query  = "sum(increase(${local.counted.losses}[1h])) > 0"
+      wait   = "0s"
+      advice = "A table was dropped, emptied or halved, or left the scope, or its backup vanished. `bqbm status` and `${local.log_views}.v_losses` name it, its last good backup, and how long that is kept."
+    }
     failed_table = {
       title  = "a table failed"
       query  = "sum(increase(${local.counted.failed_tables}[1h])) > 0"
@@ -70,6 +77,7 @@ locals {
     ["Dispatches per hour", "sum(increase(${local.counted.runs}[1h]))"],
     ["Table failures per hour", "sum by (service_name) (increase(${local.counted.failed_tables}[1h]))"],
     ["Listing failures per hour", "sum(increase(${local.counted.unlisted_scopes}[1h]))"],
+    ["New losses per hour", "sum(increase(${local.counted.losses}[1h]))"],
     ["Dead letters", "sum(${local.dead_letters})"],
     ["Messages waiting", "sum by (subscription_id) (${local.undelivered}${local.own_subscriptions})"],
     ["Age of the oldest message (s)", "max by (subscription_id) (pubsub_googleapis_com:subscription_oldest_unacked_message_age${local.own_subscriptions})"],

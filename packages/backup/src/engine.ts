@@ -1,4 +1,4 @@
-import type { StepOutput, Trace } from "@bqbm/core";
+import type { Settings, StepOutput, Trace } from "@bqbm/core";
 import type { RepositoryContext } from "@bqbm/repository";
 import type { Queue } from "./queue.ts";
 
@@ -9,6 +9,8 @@ export interface Engine extends RepositoryContext {
   patienceMs: number;
   /** Aborted once the process has been told to stop. */
   stopping: AbortSignal;
+  /** For a process that outlives a run. */
+  reloadSettings?(): Promise<Settings>;
   /** Set where no log sink tells the tagger that an export has ended. */
   awaitsExports?: boolean;
 }

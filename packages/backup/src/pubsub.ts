@@ -32,5 +32,6 @@ export function serviceEngine(
     now,
     patienceMs,
     stopping,
+    reloadSettings: () => cloud.loadConfig(),
   };
 }

@@ -1,11 +1,19 @@
-import type { BackupRequest, KeepRequest, ResumeRequest, Stage, TableRequest, TaggerMessage } from "@bqbm/core";
+import type {
+  BackupRequest,
+  ExpiryRequest,
+  KeepRequest,
+  ResumeRequest,
+  Stage,
+  TableRequest,
+  TaggerMessage,
+} from "@bqbm/core";
 import type { Remainder } from "./scope/tasks.ts";
 
 /** What the stages send each other. */
 export interface Messages {
   dispatcher: Remainder;
   configurator: TableRequest;
-  snapshoter_bq: BackupRequest | ResumeRequest | KeepRequest;
+  snapshoter_bq: BackupRequest | ResumeRequest | KeepRequest | ExpiryRequest;
   snapshoter_gcs: BackupRequest | ResumeRequest;
   tagger: TaggerMessage;
 }

@@ -69,6 +69,7 @@ export * from "./run/trace.ts";
 export * from "./scope/compile.ts";
 export * from "./scope/coverage.ts";
 export { parseFolder } from "./scope/folder.ts";
+export * from "./scope/schedulers.ts";
 export * from "./scope/tasks.ts";
 export { formatPayload, formatTrigger, parseTrigger, type Scope, type Trigger } from "./scope/trigger.ts";
 export * from "./time.ts";

@@ -4,6 +4,7 @@ import {
   DAY_MS,
   decideRetention,
   digest,
+  findLosses,
   HOUR_MS,
   isoTime,
   parsePolicyFields,
@@ -32,14 +33,11 @@ const taken = (age, more = {}) => ({
 const unchangedUntil = (age) => ({ unchangedUntil: { runId: `${ago(age)}-H`, instant: isoTime(ago(age)) } });
 const settled = (retention, more = {}) => ({ current: { retention, cron: DAILY }, earlier: [], ...more });
 
-const decide = (backups, history, more = {}) =>
-  decideRetention({
-    backups: backups.map((each) => (typeof each === "number" ? taken(each) : each)),
-    history,
-    now: NOW,
-    graceDays: 0,
-    ...more,
-  });
+function decide(given, history, more = {}) {
+  const backups = given.map((each) => (typeof each === "number" ? taken(each) : each));
+  const losses = findLosses({ table: source.table, backups, known: [], keepDays: 90, now: NOW });
+  return decideRetention({ backups, history, losses, now: NOW, graceDays: 0, ...more });
+}
 const kept = (...facts) =>
   decide(...facts).flatMap(({ action, backup }) => (action === "keep" ? Number(backup.id) : []));
 
@@ -101,8 +99,9 @@ describe("decideRetention", () => {
     const sized = (...rows) => rows.map((count, age) => taken(age, { rows: String(count) }));
     const rule = settled({ last: 1 });
     expect(kept(sized(0, 0, 40, 100, 100), rule)).toEqual([0, 2, 3]);
-    expect(kept(sized(60, 5, 0, 100), rule)).toEqual([0]);
-    expect(kept(sized(0, 0, 40, 100), rule, { acceptsShrinkage: true })).toEqual([0, 2]);
+    expect(kept(sized(95, 5, 0, 100), rule)).toEqual([0]);
+    expect(kept(sized(60, 5, 0, 100), rule)).toEqual([0, 3]);
+    expect(kept(sized(0, 0, 40, 100), rule, { losses: [] })).toEqual([0, 2]);
   });
 
   it.each([

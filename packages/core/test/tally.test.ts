@@ -82,6 +82,7 @@ it("gives the same report in any order and with any repeats, and never ends earl
       { table: "p.d.half", method: "export", cause: "no bucket" },
       { table: "p.d.lost", cause: "no access" },
     ],
+    losses: [],
     unfinished: [],
     brokenPolicies: [{ table: "p.d.idle", cause: "bad cron" }],
     notListed: [{ scope: "p.x", cause: "403" }],

@@ -17,7 +17,8 @@ import {
   type Problem,
   type TableRef,
 } from "@bqbm/core";
-import { fromTableReference } from "@bqbm/gcp";
+import { fromTableReference, unlessStatus } from "@bqbm/gcp";
+import { historyOf } from "@bqbm/recovery";
 import {
   type EffectivePolicy,
   readTableFiles,
@@ -47,6 +48,8 @@ export interface Explanation {
   table: string;
   /** BigQuery's type, such as TABLE or VIEW. Null if there is no such table. */
   type: string | null;
+  /** Its open losses, or else what became of it if it is gone, a sentence each. */
+  history: string[];
   policy: PolicyFields;
   origin: EffectivePolicy["origin"];
   /** The fallback that applies, or that would without the owner's file. */
@@ -88,6 +91,7 @@ export async function explainTable(session: Session, typed: TableRef): Promise<E
   return {
     table: formatName(table),
     type: found?.type ?? null,
+    history: (await unlessStatus(403, historyOf(session, table))) ?? [],
     policy: applied.fields,
     origin,
     fallback: { level, key },

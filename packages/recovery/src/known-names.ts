@@ -76,7 +76,7 @@ export async function requireKnownName(
       "project",
       { project },
       project,
-      (await unlessStatus(403, unlessStatus(404, catalog.projects()))) ?? [],
+      (await unlessStatus(403, unlessStatus(404, catalog.namesUnder()))) ?? [],
     );
   }
   if (depth === "dataset" || table === undefined || !isOneTable(scope)) return;

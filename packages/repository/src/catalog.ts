@@ -21,7 +21,7 @@ import {
   type TableRef,
   withChange,
 } from "@bqbm/core";
-import { ABSENT, allItems, type Cloud, eachItem, type ListedObject, type ListOptions } from "@bqbm/gcp";
+import { ABSENT, type Cloud, eachItem, type ListedObject, type ListOptions } from "@bqbm/gcp";
 import type { DatasetReader } from "./dataset-documents.ts";
 import {
   asMetadata,
@@ -36,7 +36,7 @@ import {
 } from "./documents.ts";
 import { IN_ORDER_BYTES, Listing } from "./listing.ts";
 import { LossDocuments } from "./losses/documents.ts";
-import { folderOf, prefixOf } from "./paths.ts";
+import { folderOf, namesUnder, prefixOf } from "./paths.ts";
 import { backupKeys } from "./stored-keys.ts";
 import { backupWithNotes, type Notes, UnchangedNotes } from "./unchanged-notes.ts";
 
@@ -181,21 +181,9 @@ export class Catalog {
     return exports;
   }
 
-  /** The datasets of a project, or the tables of a dataset, that have records, each as its `pathSegment`. */
-  namesUnder(parent: Omit<ResourceRef, "table">): Promise<string[]> {
-    return this.foldersIn(folderOf(this.root, parent));
-  }
-
-  /** The projects that have records. */
-  projects(): Promise<string[]> {
-    return this.foldersIn(`${this.root}/`);
-  }
-
-  private async foldersIn(path: string): Promise<string[]> {
-    const folders = await allItems((pageToken) =>
-      this.cloud.storage.listFolders({ bucket: this.bucket, path }, pageToken),
-    );
-    return folders.map((folder) => folder.slice(folder.indexOf("=", path.length) + 1, -1));
+  /** The projects, the datasets of a project, or the tables of a dataset, that have records, each as its `pathSegment`. */
+  namesUnder(parent?: Omit<ResourceRef, "table">): Promise<string[]> {
+    return namesUnder(this.cloud.storage, { bucket: this.bucket, path: this.root }, parent);
   }
 
   /** As `list`, for some tables of a dataset. It jumps over the others, and tables that lie close share a call. */

@@ -1,5 +1,5 @@
 import { type DatasetRef, formatGcsUri, type GcsPath } from "@bqbm/core";
-import { ABSENT, type Cloud } from "@bqbm/gcp";
+import { ABSENT, type Cloud, eachItem } from "@bqbm/gcp";
 import { LRUCache } from "lru-cache";
 import { asMetadata, type DocumentText, metadataOf, untilUncontested } from "./documents.ts";
 import { IN_ORDER_BYTES, Listing } from "./listing.ts";
@@ -49,6 +49,22 @@ export class DatasetDocuments<T> {
       },
     });
     return async (dataset) => (await documents.forceFetch(this.location(dataset).path)).value;
+  }
+
+  /** Every stored document, but for those of the datasets that `isSkipped` names, which cost no read. */
+  async *all(isSkipped: (dataset: DatasetRef) => boolean): AsyncGenerator<T> {
+    const { bucket, type } = this;
+    for await (const object of eachItem((pageToken) =>
+      this.cloud.storage.list({ bucket, path: `${type.root}/` }, { pageToken }),
+    )) {
+      const [, project, dataset] = /project=([^/]+)\/dataset=([^/]+)\//.exec(object.name) ?? [];
+      if (!project || !dataset || isSkipped({ project, dataset })) continue;
+      const location = { bucket, path: object.name };
+      yield type.parse(
+        metadataOf(object) ?? (await this.cloud.storage.read(location))?.bytes ?? "",
+        formatGcsUri(location),
+      );
+    }
   }
 
   /**

@@ -1,5 +1,6 @@
 export * from "./catalog.ts";
 export * from "./definitions/versions.ts";
+export type { DatasetReader } from "./dataset-documents.ts";
 export {
   asMetadata,
   type DocumentType,
@@ -12,6 +13,8 @@ export {
 export type { EffectivePolicy } from "./effective-policy.ts";
 export { IN_ORDER_BYTES } from "./listing.ts";
 export { type DatasetLosses, LossDocuments } from "./losses/documents.ts";
+export * from "./losses/examine.ts";
+export * from "./losses/original.ts";
 export * from "./notes.ts";
 export * from "./policy-files.ts";
 export * from "./policy-lookup.ts";

@@ -1,4 +1,5 @@
-import { type NameScope, pathSegment, patternOf, type ResourceRef } from "@bqbm/core";
+import { type GcsPath, type NameScope, pathSegment, patternOf, type ResourceRef } from "@bqbm/core";
+import { allItems, type StorageApi } from "@bqbm/gcp";
 
 /** `<root>/project=P/dataset=D/table=T/`, as far as the reference goes. */
 export function folderOf(root: string, { project, dataset, table }: ResourceRef): string {
@@ -17,4 +18,18 @@ export function prefixOf(root: string, scope: NameScope | undefined): string {
   if (!pattern) return folderOf(root, scope);
   const start = [...pattern.prefix].slice(0, UNCUT_CHARACTERS).join("");
   return `${folderOf(root, pattern.parent)}${scope.table === undefined ? "dataset" : "table"}=${start}`;
+}
+
+/** The names of the folders that `folderOf` makes right under a root, a project or a dataset. */
+export async function namesUnder(
+  storage: StorageApi,
+  root: GcsPath,
+  parent?: Omit<ResourceRef, "table">,
+): Promise<string[]> {
+  const prefix = {
+    ...root,
+    path: parent ? folderOf(root.path, { project: parent.project, dataset: parent.dataset }) : `${root.path}/`,
+  };
+  const folders = await allItems((pageToken) => storage.listFolders(prefix, pageToken));
+  return folders.map((folder) => folder.slice(folder.indexOf("=", prefix.path.length) + 1, -1));
 }

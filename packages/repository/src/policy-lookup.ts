@@ -18,6 +18,9 @@ export interface TablePolicy extends EffectivePolicy {
   fallback: ResolvedFallback;
 }
 
+export const whatIsBroken = ({ isFileBroken }: Pick<TablePolicy, "isFileBroken">): string =>
+  isFileBroken ? "Its policy file is broken" : "Its override is incomplete";
+
 /**
  * The one way to find a table's policy.
  * @param folders The numbers of the project's folders, nearest first. Called only if the answer needs them.

@@ -1,4 +1,4 @@
-import type { Settings } from "@bqbm/core";
+import type { BackupSummary, Settings } from "@bqbm/core";
 import type { Cloud } from "@bqbm/gcp";
 import { Catalog } from "./catalog.ts";
 import { DefinitionVersions } from "./definitions/versions.ts";
@@ -6,7 +6,7 @@ import { PolicyFiles } from "./policy-files.ts";
 import { RuleHistories } from "./rule-histories.ts";
 import { RunLogs } from "./run-logs.ts";
 import { Staging } from "./staging.ts";
-import { States } from "./states.ts";
+import { makeDue, States } from "./states.ts";
 
 /** Access to the stored settings, and to all that they name. */
 export interface RepositoryContext {
@@ -35,4 +35,10 @@ export class Repository {
     this.runLogs = new RunLogs(cloud, buckets.catalog);
     this.staging = new Staging(cloud, buckets.flags);
   }
+}
+
+/** Stores the `lost` of a backup that was found to be gone, and makes its table due again. */
+export async function markLost({ catalog, states }: Repository, backup: BackupSummary): Promise<void> {
+  await catalog.update(backup, ({ lost }) => ({ lost: lost ?? backup.lost }));
+  await makeDue(states, backup);
 }

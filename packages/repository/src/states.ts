@@ -5,6 +5,7 @@ import {
   formatGcsUri,
   type GcsPath,
   type KnownState,
+  type ResourceRef,
   stateFromCatalog,
   type TableRef,
   type TableState,
@@ -14,7 +15,7 @@ import {
 import { ABSENT, type Cloud, type ListedObject } from "@bqbm/gcp";
 import type { Catalog } from "./catalog.ts";
 import { asMetadata, metadataOf, untilUncontested } from "./documents.ts";
-import { folderOf } from "./paths.ts";
+import { folderOf, namesUnder } from "./paths.ts";
 import { formatState, parseState } from "./state-format.ts";
 
 export const STATE_ROOT = "state";
@@ -38,6 +39,11 @@ export class States {
 
   location(table: TableRef): GcsPath {
     return { bucket: this.bucket, path: `${folderOf(STATE_ROOT, table)}backup_state.json` };
+  }
+
+  /** As `Catalog.namesUnder`. It also finds what only the original tool has backed up. */
+  namesUnder(parent?: Omit<ResourceRef, "table">): Promise<string[]> {
+    return namesUnder(this.cloud.storage, { bucket: this.bucket, path: STATE_ROOT }, parent);
   }
 
   /** Damaged state is worked out again from the catalog; the next write replaces it. */

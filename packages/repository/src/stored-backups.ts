@@ -1,19 +1,26 @@
 import {
   type BackupSummary,
+  CloudError,
   countedFiles,
   type DatasetRef,
   datasetName,
   type FileSet,
   fileSetsOf,
   firstDamage,
+  formatName,
+  isoTime,
   isPermanent,
+  type Method,
+  type MethodState,
+  MINUTE_MS,
   parseGcsUri,
   type StoredFile,
+  snapshotAt,
   type TableRef,
 } from "@bqbm/core";
 import { type Cloud, expiryOf, listExportFiles, type TablesApi, unlessStatus } from "@bqbm/gcp";
 import { LRUCache } from "lru-cache";
-import type { Catalog } from "./catalog.ts";
+import type { Catalog, SummaryReader } from "./catalog.ts";
 import { IN_ORDER_BYTES, Listing } from "./listing.ts";
 
 /** An export of more files fills pages of its own anyway. */
@@ -23,6 +30,9 @@ const LOOKUPS_PER_PAGE = 10;
 const FREE_PAGES = 3;
 const MAX_REMEMBERED_SNAPSHOTS = 300_000;
 
+/** A snapshot that is missing this close to its expiry has only expired. */
+export const EXPIRY_MARGIN_MS = 10 * MINUTE_MS;
+
 export interface FoundSnapshot {
   /** In epoch ms. Undefined is "never". */
   expiresAt: number | undefined;
@@ -30,13 +40,16 @@ export interface FoundSnapshot {
 
 /** Says whether backups are still in storage, from listings that many share. No answer is older than this object. */
 export class StoredBackups {
+  readonly findRecord: SummaryReader;
   private readonly datasets = new Map<string, SnapshotListing>();
   private readonly buckets = new Map<string, Listing>();
 
   constructor(
     private readonly cloud: Cloud,
     private readonly catalog: Catalog,
-  ) {}
+  ) {
+    this.findRecord = catalog.fromNow();
+  }
 
   /** A listing may show that a snapshot is there. Only a look at it shows that it is not. */
   async findSnapshot(ref: TableRef): Promise<FoundSnapshot | undefined> {
@@ -44,9 +57,40 @@ export class StoredBackups {
     const listing = this.datasets.get(datasetName(ref)) ?? new SnapshotListing(this.cloud.tables, { project, dataset });
     this.datasets.set(datasetName(ref), listing);
     const listed = await listing.find(ref.table);
-    if (listed) return listed;
+    if (listed || listing.isGone) return listed;
     const table = await this.cloud.tables.findTable(ref);
     return table?.snapshotDefinition && { expiresAt: expiryOf(table) };
+  }
+
+  /** @returns The backup as it is found: with its snapshot's true expiry, or lost. */
+  async check(backup: BackupSummary, now: number): Promise<BackupSummary> {
+    const { place } = backup;
+    const lost = (cause: string): BackupSummary => ({ ...backup, lost: { at: isoTime(now), cause } });
+    if (place.method === "export") {
+      const damage = await this.exportDamage(backup);
+      return damage ? lost(damage) : backup;
+    }
+    const found = await this.findSnapshot(place.table);
+    if (!found) return lost(`the snapshot ${formatName(place.table)} is gone`);
+    return {
+      ...backup,
+      place: { ...place, expiresAt: found.expiresAt === undefined ? undefined : isoTime(found.expiresAt) },
+    };
+  }
+
+  /** False when the last backup that a table's state names may have vanished. Only `check` settles that. */
+  async seemsThere(source: TableRef, method: Method, { backup, uri }: MethodState, now: number): Promise<boolean> {
+    if (!backup || !uri || (backup.expiresAt && Date.parse(backup.expiresAt) <= now + EXPIRY_MARGIN_MS)) return true;
+    const snapshot = method === "snapshot" && snapshotAt(uri);
+    if (snapshot) return (await this.findSnapshot(snapshot)) !== undefined;
+    const { fileCount: count } = backup;
+    if (
+      count !== undefined &&
+      (await this.listedFiles([{ folder: uri.slice(0, -1), files: { count, finishedAt: backup.instant } }]))
+    )
+      return true;
+    const record = await this.findRecord({ ...backup, source });
+    return record !== undefined && !record.lost && !(await this.exportDamage(record));
   }
 
   /** Why an export's files are no longer as they were written, or undefined when they are. */
@@ -86,6 +130,8 @@ class SnapshotListing {
   });
   private next: { pageToken?: string } | undefined = {};
   private fetching: Promise<void> | undefined;
+  /** The dataset itself does not exist. */
+  isGone = false;
   private lookups = 0;
   private pages = 0;
 
@@ -112,6 +158,7 @@ class SnapshotListing {
     this.pages++;
     const page = await this.tables.listTables(this.dataset, this.next?.pageToken).catch((error: unknown) => {
       if (!isPermanent(error)) throw error;
+      this.isGone = error instanceof CloudError && error.status === 404;
       return undefined;
     });
     for (const { ref, type, expiresAt } of page?.items ?? [])

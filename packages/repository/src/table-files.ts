@@ -2,7 +2,7 @@ import type { KnownState, TableRef } from "@bqbm/core";
 import type { ListedObject, StorageApi } from "@bqbm/gcp";
 import { LRUCache } from "lru-cache";
 import { rememberedFile } from "./effective-policy.ts";
-import { Listing } from "./listing.ts";
+import { IN_ORDER_BYTES, Listing } from "./listing.ts";
 import { folderOf } from "./paths.ts";
 import { POLICY_ROOT, type PolicyFile } from "./policy-files.ts";
 import type { Repository } from "./repository.ts";
@@ -55,6 +55,19 @@ export class ListedTableFiles {
     return async (table) => {
       const { state, file } = await this.read(table, states, policies);
       return { state: await withNotes(state, table, () => readNotes(table)), file };
+    };
+  }
+
+  /** As `fromNow`, for the state files alone. */
+  statesFromNow(): (table: TableRef) => Promise<KnownState> {
+    const { states } = this.repository;
+    const listing = new Listing(this.storage, { bucket: states.bucket, path: `${STATE_ROOT}/` }, IN_ORDER_BYTES);
+    return async (table) => {
+      const listed = await listing.find(
+        states.location(table).path,
+        folderOf(STATE_ROOT, { project: table.project, dataset: table.dataset }),
+      );
+      return listed === null ? noState() : this.stateOf(table, listed);
     };
   }
 

@@ -14,7 +14,6 @@ function createHandler(service: ServiceContext): Handler {
   const decide = createConfigurator(serviceEngine(service), {
     resources,
     folderCache,
-    reloadSettings: () => cloud.loadConfig(),
   });
   return async ({ data }, trace) => decide(parseMessage(tableRequestSchema, data), trace);
 }

@@ -11,6 +11,7 @@ import {
   type Policy,
   Refusal,
   runTimeOf,
+  ScheduledScope,
   type Settings,
   snapshoterOf,
   type TableRequest,
@@ -27,15 +28,13 @@ import {
 } from "@bqbm/repository";
 import type { Engine, Step } from "../engine.ts";
 import { perRun } from "../per-run.ts";
-import { unlessRefused } from "../take/failures.ts";
+import { settingsReloader } from "../settings.ts";
 import { SourceLookups } from "../take/source.ts";
 import { type AncestrySources, ancestry } from "./ancestry.ts";
 
 export interface ConfiguratorOptions extends AncestrySources {
   /** Set where tables come as they are listed, so that little of the listing of their state has to be kept. */
   isInOrder?: boolean;
-  /** For a process that outlives a run: called once in each. */
-  reloadSettings?(): Promise<Settings>;
 }
 
 /** Finds a table's policy, and asks for a backup by each method that is due. */
@@ -44,22 +43,24 @@ export function createConfigurator(engine: Engine, options: ConfiguratorOptions)
   const listedFiles = new ListedTableFiles(cloud.storage, repository);
   const foldersOf = ancestry(options, engine.now);
   const sources = new SourceLookups(engine);
-  const runs = perRun<{ settings: Settings; readListed: TableFilesReader }>();
-  let latest = engine.settings;
-
-  /** A changed fallback or allow-list counts from the next run. A broken one must not stop backups. */
-  async function currentSettings(trace: Trace): Promise<Settings> {
-    latest = (options.reloadSettings && (await unlessRefused(trace, options.reloadSettings()))) ?? latest;
-    return latest;
-  }
+  const runs = perRun<{ settings: Settings; scheduled: ScheduledScope; readListed: TableFilesReader }>();
+  const currentSettings = settingsReloader(engine);
 
   return async ({ isListed, ...request }, trace): Promise<DecisionOutput> => {
     const { runId, table, isForceRun } = request;
     trace.identify(request, request);
-    const { settings, readListed } = await runs(runId, "", async () => ({
-      settings: await currentSettings(trace),
-      readListed: listedFiles.fromNow(options.isInOrder ? IN_ORDER_BYTES : undefined),
-    }));
+    const {
+      settings,
+      scheduled: scheduledScope,
+      readListed,
+    } = await runs(runId, "", async () => {
+      const settings = await currentSettings(trace);
+      return {
+        settings,
+        scheduled: new ScheduledScope(settings.schedulers),
+        readListed: listedFiles.fromNow(options.isInOrder ? IN_ORDER_BYTES : undefined),
+      };
+    });
 
     const files = await (isListed ? readListed(table) : readTableFiles(repository, table));
     const { state } = files;
@@ -80,6 +81,10 @@ export function createConfigurator(engine: Engine, options: ConfiguratorOptions)
       (method) => isDue(policy.cron, methodState(state.value, method), runTimeOf(runId)).due,
     );
     const dueMethods = isForceRun ? methodsOf(policy) : scheduled;
+    // In doubt it counts as scheduled, which can only make a loss of what is none.
+    const isCovered =
+      dueMethods.length === 0 ||
+      (await scheduledScope.covers(table, () => foldersOf(runId, table.project, trace)).catch(() => true));
     await Promise.all(
       dueMethods.map((method) => {
         const message: BackupRequest = {
@@ -87,6 +92,7 @@ export function createConfigurator(engine: Engine, options: ConfiguratorOptions)
           ...request,
           method,
           policy: applied,
+          isUnscheduled: !isCovered || undefined,
           replacesPolicyFile,
           state,
         };

@@ -15,7 +15,10 @@ export function createExporter(context: BackupContext): Step<Messages["snapshote
     checkCaller: async ({ request: { table }, plan }) =>
       checkSeesAll(context, table, plan, await rowPoliciesOf(context, table)),
     follow: (staged, job) => (job.configuration?.copy ? followPartitions : followExport)(context, staged, job),
-    renew: async ({ last, stored }) => ((await stored.exportDamage(last)) ? undefined : {}),
+    renew: async ({ last, stored }) => {
+      const gone = await stored.exportDamage(last);
+      return gone ? { gone } : {};
+    },
   };
   return (message, trace) => handleBackupMessage(context, method, message, trace);
 }

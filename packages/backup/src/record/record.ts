@@ -53,25 +53,15 @@ export async function recordUnchanged(
   return true;
 }
 
-/** Records the later expiry of a snapshot that is kept while its table's backups fail. */
+/** Records a snapshot's new expiry: a later one, or an earlier one in place of `from`. */
 export async function recordKept(
   repository: Repository,
-  { backup, expiresAt }: TaggerMessage & { kind: "kept" },
+  { backup, expiresAt, from }: TaggerMessage & { kind: "kept" },
 ): Promise<void> {
-  const record = await repository.catalog.update(backup, (current) => laterExpiry(current, expiresAt));
+  const record = await repository.catalog.update(backup, (current) =>
+    from === undefined ? laterExpiry(current, expiresAt) : placeExpiry(current.place) === from ? { expiresAt } : {},
+  );
   if (record) await noteExpiry(repository.states, record);
-}
-
-/** Moves a dataset's note on a backup into its record, and takes back the expiry that it was given in advance. */
-export async function recordSuperseded(
-  repository: Repository,
-  { backup, unchangedUntil, expiry }: TaggerMessage & { kind: "superseded" },
-): Promise<void> {
-  const record = await repository.catalog.update(backup, (current) => ({
-    ...laterFinding(current, unchangedUntil),
-    ...(expiry && placeExpiry(current.place) === expiry.from && { expiresAt: expiry.to }),
-  }));
-  if (record && expiry) await noteExpiry(repository.states, record);
 }
 
 /** An expiry only moves later, whatever order messages come in, and one that has been lifted stays lifted. */

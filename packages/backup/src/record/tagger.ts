@@ -3,23 +3,23 @@ import {
   formatName,
   HOUR_MS,
   isPartitionJob,
+  laterFinding,
   placeName,
   Refusal,
   recordOf,
   runTimeOf,
-  shrinkage,
   stagingKeyOfJob,
   type TaggerMessage,
   type Trace,
 } from "@bqbm/core";
 import { backupJobFacts, isJobDone, jobFailure, stillRunning } from "@bqbm/gcp";
-import type { Repository } from "@bqbm/repository";
 import type { Engine, Step } from "../engine.ts";
 import { checkExport } from "../export/follow.ts";
+import { afterBackup, onAdopted, onVanished } from "../losses/after-backup.ts";
 import { unlessRefused } from "../take/failures.ts";
 import { identifyBackup } from "../take/identify.ts";
 import { recordMessage } from "../take/method.ts";
-import { recordBackup, recordKept, recordSuperseded, recordUnchanged } from "./record.ts";
+import { recordBackup, recordKept, recordUnchanged } from "./record.ts";
 import { isPlainSkip, skipNoter, type Unchanged } from "./unchanged.ts";
 
 /** The log sink's word that a job has ended. */
@@ -40,26 +40,31 @@ export function createTagger(engine: Engine): Step<TaggerMessage | JobEnded> {
 }
 
 async function onMessage(
-  { repository, now }: Engine,
+  engine: Engine,
   message: Exclude<TaggerMessage, Unchanged>,
   trace: Trace,
 ): Promise<BackupOutput> {
+  const { repository, now } = engine;
   if (message.kind === "kept") {
     await recordKept(repository, message);
     return { outcome: "kept", table: formatName(message.backup.source), expiresAt: message.expiresAt };
   }
   if (message.kind === "superseded") {
-    await recordSuperseded(repository, message);
-    return { outcome: "superseded", table: formatName(message.backup.source), expiresAt: message.expiry?.to };
+    await repository.catalog.update(message.backup, (current) => laterFinding(current, message.unchangedUntil));
+    return { outcome: "superseded", table: formatName(message.backup.source) };
   }
   identifyBackup(trace, message.kind === "record" ? message.staged.request : message.request, "snapshoter");
   if (message.kind === "dryRun") return { outcome: "dryRun" };
+  if (message.kind === "vanished" || message.kind === "adopt") {
+    await (message.kind === "adopt" ? onAdopted(engine, message, trace) : onVanished(engine, message, trace));
+    return { outcome: "examined" };
+  }
   // A duplicate from an old run must not bring back the record of a backup that has been deleted since.
   if (now() - runTimeOf(message.record.runId) > HOUR_MS) {
     const staged = await repository.staging.read(message.staged.key);
     if (staged?.generation !== message.stagedGeneration) return { outcome: "nothingStaged" };
   }
-  return record(repository, message, trace);
+  return record(engine, message, trace);
 }
 
 async function onUnchanged(
@@ -96,7 +101,7 @@ async function onJobEnded(context: Engine, { jobId }: JobEnded, trace: Trace): P
   const finished = recordOf(staged.value, backupJobFacts(job));
   const checked = await unlessRefused(trace, checkExport(context, finished));
   if (checked?.damage) return handBack(context, key, jobId);
-  return record(repository, recordMessage(staged, checked?.sealed ?? finished), trace);
+  return record(context, recordMessage(staged, checked?.sealed ?? finished), trace);
 }
 
 /** The snapshoter decides what comes next: another try, further partitions, or a failure. */
@@ -106,15 +111,14 @@ async function handBack({ queue }: Engine, key: string, jobId: string): Promise<
 }
 
 async function record(
-  repository: Repository,
+  engine: Engine,
   message: TaggerMessage & { kind: "record" },
   trace: Trace,
 ): Promise<BackupOutput> {
+  const { repository } = engine;
   await recordBackup(repository, message, trace);
-  const { id, runId, instant, place, rows, bytes, bufferedRows, exact } = message.record;
-  const shrunk = exact && shrinkage(message.staged.request.state.value[place.method]?.backup?.rows, rows);
-  if (shrunk)
-    trace.warn(`${placeName(place)} ${shrunk}. If that is an accident, restore the table or hold the earlier backup.`);
+  await unlessRefused(trace, afterBackup(engine, message, trace));
+  const { id, runId, instant, place, rows, bytes, bufferedRows } = message.record;
   const output: BackupOutput = {
     outcome: "recorded",
     backupId: id,

@@ -6,11 +6,13 @@ import {
   firstTasks,
   formatTrigger,
   type ListingOutput,
+  type LossOutput,
   parseTrigger,
   type Trace,
   type Trigger,
 } from "@bqbm/core";
 import type { Engine, Step } from "../engine.ts";
+import { settingsReloader } from "../settings.ts";
 import { Lister, type ListingContext, type Run } from "./listing.ts";
 import type { Remainder, Task } from "./tasks.ts";
 import { walk } from "./walk.ts";
@@ -41,13 +43,16 @@ interface Work {
  * @param listingMs How long one step lists before it sends what is left to itself.
  */
 export function createDispatcher(context: ListingContext, listingMs: number): Step<RunStart | Remainder> {
-  return async (message, trace): Promise<ListingOutput> => {
+  const currentSettings = settingsReloader(context);
+  return async (message, trace): Promise<ListingOutput & LossOutput> => {
     const { run, part, tasks, others } =
       message.kind === "start" ? startRun(message, trace) : resumeRun(message, trace);
     const deadline = context.now() + listingMs;
-    const lister = new Lister(context, run, trace);
+    const lister = new Lister({ ...context, settings: await currentSettings(trace) }, run, trace, part === FIRST_PART);
 
-    const remaining = await walk(tasks, lister, trace, () => context.now() < deadline && !context.stopping.aborted);
+    const hasTime = (): boolean => context.now() < deadline && !context.stopping.aborted;
+    const remaining = await walk(tasks, lister, trace, hasTime);
+    remaining.push(...(await walk(lister.lastTasks(), lister, trace, hasTime)));
 
     await backOff(context, remaining, deadline);
     const remainders = [...split(run, part, remaining), ...others];
@@ -60,6 +65,7 @@ export function createDispatcher(context: ListingContext, listingMs: number): St
       notListed: trace.notListedCount,
       handedOver: remainders.map((each) => each.part),
       ignoredLists: run.scope.ignoredLists,
+      unchecked: lister.unchecked,
     };
   };
 }

@@ -1,9 +1,19 @@
-import { entityOfTask, runIdSchema, scopeTaskSchema, taskProgressSchema } from "@bqbm/core";
+import {
+  datasetRefSchema,
+  entityOfTask,
+  formatName,
+  runIdSchema,
+  scopeTaskSchema,
+  taskProgressSchema,
+} from "@bqbm/core";
 import { z } from "zod";
 
 /** One page of one listing. All that is left of a run is a list of these. */
 const taskSchema = z.discriminatedUnion("kind", [
   taskProgressSchema.extend({ kind: z.literal("staged") }),
+  taskProgressSchema.extend({ kind: z.literal("losses"), dataset: datasetRefSchema }),
+  /** Comes after all others of its step, and finds the `losses` tasks of the datasets that they have not met. */
+  taskProgressSchema.extend({ kind: z.literal("unmet") }),
   scopeTaskSchema,
 ]);
 export type Task = z.infer<typeof taskSchema>;
@@ -22,4 +32,7 @@ export const remainderSchema = z.object({
 export type Remainder = z.infer<typeof remainderSchema>;
 
 /** What goes unprotected if the task fails. */
-export const entityOf = (task: Task): string => (task.kind === "staged" ? "staged requests" : entityOfTask(task));
+export const entityOf = (task: Task): string => {
+  if (task.kind === "losses") return formatName(task.dataset);
+  return task.kind === "staged" ? "staged requests" : task.kind === "unmet" ? "dropped datasets" : entityOfTask(task);
+};

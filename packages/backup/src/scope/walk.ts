@@ -32,6 +32,6 @@ export async function walk(tasks: Task[], lister: Lister, trace: Trace, hasTime:
     }
   }, CONCURRENCY);
   for (const task of tasks) queue.push(task);
-  await queue.drained();
+  if (tasks.length > 0) await queue.drained();
   return remaining;
 }

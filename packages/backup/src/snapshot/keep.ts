@@ -1,4 +1,4 @@
-import { DAY_MS, isoTime, type KeepRequest, policyOf, snapshotAt, type TaggerMessage } from "@bqbm/core";
+import { DAY_MS, type ExpiryRequest, isoTime, type KeepRequest, policyOf, snapshotAt } from "@bqbm/core";
 import { changeExpiry } from "@bqbm/gcp";
 import type { BackupContext } from "../take/method.ts";
 
@@ -20,10 +20,23 @@ export async function keepLastSnapshot(
   const backup = state.snapshot?.backup;
   if (!backup || expiresAt === undefined) return;
   // Also when nothing changed here: the delivery that changed it may have ended before this line.
-  const message: TaggerMessage = {
-    kind: "kept",
-    backup: { source: table, instant: backup.instant, id: backup.id },
-    expiresAt: isoTime(expiresAt),
-  };
-  await queue.send("tagger", [message]);
+  await queue.send("tagger", [
+    { kind: "kept", backup: { source: table, instant: backup.instant, id: backup.id }, expiresAt: isoTime(expiresAt) },
+  ]);
+}
+
+/** The record follows a later expiry, and leads an earlier one, so that it never promises more than BigQuery does. */
+export async function moveExpiry(
+  { cloud, queue }: BackupContext,
+  { backup, snapshot, from, to }: Omit<ExpiryRequest, "kind">,
+): Promise<void> {
+  const time = Date.parse(to);
+  if (from !== undefined) {
+    await queue.send("tagger", [{ kind: "kept", backup, expiresAt: to, from }]);
+    await changeExpiry(cloud.bigquery, snapshot, (present) => (present === Date.parse(from) ? time : present));
+    return;
+  }
+  const { expiresAt } =
+    (await changeExpiry(cloud.bigquery, snapshot, (present) => present && Math.max(present, time))) ?? {};
+  if (expiresAt !== undefined) await queue.send("tagger", [{ kind: "kept", backup, expiresAt: isoTime(expiresAt) }]);
 }

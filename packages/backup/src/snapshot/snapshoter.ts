@@ -5,7 +5,7 @@ import type { Messages } from "../queue.ts";
 import { handleBackupMessage } from "../take/handle.ts";
 import type { BackupContext, BackupMethod } from "../take/method.ts";
 import { snapshotFollower } from "./follow.ts";
-import { keepLastSnapshot } from "./keep.ts";
+import { keepLastSnapshot, moveExpiry } from "./keep.ts";
 import { snapshotPlanner } from "./plan.ts";
 import { snapshotRenewal } from "./renew.ts";
 
@@ -33,6 +33,11 @@ export function createSnapshoter(context: BackupContext): Step<Messages["snapsho
     if (message.kind === "keep") {
       await keepLastSnapshot(context, message);
       return { outcome: "kept", table: formatName(message.table) };
+    }
+    if (message.kind === "expiry") {
+      trace.identify({ runId: message.runId ?? "" }, message);
+      await moveExpiry(context, message);
+      return { outcome: "kept", table: formatName(message.backup.source), expiresAt: message.to };
     }
     try {
       return await handleBackupMessage(context, method, message, trace);

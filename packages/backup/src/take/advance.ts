@@ -14,6 +14,7 @@ import {
 } from "@bqbm/core";
 import { backupJob, backupJobFacts, formatJob, type JobFailure, type JobResource, jobFailure } from "@bqbm/gcp";
 import type { Staged } from "@bqbm/repository";
+import { withExpiringRows } from "./expiring-rows.ts";
 import { type Cause, explainFailure, noteFailure, refusalOf } from "./failures.ts";
 import { hasForcedBackup } from "./forced.ts";
 import { traceFor } from "./identify.ts";
@@ -176,7 +177,13 @@ async function retryOrFail(
     });
     if (plan) {
       const nextTurn = turn && { ...turn, attempt: turn.attempt + 1 };
-      const next = stageRequest({ key, request, turn: nextTurn, retry: retry + 1, plan });
+      const next = stageRequest({
+        key,
+        request,
+        turn: nextTurn,
+        retry: retry + 1,
+        plan: await withExpiringRows(context, request, plan),
+      });
       const restaged = await context.repository.staging.put(next, staged);
       return restaged ? advance(context, method, restaged, { ...visit, isNew: true }) : { status: "superseded" };
     }

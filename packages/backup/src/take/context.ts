@@ -11,10 +11,9 @@ export function backupContext(engine: Engine): BackupContext {
   const labels = { app: engine.settings.applicationName };
   const caller: BackupContext["caller"] = ({ project, location }) =>
     findCaller(engine.cloud.bigquery, { project, location, labels });
-  const { catalog } = engine.repository;
-  const runs = perRun<Awaited<ReturnType<BackupContext["listings"]>>>();
+  const runs = perRun<StoredBackups>();
   const listings: BackupContext["listings"] = (runId) =>
-    runs(runId, "", async () => ({ findRecord: catalog.fromNow(), stored: new StoredBackups(engine.cloud, catalog) }));
+    runs(runId, "", async () => new StoredBackups(engine.cloud, engine.repository.catalog));
   return {
     ...engine,
     listings,

@@ -7,11 +7,10 @@ import type {
   Method,
   Policy,
   StagedRequest,
-  TableState,
   TaggerMessage,
 } from "@bqbm/core";
 import type { JobFailure, JobResource } from "@bqbm/gcp";
-import type { Staged, StoredBackups, SummaryReader } from "@bqbm/repository";
+import type { Staged, StoredBackups } from "@bqbm/repository";
 import type { Engine } from "../engine.ts";
 import type { RevocationCheck } from "./allowed.ts";
 import type { SourceLookups } from "./source.ts";
@@ -23,7 +22,7 @@ export interface BackupContext extends Engine {
   sources: SourceLookups;
   revocation: RevocationCheck;
   /** Answers about earlier backups, no older than the run. */
-  listings(runId: string): Promise<{ findRecord: SummaryReader; stored: StoredBackups }>;
+  listings(runId: string): Promise<StoredBackups>;
 }
 
 interface Renewal {
@@ -64,11 +63,11 @@ export interface BackupMethod {
   follow(staged: Staged, job: JobResource): Promise<JobProgress>;
   /**
    * Makes an earlier backup last as long as the planned one would.
-   * @returns undefined when it is no longer whole.
+   * @returns Why it is no longer whole, if it is not.
    */
-  renew(renewal: Renewal): Promise<{ expiresAt?: string } | undefined>;
-  /** What `renew` gave the last backup in advance, and no skip has used. */
-  unusedLife?(state: TableState): { expiry: { from: string; to: string }; giveBack(): Promise<unknown> } | undefined;
+  renew(renewal: Renewal): Promise<{ expiresAt?: string; gone?: string }>;
+  /** Sees to the last backup before the planned one succeeds it. */
+  beforeNext?(request: BackupRequest, plan: BackupPlan): Promise<void>;
 }
 
 export function recordMessage({ value, generation }: Staged, record: BackupRecord): TaggerMessage & { kind: "record" } {

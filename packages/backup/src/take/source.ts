@@ -11,7 +11,7 @@ import {
   type SourceTimes,
   type TableRef,
 } from "@bqbm/core";
-import { contentsOf, type DatasetResource, DEFAULT_WINDOW_HOURS, type TableResource } from "@bqbm/gcp";
+import { contentsOf, type DatasetResource, DEFAULT_WINDOW_HOURS, expiryOf, type TableResource } from "@bqbm/gcp";
 import type { Engine } from "../engine.ts";
 import { perRun } from "../per-run.ts";
 
@@ -62,7 +62,7 @@ export interface SourcePlan {
 /** @throws Refusal when the table is gone, or of a kind that BigQuery cannot copy. */
 export async function planSource(
   sources: SourceLookups,
-  { table: ref, runId }: BackupRequest,
+  { table: ref, runId, isUnscheduled }: BackupRequest,
   policy: Policy,
   asOfNow: boolean,
 ): Promise<SourcePlan> {
@@ -73,6 +73,7 @@ export async function planSource(
   if (!table || !dataset) throw tableDeleted();
   refuseUnsupported(table, dataset);
   const createdAt = Number(table.creationTime);
+  const expiresAt = expiryOf(table);
   const modifiedAt = Number(table.lastModifiedTime);
   const present = Math.max(askedAt, modifiedAt);
   const instant = asOfNow
@@ -88,7 +89,14 @@ export async function planSource(
     project: policy.operationProject ?? ref.project,
     location: table.location ?? dataset.location ?? "",
     instant: isoTime(instant),
-    contents: contentsOf(table, modifiedAt <= instant),
+    contents: {
+      ...contentsOf(table, modifiedAt <= instant),
+      sourceLife: {
+        createdAt: isoTime(createdAt),
+        expiresAt: expiresAt === undefined ? undefined : isoTime(expiresAt),
+        isUnscheduled,
+      },
+    },
     times: { createdAt, modifiedAt },
   };
 }

@@ -22,6 +22,7 @@ import {
 } from "@bqbm/core";
 import type { Staged } from "@bqbm/repository";
 import { advance, type Progress } from "./advance.ts";
+import { withExpiringRows } from "./expiring-rows.ts";
 import { failureOf, noteFailure, refusalOf, unlessRefused } from "./failures.ts";
 import { hasForcedBackup } from "./forced.ts";
 import type { BackupContext, BackupMethod } from "./method.ts";
@@ -49,9 +50,11 @@ export async function takeBackup(
     const plan = await planOrFail(context, method, current);
     const isSkipped = await unlessRefused(trace, skipUnchanged(context, method, current, plan));
     if (isSkipped) return { outcome: "finished", instant: plan.instant };
-    if (round === 0) await unlessRefused(trace, supersede(context, method, current));
+    if (round === 0) await unlessRefused(trace, supersede(context, method, current, plan));
     const turn = nextTurn(request, state.value);
-    const created = await repository.staging.put(stageRequest({ key, request: current, turn, retry: 0, plan }));
+    const created = await repository.staging.put(
+      stageRequest({ key, request: current, turn, retry: 0, plan: await withExpiringRows(context, request, plan) }),
+    );
     const staged = created ?? (await repository.staging.read(key));
     const progress = staged && (await advance(context, method, staged, { isNew: !!created, request, trace }));
     if (staged && progress) {

@@ -2,11 +2,13 @@ import {
   type BackupPlan,
   type BackupRecord,
   type BackupRequest,
+  hasExpired,
   maySkipBackup,
   methodState,
   requirePolicy,
 } from "@bqbm/core";
 import type { Repository } from "@bqbm/repository";
+import { EXPIRY_MARGIN_MS } from "@bqbm/repository";
 import type { BackupContext, BackupMethod } from "./method.ts";
 
 /** The record of the backup that a request's state names. */
@@ -33,25 +35,30 @@ export async function skipUnchanged(
   const isSame = noted?.fingerprint !== undefined && noted.fingerprint === plan.fingerprint?.table;
   if (request.isForceRun || !policy.onlyIfChanged || !isSame) return false;
   const backup = { source: request.table, instant: noted.instant, id: noted.id };
-  const { findRecord, stored } = await context.listings(request.runId);
-  const last = await findRecord(backup);
-  const renewed =
-    last &&
-    maySkipBackup(last, plan.fingerprint, policy, request.runId) &&
-    (await method.renew({ last, plan, policy, stored }));
-  if (!renewed) return false;
-  await context.queue.send("tagger", [{ kind: "unchanged", request, backup, instant: plan.instant, ...renewed }]);
+  const stored = await context.listings(request.runId);
+  const last = await stored.findRecord(backup);
+  if (!last || !maySkipBackup(last, plan.fingerprint, policy, request.runId)) return false;
+  const { gone, expiresAt } = await method.renew({ last, plan, policy, stored });
+  if (gone) {
+    const isSurprise = !hasExpired(last, context.now() + EXPIRY_MARGIN_MS);
+    if (isSurprise) await context.queue.send("tagger", [{ kind: "vanished", request, backup, cause: gone }]);
+    return false;
+  }
+  await context.queue.send("tagger", [{ kind: "unchanged", request, backup, instant: plan.instant, expiresAt }]);
   return true;
 }
 
 /** Before a backup that skips relied on is succeeded, its record is told for how long it was current. */
-export async function supersede(context: BackupContext, method: BackupMethod, request: BackupRequest): Promise<void> {
+export async function supersede(
+  context: BackupContext,
+  method: BackupMethod,
+  request: BackupRequest,
+  plan: BackupPlan,
+): Promise<void> {
   const { backup: noted } = methodState(request.state.value, request.method);
-  if (!noted?.unchangedUntil) return;
-  const { instant, id, unchangedUntil } = noted;
-  const unused = method.unusedLife?.(request.state.value);
-  const backup = { source: request.table, instant, id };
-  // The record first, so that it never promises more than BigQuery does.
-  await context.queue.send("tagger", [{ kind: "superseded", backup, unchangedUntil, expiry: unused?.expiry }]);
-  await unused?.giveBack();
+  if (noted?.unchangedUntil) {
+    const backup = { source: request.table, instant: noted.instant, id: noted.id };
+    await context.queue.send("tagger", [{ kind: "superseded", backup, unchangedUntil: noted.unchangedUntil }]);
+  }
+  await method.beforeNext?.(request, plan);
 }

@@ -1,12 +1,15 @@
-import { formatName, isOneTable, parseScope } from "@bqbm/core";
+import { formatName, isOneTable, isShrinkage, parseScope } from "@bqbm/core";
+import { whoAmI } from "@bqbm/operations/caller";
 import { tableLines } from "@bqbm/operations/reports/table";
 import { counted, timeText } from "@bqbm/operations/reports/wording";
 import { withSession } from "@bqbm/operations/session";
 import {
+  acceptLosses,
   type PruneAction,
   type PrunedTable,
   type PrunePlan,
   type PruneProblem,
+  planAccept,
   planPrune,
   requireKnownName,
   runPrune,
@@ -16,6 +19,7 @@ import { type AskOptions, approve } from "../terminal/ask.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printerFor, printJson } from "../terminal/output.ts";
 import { withProgress } from "../terminal/progress.ts";
+import { acceptPlanLines } from "./accept.ts";
 
 interface PruneFlags extends AskOptions {
   all?: boolean;
@@ -43,11 +47,18 @@ export async function prune(name: string | undefined, flags: PruneFlags): Promis
         onProgress: (tables) => update(`Looked at ${counted(tables, "table")}`),
       }),
     );
+    const accepting = flags.acceptShrinkage && scope ? await planAccept(session, scope, isShrinkage) : undefined;
+    const acceptLines = accepting ? acceptPlanLines(accepting) : [];
     const { counts, tables } = plan;
-    const hasWork = counts.delete + counts.forget + counts.lift > 0 || tables.some(({ isHistoryNew }) => isHistoryNew);
-    const lines = planLines(plan, all);
+    const hasWork =
+      acceptLines.length > 0 ||
+      counts.delete + counts.forget + counts.lift > 0 ||
+      tables.some(({ isHistoryNew }) => isHistoryNew);
+    const lines = [...acceptLines, ...planLines(plan, all)];
     if (!hasWork) for (const line of [...lines, "There is nothing to do."]) printerFor(flags.json)(line);
     const answer = hasWork ? await approve(lines, "Go ahead?", flags) : undefined;
+    if (answer === "approved" && accepting?.losses.length)
+      await acceptLosses(session, accepting, await whoAmI(session), "prune --accept-shrinkage");
     const result =
       answer === "approved"
         ? await withProgress("Pruning", (update) =>

@@ -7,6 +7,7 @@ import { namedTables } from "@bqbm/operations/runs/named-tables";
 import { prepareRunHere, runHere } from "@bqbm/operations/runs/run-here";
 import type { FollowOptions, RunResult } from "@bqbm/operations/runs/run-result";
 import { startRun } from "@bqbm/operations/runs/start-run";
+import { parseWebhook, postToWebhook } from "@bqbm/operations/runs/webhook";
 import { isDeployed, type Session, withSession } from "@bqbm/operations/session";
 import { lastUpkeep } from "@bqbm/recovery";
 import type { GlobalOptions } from "../declarations/declare.ts";
@@ -24,11 +25,28 @@ interface RunOptions extends GlobalOptions {
   force?: boolean;
   dryRun?: boolean;
   here?: boolean;
+  webhook?: string;
   follow?: string;
   timeout: number;
 }
 
-export function run(options: RunOptions): Promise<ExitCode> {
+export async function run(options: RunOptions): Promise<ExitCode> {
+  const webhook = options.webhook && !options.dryRun ? parseWebhook(options.webhook) : undefined;
+  const tell = async (title: string, lines: string[]): Promise<void> => {
+    if (webhook)
+      await postToWebhook(webhook, `Backups${options.project ? ` in ${options.project}` : ""}: ${title}`, lines).catch(
+        (error: unknown) => printNotice(messageOf(error)),
+      );
+  };
+  const result = await runAndReport(options).catch(async (error: unknown) => {
+    await tell("the run could not be done", [messageOf(error)]);
+    throw error;
+  });
+  if (!result.ok) await tell(result.losses.length > 0 ? "data was lost" : "the run had failures", reportLines(result));
+  return result.ok ? EXIT.ok : EXIT.failed;
+}
+
+function runAndReport(options: RunOptions): Promise<RunResult> {
   const runId = options.follow === undefined ? undefined : parseRunId(options.follow);
   return withSession(options, async (session) => {
     if (runId) await requireRun(session, runId);
@@ -55,7 +73,7 @@ export function run(options: RunOptions): Promise<ExitCode> {
     if (options.json) printJson(result);
     else for (const line of reportLines(result)) print(line);
     printNotice(...adviceFor(result, options.timeout));
-    return result.ok ? EXIT.ok : EXIT.failed;
+    return result;
   });
 }
 

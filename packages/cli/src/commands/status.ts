@@ -9,16 +9,18 @@ import { print, printJson } from "../terminal/output.ts";
 import { withProgress } from "../terminal/progress.ts";
 
 export async function status(scope: string | undefined, options: GlobalOptions & { all?: boolean }): Promise<ExitCode> {
-  const report = await withSession(options, (session) =>
+  const { report, project } = await withSession(options, (session) =>
     withProgress("Listing", async (update) => {
       if (scope && !isFolderName(scope)) await requireKnownName(session.cloud, parseScope(scope));
-      return protectionStatus(session, {
+      const report = await protectionStatus(session, {
         scope,
+        all: options.all && !options.json,
         onProgress: (tables) => update(`Looked at ${counted(tables, "table")}`),
       });
+      return { report, project: session.settings.project };
     }),
   );
   if (options.json) printJson(report);
-  else for (const line of [...detailLines(report, options.all), ...summaryLines(report)]) print(line);
+  else for (const line of [...detailLines(report, project, options.all), ...summaryLines(report)]) print(line);
   return report.ok ? EXIT.ok : EXIT.failed;
 }

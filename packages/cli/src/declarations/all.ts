@@ -74,11 +74,20 @@ export function declareCommands(program: Command): void {
 
   program
     .command("status")
-    .description("show what is protected, what is not, and why")
+    .description("show open losses, what is protected, what is not, and why")
     .argument("[scope]", "folders/NUMBER, project, project.dataset or a table; by default what the schedulers cover")
     .option("--all", "list every table")
     .addHelpText("after", examples("status", "status shop.sales --all"))
     .action(lazily(async () => (await import("../commands/status.ts")).status));
+
+  changesData(program.command("accept"))
+    .description(
+      "close open losses that were meant, so that their backups may expire and be pruned; shows its plan and asks",
+    )
+    .argument("<scope>", "project, project.dataset or a table; the last part may end in *")
+    .option("--reason <text>", "recorded, with who accepted")
+    .addHelpText("after", examples('accept shop.sales.orders_old --reason "Replaced by orders"'))
+    .action(lazily(async () => (await import("../commands/accept.ts")).accept));
 
   declareJobCommands(program);
 

@@ -24,6 +24,9 @@ export function declareRun(program: Command): void {
         "here",
       ]),
     )
+    .addOption(
+      new Option("--webhook <url>", "post failures and new losses there, as Slack-compatible JSON").env("BQBM_WEBHOOK"),
+    )
     .option("--timeout <seconds>", "stop after this long without news", wholeNumber(1, 86_400), 900)
     .showHelpAfterError(`Tables go after --table. ${AFTER_ERROR}`)
     .addHelpText("after", examples("run", "run --table shop.sales.orders --force", "run --scheduler nightly --dry-run"))
@@ -62,7 +65,7 @@ export function declareJobCommands(program: Command): void {
     .description("apply the retention rules; shows its plan and asks")
     .argument("[scope]", "project, project.dataset, a table, or a name that ends in *; by default the whole catalog")
     .option("--all", "list every backup with its reason, also those that stay")
-    .option("--accept-shrinkage", "let go of the backup from before this one table lost most of its rows")
+    .option("--accept-shrinkage", "as `bqbm accept`, for the rows that this one table has lost")
     .addHelpText("after", examples("prune --dry-run", "prune shop.sales.orders"))
     .action(lazily(async () => (await import("../commands/prune.ts")).prune));
 

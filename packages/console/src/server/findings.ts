@@ -4,6 +4,7 @@ import { PROTECTION_STATUSES, type StatusReport, type TableStatus } from "@bqbm/
 import type { Count, Finding, Label, Some, Tone } from "../api.ts";
 
 const TONES: Record<TableStatus, Tone> = {
+  openLoss: "bad",
   failing: "bad",
   neverBackedUp: "warn",
   expired: "bad",

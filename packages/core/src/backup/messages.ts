@@ -45,6 +45,8 @@ export const backupRequestSchema = tableInRunSchema.extend({
   kind: z.literal("backup"),
   method: methodSchema,
   policy: appliedPolicySchema,
+  /** No scheduler covers the table. */
+  isUnscheduled: z.boolean().optional(),
   /** Set when the SYSTEM policy file needs writing: the one generation that may be replaced. */
   replacesPolicyFile: z.string().optional(),
   /** As the configurator saw it. It may be out of date: no job starts, and no write succeeds, on its word alone. */
@@ -67,7 +69,23 @@ export const snapshoterMessageSchema = z.discriminatedUnion("kind", [backupReque
 const keepRequestSchema = z.object({ kind: z.literal("keep"), table: tableRefSchema, state: tableStateSchema });
 export type KeepRequest = z.infer<typeof keepRequestSchema>;
 
-export const snapshoterBqMessageSchema = z.discriminatedUnion("kind", [snapshoterMessageSchema, keepRequestSchema]);
+/** To the BQ snapshoter: move a snapshot's expiry later; or, only if it is still `from`, earlier. */
+const expiryRequestSchema = z.object({
+  kind: z.literal("expiry"),
+  /** The run that asks, under which a failure is logged. */
+  runId: runIdSchema.optional(),
+  backup: backupKeySchema,
+  snapshot: tableRefSchema,
+  to: isoTimeSchema,
+  from: isoTimeSchema.optional(),
+});
+export type ExpiryRequest = z.infer<typeof expiryRequestSchema>;
+
+export const snapshoterBqMessageSchema = z.discriminatedUnion("kind", [
+  snapshoterMessageSchema,
+  keepRequestSchema,
+  expiryRequestSchema,
+]);
 
 export const backupPlanSchema = z.object({
   project: z.string(),
@@ -116,13 +134,20 @@ export const taggerMessageSchema = z.discriminatedUnion("kind", [
     instant: isoTimeSchema,
     expiresAt: isoTimeSchema.optional(),
   }),
-  z.object({ kind: z.literal("kept"), backup: backupKeySchema, expiresAt: isoTimeSchema }),
+  z.object({
+    kind: z.literal("kept"),
+    backup: backupKeySchema,
+    expiresAt: isoTimeSchema,
+    from: isoTimeSchema.optional(),
+  }),
+  /** The last backup of an unchanged table is gone, so a new one is being taken. */
+  z.object({ kind: z.literal("vanished"), request: backupRequestSchema, backup: backupKeySchema, cause: z.string() }),
+  /** The original tool's last snapshot of a table that has lost rows since. */
+  z.object({ kind: z.literal("adopt"), request: backupRequestSchema, record: backupRecordSchema }),
   z.object({
     kind: z.literal("superseded"),
     backup: backupKeySchema,
     unchangedUntil: unchangedUntilSchema,
-    /** For a snapshot that gives back the rest of `expiryInAdvance`. */
-    expiry: z.object({ from: isoTimeSchema, to: isoTimeSchema }).optional(),
   }),
   z.object({ kind: z.literal("dryRun"), request: backupRequestSchema }),
 ]);

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { rowPolicySchema, tableDefinitionSchema } from "../definition.ts";
-import { digest } from "../ids.ts";
+import { digest, runTimeOf } from "../ids.ts";
 import { sourceLifeSchema } from "../loss/source-life.ts";
 import { formatName, type TableRef, tableRefSchema } from "../names.ts";
 import { exportOptionsSchema } from "../policy/policy.ts";
@@ -167,6 +167,9 @@ export const placeExpiry = (place: Place): string | undefined =>
 
 export const hasExpired = ({ place }: Pick<BackupSummary, "place">, now: number): boolean =>
   place.method === "snapshot" && place.expiresAt !== undefined && Date.parse(place.expiresAt) <= now;
+
+/** The last run that took the backup, or found it current. Unlike an instant, this cannot be put back by a time-travel offset. */
+export const lastRunOf = (backup: BackupSummary): number => runTimeOf((backup.unchangedUntil ?? backup).runId);
 
 export function placeName(place: Place): string {
   return place.method === "snapshot" ? formatName(place.table) : place.folder;

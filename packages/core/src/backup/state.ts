@@ -19,6 +19,8 @@ export const methodStateSchema = z.object({
       instant: isoTimeSchema,
       expiresAt: isoTimeSchema.optional(),
       rows: z.string().optional(),
+      /** Of an export in one set of files, so that a listing can show that they are there. */
+      fileCount: z.number().int().optional(),
       fingerprint: z.string().optional(),
       unchangedUntil: unchangedUntilSchema.optional(),
     })
@@ -95,6 +97,7 @@ function noteOf({ id, instant, place, rows, fingerprint }: BackupSummary): NonNu
     instant,
     expiresAt: placeExpiry(place),
     rows,
+    fileCount: place.method === "export" && place.partitionCount === undefined ? place.files?.count : undefined,
     fingerprint: fingerprint?.table,
   };
 }

@@ -21,6 +21,9 @@ export interface LossReport {
   lastGood: { id: string; method: string; instant: string }[];
   /** How many of the tables have no backup left from before. */
   withoutBackup: number;
+  needsImport?: boolean;
+  /** Set while a last good snapshot has not been given its longer life: when it would expire. */
+  expiresSooner?: string;
   /** Commands, without `--project`. */
   restore?: string;
   accept: string;
@@ -30,7 +33,7 @@ const timeText = (iso: string): string => `${iso.slice(0, 16).replace("T", " ")}
 const countText = (rows: string | number | undefined): string => BigInt(rows ?? 0).toLocaleString("en-US");
 
 /** What happened to one table, after its name. */
-export function whatHappened({ kind, goodAt, badAt, rows, rowsAfter, why }: Loss): string {
+function whatHappened({ kind, goodAt, badAt, rows, rowsAfter, why }: Loss): string {
   const when = `between ${timeText(goodAt)} and ${timeText(badAt)}`;
   return {
     dropped: `was dropped ${when}`,
@@ -49,8 +52,25 @@ const OF_MANY: Record<LossKind, string> = {
   vanished: "lost their newest backups, which are gone from storage",
 };
 
-/** @param isGone The dataset itself has been dropped. */
-export function reportLosses(dataset: DatasetRef, losses: Loss[], isGone: boolean): LossReport[] {
+/** What became of a table, from its latest loss, open or not. */
+export function fateOf(loss: Loss): string {
+  const { status, why, until, accepted } = loss;
+  const ending = {
+    open: `That is an open loss until ${timeText(until)}.`,
+    routine: `That is routine: ${why}.`,
+    recovered: "It came back.",
+    accepted: `${accepted?.by} accepted that at ${timeText(accepted?.at ?? until)}${accepted?.reason ? `: ${accepted.reason}` : "."}`,
+    lapsed: `The loss lapsed at ${timeText(until)}.`,
+  }[status];
+  return `It ${whatHappened(loss)}. ${ending}`;
+}
+
+/**
+ * @param isGone The dataset itself has been dropped.
+ * @param isApart Tells each table's loss by itself, however many there are.
+ */
+export function reportLosses(dataset: DatasetRef, losses: Loss[], isGone: boolean, isApart = false): LossReport[] {
+  if (isApart) return losses.map((loss) => ofOne(dataset, loss));
   return [...groupBy(losses, ({ kind }) => kind)].flatMap(([kind, group]) => {
     const isDataset = isGone && kind === "dropped";
     return isDataset || group.length > MAX_TOLD_APART
@@ -80,7 +100,8 @@ function ofOne({ project, dataset }: DatasetRef, loss: Loss): LossReport {
     noticedAt,
     until,
     lastGood,
-    withoutBackup: lastGood[0] ? 0 : 1,
+    withoutBackup: lastGood[0] || loss.needsImport ? 0 : 1,
+    needsImport: loss.needsImport,
     restore,
     accept: `bqbm accept ${name}`,
   };
@@ -106,7 +127,8 @@ function ofMany({ project, dataset }: DatasetRef, losses: [Loss, ...Loss[]], isD
     noticedAt: earliest(({ noticedAt }) => noticedAt),
     until: earliest(({ until }) => until),
     lastGood: oldest.slice(0, 1),
-    withoutBackup: losses.length - oldest.length,
+    withoutBackup: losses.filter(({ lastGood, needsImport }) => lastGood.length === 0 && !needsImport).length,
+    needsImport: losses.some(({ needsImport }) => needsImport) || undefined,
     restore:
       kind === "dropped" ? `bqbm restore ${scope}` : isShrinkage(losses[0]) ? `bqbm status ${scope} --all` : undefined,
     accept: `bqbm accept ${scope}`,
@@ -115,7 +137,7 @@ function ofMany({ project, dataset }: DatasetRef, losses: [Loss, ...Loss[]], isD
 
 /** What happened, what is left, and what to do: for the log, the webhook, `status` and the console. */
 export function lossLines(
-  { what, lastGood, tables, withoutBackup, until, noticedAt, restore, accept }: LossReport,
+  { what, lastGood, tables, withoutBackup, until, noticedAt, needsImport, expiresSooner, restore, accept }: LossReport,
   project: string,
 ): string[] {
   const [first] = lastGood;
@@ -124,7 +146,10 @@ export function lossLines(
     (tables.length === 1
       ? `Last good backup: ${first.method} ${first.id} of`
       : "The last good backups are no older than");
-  const deadline = until > noticedAt ? `, kept until ${timeText(until)}` : "";
+  const kept = expiresSooner
+    ? `. It expires at ${timeText(expiresSooner)}, unless a run keeps it first`
+    : `, kept until ${timeText(until)}`;
+  const deadline = until > noticedAt ? kept : "";
   const lacking =
     tables.length === 1 || !first
       ? "No backup from before is left."
@@ -133,6 +158,9 @@ export function lossLines(
     what,
     ...(first ? [`${named} ${timeText(first.instant)}${deadline}.`] : []),
     ...(withoutBackup > 0 ? [lacking] : []),
+    ...(needsImport
+      ? [`To add the original tool's exports to the catalog: bqbm catalog import --project ${project}`]
+      : []),
     ...(restore ? [`To restore: ${restore} --project ${project}`] : []),
     `If it was meant: ${accept} --project ${project}`,
   ];

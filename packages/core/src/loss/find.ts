@@ -1,6 +1,5 @@
 // What a loss is. Runs, status, restore, prune and the console all ask here.
-import { type BackupSummary, hasExpired, mayBePartial } from "../backup/record.ts";
-import { runTimeOf } from "../ids.ts";
+import { type BackupSummary, hasExpired, lastRunOf, mayBePartial } from "../backup/record.ts";
 import type { Method } from "../policy/policy.ts";
 import { DAY_MS, isoTime } from "../time.ts";
 import { isAbsence, type Loss, noteOfLastGood } from "./loss.ts";
@@ -46,7 +45,6 @@ type Finding = Omit<Loss, "table" | "noticedAt" | "until"> & { routineUntil?: nu
 
 const timeOf = Date.parse;
 const isClosedByDecision = ({ status }: Loss): boolean => status === "accepted" || status === "lapsed";
-const lastRunOf = (backup: BackupSummary): number => runTimeOf((backup.unchangedUntil ?? backup).runId);
 
 /** All that is worth storing about one table: its losses, open or closed, and its routine events. */
 export function findLosses(given: LossFacts): Loss[] {
@@ -204,23 +202,24 @@ function shrinkages(facts: LossFacts): Finding[] {
   });
 }
 
+const wasScheduled = ({ sourceLife, runId }: BackupSummary): boolean =>
+  sourceLife ? !sourceLife.isUnscheduled : runId.endsWith("-H");
+
 function absence({ presence, why, backups, known, lastBackupAt, now }: LossFacts): Finding[] {
   if (presence === undefined || presence === "inScope") return [];
-  const newest = backups.toSorted((a, b) => lastRunOf(a) - lastRunOf(b)).at(-1);
+  // A backup that somebody asked for by name does not show that the table was ever in a scheduler's scope.
+  const sightings = presence === "outOfScope" ? backups.filter(wasScheduled) : backups;
+  const newest = sightings.toSorted((a, b) => lastRunOf(a) - lastRunOf(b)).at(-1);
   const open = known.find((loss) => isAbsence(loss) && loss.status === "open");
   const lastSeen = Math.max(
     newest ? lastRunOf(newest) : 0,
-    lastBackupAt ? timeOf(lastBackupAt) : 0,
+    lastBackupAt && sightings.length === backups.length ? timeOf(lastBackupAt) : 0,
     open ? timeOf(open.goodAt) : 0,
   );
   const excused = known
     .filter((loss) => isAbsence(loss) && loss.status === "routine")
     .map(({ badAt }) => timeOf(badAt));
   if (lastSeen <= Math.max(settledBefore(known, isAbsence), ...excused)) return [];
-  const wasScheduled =
-    backups.length === 0 ||
-    backups.some(({ sourceLife, runId }) => (sourceLife ? !sourceLife.isUnscheduled : runId.endsWith("-H")));
-  if (presence === "outOfScope" && !wasScheduled) return [];
 
   const { createdAt = backups[0]?.instant, expiresAt } = newest?.sourceLife ?? {};
   const isDropped = presence === "dropped";

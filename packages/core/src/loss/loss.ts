@@ -30,6 +30,8 @@ export const lossSchema = z.object({
   back: z.object({ at: isoTimeSchema, rows: rowsSchema }).optional(),
   /** Set for a dropped table that was only a few days old. */
   wasShortLived: z.boolean().optional(),
+  /** The original tool took an export of the table that is not in the catalog. */
+  needsImport: z.boolean().optional(),
   accepted: acceptanceSchema.optional(),
 });
 export type Loss = z.infer<typeof lossSchema>;

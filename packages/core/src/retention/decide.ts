@@ -1,10 +1,11 @@
 // Which of a table's backups stay, and why.
 
 import { LRUCache } from "lru-cache";
-import { type BackupSummary, hasExpired, mayBePartial } from "../backup/record.ts";
-import { shrinkage } from "../backup/unchanged.ts";
+import { type BackupSummary, hasExpired, lastRunOf, mayBePartial } from "../backup/record.ts";
 import { nextFireTime } from "../cron/next.ts";
 import { runTimeOf } from "../ids.ts";
+import { guardedBackups } from "../loss/guard.ts";
+import type { Loss, LossKind } from "../loss/loss.ts";
 import { DAY_MS, isoTime } from "../time.ts";
 import { endOfGrace, type Grace, type Rule, type RuleHistory } from "./history.ts";
 import { COUNTS, type Count, hasCountOrAgeRule, hasCounts } from "./rule.ts";
@@ -14,8 +15,8 @@ export interface RetentionFacts extends Grace {
   backups: BackupSummary[];
   /** Absent for a table without a rule. */
   history?: RuleHistory;
-  /** The operator says that the table is meant to be as small as it is. */
-  acceptsShrinkage?: boolean;
+  /** As `findLosses` gives them. */
+  losses: Loss[];
 }
 
 export interface Decision {
@@ -27,12 +28,18 @@ export interface Decision {
   isRelied?: boolean;
 }
 
+const LOST: Record<LossKind, string> = {
+  dropped: "the table was dropped",
+  leftScope: "the table left the scope",
+  emptied: "the table was emptied",
+  halved: "the table lost half its rows",
+  vanished: "a backup vanished",
+};
+
 type Kept = Map<BackupSummary, string>;
 
 /** The last moment at which the table is known to have been as the backup has it. */
 const timeOf = (backup: BackupSummary): number => Date.parse((backup.unchangedUntil ?? backup).instant);
-/** Unlike an instant, this cannot be put back by a time-travel offset. */
-const lastRunOf = (backup: BackupSummary): number => runTimeOf((backup.unchangedUntil ?? backup).runId);
 const isRecent = (time: number, { now, graceDays }: Grace): boolean => time > now - graceDays * DAY_MS;
 
 /** In UTC. Weeks start on Monday, and 1970 began on a Thursday. */
@@ -106,11 +113,10 @@ function* lastGood(whole: BackupSummary[], facts: RetentionFacts): Generator<[Ba
   if (!newest) return;
   const predecessor = whole.find((backup) => !isRecent(runTimeOf(backup.runId), facts));
   if (predecessor) yield [predecessor, "the last one before the grace period"];
-  let largestSince: string | undefined;
-  for (const backup of facts.acceptsShrinkage ? [] : whole) {
-    const { rows } = backup;
-    if (shrinkage(rows, largestSince)) yield [backup, `the last one before the table shrank from ${rows} rows`];
-    if (rows !== undefined && BigInt(rows) >= BigInt(largestSince ?? 0)) largestSince = rows;
+  const guarded = guardedBackups(facts.losses, facts.now);
+  for (const backup of whole) {
+    const loss = guarded.get(backup.id);
+    if (loss) yield [backup, `the last good one before ${LOST[loss.kind]}, until ${loss.until}`];
   }
   // An export's rows may have been counted after its instant, or never.
   const uncounted = whole.find(({ rows, exact }) => rows !== "0" || !exact);

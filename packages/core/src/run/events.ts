@@ -64,6 +64,7 @@ export type BackupOutcome =
   | "nothingStaged"
   | "kept"
   | "superseded"
+  | "examined"
   | "handedBack"
   | "unchanged"
   | "recorded";
@@ -83,13 +84,30 @@ export interface BackupOutput {
   bufferedRows?: string;
 }
 
-export type StepOutput = Partial<ListingOutput & DecisionOutput & BackupOutput>;
+export interface LossOutput {
+  /** How many losses the step has reported. */
+  losses?: number;
+  /** Why it could not look for some. */
+  unchecked?: string;
+}
+
+export type StepOutput = Partial<ListingOutput & DecisionOutput & BackupOutput> & LossOutput;
+
+/** A loss that a run is the first to notice. */
+export interface LossNews {
+  /** A table, or a dataset. */
+  scope: string;
+  kind: string;
+  /** What happened, what is left, and what to do, a line each. */
+  message: string;
+}
 
 export type Happening =
   | { kind: "runStarted"; messageId?: string }
   | { kind: "dispatched" }
   /** A folder, project, dataset or table that could not be listed. */
   | { kind: "notListed"; scope: string; fault: Fault }
+  | { kind: "loss"; loss: LossNews }
   | { kind: "warning"; message: string }
   /** An error, whether or not its step goes on. */
   | { kind: "error"; fault: Fault }

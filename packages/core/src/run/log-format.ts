@@ -26,7 +26,13 @@ const COMPONENT_CODES: Record<Component, string> = {
 const COMPONENTS = new Map(Object.entries(COMPONENT_CODES).map(([name, code]) => [code, name as Component]));
 
 /** The values of `global_app_log` that `eventOfLogEntry` reads. */
-export const TALLIED_LOGS = ["UNIFIED_LOG", "DISPATCHED_REQUESTS_LOG", "FAILED_DISPATCHED_REQUESTS_LOG", "WARNING_LOG"];
+export const TALLIED_LOGS = [
+  "UNIFIED_LOG",
+  "DISPATCHED_REQUESTS_LOG",
+  "FAILED_DISPATCHED_REQUESTS_LOG",
+  "WARNING_LOG",
+  "LOSS_LOG",
+];
 
 export function logLineOf(event: RunEvent): LogLine {
   const { runId, trackingId, table } = event.subject;
@@ -70,6 +76,8 @@ function render(event: RunEvent): Rendered {
       const message = `${scope} is not protected by this run: ${fault.message}`;
       return ["ERROR", "FAILED_DISPATCHED_REQUESTS_LOG", message, fields];
     }
+    case "loss":
+      return ["ERROR", "LOSS_LOG", event.loss.message, { loss_scope: event.loss.scope, loss_kind: event.loss.kind }];
     case "warning":
       return ["WARNING", "WARNING_LOG", event.message, {}];
     case "error":
@@ -148,6 +156,11 @@ function happeningOf(fields: LogFields): Happening | undefined {
         kind: "notListed",
         scope: fields.failed_dispatcher_entity_id ?? "",
         fault: fault(fields.failed_dispatcher_ex_msg),
+      };
+    case "LOSS_LOG":
+      return {
+        kind: "loss",
+        loss: { scope: fields.loss_scope ?? "", kind: fields.loss_kind ?? "", message: fields.message ?? "" },
       };
     case "WARNING_LOG":
       return { kind: "warning", message: fields.message ?? "" };

@@ -1,4 +1,5 @@
 import type { Method } from "../policy/policy.ts";
+import type { LossNews } from "./events.ts";
 
 /** Each table has one of these. With two methods it has the one that is listed first. */
 export const RUN_OUTCOMES = [
@@ -27,10 +28,12 @@ export interface TableProblem {
 export interface RunReport {
   /** The listing has ended, and so has every table. */
   isComplete: boolean;
-  /** It is complete, with no failure, no broken policy and no scope left out. */
+  /** It is complete, with no failure, no new loss, no broken policy and no scope left out. */
   ok: boolean;
   counts: RunCounts;
   failures: TableProblem[];
+  /** Those that this run was the first to notice. */
+  losses: LossNews[];
   /** What each unfinished table was last waiting for. */
   unfinished: TableProblem[];
   brokenPolicies: TableProblem[];

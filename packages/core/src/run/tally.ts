@@ -2,7 +2,7 @@ import type { JobRef } from "../backup/record.ts";
 import { byKey } from "../collections.ts";
 import { formatName, type TableRef } from "../names.ts";
 import type { Method } from "../policy/policy.ts";
-import { FIRST_PART, type RunEvent, type StepOutput, type Subject } from "./events.ts";
+import { FIRST_PART, type LossNews, type RunEvent, type StepOutput, type Subject } from "./events.ts";
 import { RUN_OUTCOMES, type RunCounts, type RunReport, type TableProblem } from "./report.ts";
 import { type MethodProgress, methodStatus, methodsIn, type TableProgress, tableStatus } from "./table-progress.ts";
 
@@ -16,7 +16,9 @@ export class RunTally {
   private readonly tables = new Map<string, TableProgress>();
   private readonly expectedParts = new Set([FIRST_PART]);
   private readonly parts = new Map<string, { dispatched: number; notListed: number }>();
-  private readonly entryCounts = { dispatched: 0, notListed: 0 };
+  private readonly entryCounts = { dispatched: 0, notListed: 0, losses: 0 };
+  private readonly losses = new Map<string, LossNews>();
+  private expectedLosses = 0;
   private readonly failedParts = new Map<string, string>();
   private readonly notListed = new Map<string, string>();
   private readonly ignoredLists = new Set<string>();
@@ -31,6 +33,9 @@ export class RunTally {
     } else if (event.kind === "notListed") {
       this.entryCounts.notListed++;
       this.notListed.set(event.scope, event.fault.message);
+    } else if (event.kind === "loss") {
+      this.entryCounts.losses++;
+      this.losses.set(`${event.loss.scope} ${event.loss.kind}`, event.loss);
     } else if (event.kind === "warning" && subject.table) this.warnings.add(event.message);
   }
 
@@ -45,7 +50,7 @@ export class RunTally {
     this.closed.tables++;
   }
 
-  /** True once the dispatcher has ended, and all that it says it has logged is here. */
+  /** True once the dispatcher has ended, and all that it and the tagger say they have logged is here. */
   get isListed(): boolean {
     const sum = (key: "dispatched" | "notListed"): number =>
       [...this.parts.values()].reduce((total, part) => total + part[key], 0);
@@ -53,7 +58,8 @@ export class RunTally {
       [...this.expectedParts].every((part) => this.parts.has(part) || this.failedParts.has(part)) &&
       // A table can be dispatched twice, so either count may be the one that gets there.
       Math.max(this.tables.size, this.entryCounts.dispatched) >= sum("dispatched") &&
-      this.entryCounts.notListed >= sum("notListed")
+      this.entryCounts.notListed >= sum("notListed") &&
+      this.entryCounts.losses >= this.expectedLosses
     );
   }
 
@@ -94,9 +100,10 @@ export class RunTally {
     const isComplete = this.isListed && unfinished.length === 0;
     return {
       isComplete,
-      ok: isComplete && failures.length + brokenPolicies.length + notListed.length === 0,
+      ok: isComplete && failures.length + brokenPolicies.length + notListed.length + this.losses.size === 0,
       counts: this.counts(),
       failures,
+      losses: [...this.losses].sort(byKey).map(([, loss]) => loss),
       unfinished,
       brokenPolicies,
       notListed,
@@ -109,11 +116,16 @@ export class RunTally {
     const { component, subject, input } = event;
     const [output, fault] = event.kind === "stepEnded" ? [event.output] : [{}, event.fault];
     const error = fault?.message;
+    this.expectedLosses += output.losses ?? 0;
+    if (output.unchecked) this.warnings.add(output.unchecked);
     if (component === "dispatcher") {
       if (!fault?.isRetried) this.addPart({ part: input?.part, ...output }, error);
       return;
     }
-    if (!subject.table) return;
+    if (!subject.table) {
+      if (fault && !fault.isRetried) this.warnings.add(fault.message);
+      return;
+    }
     const table = this.table(subject.table, subject);
     if (fault?.isRetried) table.retried = error;
     else if (component === "configurator") this.addDecision(table, output, error);

@@ -1,6 +1,6 @@
 import { CloudError, faultKind, messageOf } from "../errors.ts";
 import type { TableRef } from "../names.ts";
-import type { Component, Fault, Happening, RunEvent, StepInput, StepOutput, Subject } from "./events.ts";
+import type { Component, Fault, Happening, LossNews, RunEvent, StepInput, StepOutput, Subject } from "./events.ts";
 
 export const MAX_TEXT_LENGTH = 4000;
 
@@ -8,6 +8,7 @@ export const MAX_TEXT_LENGTH = 4000;
 export class Trace {
   /** How often this step has reported `notListed`. */
   notListedCount = 0;
+  private lossCount = 0;
   private subject: Subject = { runId: "" };
   private input: StepInput | null = null;
 
@@ -17,6 +18,10 @@ export class Trace {
     /** A step may report how it ends before it does, which then is not reported again. */
     private readonly endings: Set<unknown> = new Set(),
   ) {}
+
+  get runId(): string {
+    return this.subject.runId;
+  }
 
   /** For what this step finds out about another run, or another table. */
   about(subject: Subject, input: object): Trace {
@@ -45,6 +50,11 @@ export class Trace {
     this.report({ kind: "notListed", scope, fault: faultOf(error) });
   }
 
+  loss(loss: LossNews): void {
+    this.lossCount++;
+    this.report({ kind: "loss", loss });
+  }
+
   warn(message: string): void {
     this.report({ kind: "warning", message });
   }
@@ -54,7 +64,9 @@ export class Trace {
   }
 
   succeeded(output: StepOutput): void {
-    if (this.isNewEnding(output)) this.report({ kind: "stepEnded", input: this.input, output });
+    if (!this.isNewEnding(output)) return;
+    const counted = this.lossCount > 0 ? { ...output, losses: this.lossCount } : output;
+    this.report({ kind: "stepEnded", input: this.input, output: counted });
   }
 
   failed(error: unknown): void {

@@ -10,7 +10,13 @@ export const scopeTaskSchema = z.discriminatedUnion("kind", [
   taskProgressSchema.extend({ kind: z.literal("subfolders"), folder: z.string() }),
   taskProgressSchema.extend({ kind: z.literal("projects"), folder: z.string() }),
   taskProgressSchema.extend({ kind: z.literal("datasets"), project: z.string() }),
-  taskProgressSchema.extend({ kind: z.literal("tables"), dataset: datasetRefSchema, location: z.string().optional() }),
+  taskProgressSchema.extend({
+    kind: z.literal("tables"),
+    dataset: datasetRefSchema,
+    location: z.string().optional(),
+    /** Of the pages before this one. */
+    census: z.number().optional(),
+  }),
   taskProgressSchema.extend({ kind: z.literal("table"), table: tableRefSchema }),
 ]);
 export type ScopeTask = z.infer<typeof scopeTaskSchema>;

@@ -1,5 +1,5 @@
 // Large estates in which every table has been backed up, without the time that backing them up would take.
-import { datasetName, digest, formatName, groupBy, type TableRef } from "@bqbm/core";
+import { datasetName, digest, formatName, type GcsPath, groupBy, placeName, type TableRef } from "@bqbm/core";
 import type { Emulator, Message, Subscription } from "@bqbm/emulator";
 import type { Repository } from "@bqbm/repository";
 import type { TriggerOptions } from "./deployment.ts";
@@ -22,19 +22,22 @@ export function createTables({ bigquery }: Emulator, tables: TableRef[]): void {
   }
 }
 
-/** Backs up one table in a real run. `copyTo` gives others the policy file and state that the run left for it. */
+/** Backs up one table in a real run. `copyTo` gives others the snapshot, record, policy file and state that the run left for it. */
 export async function backUpModel(
   pipeline: Pipeline,
   ownPolicy?: Fields,
 ): Promise<{ copyTo(tables: TableRef[]): void }> {
-  const { policies, states } = pipeline.repository;
-  const { storage } = pipeline.emulator;
+  const { policies, states, catalog } = pipeline.repository;
+  const { storage, bigquery } = pipeline.emulator;
   const model = { project: "model-project", dataset: "modelset", table: ownPolicy ? "owned_model" : "plain_model" };
   createTables(pipeline.emulator, [model]);
   if (ownPolicy) storage.writeObject(policies.bucket, policies.location(model).path, JSON.stringify(ownPolicy));
   await pipeline.run({ scope: { tableIncludeList: [formatName(model)] } });
   const policy = storage.getObject(policies.bucket, policies.location(model).path);
   const state = storage.getObject(states.bucket, states.location(model).path);
+  const [backup] = await catalog.backupsOf(model);
+  if (!backup) throw new Error("The model was not backed up.");
+  const record = storage.getObject(catalog.bucket, catalog.location(backup).path);
 
   const copy = (table: TableRef): void => {
     const { generation } = storage.writeObject(policies.bucket, policies.location(table).path, policy.data);
@@ -44,8 +47,13 @@ export async function backUpModel(
         .replaceAll(model.dataset, table.dataset)
         .replaceAll(model.table, table.table)
         .replaceAll(`"${policy.generation}"`, `"${generation}"`);
-    const metadata = Object.fromEntries(Object.entries(state.metadata ?? {}).map(([key, text]) => [key, adapt(text)]));
-    storage.writeObject(states.bucket, states.location(table).path, adapt(state.data), { metadata });
+    const write = ({ bucket, path }: GcsPath, { data, metadata = {} }: typeof state): unknown =>
+      storage.writeObject(bucket, path, adapt(data), {
+        metadata: Object.fromEntries(Object.entries(metadata).map(([key, text]) => [key, adapt(text)])),
+      });
+    write(states.location(table), state);
+    write(catalog.location({ ...backup, source: table }), record);
+    bigquery.createSnapshot(adapt(placeName(backup.place)), formatName(table));
   };
   return { copyTo: (tables) => tables.forEach(copy) };
 }

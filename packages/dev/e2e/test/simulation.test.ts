@@ -13,6 +13,15 @@ describe("the fault simulation", () => {
 });
 
 describe("the fault simulation goes red", () => {
+  it("without the loss guard", SLOW, async () => {
+    const { violations } = await simulate(1, {
+      faults: ["losses", "processAlone"],
+      heartbeats: 1,
+      variables: { loss_keep_days: 0 },
+    });
+    expect(violations).toEqual(Array(3).fill(expect.stringMatching(/^7: the last good backup/)));
+  });
+
   it("without job adoption", SLOW, async () => {
     const { start } = JobsApi.prototype;
     const started = new Set();

@@ -84,6 +84,14 @@ export class BigQuery {
     for (const tableId of tableIds) this.#warehouse.tables.create({ projectId, datasetId, tableId }, parsed);
   }
 
+  /** A snapshot of a table as it is now, without a job. */
+  createSnapshot(snapshot: TableName, base: TableName): void {
+    const { tables, now } = this.#warehouse;
+    const { definition, partitions } = tables.get(tableRef(base));
+    const snapshotDefinition = { baseTableReference: tableRef(base), snapshotTime: new Date(now()).toISOString() };
+    tables.create(tableRef(snapshot), { schema: definition.schema, snapshotDefinition }, { partitions });
+  }
+
   /** As tables.patch: null removes a setting. */
   patchTable(table: TableName, patch: object): void {
     const { tables } = this.#warehouse;

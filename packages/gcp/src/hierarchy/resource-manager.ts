@@ -52,6 +52,14 @@ export class ResourceManager {
     return folders;
   }
 
+  holds(project: string, permission: string): Promise<boolean> {
+    return this.connection.call(`test permissions on project ${project}`, async () => {
+      const request = { resource: `projects/${project}`, permissions: [permission] };
+      const [reply] = await (await this.clients.get()).projects.testIamPermissions(request, this.connection.grpcCall);
+      return reply.permissions?.includes(permission) === true;
+    });
+  }
+
   private folderOfProject(project: string): Promise<string | undefined> {
     return this.connection.call(`look up the folder of project ${project}`, async () => {
       const { projects } = await this.clients.get();

@@ -1,4 +1,4 @@
-import { type CompiledScope, folderTasks, type ScopeTask } from "@bqbm/core";
+import { type CompiledScope, folderTasks, Refusal, type ScopeTask } from "@bqbm/core";
 import type { TablesApi } from "../bigquery/tables.ts";
 import type { Page } from "../pages.ts";
 import type { ResourceManager } from "./resource-manager.ts";
@@ -29,8 +29,20 @@ export async function listBranch(
     }
     case "datasets": {
       const page = await tables.listDatasets(task.project, task.pageToken);
+      const isEmpty = page.items.length + page.unreachable.length === 0 && !task.pageToken && !page.nextPageToken;
+      if (isEmpty) await requireSight(resources, task.project);
       const datasets = page.items.filter(({ ref }) => !scope.excludesDataset(ref));
       return { ...page, items: datasets.map(({ ref, location }) => ({ kind: "tables", dataset: ref, location })) };
     }
   }
+}
+
+/** BigQuery lists a project whose datasets are all forbidden as one that has none. */
+async function requireSight(resources: ResourceManager, project: string): Promise<void> {
+  if (await resources.holds(project, "bigquery.datasets.get")) return;
+  throw new Refusal(
+    "accessDenied",
+    `No dataset of ${project} can be seen, because the account lacks bigquery.datasets.get there. Grant it ` +
+      "roles/bigquery.metadataViewer on the project, or take the project out of the scope.",
+  );
 }

@@ -1,9 +1,11 @@
 // What the caller of one process lacks. Each permission is tested where it is used: a project's owner has the rights
 // on tables and objects through each dataset and bucket, so a test on the project would deny them.
+
 import { formatName, groupBy, isForeseen, type TableRef } from "@bqbm/core";
-import { type Cloud, findCaller, type IamReader, unlessStatus } from "@bqbm/gcp";
+import { type Cloud, type IamReader, unlessStatus } from "@bqbm/gcp";
 import { CALLS_AT_ONCE } from "@bqbm/recovery";
 import pMap from "p-map";
+import { whoAmI } from "../caller.ts";
 import { bindingCommand } from "./bindings.ts";
 import { type Finding, someOf } from "./report.ts";
 
@@ -71,12 +73,10 @@ export async function lacksOnSources(cloud: Cloud, samples: TableRef[]): Promise
 export async function permissionFindings(cloud: Cloud, lacks: Lack[]): Promise<Finding[]> {
   if (lacks.length === 0) return [];
   // Asking takes a query, which may be among what is missing.
-  const member = await findCaller(cloud.bigquery, { project: cloud.connection.project, location: "US" }).catch(
-    (error: unknown) => {
-      if (!isForeseen(error)) throw error;
-      return "user:YOUR_EMAIL";
-    },
-  );
+  const member = await whoAmI({ cloud }).catch((error: unknown) => {
+    if (!isForeseen(error)) throw error;
+    return "user:YOUR_EMAIL";
+  });
   return [...groupBy(lacks, ({ grantOn, role }) => `${grantOn} ${role}`).values()].map((group) => {
     const permissions = [...new Set(group.flatMap((lack) => lack.permissions))].join(", ");
     return {

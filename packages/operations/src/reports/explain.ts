@@ -6,9 +6,10 @@ const COVERAGE = { covered: "covers it", excluded: "excludes it", notIncluded: "
 
 export function explanationLines(explanation: Explanation): string[] {
   const { table, policyFile, problems, warnings, methods } = explanation;
-  const { isScheduled } = explanation;
+  const { isScheduled, history } = explanation;
   return [
     ...(isScheduled ? [] : [whyUnscheduled(explanation), ""]),
+    ...(explanation.type !== null && history.length > 0 ? [...history, ""] : []),
     `${table} ${isScheduled ? "is" : "would be"} under ${originText(explanation)}.`,
     ...indented(tableLines(fieldRows(explanation))),
     "",
@@ -16,7 +17,7 @@ export function explanationLines(explanation: Explanation): string[] {
       ? "To give it its own policy, upload:"
       : "Policy file:",
     ...indented([policyFile, ...problemLines("error", problems), ...problemLines("warning", warnings)]),
-    ...methods.flatMap((method) => methodLines(method, isScheduled)),
+    ...methods.flatMap((method) => methodLines(method, isScheduled, history.length > 0)),
     "",
     "Schedulers:",
     ...indented(tableLines(schedulerRows(explanation))),
@@ -49,10 +50,10 @@ export function originText({ origin, fallback, isFileBroken }: Explanation): str
   return `${fallbackText(fallback)} (SYSTEM), because ${isFileBroken ? "its policy file is broken" : "it has none of its own"}`;
 }
 
-function methodLines(explanation: MethodExplanation, isScheduled: boolean): string[] {
+function methodLines(explanation: MethodExplanation, isScheduled: boolean, isGone: boolean): string[] {
   const { method, lastBackupAt, isUnchanged, lastBackupUri, failure, nextDueAt } = explanation;
   const rows = [
-    [isUnchanged ? "found unchanged" : "last backup", lastBackupAt ?? "never"],
+    [isUnchanged ? "found unchanged" : "last backup", lastBackupAt ?? (isGone ? "none is left" : "never")],
     ...(lastBackupUri ? [["stored at", lastBackupUri]] : []),
     ...(failure ? [["last failure", `in run ${failure.runId}: ${failure.message}`]] : []),
     ["next due", nextDueAt ?? (isScheduled ? "now, so the next run takes it" : "now, but no scheduled run takes it")],
@@ -60,7 +61,8 @@ function methodLines(explanation: MethodExplanation, isScheduled: boolean): stri
   return ["", method === "snapshot" ? "Snapshots:" : "Exports:", ...indented(tableLines(rows))];
 }
 
-export function whyUnscheduled({ table, type }: Explanation): string {
+export function whyUnscheduled({ table, type, history }: Explanation): string {
+  if (type === null && history.length > 0) return `${table} no longer exists. ${history.join(" ")}`;
   if (type === null) return `${table} does not exist. Check its spelling and letter case.`;
   if (type !== "TABLE") return `${table} is of type ${type}. Only tables are backed up.`;
   return `No scheduler backs ${table} up. Add it to the scope of one, in Terraform's variables or with bqbm init.`;

@@ -34,9 +34,10 @@ export const runWarnings = ({ ignoredLists, warnings }: RunResult): string[] => 
 
 /** The counts come last, where a long list of failures cannot push them off the screen. */
 export function reportLines(result: RunResult): string[] {
-  const { runId, counts, unfinished, notListed, brokenPolicies } = result;
+  const { runId, counts, unfinished, notListed, brokenPolicies, losses } = result;
   const unlisted = unfinished.length - MAX_LISTED_UNFINISHED;
   const others = [
+    ...(losses.length > 0 ? [losses.length === 1 ? "1 new loss." : `${numberText(losses.length)} new losses.`] : []),
     ...(brokenPolicies.length > 0 ? [`${counted(brokenPolicies.length, "table")} with a broken policy.`] : []),
     ...(notListed.length > 0 ? [`${counted(notListed.length, "scope")} could not be listed.`] : []),
   ];
@@ -51,6 +52,10 @@ export function reportLines(result: RunResult): string[] {
       ...unfinished.slice(0, MAX_LISTED_UNFINISHED).map(problemText),
       ...(unlisted > 0 ? [`and ${numberText(unlisted)} more, which --json lists`] : []),
     ]),
+    ...section(
+      "New losses",
+      result.losses.map(({ message }) => message),
+    ),
     ...section("Failed", result.failures.map(problemText)),
     ...(result.upkeep ? upkeepLines(result.upkeep) : []),
     ...(result.lastUpkeep ? lastUpkeepLines(result.lastUpkeep) : []),

@@ -1,8 +1,10 @@
+import { lossLines } from "@bqbm/core";
 import { PROTECTION_STATUSES, type StatusReport, type TableStatus } from "@bqbm/recovery";
 import { tableLines } from "./table.ts";
 import { counted, numberText } from "./wording.ts";
 
 export const STATUS_LABELS: Record<TableStatus, string> = {
+  openLoss: "with an open loss",
   failing: "failing",
   neverBackedUp: "never backed up",
   expired: "last backup expired",
@@ -12,8 +14,10 @@ export const STATUS_LABELS: Record<TableStatus, string> = {
   notCoverable: "not coverable",
 };
 const SHOWN_PER_STATUS = 20;
+/** Counted, and listed only when asked for. A table with an open loss is told of under its loss. */
+const QUIET: TableStatus[] = ["openLoss", "protected", "sourceDeleted", "notCoverable"];
 
-export function detailLines({ tables, unlisted }: StatusReport, all = false): string[] {
+export function detailLines({ tables, unlisted, losses }: StatusReport, project: string, all = false): string[] {
   const section = (title: string, entries: string[][]): string[] => {
     const shown = all ? entries : entries.slice(0, SHOWN_PER_STATUS);
     const rest = entries.length - shown.length;
@@ -29,9 +33,13 @@ export function detailLines({ tables, unlisted }: StatusReport, all = false): st
     ];
   };
   const isWorthShowing = ({ status, notes }: StatusReport["tables"][number]): boolean =>
-    all || status !== "protected" || notes.length > 0 || tables.length === 1;
+    all || tables.length === 1 || !QUIET.includes(status) || (status === "protected" && notes.length > 0);
   const shown = tables.filter(isWorthShowing);
   return [
+    ...section(
+      "Open losses",
+      losses.map((loss) => lossLines(loss, project)),
+    ),
     ...section(
       "could not be listed",
       unlisted.map(({ scope, reason }) => [scope, reason]),
@@ -51,8 +59,9 @@ export function detailLines({ tables, unlisted }: StatusReport, all = false): st
   ];
 }
 
-export function statusFindings({ ok, counts, unlisted, unprotected, unchanged }: StatusReport): string[] {
+export function statusFindings({ ok, counts, losses, unlisted, unprotected, unchanged }: StatusReport): string[] {
   const findings = [
+    losses.length > 0 && `${losses.length === 1 ? "1 loss is" : `${numberText(losses.length)} losses are`} open.`,
     unchanged > 0 && `${counted(unchanged, "protected table")} needed no new backup, being unchanged.`,
     unprotected > 0 && `${counted(unprotected, "table")} ${unprotected === 1 ? "is" : "are"} unprotected.`,
     unlisted.length > 0 && `${counted(unlisted.length, "part")} of the scope could not be listed.`,

@@ -3,16 +3,20 @@ import {
   DAY_MS,
   type Decision,
   decideRetention,
+  findLosses,
   formatProblems,
   type Grace,
   hasLapsed,
   isoTime,
+  isShrinkage,
+  type Loss,
   type RuleHistory,
   runTimeOf,
   type TableRef,
   withRule,
 } from "@bqbm/core";
-import type { EffectivePolicy, RepositoryContext } from "@bqbm/repository";
+import type { RepositoryContext, TablePolicy } from "@bqbm/repository";
+import { whatIsBroken } from "@bqbm/repository";
 
 /** Upkeep sees a new table's rule within this time of its first backup. */
 const NEW_TABLE_MS = 2 * DAY_MS;
@@ -20,9 +24,11 @@ const NEW_TABLE_MS = 2 * DAY_MS;
 export interface TableHistory {
   table: TableRef;
   backups: BackupSummary[];
-  effective: EffectivePolicy;
+  effective: TablePolicy;
   known: RuleHistory | undefined;
   grace: Grace;
+  /** As runs have stored them. */
+  knownLosses: Loss[];
   acceptsShrinkage?: boolean;
   /** One of its records cannot be read, and may be what the others are kept for. */
   hasUnreadable?: boolean;
@@ -39,22 +45,31 @@ export interface Assessment {
 
 /** Decides on one table's backups. It makes a call only to see whether a table that may be gone is gone. */
 export async function assess(context: RepositoryContext, facts: TableHistory): Promise<Assessment> {
-  const { backups, effective, known, grace, acceptsShrinkage } = facts;
+  const { backups, effective, known, grace } = facts;
   if (effective.problems.length > 0) {
     return {
       // Whatever rule it comes back with waits anew.
       history: undefined,
-      decisions: backups.map((backup) => ({ backup, action: "keep", reason: "its policy file is broken" })),
-      problem: `Its policy file is broken, so nothing of it is pruned: ${formatProblems(effective.problems)}`,
+      decisions: backups.map((backup) => ({ backup, action: "keep", reason: "its policy is broken" })),
+      problem: `${whatIsBroken(effective)}, so nothing of it is pruned: ${formatProblems(effective.problems)}`,
     };
   }
   const hasOldBackups = backups.some(({ runId }) => runTimeOf(runId) < grace.now - NEW_TABLE_MS);
   const ruled = withRule(known, effective.policy, grace, hasOldBackups);
   const history = ruled && { ...ruled, goneSince: await goneSince(context, facts, ruled) };
-  const decisions = decideRetention({ backups, history, acceptsShrinkage, ...grace });
+  const decisions = decideRetention({ backups, history, losses: lossesOf(context, facts), ...grace });
   const kept = (decision: Decision): Decision =>
     decision.action === "keep" ? decision : { ...decision, action: "keep", reason: "another record cannot be read" };
   return { history, decisions: facts.hasUnreadable ? decisions.map(kept) : decisions };
+}
+
+/** Also those that no run has noticed yet. A stored one may name an earlier last good backup, if a later one is gone. */
+function lossesOf(
+  { settings }: RepositoryContext,
+  { table, backups, knownLosses: known, grace, acceptsShrinkage }: TableHistory,
+): Loss[] {
+  const found = findLosses({ table: table.table, backups, known, keepDays: settings.lossKeepDays, now: grace.now });
+  return [...known, ...found].filter((loss) => !(acceptsShrinkage && isShrinkage(loss)));
 }
 
 /** Only BigQuery's "not found" starts the count, or lets it end in deletion. Any other failure is thrown. */

@@ -2,6 +2,7 @@ import {
   type DatasetRef,
   type Decision,
   formatName,
+  type Loss,
   messageOf,
   needsLifting,
   placeName,
@@ -33,6 +34,7 @@ export interface PruneResult {
 interface Work extends RepositoryContext {
   plan: PrunePlan;
   policies: PolicyLookup;
+  readLosses(table: TableRef): Promise<Loss[]>;
   result: PruneResult;
 }
 
@@ -56,9 +58,10 @@ export function runPrune(
         concurrency: CALLS_AT_ONCE,
       },
     );
+    const readLosses = context.repository.catalog.losses.ofTablesFromNow();
     const busy = plan.tables.filter(({ backups }) => backups.some(({ action }) => action !== "keep"));
     const prune = async (table: PrunedTable): Promise<void> => {
-      await pruneTable({ ...context, plan, policies, result }, table).catch(report(table.table));
+      await pruneTable({ ...context, plan, policies, readLosses, result }, table).catch(report(table.table));
       onProgress?.(result);
     };
     await pMap(busy, prune, { concurrency: CALLS_AT_ONCE });
@@ -91,7 +94,16 @@ async function pruneTable(work: Work, { table, backups: planned, history: known 
   const [backups, files] = await Promise.all([listed, readTableFiles(repository, table)]);
   const effective = await work.policies.of(table, files);
   const grace = { now: work.now(), graceDays: settings.retentionGraceDays };
-  const facts = { table, backups, effective, known, grace, acceptsShrinkage: plan.acceptsShrinkage, hasUnreadable };
+  const facts = {
+    table,
+    backups,
+    effective,
+    known,
+    knownLosses: await work.readLosses(table),
+    grace,
+    acceptsShrinkage: plan.acceptsShrinkage,
+    hasUnreadable,
+  };
   const { history, decisions, problem } = await assess(work, facts);
   if (problem) throw new Refusal("brokenPolicy", problem);
   const shown = new Map(planned.map(({ id, action }) => [id, action]));

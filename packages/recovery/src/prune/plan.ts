@@ -82,6 +82,7 @@ export function planPrune(context: RepositoryContext, options: PruneOptions = {}
   const grace = { now: context.now(), graceDays: settings.retentionGraceDays };
   const readFiles = new ListedTableFiles(cloud.storage, repository).fromNow();
   const readHistory = repository.rules.ofTablesFromNow();
+  const readLosses = repository.catalog.losses.ofTablesFromNow();
   const isListed = scope && isOneTable(scope) ? undefined : datasetListings(cloud.tables);
   const counts = { tables: 0, keep: 0, lift: 0, delete: 0, forget: 0 };
   const plan: PrunePlan = { at: isoTime(grace.now), acceptsShrinkage, counts, tables: [], problems: [] };
@@ -95,7 +96,17 @@ export function planPrune(context: RepositoryContext, options: PruneOptions = {}
     const planTable = async (table: TableRef, backups: BackupSummary[]): Promise<PrunedTable> => {
       const [effective, known] = [await policies.of(table, await readFiles(table)), await readHistory(table)];
       const hasUnreadable = unreadable.some(({ isOf }) => isOf(table));
-      const facts = { table, backups, effective, known, grace, acceptsShrinkage, isListed, hasUnreadable };
+      const facts = {
+        table,
+        backups,
+        effective,
+        known,
+        knownLosses: await readLosses(table),
+        grace,
+        acceptsShrinkage,
+        isListed,
+        hasUnreadable,
+      };
       const { history, decisions, problem } = await assess(context, facts);
       if (problem) plan.problems.push({ table: formatName(table), reason: problem });
       const planned = decisions.map((decision) => plannedBackup(decision, history, grace.now));

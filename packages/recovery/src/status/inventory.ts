@@ -1,6 +1,7 @@
 import { formatName, keepsTable, pathSegment, Refusal } from "@bqbm/core";
 import { allItems, fromTableReference, type ListedTable, type TablesApi, unlessStatus } from "@bqbm/gcp";
 import type { Catalog } from "@bqbm/repository";
+import { livingOf } from "@bqbm/repository";
 import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
 import type { DatasetWork } from "./datasets.ts";
@@ -15,6 +16,8 @@ export interface Inventory {
   tables: Found[];
   /** Names that the catalog or a scope has, and BigQuery has not. Long ones may be cut, as in the catalog's paths. */
   missing: string[];
+  /** Every table of the dataset, in scope or not. Undefined if it was not listed. */
+  living?: Map<string, number> | "gone";
   /** The tables with records, by path segment. Undefined when there are so few that their records should be read. */
   catalogued?: Set<string>;
 }
@@ -26,6 +29,7 @@ export async function takeInventory(api: TablesApi, catalog: Catalog, work: Data
   const tables = new Map<string, Found>();
   const missing = new Set<string>();
   let catalogued: Set<string> | undefined;
+  let living: Inventory["living"];
 
   if (scopes.size > 0 || named.size > FEW_TABLES) {
     // The catalog is asked first, so that a table made and backed up in between does not look deleted.
@@ -37,9 +41,10 @@ export async function takeInventory(api: TablesApi, catalog: Catalog, work: Data
     if (!listed && catalogued.size === 0) {
       throw new Refusal("notFound", `${formatName(dataset)} does not exist. Check its spelling and letter case.`);
     }
-    const living = new Set(listed?.map(({ ref }) => pathSegment(ref.table)));
+    living = listed ? livingOf(listed) : "gone";
+    const present = new Set(listed?.map(({ ref }) => pathSegment(ref.table)));
     for (const table of listed ?? []) if (isWanted(table.ref.table)) tables.set(table.ref.table, table);
-    for (const name of catalogued) if (!living.has(name) && isWanted(name)) missing.add(name);
+    for (const name of catalogued) if (!present.has(name) && isWanted(name)) missing.add(name);
   }
 
   const lookUp = async (name: string): Promise<void> => {
@@ -51,5 +56,5 @@ export async function takeInventory(api: TablesApi, catalog: Catalog, work: Data
   };
   const unseen = [...named].filter((name) => !tables.has(name));
   await pMap(unseen, lookUp, { concurrency: CALLS_AT_ONCE });
-  return { tables: [...tables.values()], missing: [...missing], catalogued };
+  return { tables: [...tables.values()], missing: [...missing], living, catalogued };
 }

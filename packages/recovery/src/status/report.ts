@@ -1,7 +1,8 @@
 import type { Method } from "@bqbm/core";
+import { fateOf, isAbsence, isOpenLoss, type Loss, type LossReport } from "@bqbm/core";
 import { METHOD_STATUSES, type MethodVerdict } from "./verdict.ts";
 
-export const PROTECTION_STATUSES = [...METHOD_STATUSES, "sourceDeleted", "notCoverable"] as const;
+export const PROTECTION_STATUSES = ["openLoss", ...METHOD_STATUSES, "sourceDeleted", "notCoverable"] as const;
 export type TableStatus = (typeof PROTECTION_STATUSES)[number];
 
 export interface TableReport {
@@ -23,8 +24,10 @@ export interface Unlisted {
 
 export interface StatusReport {
   at: string;
-  /** False when any table is unprotected, or any part of the scope is unlisted. */
+  /** False when a loss is open, a table is unprotected, or any part of the scope is unlisted. */
   ok: boolean;
+  /** Open ones, oldest first. Many tables of one dataset that were lost in the same way are one. */
+  losses: LossReport[];
   unprotected: number;
   /** The protected tables whose last due backup was skipped, since they had not changed. */
   unchanged: number;
@@ -56,7 +59,27 @@ export function livingTable(table: string, methods: MethodVerdict[], notes: stri
   return { table, status, reason, recoveryPoint: newestOf(methods.map((each) => each.recoveryPoint)), methods, notes };
 }
 
-export function summarize(found: Pick<StatusReport, "at" | "tables" | "unlisted" | "snapshots">): StatusReport {
+/** No table with an open loss is protected, and one that is gone says what became of it. */
+export function withLosses(report: TableReport, losses: Loss[] | undefined, now: number): TableReport {
+  if (!losses) return report;
+  const open = losses.filter((loss) => isOpenLoss(loss, now));
+  if (report.status === "sourceDeleted") {
+    const fate = losses.findLast(isAbsence);
+    return fate ? { ...report, reason: `${report.reason} ${fateOf(fate)}` } : report;
+  }
+  if (open.length === 0 || report.status === "notCoverable") return report;
+  const vanished = open.find(({ kind }) => kind === "vanished");
+  return {
+    ...report,
+    status: "openLoss",
+    reason: [...open.map(fateOf), ...(report.status === "protected" ? [] : [report.reason])].join("\n"),
+    recoveryPoint: vanished ? newestOf(vanished.lastGood.map(({ instant }) => instant)) : report.recoveryPoint,
+  };
+}
+
+export function summarize(
+  found: Pick<StatusReport, "at" | "tables" | "unlisted" | "snapshots" | "losses">,
+): StatusReport {
   const { at, snapshots, unlisted } = found;
   const tables = found.tables.toSorted((a, b) => rank(a.status) - rank(b.status) || (a.table < b.table ? -1 : 1));
   const counts = Object.fromEntries(PROTECTION_STATUSES.map((status) => [status, 0])) as StatusReport["counts"];
@@ -71,6 +94,9 @@ export function summarize(found: Pick<StatusReport, "at" | "tables" | "unlisted"
   const unchanged = tables.filter(
     ({ status, methods }) => status === "protected" && methods.every((each) => each.isUnchanged),
   ).length;
-  const ok = unprotected + unlisted.length === 0;
-  return { at, ok, unprotected, unchanged, counts, snapshots, oldestRecoveryPoint: oldest, unlisted, tables };
+  const losses = found.losses.toSorted(
+    (a, b) => a.noticedAt.localeCompare(b.noticedAt) || a.scope.localeCompare(b.scope),
+  );
+  const ok = unprotected + unlisted.length + losses.length === 0;
+  return { at, ok, losses, unprotected, unchanged, counts, snapshots, oldestRecoveryPoint: oldest, unlisted, tables };
 }

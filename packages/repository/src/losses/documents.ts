@@ -1,4 +1,4 @@
-import { type DatasetRef, isoTimeSchema, lossSchema } from "@bqbm/core";
+import { type DatasetRef, groupBy, isoTimeSchema, type Loss, lossSchema, type TableRef } from "@bqbm/core";
 import type { Cloud } from "@bqbm/gcp";
 import { z } from "zod";
 import { DatasetDocuments } from "../dataset-documents.ts";
@@ -26,10 +26,40 @@ const LOSSES: DocumentType<DatasetLosses> = { name: "list of losses", version: 1
 const parse = (text: DocumentText, uri: string): DatasetLosses =>
   parseDocument(LOSSES, text, uri) ?? { formatVersion: 1, losses: [] };
 
+const byTable = (losses: Loss[]): Map<string, Loss[]> => groupBy(losses, ({ table }) => table);
+
 /** What runs have noticed of each dataset's tables. `read` gives it as stored; `examineDataset` brings it up to date. */
 export class LossDocuments extends DatasetDocuments<DatasetLosses> {
   constructor(cloud: Cloud, bucket: string) {
     super(cloud, bucket, { root: "losses", file: "losses.json", parse });
+  }
+
+  /** A reader for many tables, whose answers are no older than this call. */
+  ofTablesFromNow(): (table: TableRef) => Promise<Loss[]> {
+    const read = this.fromNow();
+    const grouped = new WeakMap<DatasetLosses, Map<string, Loss[]>>();
+    return async (table) => {
+      const document = await read(table);
+      const tables = grouped.get(document) ?? byTable(document.losses);
+      grouped.set(document, tables);
+      return tables.get(table.table) ?? [];
+    };
+  }
+
+  /** Stores what an examination found. A table whose losses someone else has changed meanwhile keeps theirs. */
+  record(dataset: DatasetRef, before: Loss[], after: Loss[], head: Partial<DatasetLosses> = {}): Promise<void> {
+    const [seen, found] = [byTable(before), byTable(after)];
+    return this.update(dataset, (stored) => {
+      const present = byTable(stored.losses);
+      const isAsSeen = (table: string): boolean =>
+        JSON.stringify(present.get(table)) === JSON.stringify(seen.get(table));
+      const tables = [...new Set([...present.keys(), ...found.keys()])].sort();
+      return {
+        ...stored,
+        ...head,
+        losses: tables.flatMap((table) => (isAsSeen(table) ? found : present).get(table) ?? []),
+      };
+    });
   }
 
   /** @param change May run more than once. */

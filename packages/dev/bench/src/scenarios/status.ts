@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { type BackupSummary, DAY_MS, isoTime, type TableRef } from "@bqbm/core";
 import { backUpModel } from "@bqbm/e2e";
 import { CLI, commandEnv } from "../command.ts";
 import { createEstate, type Estate } from "../estate.ts";
@@ -31,7 +30,7 @@ export const status: Scenario = {
           key: "status_seconds",
           label: `Seconds for \`bqbm status --json\`, ${count(tables.length)} tables in ${count(datasets)} datasets`,
           value: seconds,
-          target: { atMost: 30 },
+          target: { atMost: 15 },
         },
         {
           key: "status_calls_per_table",
@@ -47,18 +46,11 @@ export async function createProtectedEstate(rig: Rig, size: Size): Promise<Estat
   const datasets = { quick: 100, normal: 1000, full: 1000 }[size];
   const { tables, trigger } = createEstate(rig, "estate", { datasets, tables: TABLES_PER_DATASET });
   (await backUpModel(rig)).copyTo(tables);
-  for await (const model of rig.repository.catalog.list()) {
-    for (const [index, table] of tables.entries()) addRecords(rig, model, table, index % 100 === 0 ? 30 : 1);
-    break;
-  }
+  // Its daily examination, which a heartbeat does within an hour of the first backups.
+  const held = rig.subscription("configurator");
+  held.pause();
+  await rig.run(trigger);
+  held.take();
+  held.resume();
   return { tables, trigger };
-}
-
-/** Status never opens the record of a protected table, so the summary stands in for it. */
-function addRecords({ emulator, repository }: Rig, model: BackupSummary, source: TableRef, days: number): void {
-  for (let day = 0; day < days; day++) {
-    const summary = { ...model, source, instant: isoTime(Date.parse(model.instant) - day * DAY_MS) };
-    const { bucket, path } = repository.catalog.location(summary);
-    emulator.storage.writeObject(bucket, path, JSON.stringify(summary));
-  }
 }

@@ -120,7 +120,7 @@ const FAULTS = {
   ),
 } satisfies Record<string, Injector>;
 
-/** The last five are in what is started, not in what happens to it. */
+/** The last six are in what is started, not in what happens to it. */
 export const FAULT_NAMES = [
   ...(Object.keys(FAULTS) as (keyof typeof FAULTS)[]),
   "overlappingSchedulers",
@@ -128,6 +128,7 @@ export const FAULT_NAMES = [
   "prunes",
   "processBesideServices",
   "processAlone",
+  "losses",
 ] as const;
 export type FaultName = (typeof FAULT_NAMES)[number];
 

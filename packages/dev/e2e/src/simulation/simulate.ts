@@ -5,6 +5,7 @@ import { Dice } from "./dice.ts";
 import { seenJobs } from "./evidence.ts";
 import { FAULT_NAMES, type FaultName, inject } from "./faults.ts";
 import { checkGuarantees } from "./guarantees.ts";
+import { checkLosses, prepareLosses } from "./losses.ts";
 import { awaitProcesses } from "./processes.ts";
 import { Operator } from "./pruning.ts";
 import { watchWrites } from "./watch.ts";
@@ -19,6 +20,8 @@ export interface SimulationOptions {
   faults?: readonly FaultName[];
   /** How many heartbeats have faults. */
   heartbeats?: number;
+  /** Terraform variables, over the world's own. */
+  variables?: object;
   /** Sees the world before it is closed. */
   inspect?: (world: World) => void;
 }
@@ -43,9 +46,9 @@ function faultsOf(seed: number): FaultName[] {
 /** Drives the five services, runs in one process, or both, through heartbeats under faults, then through quiet ones, and checks the guarantees. */
 export async function simulate(
   seed: number,
-  { faults = faultsOf(seed), heartbeats = FAULTY_HEARTBEATS, inspect }: SimulationOptions = {},
+  { faults = faultsOf(seed), heartbeats = FAULTY_HEARTBEATS, inspect, variables }: SimulationOptions = {},
 ): Promise<Simulation> {
-  const world = await World.create();
+  const world = await World.create(variables);
   const { deployment } = world;
   const { emulator } = deployment;
   try {
@@ -54,29 +57,32 @@ export async function simulate(
     const runIds: string[] = [];
     const isAlone = faults.includes("processAlone");
     if (isAlone) for (const subscription of emulator.pubsub.subscriptions()) subscription.pause();
+    const runInPeace = async (): Promise<string[]> => {
+      await deployment.settle();
+      return isAlone
+        ? awaitProcesses(world, [startProcess(deployment, { scope: SCOPE })], new Dice(seed))
+        : [await deployment.run({ scope: SCOPE })];
+    };
+    const lose = faults.includes("losses") ? await prepareLosses(world, runInPeace) : undefined;
+    const lossHeartbeat = new Dice(seed).pick("loss", [0, heartbeats - 1]);
     for (let heartbeat = 0; heartbeat < heartbeats; heartbeat++) {
+      if (heartbeat === lossHeartbeat) lose?.();
       runIds.push(...(await faultyHeartbeat(world, operator, faults, [seed, heartbeat])));
     }
     world.mendPolicies();
     for (const gap of [QUIET_GAP_MS, QUIET_GAP_MS, 0]) {
       emulator.clock.advance(gap);
-      await deployment.settle();
-      if (!isAlone) runIds.push(await deployment.run({ scope: SCOPE }));
-      else runIds.push(...(await awaitProcesses(world, [startProcess(deployment, { scope: SCOPE })], new Dice(seed))));
+      runIds.push(...(await runInPeace()));
     }
     if (faults.includes("prunes")) await operator.finish();
     inspect?.(world);
     const jobs = seenJobs(emulator).filter(({ isFinished }) => isFinished).length;
-    return {
-      seed,
-      faults,
-      violations: [
-        ...watched,
-        ...operator.violations,
-        ...checkGuarantees(world, runIds, [...operator.pruned.values()]),
-      ],
-      jobs,
-    };
+    const violations = [
+      ...watched,
+      ...operator.violations,
+      ...checkGuarantees(world, runIds, [...operator.pruned.values()]),
+    ];
+    return { seed, faults, violations: [...violations, ...(lose ? await checkLosses(world, runInPeace) : [])], jobs };
   } finally {
     await deployment.close();
   }

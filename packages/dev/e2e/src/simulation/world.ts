@@ -54,9 +54,9 @@ export class World {
 
   private constructor(readonly deployment: Deployment) {}
 
-  static async create(): Promise<World> {
+  static async create(variables?: object): Promise<World> {
     const deployment = await Deployment.start({
-      variables: variablesWith({ ...BOTH_POLICY, ...COMMON }),
+      variables: { ...variablesWith({ ...BOTH_POLICY, ...COMMON }), ...variables },
       emulator: { throttleObjectWrites: true },
       timing: { deadlineMs: 1500, retries: 1 },
       patienceMs: 1500,

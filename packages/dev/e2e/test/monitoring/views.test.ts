@@ -239,11 +239,33 @@ it("shows the skips of an unchanged table, which are in neither its state nor it
   ]);
 });
 
+it("shows a loss, whose log entry has its columns", async () => {
+  const { deployment, view } = await startMonitored();
+  onTestFinished(() => deployment.close());
+  const { bigquery } = deployment.emulator;
+  bigquery.createTable(name("gone"), PLAIN, ROWS);
+  await deployment.run();
+  bigquery.deleteTable(name("gone"));
+  await deployment.run();
+  const [{ id }] = await deployment.backups(name("gone"));
+  expect(await view("v_losses")).toMatchObject([
+    { tablespec: name("gone"), kind: "dropped", status: "open", rows_before: 2, last_good_backup_ids: [id] },
+  ]);
+  expect(bigquery.readRows(LOG_TABLE).flatMap(({ jsonPayload }) => jsonPayload.loss_scope ?? [])).toEqual([
+    name("gone"),
+  ]);
+  expect(bigquery.findTable(LOG_TABLE)?.schema?.fields).toEqual(
+    JSON.parse(readFileSync(`${FOLDER}/log-table.schema.json`, "utf8")),
+  );
+});
+
 describe("the log table", () => {
   it("has a column for every field that a service logs", () => {
     const { deployment } = monitored;
     const kinds = readFileSync(fromRoot("packages/core/src/run/log-format.ts"), "utf8").match(/\w+_LOG(?=")/g);
-    expect(new Set(deployment.entries.flatMap((entry) => entry.global_app_log ?? []))).toEqual(new Set(kinds));
+    expect(new Set(deployment.entries.flatMap((entry) => entry.global_app_log ?? []))).toEqual(
+      new Set(kinds.filter((kind) => kind !== "LOSS_LOG")),
+    );
     // The sink adds the columns that it misses, and sets aside entries of the wrong type.
     const shipped = JSON.parse(readFileSync(`${FOLDER}/log-table.schema.json`, "utf8"));
     expect(deployment.emulator.bigquery.findTable(LOG_TABLE)?.schema?.fields).toEqual(shipped);
@@ -253,7 +275,7 @@ describe("the log table", () => {
   it("gives every view all it needs about a run in the rows clustered under that run", async () => {
     const views = readdirSync(`${FOLDER}/views`)
       .map((file) => file.replace(".sql", ""))
-      .filter((view) => /^v_(?!backups|unchanged|.*grouped)/.test(view));
+      .filter((view) => /^v_(?!backups|losses|unchanged|.*grouped)/.test(view));
     const ofFirstRun = async () => {
       const rows = await Promise.all(views.map((view) => ofRun(view)));
       return rows.map((each) => each.map((row) => JSON.stringify({ ...row, run_rank: undefined })).sort());

@@ -146,13 +146,3 @@ describe("the last good snapshot", () => {
     expect(snapshot.place.expiresAt).toBe(isoTime(expiryOf(deployment, snapshot)));
   });
 });
-
-it("warns when a backup is suddenly empty", async () => {
-  const deployment = await deployWithOrders();
-  await deployment.run();
-  deployment.emulator.bigquery.replaceRows(ORDERS, []);
-  await deployment.nextDay();
-  expect(deployment.entries.filter(({ severity }) => severity === "WARNING")).toMatchObject([
-    { message: expect.stringContaining("is empty, and the one before held 2") },
-  ]);
-});

@@ -191,7 +191,7 @@ describe("prune", () => {
     await prune(deployment);
     calls.reset();
     expect((await planPrune(deployment)).counts).toMatchObject({ tables: 20, keep: 20 });
-    expect(calls.count()).toBe(6);
+    expect(calls.count()).toBe(7);
   });
 });
 

@@ -1,0 +1,173 @@
+// The losses that show when a scope is listed. A dataset whose tables are the same as at the last run costs no call.
+
+import { crc32 } from "node:zlib";
+import {
+  type DatasetRef,
+  datasetName,
+  HOUR_MS,
+  isoTime,
+  isPermanent,
+  type KnownState,
+  messageOf,
+  methodState,
+  ScheduledScope,
+  type TableRef,
+  type Trace,
+} from "@bqbm/core";
+import type { ListedTable } from "@bqbm/gcp";
+import {
+  backedUpDatasets,
+  type DatasetLosses,
+  type DatasetReader,
+  type Examination,
+  ListedTableFiles,
+  listLiving,
+  livingOf,
+  StoredBackups,
+} from "@bqbm/repository";
+import pMap from "p-map";
+import type { Engine } from "../engine.ts";
+import { noticeLosses } from "./notice.ts";
+
+/** All of a dataset's records and last backups are gone through this often. Under a day, so that a daily run always does. */
+const EXAMINE_EVERY_MS = 23 * HOUR_MS;
+/** In each location, every run sees that the last backups of so many tables are there. If one is not, it sees to all. */
+const SAMPLE_TABLES = 500;
+
+/** A digest of table names that can be added to page by page, in any order. */
+export const censusOf = (tables: Iterable<string>, soFar = 0): number =>
+  [...tables].reduce((sum, table) => (sum + crc32(table)) % 2 ** 48, soFar);
+
+/** Looks for losses on behalf of one step of the dispatcher. */
+export class LossWatch {
+  /** Why some backups could not be looked for. */
+  unchecked: string | undefined;
+  readonly scheduled: ScheduledScope;
+  private readonly readLosses: DatasetReader<DatasetLosses>;
+  private readonly readState: (table: TableRef) => Promise<KnownState>;
+  private readonly stored: StoredBackups;
+  private readonly sampled = new Map<string, number>();
+  private isAlarmed = false;
+  private hasExamined = false;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly trace: Trace,
+    private readonly foldersOf: (project: string) => Promise<string[]>,
+  ) {
+    const { cloud, repository, settings } = engine;
+    this.scheduled = new ScheduledScope(settings.schedulers);
+    this.readLosses = repository.catalog.losses.fromNow();
+    this.readState = new ListedTableFiles(cloud.storage, repository).statesFromNow();
+    this.stored = new StoredBackups(cloud, repository.catalog);
+  }
+
+  /**
+   * Makes due again those of some tables whose last backups have vanished. A failure must not hold up backups, so it
+   * leaves them to the daily examination.
+   * @returns Their names.
+   */
+  async checkLastBackups(dataset: DatasetRef, tables: TableRef[], location = ""): Promise<Set<string>> {
+    const taken = this.sampled.get(location) ?? 0;
+    this.sampled.set(location, taken + tables.length);
+    const sample = tables.slice(0, this.isAlarmed ? undefined : Math.max(SAMPLE_TABLES - taken, 0));
+    const suspects = new Set<string>();
+    const check = async (table: TableRef): Promise<void> => {
+      const { value } = await this.readState(table);
+      for (const method of ["snapshot", "export"] as const) {
+        if (!(await this.stored.seemsThere(table, method, methodState(value, method), this.engine.now())))
+          suspects.add(table.table);
+      }
+    };
+    try {
+      await pMap(sample, check, { concurrency: 16 });
+      if (suspects.size === 0) return suspects;
+      this.isAlarmed = true;
+      await pMap(tables.slice(sample.length), check, { concurrency: 16 });
+      await this.notice(dataset, { suspects: [...suspects] });
+    } catch (error) {
+      if (isPermanent(error)) this.onUnchecked(error);
+    }
+    return suspects;
+  }
+
+  /** Whether a dataset that has just been listed needs examining. */
+  async isDue(dataset: DatasetRef, census: number): Promise<boolean> {
+    const stored = await this.readLosses(dataset);
+    return this.isOutdated(stored) || stored.census !== String(census);
+  }
+
+  /** @param listed Its tables, if they have all just been listed. */
+  async examine(dataset: DatasetRef, listed?: ListedTable[]): Promise<void> {
+    const { examinedAt } = await this.readLosses(dataset);
+    const isThorough = this.isOld(examinedAt);
+    const living = listed
+      ? livingOf(listed)
+      : await listLiving(this.engine, dataset).catch((error: unknown) => {
+          // For a day the run only fails. After that its backups are kept, as those of any table that is not backed up.
+          if (!isPermanent(error) || !isThorough) throw error;
+          return { unreachable: messageOf(error) };
+        });
+    this.hasExamined ||= isThorough;
+    const head = {
+      examinedAt: isThorough ? isoTime(this.engine.now()) : examinedAt,
+      census: living instanceof Map ? String(censusOf(living.keys())) : undefined,
+      scopes: this.scheduled.digest,
+      isGone: living === "gone" || undefined,
+    };
+    await this.notice(dataset, { living, suspects: isThorough ? undefined : [] }, head);
+  }
+
+  /**
+   * The datasets with backups that a listing has not met, and that need examining: they may have been dropped, or have
+   * left the scope.
+   * @param wasExpected The listing should have met it.
+   * @param isWhole This step sees to the datasets that no listing is expected to meet, too.
+   */
+  async unmet(
+    wasMet: (dataset: DatasetRef) => boolean,
+    wasExpected: (dataset: DatasetRef) => boolean,
+    isWhole: boolean,
+  ): Promise<DatasetRef[]> {
+    const due: DatasetRef[] = [];
+    const watched = new Set<string>();
+    for await (const { project, dataset, ...stored } of this.engine.repository.catalog.losses.all(wasMet)) {
+      const ref = project && dataset && { project, dataset };
+      if (!ref || wasMet(ref)) continue;
+      watched.add(datasetName(ref));
+      if ((wasExpected(ref) && !stored.isGone) || (isWhole && this.isOutdated(stored))) due.push(ref);
+    }
+    // About once a day: those that no run has examined yet, as after an upgrade.
+    if (!isWhole || !(this.hasExamined || due.length > 0 || watched.size + this.sampled.size === 0)) return due;
+    const known = await backedUpDatasets(this.engine);
+    return [...due, ...known.filter((ref) => !wasMet(ref) && !watched.has(datasetName(ref)))];
+  }
+
+  private isOld(examinedAt: string | undefined): boolean {
+    return examinedAt === undefined || Math.abs(this.engine.now() - Date.parse(examinedAt)) > EXAMINE_EVERY_MS;
+  }
+
+  private isOutdated({ examinedAt, scopes }: Pick<DatasetLosses, "examinedAt" | "scopes">): boolean {
+    return this.isOld(examinedAt) || scopes !== this.scheduled.digest;
+  }
+
+  private async notice(
+    dataset: DatasetRef,
+    what: Pick<Examination, "living" | "suspects">,
+    head?: Partial<DatasetLosses>,
+  ): Promise<void> {
+    const { engine, stored, trace } = this;
+    // The shared listing may be older than what this very run has stored since.
+    const { losses: known } = await engine.repository.catalog.losses.read(dataset);
+    const isCovered = (table: TableRef): Promise<boolean> =>
+      this.scheduled.covers(table, () => this.foldersOf(table.project));
+    const onUnchecked = (error: Error): void => this.onUnchecked(error);
+    await noticeLosses(engine, { ...what, dataset, known, stored, isCovered, onUnchecked }, trace, head);
+  }
+
+  private onUnchecked(error: Error): void {
+    if (this.unchecked) return;
+    this.unchecked = `Whether the last backups are still there was not checked. ${error.message}`;
+    this.trace.warn(this.unchecked);
+  }
+}

@@ -1,0 +1,200 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+import { DAY_MS, isoTime, parseTable, placeUri } from "@bqbm/core";
+import { explainTable } from "@bqbm/operations/explain";
+import { explanationLines } from "@bqbm/operations/reports/explain";
+import { detailLines, summaryLines } from "@bqbm/operations/reports/status";
+import { applyImport, planImport } from "@bqbm/recovery";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { BOTH_POLICY, EXPORT_BUCKET, SNAPSHOT_POLICY, SNAPSHOTS } from "../../src/index.ts";
+import { cli, contextOf, emptyBucket } from "../audit/tools.ts";
+import { deploy, deployWithOrders, ORDERS, PLAIN, ROWS, writeState } from "../deploy.ts";
+import { accept, openLosses, prune, rows, rowsKept, runAfter, status } from "./losing.ts";
+
+const only = (payload) => ({
+  schedulers: [{ name: "heart_beat", cron: "0 * * * *", payload: { projects_include_list: ["shop"], ...payload } }],
+});
+
+describe.each([
+  ["five services, under plain expiry", false, SNAPSHOT_POLICY],
+  ["one process, under a rule", true, { ...SNAPSHOT_POLICY, retention_keep_last: "1" }],
+])("with %s", (_, isHere, policy) => {
+  it("each loss is told once, and its last good backup outlives it until the deadline", async () => {
+    const deployment = await deploy({ policy, variables: { retention_grace_days: 0 } });
+    const { bigquery } = deployment.emulator;
+    for (const dataset of ["shop.gone", "shop.away"]) bigquery.createDataset(dataset);
+    const victims = ["sales.dropped", "sales.emptied", "sales.halved", "gone.a", "gone.b", "away.a"].map(
+      (name) => `shop.${name}`,
+    );
+    for (const table of [...victims, "shop.sales.fine"]) bigquery.createTable(table, PLAIN, rows(4));
+    expect(await runAfter(deployment, 0, isHere)).toEqual([]);
+
+    bigquery.deleteTable("shop.sales.dropped");
+    bigquery.replaceRows("shop.sales.emptied", []);
+    bigquery.replaceRows("shop.sales.halved", rows(2));
+    bigquery.deleteDataset("shop.gone");
+    deployment.reconfigure(policy, only({ datasets_exclude_list: ["shop.away"] }));
+    const atOnce = ["dropped shop.sales.dropped", "droppedDataset shop.gone", "leftScope shop.away.a"];
+    const withBackup = ["emptied shop.sales.emptied", "halved shop.sales.halved"];
+    expect(await openLosses(deployment)).toEqual(atOnce);
+    // The tests' heartbeat still takes in the excluded dataset, as one published by hand may.
+    bigquery.patchTable("shop.away.a", { description: "Last seen" });
+    expect(await runAfter(deployment, 0.01, isHere)).toEqual(atOnce);
+    expect(await runAfter(deployment, 1, isHere)).toEqual(withBackup);
+
+    for (const days of [20, 20]) {
+      expect(await runAfter(deployment, days, isHere)).toEqual([]);
+      await prune(deployment);
+    }
+    expect(await status(deployment)).toMatchObject({ ok: false, counts: { openLoss: 2, protected: 1 } });
+    expect(await openLosses(deployment)).toEqual([...atOnce, ...withBackup].sort());
+    for (const table of victims) expect(await rowsKept(deployment, table), table).toContain(4);
+
+    expect(await runAfter(deployment, 51, isHere)).toEqual([]);
+    await prune(deployment);
+    expect(await rowsKept(deployment, "shop.sales.halved")).toEqual([2]);
+  });
+
+  it.each(["false", "true"])(
+    "vanished backups are unprotected at once, and the next run takes new ones: only if changed %s",
+    async (skips) => {
+      const deployment = await deployWithOrders({ policy: { ...BOTH_POLICY, backup_only_if_changed: skips } });
+      const { bigquery, storage } = deployment.emulator;
+      bigquery.createTable("shop.sales.lines", PLAIN, ROWS);
+      await runAfter(deployment, 0, isHere);
+      await runAfter(deployment, 1, isHere);
+      for (const name of bigquery.listTables(SNAPSHOTS))
+        if (name.includes("orders")) bigquery.deleteTable(`${SNAPSHOTS}.${name}`);
+      for (const { name } of storage.listObjects(EXPORT_BUCKET, "bq/shop/sales/lines/"))
+        storage.deleteObject(EXPORT_BUCKET, name);
+
+      const lost = ["vanished shop.sales.lines", `vanished ${ORDERS}`];
+      const before = await status(deployment);
+      expect([before.unprotected, await openLosses(deployment)]).toEqual([2, lost]);
+      expect(before.losses.map(({ lastGood }) => lastGood.map(({ method }) => method))).toEqual([
+        ["snapshot"],
+        ["export"],
+      ]);
+      expect(await runAfter(deployment, 0.01, isHere)).toEqual(lost);
+      expect(await status(deployment)).toMatchObject({ ok: true, counts: { protected: 2 } });
+      expect(await runAfter(deployment, 1, isHere)).toEqual([]);
+    },
+  );
+});
+
+it("closes a loss when the data is back or it is accepted, and then lets its snapshot expire", async () => {
+  const deployment = await deploy();
+  const { bigquery, clock } = deployment.emulator;
+  const [back, meant] = ["shop.sales.back", "shop.sales.meant"];
+  for (const table of [back, meant]) bigquery.createTable(table, PLAIN, rows(4));
+  await deployment.run();
+  for (const table of [back, meant]) bigquery.deleteTable(table);
+  await deployment.run();
+  bigquery.createTable(back, PLAIN);
+  expect(await openLosses(deployment)).toEqual([`dropped ${meant}`, `emptied ${back}`]);
+
+  bigquery.appendRows(back, rows(4));
+  await accept(deployment, "shop.sales.m*");
+  expect(await runAfter(deployment, 0.01)).toEqual([]);
+  const report = await status(deployment);
+  expect([...detailLines(report, "host"), ...summaryLines(report)]).toHaveLength(4);
+  expect(report.ok).toBe(true);
+  clock.advance(16 * DAY_MS);
+  expect([await rowsKept(deployment, back), await rowsKept(deployment, meant)]).toEqual([[], []]);
+
+  await prune(deployment);
+  const explained = explanationLines(await explainTable({ ...deployment, onClose: () => {} }, parseTable(meant))).join(
+    "\n",
+  );
+  const fate = /was dropped between .* user:ops@example.com accepted that at .*: meant/;
+  expect(explained).toMatch(fate);
+  expect(explained).not.toMatch(/never|spelling/);
+  expect((await status(deployment, meant)).tables[0].reason).toMatch(fate);
+});
+
+it("remembers an acceptance when the host project's buckets are lost", async () => {
+  const deployment = await deployWithOrders();
+  const { bigquery } = deployment.emulator;
+  bigquery.createTable("shop.sales.open", PLAIN, ROWS);
+  await deployment.run();
+  for (const table of [ORDERS, "shop.sales.open"]) bigquery.deleteTable(table);
+  await accept(deployment, ORDERS);
+  for (const bucket of Object.values(deployment.config.buckets)) emptyBucket(deployment, bucket);
+  deployment.reconfigure(SNAPSHOT_POLICY);
+  await applyImport(contextOf(deployment), await planImport(contextOf(deployment)));
+  expect(await runAfter(deployment, 0.01)).toEqual(["dropped shop.sales.open"]);
+});
+
+it("keeps the original tool's last snapshot of a table that was dropped or emptied before the upgrade", async () => {
+  const deployment = await deploy();
+  const { bigquery, clock } = deployment.emulator;
+  bigquery.createDataset("shop.old");
+  for (const table of ["shop.old.dropped", "shop.sales.emptied"]) {
+    const snapshot = `${SNAPSHOTS}.${table.replaceAll(".", "_")}_${deployment.now()}-H_${deployment.now()}`;
+    bigquery.createTable(table, PLAIN, rows(4));
+    bigquery.createSnapshot(snapshot, table);
+    bigquery.patchTable(snapshot, { expirationTime: String(deployment.now() + 15 * DAY_MS) });
+    const uri = placeUri({ method: "snapshot", table: parseTable(snapshot) });
+    writeState(
+      deployment,
+      JSON.stringify({ last_backup_at: isoTime(deployment.now()), last_bq_snapshot_storage_uri: uri }),
+      table,
+    );
+  }
+  bigquery.deleteDataset("shop.old");
+  bigquery.replaceRows("shop.sales.emptied", []);
+  expect(await openLosses(deployment)).toEqual(["droppedDataset shop.old"]);
+  expect(await runAfter(deployment, 1)).toEqual(["droppedDataset shop.old", "emptied shop.sales.emptied"]);
+  clock.advance(30 * DAY_MS);
+  for (const table of ["shop.old.dropped", "shop.sales.emptied"])
+    expect(await rowsKept(deployment, table)).toEqual([4]);
+});
+
+it("fails for a project whose datasets are all hidden, and after a day keeps its backups", async () => {
+  const deployment = await deployWithOrders();
+  const { faults, resourceManager, clock } = deployment.emulator;
+  await deployment.run();
+  deployment.emulator.bigquery.createDataset("bare.nothing");
+  deployment.emulator.bigquery.deleteDataset("bare.nothing");
+  expect(deployment.errors(await deployment.run({ scope: { projectIncludeList: ["bare"] } }))).toEqual([]);
+  resourceManager.members.set("dispatcher", "serviceAccount:nobody@example.com");
+  expect(deployment.errors(await deployment.run({ scope: { projectIncludeList: ["bare"] } }))).toEqual([
+    expect.stringContaining("lacks bigquery.datasets.get"),
+  ]);
+
+  faults.add(({ method, resource }) =>
+    method === "bigquery.tables.list" && resource === "shop.sales"
+      ? { fail: { status: 403, reason: "accessDenied" } }
+      : undefined,
+  );
+  expect(await runAfter(deployment, 0.1)).toEqual([]);
+  expect(await runAfter(deployment, 1)).toEqual([`leftScope ${ORDERS}`]);
+  clock.advance(30 * DAY_MS);
+  expect(await rowsKept(deployment, ORDERS)).toEqual([2]);
+});
+
+it("exits 1, tells the webhook, and prints commands that work", async () => {
+  const deployment = await deployWithOrders();
+  await deployment.run();
+  deployment.emulator.bigquery.deleteTable(ORDERS);
+  const posted = [];
+  const server = createServer(async (request, response) => response.end(void posted.push(await json(request))));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+
+  const ran = await cli(deployment, "run", "--here", "--webhook", `http://127.0.0.1:${server.address().port}/secret`);
+  expect(ran).toMatchObject({ code: 1, stdout: expect.stringContaining("1 new loss") });
+  expect(posted).toMatchObject([{ text: expect.stringContaining(`${ORDERS} was dropped`) }]);
+  const shown = await cli(deployment, "status");
+  expect(shown).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/^Open losses:\n {2}shop.sales.orders was dropped.*\n.*kept until/),
+  });
+  const command = /If it was meant: bqbm (.*)/.exec(shown.stdout)[1].split(" ");
+  expect(await cli(deployment, ...command, "--yes")).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("Accepted 1 loss as serviceAccount:cli@"),
+  });
+  expect(await openLosses(deployment)).toEqual([]);
+});
