@@ -158,7 +158,7 @@ it("fails for a project whose datasets are all hidden, and after a day keeps its
   deployment.emulator.bigquery.createDataset("bare.nothing");
   deployment.emulator.bigquery.deleteDataset("bare.nothing");
   expect(deployment.errors(await deployment.run({ scope: { projectIncludeList: ["bare"] } }))).toEqual([]);
-  resourceManager.members.set("dispatcher", "serviceAccount:nobody@example.com");
+  for (const instance of [0, 1]) resourceManager.members.set(`dispatcher#${instance}`, "user:nobody@example.com");
   expect(deployment.errors(await deployment.run({ scope: { projectIncludeList: ["bare"] } }))).toEqual([
     expect.stringContaining("lacks bigquery.datasets.get"),
   ]);
