@@ -26,6 +26,9 @@ async function backedUp(deployment: Deployment, tables: TableRef[]) {
   deployment.emulator.calls.reset();
 }
 
+/** A day's first run also examines each dataset for losses, at a few calls each. */
+const IDLE_RUN_CALLS = 45;
+
 function decisions({ entries }: Deployment, runId: string) {
   const made = entries.filter((entry) => entry.unified_run_id === runId && entry.unified_component === "2");
   const due = made.filter((entry) => JSON.parse(entry.unified_output_json).isBackupTime);
@@ -40,7 +43,7 @@ describe("a table that is not due", () => {
     const runId = await deployment.run();
 
     expect(decisions(deployment, runId)).toEqual({ decided: 1500, due: [] });
-    expect(deployment.emulator.calls.count()).toBeLessThan(20);
+    expect(deployment.emulator.calls.count()).toBeLessThan(IDLE_RUN_CALLS);
     const entries = deployment.entries.filter((entry) => entry.global_run_id === runId && entry.global_tablespec_table);
     expect(entries).toHaveLength(2 * 1500);
   });
@@ -70,7 +73,7 @@ describe("a table that is not due", () => {
     deployment.emulator.calls.reset();
 
     expect(decisions(deployment, await deployment.run())).toEqual({ decided: 100, due: [] });
-    expect(deployment.emulator.calls.count()).toBeLessThan(20);
+    expect(deployment.emulator.calls.count()).toBeLessThan(IDLE_RUN_CALLS);
   });
 
   it("is due on the next run once its policy or the fallback says so", async () => {
@@ -144,7 +147,7 @@ it.each([
 ])("takes %s in fewer than %i calls besides the batched publishes", async (_, limit, policy) => {
   const deployment = await deploy({ ...FULL_PAGES, policy });
   const { bigquery, calls } = deployment.emulator;
-  const tables = numbered(20);
+  const tables = numbered(40);
   createTables(deployment.emulator, tables);
   await deployment.run();
   for (const table of tables) bigquery.appendRows(formatName(table), [{ id: "1" }]);
@@ -153,5 +156,5 @@ it.each([
   await deployment.nextDay();
 
   expect((calls.count() - calls.count({ method: "pubsub.topics.publish" })) / tables.length).toBeLessThan(limit);
-  expect(deployment.emulator.storage.listObjects(deployment.config.buckets.catalog, "backups/")).toHaveLength(40);
+  expect(deployment.emulator.storage.listObjects(deployment.config.buckets.catalog, "backups/")).toHaveLength(80);
 });
