@@ -1,6 +1,6 @@
 export * from "./catalog.ts";
-export * from "./definitions/versions.ts";
 export type { DatasetReader } from "./dataset-documents.ts";
+export * from "./definitions/versions.ts";
 export {
   asMetadata,
   type DocumentType,

@@ -6,6 +6,7 @@ import {
   formatListEntry,
   isInScope,
   isoTime,
+  messageOf,
   type NameScope,
   parseFolder,
   parseScope,
@@ -56,10 +57,14 @@ export async function protectionStatus(context: RepositoryContext, options: Stat
     await pMap(datasets, visit, { concurrency: CALLS_AT_ONCE });
     // A dataset that has left the scope is in none of its listings.
     const isVisited = new Set(datasets.map(({ dataset }) => datasetName(dataset)));
-    const others =
+    const backedUp =
       asked && !named
         ? []
-        : (await datasetsToExamine(context, named)).filter((each) => !isVisited.has(datasetName(each)));
+        : await datasetsToExamine(context, named).catch((error: unknown) => {
+            unlisted.push({ scope: "the catalog", reason: messageOf(error) });
+            return [];
+          });
+    const others = backedUp.filter((each) => !isVisited.has(datasetName(each)));
     await pMap(others, async (dataset) => options.signal?.aborted || check.examine(dataset), {
       concurrency: CALLS_AT_ONCE,
     });

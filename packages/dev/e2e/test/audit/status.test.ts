@@ -3,6 +3,7 @@ import { protectionStatus, verifyBackups } from "@bqbm/recovery";
 import { expect, test } from "vitest";
 import { BOTH_POLICY, type Deployment, EXPORT_BUCKET, SNAPSHOT_POLICY } from "../../src/index.ts";
 import { deploy, deployWithOrders, ORDERS, PLAIN } from "../deploy.ts";
+import { accept } from "../losses/losing.ts";
 import { cli, contextOf, emptyBucket, newestOf, writeOriginalState } from "./tools.ts";
 
 const statusOf = (deployment: Deployment, scope?: string) => protectionStatus(contextOf(deployment), { scope });
@@ -56,7 +57,7 @@ test("a good snapshot does not hide a failing export, and the older method gives
   expect(report.oldestRecoveryPoint).toEqual({ table: ORDERS, method: "export", instant: first?.instant });
 });
 
-test("what cannot be covered and what is gone is counted, and is no reason for alarm", async () => {
+test("what cannot be covered and what is gone is counted, and is no reason for alarm once it is accepted", async () => {
   const deployment = await deployWithOrders();
   const { bigquery } = deployment.emulator;
   const long = `shop.sales.${"größe".repeat(70)}`;
@@ -85,6 +86,7 @@ test("what cannot be covered and what is gone is counted, and is no reason for a
   });
   expect(await verdicts(deployment, long)).toEqual({ [long]: "sourceDeleted" });
   expect(await statusOf(deployment, "vault")).toMatchObject({ snapshots: 4, tables: [] });
+  await accept(deployment, "shop");
   const { code, stdout } = await cli(deployment, "status");
   expect([code, stdout]).toEqual([0, expect.stringMatching(/source deleted +3\nnot coverable +2\n/)]);
 });
@@ -135,7 +137,7 @@ test("a scope that cannot be listed is never fine", async () => {
     expect(await statusOf(deployment), denied).toMatchObject({
       ok: false,
       tables: [],
-      unlisted: [{ scope: expect.stringMatching(/^shop/) }],
+      unlisted: expect.arrayContaining([expect.objectContaining({ scope: expect.stringMatching(/^shop/) })]),
     });
     remove();
   }
@@ -171,17 +173,17 @@ test("the catalog answers where state is lost, and a lost catalog or backup is n
   const report = await statusOf(deployment);
   expect(report.counts.protected).toBe(4);
   expect(report.tables.slice(0, 2)).toMatchObject([
-    { table: "shop.sales.e", status: "failing", reason: expect.stringContaining("catalog import") },
     {
       table: ORDERS,
-      status: "overdue",
+      status: "openLoss",
       reason: expect.stringContaining("was lost"),
       recoveryPoint: (await deployment.backups(ORDERS))[1]?.instant,
     },
+    { table: "shop.sales.e", status: "failing", reason: expect.stringContaining("catalog import") },
   ]);
 });
 
-test("its calls grow neither with the tables nor with their backups", async () => {
+test("its calls grow only by the pages of its listings", async () => {
   const deployment = await deploy({ emulator: { pageSize: 8 } });
   const { bigquery, calls } = deployment.emulator;
   const callsOfStatus = async (tables: number) => {
@@ -199,7 +201,8 @@ test("its calls grow neither with the tables nor with their backups", async () =
   );
   await deployment.nextDay();
   await deployment.nextDay();
-  expect(await callsOfStatus(6)).toBe(few);
+  // The newest of the 13 snapshots reach into a second page.
+  expect(await callsOfStatus(6)).toBe(few + 1);
 });
 
 test("a table whose backups are skipped as unchanged stays protected past its first expiry", async () => {
