@@ -80,7 +80,7 @@ export async function startEmulator(options: EmulatorOptions): Promise<Emulator>
     servePubSub(host, pubsub);
     serveLogging(context, resourceManager);
     serveResourceManager(host, resourceManager);
-    servePermissionTests(context, bigquery);
+    servePermissionTests(context);
     serveFirestore(host, firestore);
     serveControl(context);
     const port = await listen(host, options.port ?? 0);

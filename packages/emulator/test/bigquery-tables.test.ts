@@ -28,7 +28,8 @@ describe("datasets", () => {
     expect(await sales.table("t").exists()).toEqual([false]);
     expect((await api("POST", "/datasets/sales:undelete")).status).toBe(200);
     expect(rows("t")).toHaveLength(1);
-    await sales.delete({ force: true });
+    await expect(sales.delete({ force: true })).rejects.toThrow("seven days");
+    bigquery.deleteDataset(SALES);
     await sales.create();
     expect((await api("POST", "/datasets/sales:undelete")).status).toBe(409);
     expect(bigquery.listTables(SALES)).toEqual([]);

@@ -1,8 +1,9 @@
 import type { Context } from "../context.ts";
 import type { Hooks } from "../host/gate.ts";
+import type { Binding } from "../host/iam.ts";
 import type { LogEntry } from "../logging/entry.ts";
 import { merge } from "../storage/patch.ts";
-import type { DatasetInput, DatasetRef } from "./datasets.ts";
+import type { Dataset, DatasetInput, DatasetRef } from "./datasets.ts";
 import { type Definition, fieldsOf, parseDefinition, type TableInput, type TableRef, typeOf } from "./definition.ts";
 import { bigQueryError } from "./errors.ts";
 import { type Job, type JobRule, Jobs } from "./jobs/jobs.ts";
@@ -10,8 +11,18 @@ import { LogTables } from "./log-tables.ts";
 import { iterateRows, makePartition, type Partition, type Partitions, partitionRows, totals } from "./partitions.ts";
 import { serveDatasets } from "./rest/datasets.ts";
 import { serveJobs } from "./rest/jobs.ts";
+import { serveRoutines } from "./rest/routines.ts";
 import { serveTableData } from "./rest/tabledata.ts";
 import { serveRowAccessPolicies, serveTables } from "./rest/tables.ts";
+import {
+  createRoutine,
+  deleteRoutine,
+  findRoutine,
+  parseRoutine,
+  type Routine,
+  type RoutineInput,
+  type RoutineRef,
+} from "./routines.ts";
 import { addPolicy, deletePolicy, type RowAccessPolicy, type RowAccessPolicyInput } from "./row-access.ts";
 import { type DecoratedRef, readSource, splitDestination, withBufferedRows } from "./sources.ts";
 import { serveQueries } from "./sql/rest.ts";
@@ -33,6 +44,7 @@ export interface TableInfo extends Definition {
   bytes: number;
   bufferedRows: number;
   policies: readonly RowAccessPolicy[];
+  bindings: Binding[];
 }
 
 /** BigQuery without the wire. Its methods throw the ApiError that the API would answer with. */
@@ -52,7 +64,15 @@ export class BigQuery {
     this.settings = this.#warehouse.settings;
     this.jobRules = this.#jobs.rules;
     this.jobObservers = this.#jobs.observers;
-    for (const serve of [serveDatasets, serveTables, serveRowAccessPolicies, serveTableData, serveJobs, serveQueries]) {
+    for (const serve of [
+      serveDatasets,
+      serveTables,
+      serveRoutines,
+      serveRowAccessPolicies,
+      serveTableData,
+      serveJobs,
+      serveQueries,
+    ]) {
       serve(context, this.#warehouse, this.#jobs);
     }
     serveStorageRead(context, this.#warehouse);
@@ -65,6 +85,36 @@ export class BigQuery {
 
   hasDataset(dataset: DatasetName): boolean {
     return this.#warehouse.datasets.find(datasetRef(dataset)) !== undefined;
+  }
+
+  /** Its settings and access entries. */
+  findDataset(dataset: DatasetName): Dataset["properties"] | undefined {
+    return this.#warehouse.datasets.find(datasetRef(dataset))?.properties;
+  }
+
+  /** As datasets.patch, but the access entries are not checked. */
+  patchDataset(dataset: DatasetName, patch: object): void {
+    this.#warehouse.datasets.update(datasetRef(dataset), merge(this.findDataset(dataset), patch));
+  }
+
+  /** The body is not checked. */
+  createRoutine(routine: string, definition: RoutineInput): void {
+    createRoutine(this.#warehouse, routineRef(routine), parseRoutine(definition));
+  }
+
+  findRoutine(routine: string): Routine | undefined {
+    return findRoutine(this.#warehouse, routineRef(routine));
+  }
+
+  deleteRoutine(routine: string): void {
+    deleteRoutine(this.#warehouse, routineRef(routine));
+  }
+
+  createModel(model: string, modelType = "LINEAR_REGRESSION"): void {
+    const { datasets, now } = this.#warehouse;
+    const ref = tableRef(model);
+    datasets.get(ref).models.set(ref.tableId, { modelType, creationTime: String(now()) });
+    datasets.changed();
   }
 
   /** With its tables. */
@@ -108,7 +158,7 @@ export class BigQuery {
   findTable(table: TableName): TableInfo | undefined {
     const state = this.#warehouse.tables.find(tableRef(table));
     if (!state) return undefined;
-    const { definition, createdAt, modifiedAt, partitions, buffer, policies = [] } = state;
+    const { definition, createdAt, modifiedAt, partitions, buffer, policies = [], bindings = [] } = state;
     const bufferedRows = buffer ? totals(buffer.partitions).rows : 0;
     return {
       ...definition,
@@ -118,6 +168,7 @@ export class BigQuery {
       ...totals(partitions),
       bufferedRows,
       policies,
+      bindings,
     };
   }
 
@@ -225,4 +276,9 @@ function tableRef(name: TableName): TableRef {
   if (typeof name !== "string") return name;
   const [dataset, tableId] = splitLast(name);
   return { ...datasetRef(dataset), tableId };
+}
+
+function routineRef(name: string): RoutineRef {
+  const { tableId, ...dataset } = tableRef(name);
+  return { ...dataset, routineId: tableId };
 }

@@ -2,8 +2,10 @@ import { z } from "zod";
 import { HOUR_MS } from "../host/clock.ts";
 import { type SortedMap, sortedMap } from "../host/paging.ts";
 import { validate } from "../host/validate.ts";
+import { authorizedIn } from "./access.ts";
 import { labelsSchema } from "./definition.ts";
 import { bigQueryError } from "./errors.ts";
+import type { Routine } from "./routines.ts";
 import type { TableState } from "./tables.ts";
 import { int64Text } from "./values/schema.ts";
 
@@ -26,7 +28,11 @@ const propertiesSchema = z.object({
   description: z.string().optional(),
   labels: labelsSchema.optional(),
   defaultCollation: z.string().optional(),
-  storageBillingModel: z.string().optional(),
+  defaultRoundingMode: z.enum(["ROUND_HALF_AWAY_FROM_ZERO", "ROUND_HALF_EVEN"]).optional(),
+  defaultEncryptionConfiguration: z.object({ kmsKeyName: z.string() }).optional(),
+  isCaseInsensitive: z.boolean().optional(),
+  resourceTags: z.record(z.string(), z.string()).optional(),
+  storageBillingModel: z.enum(["LOGICAL", "PHYSICAL"]).optional(),
 });
 
 /** The writable part of the REST Dataset resource, and `type`, which Google derives. */
@@ -41,9 +47,13 @@ export interface Dataset extends DatasetRef {
   createdAt: number;
   modifiedAt: number;
   deletedAt?: number;
+  undeletedAt?: number;
   properties: z.output<typeof propertiesSchema>;
   /** Each table's states, oldest first. A dropped table stays, for time travel. */
   tables: SortedMap<TableState[]>;
+  routines: Map<string, Routine>;
+  /** Only listed: none can be trained or used. */
+  models: Map<string, { modelType: string; creationTime: string }>;
 }
 
 type SavedDataset = Omit<Dataset, "tables"> & { tables: [string, TableState[]][] };
@@ -60,13 +70,17 @@ export function timeTravelMs(dataset: Dataset): number {
   return Number(dataset.properties.maxTimeTravelHours) * HOUR_MS;
 }
 
+function emptyContents(): Pick<Dataset, "tables" | "routines" | "models"> {
+  return { tables: sortedMap(), routines: new Map(), models: new Map() };
+}
+
 export class Datasets {
   /** By project, then by id. A deleted dataset stays until its name is used again. */
   private readonly byProject = new Map<string, SortedMap<Dataset>>();
 
   constructor(
     private readonly now: () => number,
-    private readonly changed: () => void,
+    readonly changed: () => void,
   ) {}
 
   save(): SavedDataset[] {
@@ -75,7 +89,9 @@ export class Datasets {
   }
 
   load(saved: SavedDataset[]): void {
-    for (const dataset of saved) this.store({ ...dataset, tables: sortedMap() }).tables.setPairs(dataset.tables);
+    for (const dataset of saved) {
+      this.store({ ...emptyContents(), ...dataset, tables: sortedMap() }).tables.setPairs(dataset.tables);
+    }
   }
 
   find(ref: DatasetRef): Dataset | undefined {
@@ -107,7 +123,7 @@ export class Datasets {
     this.requireAbsent(ref);
     const now = this.now();
     const properties = validate(propertiesSchema, input);
-    return this.store({ projectId, datasetId, createdAt: now, modifiedAt: now, properties, tables: sortedMap() });
+    return this.store({ projectId, datasetId, createdAt: now, modifiedAt: now, properties, ...emptyContents() });
   }
 
   update(ref: DatasetRef, input: unknown): Dataset {
@@ -120,6 +136,17 @@ export class Datasets {
 
   delete(ref: DatasetRef): void {
     this.store({ ...this.get(ref), deletedAt: this.now() });
+    this.revokeAuthorizations({ projectId: ref.projectId, datasetId: ref.datasetId });
+  }
+
+  /** Takes a view or routine, or a dataset and all that is in it, off every access list. */
+  revokeAuthorizations(ref: DatasetRef & { tableId?: string; routineId?: string }): void {
+    const keys = (["projectId", "datasetId", "tableId", "routineId"] as const).filter((key) => ref[key]);
+    for (const dataset of [...this.byProject.values()].flatMap((datasets) => datasets.valuesArray())) {
+      const { properties } = dataset;
+      const access = properties.access.filter((entry) => keys.some((key) => authorizedIn(entry)?.[key] !== ref[key]));
+      if (access.length < properties.access.length) this.store({ ...dataset, properties: { ...properties, access } });
+    }
   }
 
   undelete(ref: DatasetRef): Dataset {
@@ -128,7 +155,9 @@ export class Datasets {
     if (!dataset?.deletedAt || dataset.deletedAt + timeTravelMs(dataset) < this.now()) {
       throw bigQueryError("notFound", `Not found: Dataset ${datasetName(ref)}`);
     }
-    return this.store({ ...dataset, deletedAt: undefined });
+    const access = dataset.properties.access.filter((entry) => !authorizedIn(entry));
+    const properties = { ...dataset.properties, access, resourceTags: undefined };
+    return this.store({ ...dataset, properties, deletedAt: undefined, undeletedAt: this.now() });
   }
 
   private store(dataset: Dataset): Dataset {

@@ -45,6 +45,7 @@ const definitionSchema = z.object({
   labels: labelsSchema.transform((labels) => (Object.keys(labels).length > 0 ? labels : undefined)).optional(),
   defaultCollation: z.string().optional(),
   defaultRoundingMode: z.string().optional(),
+  maxStaleness: z.string().optional(),
   resourceTags: opaque,
   tableConstraints: opaque,
   encryptionConfiguration: opaque,

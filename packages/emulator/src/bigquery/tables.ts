@@ -1,4 +1,5 @@
 import { DAY_MS, MINUTE_MS } from "../host/clock.ts";
+import type { Binding } from "../host/iam.ts";
 import { type Dataset, type DatasetRef, type Datasets, datasetName } from "./datasets.ts";
 import {
   type Definition,
@@ -38,6 +39,8 @@ export interface TableState {
   readonly buffer?: { readonly since: number; readonly partitions: Partitions };
   /** Present, even if empty, once the table has ever had a policy. */
   readonly policies?: readonly RowAccessPolicy[];
+  /** Its own IAM policy. */
+  readonly bindings?: Binding[];
   readonly dropped?: boolean;
 }
 
@@ -151,7 +154,15 @@ export class Tables {
     if (snapshotDefinition && JSON.stringify(definition.schema) !== JSON.stringify(before.schema)) {
       throw bigQueryError("invalid", `Cannot change the schema of the snapshot ${tableName(ref)}.`);
     }
+    if (definition.materializedView?.query !== before.materializedView?.query) {
+      throw bigQueryError("invalid", `Cannot change the query of the materialized view ${tableName(ref)}.`);
+    }
+    if (definition.view) this.datasets.revokeAuthorizations(ref);
     return this.commit(ref, widen(ref, state, definition));
+  }
+
+  setBindings(ref: TableRef, bindings: Binding[]): TableState {
+    return this.commit(ref, { bindings, modifiedAt: this.get(ref).modifiedAt });
   }
 
   /** The table, if rows may be written to it. */
@@ -202,7 +213,8 @@ export class Tables {
       if (partition.startsWith("__")) throw bigQueryError("invalid", `The partition ${partition} cannot be deleted.`);
       this.write(ref, { partitions: NO_PARTITIONS, replace: { partition } });
     } else {
-      this.commit(ref, { dropped: true });
+      const { view, materializedView } = this.commit(ref, { dropped: true }).definition;
+      if (view ?? materializedView) this.datasets.revokeAuthorizations(ref);
     }
   }
 

@@ -1,6 +1,6 @@
 import type { Host } from "../context.ts";
 import { invalid } from "../host/errors.ts";
-import { datasetLevel } from "../iam/hierarchy.ts";
+import { datasetLevel, objectLevel } from "../iam/hierarchy.ts";
 import type { Iam } from "../iam/iam.ts";
 import { Datasets } from "./datasets.ts";
 import type { Quirks } from "./quirks.ts";
@@ -46,5 +46,7 @@ export function createWarehouse({ hostProject, clock, persistence, iam, gate }: 
     const project = settings.projectsWithoutBigQuery.find((id) => `${resource}.`.startsWith(`${id}.`));
     if (project && method.startsWith("bigquery.")) throw invalid(`The project ${project} has not enabled BigQuery.`);
   });
-  return { hostProject, iam, now, settings, datasets, tables: new Tables(datasets, now, changed, settings) };
+  const warehouse = { hostProject, iam, now, settings, datasets, tables: new Tables(datasets, now, changed, settings) };
+  iam.levels.add((name) => objectLevel(warehouse, name));
+  return warehouse;
 }

@@ -35,7 +35,7 @@ export class RestReply {
 
 interface Route<Param extends string> {
   /** The call's name at the gate. The emulator's own control routes have none, and do not pass it. */
-  method?: string;
+  method?: string | ((request: RestRequest<Param>) => string);
   resource?: (request: RestRequest<Param>) => string;
   /** Returns JSON, a RestReply, or nothing for 204. Throws ApiError. */
   handle: (request: RestRequest<Param>) => unknown;
@@ -86,8 +86,9 @@ export class Rest {
       url: path,
       handler: async (raw, reply) => {
         const request = restRequest<ParamNames<Path>>(raw);
-        const result = await (method
-          ? this.gate.pass({ caller: request.caller, method, resource: resource?.(request) ?? "" }, () =>
+        const name = typeof method === "function" ? method(request) : method;
+        const result = await (name
+          ? this.gate.pass({ caller: request.caller, method: name, resource: resource?.(request) ?? "" }, () =>
               handle(request),
             )
           : handle(request));

@@ -40,6 +40,7 @@ function permissionsFor(method: string): string[] {
 }
 
 function resourceOf({ method, resource }: Call): string {
+  if (method.startsWith("bigquery.routines.")) return dottedPath(resource).replace("/tables/", "/routines/");
   if (method.startsWith("bigquery.")) return dottedPath(resource);
   if (/^storage\.buckets\.(insert|list)$/.test(method)) return `projects/${resource}`;
   if (!method.startsWith("storage.")) return resource.replace(/,.*|\/documents\/.*/s, "") || "organizations/1";

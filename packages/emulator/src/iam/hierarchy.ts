@@ -1,5 +1,7 @@
 // Where each resource's policy is stored, and what it inherits from.
 import type { Datasets } from "../bigquery/datasets.ts";
+import { findRoutine, storeRoutine } from "../bigquery/routines.ts";
+import type { Warehouse } from "../bigquery/warehouse.ts";
 import type { Binding } from "../host/iam.ts";
 import type { ResourceManager } from "../resource-manager/resource-manager.ts";
 import type { Storage } from "../storage/storage.ts";
@@ -32,7 +34,7 @@ export function storageLevel(storage: Storage, name: string): Level | undefined 
   };
 }
 
-const BASIC_ROLES: Record<string, string> = {
+export const BASIC_ROLES: Record<string, string> = {
   OWNER: "roles/bigquery.dataOwner",
   WRITER: "roles/bigquery.dataEditor",
   READER: "roles/bigquery.dataViewer",
@@ -40,14 +42,14 @@ const BASIC_ROLES: Record<string, string> = {
 
 type AccessEntry = Record<string, unknown>;
 
-function memberIn({ userByEmail, iamMember, specialGroup }: AccessEntry): string | undefined {
+export function memberIn({ userByEmail, iamMember, specialGroup }: AccessEntry): string | undefined {
   if (typeof userByEmail !== "string") return (iamMember ?? specialGroup) as string | undefined;
   return `${userByEmail.endsWith(".gserviceaccount.com") ? "serviceAccount" : "user"}:${userByEmail}`;
 }
 
-function entryOf({ role, members }: Binding): AccessEntry[] {
+function entryOf({ role, members, condition }: Binding): AccessEntry[] {
   const basic = Object.keys(BASIC_ROLES).find((key) => BASIC_ROLES[key] === role) ?? role;
-  return members.map((member) => ({ role: basic, [keyOf(member)]: emailOf(member) }));
+  return members.map((member) => ({ role: basic, [keyOf(member)]: emailOf(member), ...(condition && { condition }) }));
 }
 
 function keyOf(member: string): string {
@@ -66,11 +68,30 @@ export function datasetLevel(datasets: Datasets, name: string): Level | undefine
     parent: `projects/${projectId}`,
     bindings: access.flatMap((entry) => {
       const [member, role] = [memberIn(entry), String(entry.role)];
-      return member ? [{ role: BASIC_ROLES[role] ?? role, members: [member] }] : [];
+      const condition = entry.condition as Binding["condition"];
+      return member ? [{ role: BASIC_ROLES[role] ?? role, members: [member], ...(condition && { condition }) }] : [];
     }),
     replace: (bindings) => {
       const others = access.filter((entry) => !memberIn(entry));
       datasets.update(ref, { ...datasets.get(ref).properties, access: [...others, ...bindings.flatMap(entryOf)] });
+    },
+  };
+}
+
+/** The policy of a table or routine goes when it is deleted. Setting it does not count as a modification. */
+export function objectLevel(warehouse: Warehouse, name: string): Level | undefined {
+  const [, projectId = "", datasetId = "", kind, id = ""] = BIGQUERY_PATH.exec(name) ?? [];
+  const ref = { projectId, datasetId, tableId: id, routineId: id };
+  const table = kind === "table" ? warehouse.tables.find(ref) : undefined;
+  const routine = kind === "routine" ? findRoutine(warehouse, ref) : undefined;
+  if (!table && !routine) return undefined;
+  return {
+    name,
+    parent: `projects/${projectId}/datasets/${datasetId}`,
+    bindings: (table ?? routine)?.bindings ?? [],
+    replace: (bindings) => {
+      if (routine) storeRoutine(warehouse, ref, { ...routine, bindings });
+      else warehouse.tables.setBindings(ref, bindings);
     },
   };
 }

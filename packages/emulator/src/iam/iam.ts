@@ -35,7 +35,7 @@ export class Iam {
   readonly onUse = new Hooks<(use: PermissionUse) => void>();
   /** Each service answers for the resources whose policies it stores. */
   readonly levels = new Hooks<(resource: string) => Level | undefined>();
-  /** Those of tables, topics, keys and policy tags, which no call sets. */
+  /** Those of topics, keys and policy tags, which no call sets. */
   readonly #otherPolicies = new Map<string, Binding[]>();
 
   memberOf(caller: string): string | undefined {

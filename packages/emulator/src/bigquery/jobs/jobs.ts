@@ -4,7 +4,7 @@ import type { Context } from "../../context.ts";
 import { ApiError } from "../../host/errors.ts";
 import { Hooks } from "../../host/gate.ts";
 import { validate } from "../../host/validate.ts";
-import { canonicalLocation } from "../datasets.ts";
+import { canonicalLocation, type DatasetRef } from "../datasets.ts";
 import { labelsSchema } from "../definition.ts";
 import { bigQueryError } from "../errors.ts";
 import { callerEmail } from "../row-access.ts";
@@ -14,7 +14,7 @@ import type { Warehouse } from "../warehouse.ts";
 import { auditExtract } from "./audit.ts";
 import { copyJob } from "./copy.ts";
 import { extractJob } from "./extract.ts";
-import { type JobKind, requireLocation, type Work } from "./kind.ts";
+import { type JobContext, type JobKind, requireLocation, type Work } from "./kind.ts";
 import { loadJob } from "./load.ts";
 
 /** By their key in `configuration`. */
@@ -134,6 +134,14 @@ export class Jobs {
     this.#end(job, {
       error: { reason: "stopped", message: "Job execution was cancelled: User requested cancellation" },
     });
+  }
+
+  /** For checking the SQL of a view or routine of this dataset. */
+  dryRunIn(dataset: DatasetRef, caller: string): JobContext {
+    const { warehouse, context } = this;
+    const { projectId, properties } = warehouse.datasets.get(dataset);
+    const place = { projectId, location: properties.location };
+    return { warehouse, storage: context.storage, sql: this.#sql, caller, ...place, isDryRun: true, amend: () => {} };
   }
 
   async #admit(projectId: string, body: unknown, caller: string): Promise<Job> {

@@ -1,22 +1,28 @@
 import { z } from "zod";
 import type { Host } from "../../context.ts";
 import { isoTime } from "../../host/clock.ts";
-import { parseJson } from "../../host/rest.ts";
+import { parseJson, type RestRequest } from "../../host/rest.ts";
 import { validate } from "../../host/validate.ts";
+import { bigQueryPath } from "../../iam/names.ts";
 import { merge } from "../../storage/patch.ts";
+import { admitPolicy, policyResource } from "../access.ts";
 import { parseDefinition, type TableRef } from "../definition.ts";
+import { bigQueryError } from "../errors.ts";
+import type { Jobs } from "../jobs/jobs.ts";
 import { requireDelete } from "../permissions.ts";
 import { addPolicy, deletePolicy, getPolicy, type RowAccessPolicy } from "../row-access.ts";
 import { readSource, splitDestination } from "../sources.ts";
+import { checkView } from "../sql/validation.ts";
 import type { TableState } from "../tables.ts";
 import type { Warehouse } from "../warehouse.ts";
-import { customVerb, DATASET, datasetResourceName } from "./datasets.ts";
+import { customVerb, DATASET, datasetResourceName, policyCall } from "./datasets.ts";
 import { requireEtag, tableListItem, tableResource, unlessEmpty } from "./resources.ts";
 
 export const TABLE = `${DATASET}/tables/:tableId` as const;
 const POLICIES = `${TABLE}/rowAccessPolicies` as const;
 
 const insertSchema = z.looseObject({ tableReference: z.object({ tableId: z.string() }) });
+const questionSchema = z.strictObject({ permissions: z.array(z.string()) });
 const policyInsertSchema = z.looseObject({ rowAccessPolicyReference: z.object({ policyId: z.string() }) });
 
 export function tableResourceName({ params }: { params: TableRef }): string {
@@ -25,7 +31,7 @@ export function tableResourceName({ params }: { params: TableRef }): string {
 
 const resource = tableResourceName;
 
-export function serveTables({ rest, paging }: Host, warehouse: Warehouse): void {
+export function serveTables({ rest, paging }: Host, warehouse: Warehouse, jobs: Jobs): void {
   const { datasets, tables } = warehouse;
   const show = ({ projectId, datasetId, tableId }: TableRef, state: TableState, view?: string): object => {
     const ref = { projectId, datasetId, tableId };
@@ -35,10 +41,13 @@ export function serveTables({ rest, paging }: Host, warehouse: Warehouse): void 
   rest.route("POST", `${DATASET}/tables`, {
     method: "bigquery.tables.insert",
     resource: datasetResourceName,
-    handle: ({ params, body }) => {
+    handle: async ({ params, body, caller }) => {
       const input = validate(insertSchema, merge({}, parseJson(body)));
       const ref = { ...params, ...input.tableReference };
-      return show(ref, tables.create(ref, parseDefinition(input)));
+      if (input.schema && (input.view || input.materializedView)) {
+        throw bigQueryError("invalid", "Schema field shouldn't be used as input with a view");
+      }
+      return show(ref, tables.create(ref, await checkView(jobs.dryRunIn(ref, caller), parseDefinition(input))));
     },
   });
 
@@ -64,13 +73,46 @@ export function serveTables({ rest, paging }: Host, warehouse: Warehouse): void 
     },
   });
 
+  const update = async (request: RestRequest<keyof TableRef>, base: (state: TableState) => object): Promise<object> => {
+    const { params, caller, body } = request;
+    const changes = parseJson(body);
+    const merged = (): unknown => merge(base(tables.get(params)), changes);
+    const checked = changes.view
+      ? await checkView(jobs.dryRunIn(params, caller), parseDefinition(merged()))
+      : undefined;
+    requireEtag(request, tables.get(params));
+    return show(params, tables.update(params, checked ?? merged()));
+  };
+
   rest.route("PATCH", TABLE, {
     method: "bigquery.tables.patch",
     resource,
+    handle: (request) => update(request, ({ definition }) => definition),
+  });
+
+  rest.route("PUT", TABLE, {
+    method: "bigquery.tables.update",
+    resource,
+    handle: (request) => update(request, () => ({})),
+  });
+
+  const target = ({ params }: RestRequest<keyof TableRef>): TableRef => ({
+    ...params,
+    tableId: policyCall(params.tableId).id,
+  });
+  rest.route("POST", TABLE, {
+    method: ({ params }) => `bigquery.tables.${policyCall(params.tableId).verb}`,
+    resource: (request) => resource({ params: target(request) }),
     handle: (request) => {
-      const state = tables.get(request.params);
-      requireEtag(request, state);
-      return show(request.params, tables.update(request.params, merge(state.definition, parseJson(request.body))));
+      const { bindings } = tables.get(target(request));
+      const { verb } = policyCall(request.params.tableId);
+      if (verb === "testIamPermissions") {
+        const { permissions } = validate(questionSchema, parseJson(request.body));
+        return { permissions: warehouse.iam.held(request.caller, bigQueryPath(target(request)), permissions) };
+      }
+      if (verb === "getIamPolicy") return policyResource(bindings);
+      const admitted = admitPolicy(warehouse, parseJson(request.body), bindings);
+      return policyResource(tables.setBindings(target(request), admitted).bindings);
     },
   });
 

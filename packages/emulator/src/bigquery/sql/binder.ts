@@ -1,10 +1,12 @@
 // Rewrites a statement for the engine, which knows nothing of projects, views, time travel, callers or our clock.
 
 import { notImplemented } from "../../host/errors.ts";
-import type { TableRef } from "../definition.ts";
+import { authorizedIn } from "../access.ts";
+import { fieldsOf, type TableRef } from "../definition.ts";
 import { bigQueryError } from "../errors.ts";
 import { type JobContext, requireLocation } from "../jobs/kind.ts";
 import { requireOnTable } from "../permissions.ts";
+import { findRoutine, type RoutineDefinition, routineName } from "../routines.ts";
 import { callerEmail, grantedPolicies, seesAllRows } from "../row-access.ts";
 import { readAcrossReplacement, readSource, type Source } from "../sources.ts";
 import { tableName } from "../tables.ts";
@@ -12,6 +14,7 @@ import type { Session } from "./engine.ts";
 import { Evaluation, ROW_INDEX } from "./evaluation.ts";
 import { externalRelation } from "./external.ts";
 import { allowedValues } from "./filters.ts";
+import { aroundArguments, calledRoutine } from "./functions.ts";
 import { type Parameter, positionalName } from "./parameters.ts";
 import { partitionsRelation, type Relation, storedRelation, tableStorageRelation } from "./relations.ts";
 import { type Edit, findAll, type Node, namesOf, Syntax, spanOf } from "./syntax.ts";
@@ -27,6 +30,10 @@ const parsedViews = new WeakMap<object, Syntax>();
 export interface Defaults {
   projectId: string;
   datasetId?: string;
+  /** The view or routine whose body this is. */
+  inside?: { projectId: string; datasetId: string; tableId?: string; routineId?: string };
+  /** A routine's body must name other routines with their project. */
+  isRoutine?: boolean;
 }
 
 /** A project id may hold dots, so names are split from the right. A system view counts as a table of its dataset. */
@@ -50,6 +57,8 @@ export class Binder {
     private readonly context: JobContext,
     private readonly session: Session,
     parameters: Parameter[],
+    /** A definition is only checked, so it needs no partition filter, and the views in it count by their schemas. */
+    private readonly purpose: "query" | "definition" = "query",
   ) {
     this.evaluation = new Evaluation(session, parameters);
     this.#now = context.warehouse.now();
@@ -59,14 +68,14 @@ export class Binder {
   async bind(syntax: Syntax, defaults: Defaults, given: Edit[] = [], depth = 0): Promise<string> {
     if (depth > MAX_VIEW_DEPTH)
       throw bigQueryError("invalidQuery", "Too many nested views, or a view that uses itself.");
-    const edits = [...given, ...this.#expressionEdits(syntax)];
+    const edits = [...given, ...this.#expressionEdits(syntax), ...(await this.#routineEdits(syntax, defaults, depth))];
     for (const { pathExpr, alias, forSystemTime } of findAll(syntax.statement, "astTablePathExpressionNode")) {
       const names = pathExpr ? namesOf(pathExpr) : [];
       if (!syntax.tableNames.some((name) => name.toLowerCase() === names.join(".").toLowerCase())) continue;
       const instant = forSystemTime
         ? await this.#instant(syntax.render(edits, spanOf((forSystemTime as Node).expression)))
         : undefined;
-      const table = await this.#table(resolveName(names.join("."), defaults), instant, depth);
+      const table = await this.#table(resolveName(names.join("."), defaults), instant, depth, defaults.inside);
       edits.push(this.rename(pathExpr, table, !alias));
       if (forSystemTime) edits.push({ ...spanOf(forSystemTime), text: "" });
     }
@@ -79,39 +88,92 @@ export class Binder {
     return { ...spanOf(path), text: ` ${replacement}${needsAlias ? ` AS \`${alias}\`` : ""} ` };
   }
 
-  read(ref: TableRef, instant?: string): Source {
+  /** A function's body as an expression, or a table function's as a query. */
+  async bindRoutine(routine: RoutineDefinition, defaults: Defaults, depth: number): Promise<string> {
+    const { routineType, language, definitionBody } = routine;
+    if (language !== "SQL") return `ERROR("The emulator does not implement functions in ${language}.")`;
+    if (routineType === "AGGREGATE_FUNCTION") throw notImplemented("calls to an aggregate function of your own");
+    const prefix = routineType === "TABLE_VALUED_FUNCTION" ? "" : "SELECT ";
+    const body = await Syntax.parse(this.session, prefix ? `${prefix}(${definitionBody}\n) AS _` : definitionBody);
+    const sql = await this.bind(body, { ...defaults, isRoutine: true }, [], depth + 1);
+    return prefix ? sql.slice(prefix.length, -" AS _".length) : sql;
+  }
+
+  async #routineEdits(syntax: Syntax, defaults: Defaults, depth: number): Promise<Edit[]> {
+    const edits: Edit[] = [];
+    for (const call of ["astFunctionCallNode", "astTvfNode"].flatMap((kind) => findAll(syntax.statement, kind))) {
+      const path = call.function ?? call.name;
+      const name = calledRoutine(namesOf(path));
+      if (!name) continue;
+      const { tableId: routineId, ...dataset } = resolveName(name, {
+        projectId: defaults.isRoutine ? "" : defaults.projectId,
+      });
+      const ref = { ...dataset, routineId };
+      const routine = findRoutine(this.context.warehouse, ref)?.definition;
+      if (!routine || routine.routineType === "PROCEDURE") {
+        throw bigQueryError("invalidQuery", `Function not found: ${ref.projectId ? routineName(ref) : name}`);
+      }
+      requireLocation(this.context.warehouse, { ...dataset, tableId: "" }, this.context.location);
+      const body = await this.bindRoutine(routine, { projectId: ref.projectId, inside: ref }, depth);
+      const [before, after] = aroundArguments(routine, body);
+      const end = syntax.endOfParentheses(call.alias ? spanOf(call.alias).start : spanOf(call).end);
+      edits.push({ ...spanOf(path), text: before }, { start: end - 1, end, text: `)${after}` });
+    }
+    return edits;
+  }
+
+  read(ref: TableRef, instant?: string, inside?: Defaults["inside"]): Source {
     const { warehouse, caller, location } = this.context;
     if (/[*$@]/.test(ref.tableId)) throw notImplemented(`wildcards and decorators in SQL (${ref.tableId})`);
     requireLocation(warehouse, ref, location);
-    requireOnTable(this.context, ref, "getData");
+    if (!inside || !this.#authorizes(ref, inside)) requireOnTable(this.context, ref, "getData");
     warehouse.tables.get(ref);
     this.referencedTables.set(tableName(ref), ref);
     if (!instant) return readSource(warehouse, ref, caller);
     return readAcrossReplacement(warehouse, { ...ref, tableId: `${ref.tableId}@${instant}` }, caller);
   }
 
-  async #table(ref: TableRef, instant: string | undefined, depth: number): Promise<string> {
+  #authorizes(ref: TableRef, reader: NonNullable<Defaults["inside"]>): boolean {
+    return this.context.warehouse.datasets.get(ref).properties.access.some((entry) => {
+      const authorized = Object.entries(authorizedIn(entry) ?? { projectId: "" });
+      return (reader.tableId || !entry.dataset) && authorized.every(([key, id]) => reader[key as "tableId"] === id);
+    });
+  }
+
+  async #table(ref: TableRef, instant: string | undefined, depth: number, inside: Defaults["inside"]): Promise<string> {
     if (`.${ref.tableId}`.startsWith(INFORMATION_SCHEMA)) return this.#systemView(ref);
-    const source = this.read(ref, instant);
-    const { view, materializedView, externalDataConfiguration } = source.state.definition;
-    if (materializedView) throw notImplemented("queries over a materialized view");
+    const source = this.read(ref, instant, inside);
+    const { definition } = source.state;
+    const { materializedView, externalDataConfiguration, view = materializedView } = definition;
+    const owner = inside?.tableId ? this.context.warehouse.tables.get(inside as TableRef) : undefined;
+    if (owner?.definition.materializedView && owner.createdAt < source.state.createdAt) {
+      const name = tableName(inside as TableRef);
+      throw bigQueryError(
+        "invalid",
+        `Materialized view ${name} references table ${tableName(ref)}, which was deleted and recreated. The view must be deleted and recreated as well.`,
+      );
+    }
+    const shape = (): string => this.evaluation.add({ fields: fieldsOf(definition), rows: () => [] });
+    const isShapeEnough = this.purpose === "definition" && definition.schema;
+    if (externalDataConfiguration && isShapeEnough) return shape();
     if (instant && (view || externalDataConfiguration)) {
       throw bigQueryError("invalidQuery", `FOR SYSTEM_TIME AS OF is not supported for ${tableName(ref)}.`);
     }
     if (externalDataConfiguration) return this.evaluation.add(externalRelation(this.context.storage, source));
     if (!view) return this.#stored(source);
-    if (view.useLegacySql !== false) {
+    if (!materializedView && view.useLegacySql !== false) {
       throw bigQueryError("invalidQuery", `Cannot reference a legacy SQL view in a GoogleSQL query: ${tableName(ref)}`);
     }
     const body = parsedViews.get(view) ?? (await Syntax.parse(this.session, String(view.query)));
     parsedViews.set(view, body);
-    return `(${await this.bind(body, { projectId: ref.projectId }, [], depth + 1)})`;
+    const sql = await this.bind(body, { projectId: ref.projectId, inside: ref }, [], depth + 1);
+    return isShapeEnough ? shape() : `(${sql})`;
   }
 
   /** Rows are sent to the engine once for all mentions of a table, unless each mention must have its own filter. */
   #stored(source: Source): string {
     const key = `${tableName(source.ref)}@${source.time}`;
-    const relation = this.#visible(source);
+    const relation = { ...this.#visible(source), ...(this.purpose === "definition" && { requiredFilter: undefined }) };
     const name = this.#shared.get(key) ?? this.evaluation.add(relation);
     if (!relation.requiredFilter) this.#shared.set(key, name);
     return name;

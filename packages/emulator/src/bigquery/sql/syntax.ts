@@ -58,6 +58,11 @@ export class Syntax {
     return new Syntax(Buffer.from(sql), ...unwrap(parsedStatement), names);
   }
 
+  /** The position after the last closing parenthesis before `end`. */
+  endOfParentheses(end: number): number {
+    return this.bytes.lastIndexOf(")", end - 1) + 1;
+  }
+
   /** A stretch of the text. An edit inside another one is left out. */
   render(edits: readonly Edit[], { start, end }: Span = spanOf(this.statement)): string {
     let [text, position] = ["", start];
