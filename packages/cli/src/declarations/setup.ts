@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { changesData, examples, lazily } from "./declare.ts";
+import { changesData, examples, lazily, wholeNumber } from "./declare.ts";
 
-/** The commands that set up one process. */
+/** The commands that set up one process, and try the cloud first. */
 export function declareSetup(program: Command): void {
   changesData(program.command("init"))
     .description("create the buckets, destinations and settings that `run` needs; shows its plan and asks")
@@ -9,6 +9,15 @@ export function declareSetup(program: Command): void {
     .option("--location <location>", "where the catalog is kept (default: where most datasets are)")
     .addHelpText("after", examples("init shop analytics.marts --project my-backups", "init --dry-run"))
     .action(lazily(async () => (await import("../commands/init.ts")).init));
+
+  changesData(program.command("selftest"))
+    .description("try backups, restores and our assumptions on the cloud at hand, in scratch resources; asks first")
+    .option("--location <location>", "where the scratch datasets and the bucket go", "US")
+    .option("--only <check...>", "run only these checks")
+    .option("--wait <minutes>", "how long to wait for a streaming buffer's flush (default: 5)", wholeNumber(0, 120))
+    .option("--out <file>", "where the report goes (default: a new file in this folder)")
+    .addHelpText("after", examples("selftest --project my-sandbox", "selftest --location EU --only snapshot AVRO"))
+    .action(lazily(async () => (await import("../commands/selftest.ts")).selftest));
 
   const config = program
     .command("config")

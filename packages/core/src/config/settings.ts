@@ -10,6 +10,8 @@ export interface Settings extends AllowList {
   keptBy: "terraform" | "bqbm";
   applicationName: string;
   buckets: { policies: string; flags: string; catalog: string };
+  /** For the clones of partition-wise exports, in place of the dataset that all of an account's runs share. */
+  cloneDataset?: string;
   schedulers: Scheduler[];
   fallback: FallbackPolicy;
   /** No younger backup is pruned, and a changed retention rule waits this long. */

@@ -1,6 +1,7 @@
 /**
  * Behaviour that Google's documentation leaves open. Each switch is off by default, which is the outcome that is
- * worse for a backup tool; a test turns one on to play the other.
+ * worse for a backup tool; a test turns one on to play the other. Each needs an assumption that names it, in
+ * packages/operations/src/selftest/assumptions.
  */
 export interface Quirks {
   /** Labels, description, clustering and constraints survive a snapshot, clone or restore. */
@@ -31,6 +32,8 @@ export interface Quirks {
   /** Parquet extracts write FLOAT64 with 64 bits, not 32. */
   parquetKeepsDoubles?: boolean;
   parquetLoadsJson?: boolean;
+  /** A copy may replace a table whose row access policies have the names of its own. */
+  replacesPoliciesOfSameName?: boolean;
   /** Flushing the streaming buffer moves the modification times. */
   flushMovesModifiedTime?: boolean;
   /** Deleting some of a partition's rows moves its modification time. */

@@ -131,6 +131,13 @@ export class StorageApi {
     );
   }
 
+  /** It must be empty. */
+  async deleteBucket(name: string): Promise<void> {
+    await this.connection.call(`delete bucket gs://${name}`, async () =>
+      (await this.client.get()).bucket(name).delete(),
+    );
+  }
+
   /** Those of the permissions that the caller holds on a bucket. */
   heldOn(bucket: string, permissions: string[]): Promise<string[]> {
     return this.connection.call(`test your permissions on gs://${bucket}`, async () => {

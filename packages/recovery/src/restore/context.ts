@@ -10,12 +10,15 @@ export interface RestoreContext {
   settings?: Pick<Settings, "lossKeepDays">;
   /** For projects with other than BigQuery's default rate limits. */
   pace?: Pace;
+  /** In place of the host project's. */
+  catalogBucket?: string;
 }
 
 /** Tables looked up at once. The pace, not this, keeps the calls within quota. */
 export const LOOKUPS_AT_ONCE = 32;
 
-export const catalogBucket = ({ cloud }: RestoreContext): string => catalogBucketOf(cloud.connection.project);
+export const catalogBucket = (context: RestoreContext): string =>
+  context.catalogBucket ?? catalogBucketOf(context.cloud.connection.project);
 
 export const damagedRecordNote = (uri: string): string =>
   `The record ${uri} is damaged or from a later release, so its backup is left out. Upgrade bqbm; if that does not help, \`bqbm catalog import\` writes it anew. If the backup is gone, delete it.`;

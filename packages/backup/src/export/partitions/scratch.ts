@@ -20,6 +20,7 @@ const CLONE_LIFE_MS = 7 * DAY_MS;
 export function scratchDatasets({
   cloud,
   caller,
+  settings,
 }: BackupContext): (request: BackupRequest, source: SourcePlan) => Promise<DatasetRef> {
   const checked = perRun<void>();
 
@@ -54,7 +55,9 @@ export function scratchDatasets({
     const account = accountOf(await caller({ project, location }));
     const ref = {
       project,
-      dataset: `${SCRATCH_PREFIX}${location.toLowerCase().replaceAll("-", "_")}_${digest(account, 8)}`,
+      dataset:
+        settings.cloneDataset ??
+        `${SCRATCH_PREFIX}${location.toLowerCase().replaceAll("-", "_")}_${digest(account, 8)}`,
     };
     if (!isDryRun) await checked(runId, formatName(ref), () => ensure(ref, location, account));
     return ref;

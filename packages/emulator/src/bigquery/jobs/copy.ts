@@ -189,7 +189,11 @@ function writeCopy(warehouse: Warehouse, copy: Copy, { ref, partition }: Decorat
   if (copy.writeDisposition === "WRITE_EMPTY") requireEmpty(ref, existing, partition);
   const expirationTime = content.definition.expirationTime ?? existing.definition.expirationTime;
   const definition = { ...existing.definition, expirationTime };
-  if (copy.writeDisposition !== "WRITE_APPEND" && !partition) {
+  const isReplacing = copy.writeDisposition !== "WRITE_APPEND" && !partition;
+  const taken = content.policies?.find(({ policyId }) => existing.policies?.some((own) => own.policyId === policyId));
+  if (taken && !(isReplacing && warehouse.settings.quirks.replacesPoliciesOfSameName))
+    throw bigQueryError("invalid", `Row access policy ${taken.policyId} already exists on table ${tableName(ref)}.`);
+  if (isReplacing) {
     const policies = content.policies ?? (existing.policies && []);
     tables.write(
       ref,
@@ -200,9 +204,6 @@ function writeCopy(warehouse: Warehouse, copy: Copy, { ref, partition }: Decorat
   }
   requireFit(ref, content.definition, definition);
   const replace = copy.writeDisposition === "WRITE_TRUNCATE" && partition ? { partition } : undefined;
-  const taken = content.policies?.find(({ policyId }) => existing.policies?.some((own) => own.policyId === policyId));
-  if (taken)
-    throw bigQueryError("invalid", `Row access policy ${taken.policyId} already exists on table ${tableName(ref)}.`);
   const policies = content.policies ? [...(existing.policies ?? []), ...content.policies] : existing.policies;
   tables.write(
     ref,

@@ -80,6 +80,7 @@ export class Jobs {
   readonly all: Job[] = [];
   readonly #byName = new Map<string, Job>();
   readonly #running = new Map<Job, Running>();
+  readonly #work = new WeakMap<Job, Work | ApiError>();
   readonly #sql = new Engine();
   readonly #changed: () => void;
 
@@ -131,9 +132,8 @@ export class Jobs {
   /** A copy cannot be stopped. */
   cancel(job: Job): void {
     if (job.kind === "copy" || !this.#running.has(job)) return;
-    this.#end(job, {
-      error: { reason: "stopped", message: "Job execution was cancelled: User requested cancellation" },
-    });
+    const stopped = bigQueryError("stopped", "Job execution was cancelled: User requested cancellation");
+    this.#end(job, conclude(this.#work.get(job) ?? stopped, stopped));
   }
 
   /** For checking the SQL of a view or routine of this dataset. */
@@ -192,6 +192,7 @@ export class Jobs {
     const { job, endsAt, fail, upload } = running;
     this.#running.set(job, running);
     const work = await this.#start(job, upload).catch(ApiError.from);
+    this.#work.set(job, work);
     const injected =
       fail && bigQueryError(fail.reason, fail.message ?? `The job failed with ${fail.reason} (injected fault).`);
     this.context.clock.schedule(endsAt, () => {
@@ -202,6 +203,7 @@ export class Jobs {
   #end(job: Job, result: Pick<Job, "error" | "statistics">): void {
     Object.assign(job, { state: "DONE", endedAt: this.warehouse.now() }, result);
     this.#running.delete(job);
+    this.#work.delete(job);
     this.#changed();
     if (job.kind === "extract") auditExtract(this.context.logging, job, callerEmail(this.warehouse, job.caller));
   }

@@ -1,0 +1,159 @@
+import { Readable } from "node:stream";
+import { quoteTable, type TableRef } from "@bqbm/core";
+import type { ReadBatch, ReadOptions } from "@bqbm/gcp";
+import type { Assumption } from "../assumption.ts";
+import { BY_DAY, columns, isRefused, type Lab, PLAIN, Undecided } from "../lab.ts";
+
+const ANY_DAY = "day IS NULL OR day IS NOT NULL";
+const FILTERED = { ...BY_DAY, requirePartitionFilter: true };
+
+interface Read {
+  schema: Uint8Array;
+  batches: ReadBatch[];
+  rows: number;
+}
+
+async function read({ context }: Lab, table: TableRef, options?: Partial<ReadOptions>): Promise<Read> {
+  const session = await context.reads.createSession(table, { maxStreams: 1, ...options });
+  const batches: ReadBatch[] = [];
+  for (const stream of session.streams) {
+    for await (const batch of context.reads.read(session, stream, context.signal)) batches.push(batch);
+  }
+  return { schema: session.schema, batches, rows: batches.reduce((sum, { rows }) => sum + rows, 0) };
+}
+
+async function readsBothRows(lab: Lab, table: TableRef, options: Partial<ReadOptions>): Promise<boolean> {
+  const reading = read(lab, table, options);
+  return !(await isRefused(reading)) && (await reading).rows === 2;
+}
+
+/** Sends rows through the Write API to a table that has just been made. The Read API puts them into Arrow. */
+async function writeToNew(lab: Lab, definition: object, rows?: object[]): Promise<TableRef | undefined> {
+  const { schema, batches } = await read(lab, await lab.table(PLAIN, rows));
+  const table = await lab.table(definition, []);
+  const { writes, signal } = lab.context;
+  const writing = writes.write(table, { schema, chunks: Readable.from(batches), onProgress() {}, signal });
+  return (await isRefused(writing)) ? undefined : table;
+}
+
+export const TRANSFER: Assumption[] = [
+  {
+    id: "filterInQuery",
+    question: "Does `c IS NULL OR c IS NOT NULL` meet a required partition filter in a query?",
+    assumed: "Yes; it tests only the partition column",
+    otherwise: "A drill of such a table fails, and says so",
+    probe: async (lab) =>
+      !(await isRefused(lab.query(`SELECT id FROM ${quoteTable(await lab.table(FILTERED))} WHERE ${ANY_DAY}`))),
+  },
+  {
+    id: "filterInSession",
+    question: "Does that condition meet a required partition filter in a read session?",
+    assumed: "Yes",
+    otherwise: "The download fails, and says so. With `--no-read-api`, most tables need no filter",
+    probe: async (lab) => readsBothRows(lab, await lab.table(FILTERED), { rowRestriction: ANY_DAY }),
+  },
+  {
+    id: "sessionPartitionTime",
+    question: "Can a read session select `_PARTITIONTIME`?",
+    assumed:
+      "Yes; [Google's Spark connector](https://github.com/GoogleCloudDataproc/spark-bigquery-connector/pull/375) " +
+      "offers it as a column",
+    otherwise: "The download fails; `--no-read-api` uses a query",
+    async probe(lab): Promise<boolean> {
+      const table = await lab.table({ ...PLAIN, timePartitioning: { type: "DAY" } });
+      return readsBothRows(lab, table, { selectedFields: ["id", "_PARTITIONTIME"] });
+    },
+  },
+  {
+    id: "intervalInArrow",
+    question: "Is INTERVAL a month-day-nano interval in Arrow?",
+    assumed: "Yes, as third-party clients read it. One that overflows it is refused",
+    otherwise: "The download finds another type in the session's schema, and fails; `--no-read-api` works",
+    async probe(lab): Promise<boolean> {
+      const table = await lab.table({ schema: columns({ span: "INTERVAL" }) }, [{ span: "1-2 3 0:0:4" }]);
+      const expected = Buffer.from(Uint32Array.of(14, 3, 4e9, 0).buffer);
+      return (await read(lab, table)).batches.some(({ message }) => Buffer.from(message).includes(expected));
+    },
+  },
+  {
+    id: "sessionSeesBuffer",
+    question: "Does a read session include the streaming buffer?",
+    assumed: "Yes, as a query does",
+    otherwise: "A download would lack those rows unannounced. Use `--no-read-api` on a table that is streamed to",
+    async probe(lab): Promise<boolean> {
+      const table = await lab.table();
+      await lab.stream(table, { id: 3 });
+      return (await read(lab, table)).rows === 3;
+    },
+  },
+  {
+    id: "writeToNewTable",
+    question: "Does the Write API take rows for a table that has just been made?",
+    assumed: "Yes",
+    otherwise: "`upload` may fail with a table that is not found. Run it again",
+    probe: async (lab) => (await writeToNew(lab, PLAIN)) !== undefined,
+  },
+  {
+    id: "writeToOldPartition",
+    question: "Does the Write API take a row for a partition of thirty years ago?",
+    assumed: "No",
+    otherwise: "Nothing: only a refused row leads to a load job",
+    isHarmless: true,
+    probe: async (lab) => (await writeToNew(lab, BY_DAY, [{ id: 1, day: "1995-01-01" }])) === undefined,
+  },
+  {
+    id: "committedAtOnce",
+    question: "Are rows that the Write API has committed counted and copied at once?",
+    assumed: "Yes",
+    otherwise: "Nothing: the upload sees the buffer, and moves the rows with a query",
+    isHarmless: true,
+    quirk: "committedRowsWaitInBuffer",
+    async probe(lab): Promise<boolean> {
+      const table = await writeToNew(lab, PLAIN);
+      if (!table) throw new Undecided("The Write API refused the rows.");
+      return (await lab.get(table)).numRows === "2" && (await lab.get(await lab.copy(table))).numRows === "2";
+    },
+  },
+  {
+    id: "jsonNull",
+    question: "Does a JSON load tell JSON's `null` from NULL?",
+    assumed: "No",
+    otherwise: "Nothing: such rows never go through a load job",
+    isHarmless: true,
+    async probe(lab): Promise<boolean> {
+      const table = await lab.table({ schema: columns({ id: "INTEGER", value: "JSON" }) }, [{ id: 1, value: null }]);
+      return (await lab.rows(table))[0]?.[1] === null;
+    },
+  },
+  {
+    id: "appendByName",
+    question:
+      "Does an append match the job's schema to the table by name, in any order and without some nullable columns?",
+    assumed: "Yes",
+    otherwise: "A CSV file whose header differs from the table is set aside",
+    async probe(lab): Promise<boolean> {
+      const table = await lab.table({ schema: columns({ a: "INTEGER", b: "INTEGER", c: "INTEGER" }) }, []);
+      const load = lab.upload(table, "3,1\n", { schema: columns({ c: "INTEGER", a: "INTEGER" }) });
+      return !(await isRefused(load)) && String(await lab.rows(table)) === "1,,3";
+    },
+  },
+  {
+    id: "skipsEmptyLines",
+    question: "Does `skipLeadingRows` count empty lines?",
+    assumed: "No",
+    otherwise: "Nothing: the job is given none to skip",
+    isHarmless: true,
+    async probe(lab): Promise<boolean> {
+      const table = await lab.table(PLAIN, []);
+      await lab.upload(table, "\n1,2024-01-01\n2,2024-01-01\n", { skipLeadingRows: 1 });
+      return (await lab.rows(table)).length === 1;
+    },
+  },
+  {
+    id: "overwrittenGeneration",
+    question: "Can an overwritten generation be read and copied in a bucket that keeps versions?",
+    assumed: "Yes; the emulator keeps none",
+    otherwise: "The autoloader reports the file as `gone`",
+    probe: { needs: "a bucket that keeps versions" },
+  },
+];
