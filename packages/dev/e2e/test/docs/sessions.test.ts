@@ -77,7 +77,7 @@ test("the runbook mends bad rows, bad partitions and missing tables", async () =
   const events = "shop.sales.events";
   const days = (note: string) => ["2024-04-28", "2024-04-29", "2024-04-30"].map((day) => ({ day, note }));
   const fields = [{ name: "day", type: "DATE" }, ...PLAIN.schema.fields.slice(1)];
-  const { bigquery, follow } = await backedUp(({ emulator }) =>
+  const { deployment, bigquery, follow } = await backedUp(({ emulator }) =>
     emulator.bigquery.createTable(
       events,
       { schema: { fields }, timePartitioning: { type: "DAY", field: "day" } },
@@ -93,6 +93,7 @@ test("the runbook mends bad rows, bad partitions and missing tables", async () =
   expect(bigquery.readRows(events)).toEqual([days("later")[0], ...days("good").slice(1)]);
 
   bigquery.replaceRows(ORDERS, ROWS);
+  deployment.emulator.clock.advance(HOUR_MS);
   bigquery.deleteTable(ORDERS);
   await follow(RUNBOOK, "Many tables are gone");
   expect([bigquery.readRows(ORDERS), bigquery.readRows(events)[0]]).toEqual([ROWS, days("later")[0]]);

@@ -116,6 +116,20 @@ test("an overwrite must be asked for, refuses a streaming buffer and keeps a way
   expect(rig.bigquery.readRows(/--backup (\S+)/.exec(undo)[1])).toEqual(OLD);
 });
 
+test("an overwrite that dies just after dropping its target is finished by a rerun, with the policies", async () => {
+  const rig = await downloaded(numbered(5));
+  const policy = { policyId: "all", filterPredicate: "TRUE", grantees: ["allAuthenticatedUsers"] };
+  rig.bigquery.createTable(TARGET, { ...NUMBERED, clustering: { fields: ["id"] } }, OLD);
+  rig.bigquery.addRowAccessPolicy(TARGET, policy);
+  const revive = rig.faults.add(() => (rig.bigquery.findTable(TARGET) ? undefined : BROKEN));
+  await expect(rig.upload("t.arrow", { mode: "overwrite" })).rejects.toThrow("Run the same command again");
+  revive();
+  const { undo } = await rig.upload("t.arrow", { mode: "overwrite" });
+  rig.expectEqualTables();
+  expect(rig.bigquery.findTable(TARGET).policies).toMatchObject([policy]);
+  expect(rig.bigquery.readRows(/--backup (\S+)/.exec(undo)[1])).toEqual(OLD);
+});
+
 test("a table with other columns gets no rows", async () => {
   const rig = await downloaded(numbered(5));
   rig.bigquery.createTable(TARGET, { schema: schema("id:STRING") });

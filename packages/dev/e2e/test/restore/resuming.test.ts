@@ -1,6 +1,6 @@
 import { DAY_MS } from "@bqbm/core";
 import { Cloud } from "@bqbm/gcp";
-import { listRestores, restoreStatus, runRestore, storeRestore } from "@bqbm/recovery";
+import { listRestores, planUndo, remainingPlan, restoreStatus, runRestore, storeRestore } from "@bqbm/recovery";
 import { expect, onTestFinished, test } from "vitest";
 import { EXPORT_POLICY, HOST } from "../../src/index.ts";
 import { deploy, deployWithOrders, ORDERS, PLAIN, ROWS } from "../deploy.ts";
@@ -53,6 +53,36 @@ test.each([
     expect(cuts).toBeLessThan(50);
   },
 );
+
+test("rows written while a restore of partitions lay dead show in its plan, and come back with its undo", async () => {
+  const deployment = await deploy({ emulator: { pageSize: undefined } });
+  const { bigquery, faults, clock } = deployment.emulator;
+  const rangePartitioning = { field: "id", range: { start: "0", end: "9", interval: "1" } };
+  const good = ["1", "2"].map((id) => ({ id, note: "good" }));
+  bigquery.createTable(ORDERS, { ...PLAIN, rangePartitioning }, good);
+  await deployment.run();
+  const mine = good.map(({ id }) => ({ id, note: "mine" }));
+  bigquery.replaceRows(ORDERS, mine);
+  const context = contextOf(deployment);
+  const id = await storeRestore(context, await plan(deployment, ORDERS, { mode: "overwrite", partitions: ["1", "2"] }));
+  const revive = faults.add(({ method }) =>
+    method.startsWith("bigquery") && bigquery.readRows(`${ORDERS}$1`)[0]?.note !== "mine"
+      ? { fail: { status: 503, reason: "backendError" } }
+      : undefined,
+  );
+  expect((await runRestore(context, id)).state).toBe("failed");
+  revive();
+  expect((await planUndo(context, id)).tables).toMatchObject([{ reason: "unfinished" }]);
+  clock.advance(10);
+  const late = { id: "2", note: "late" };
+  bigquery.appendRows(ORDERS, [late]);
+  expect((await remainingPlan(context, id)).tables).toMatchObject([{ targetRows: "3" }]);
+
+  await runRestore(context, id);
+  expect(sorted(bigquery.readRows(ORDERS))).toEqual(sorted(good));
+  await runRestore(context, await storeRestore(context, await planUndo(context, id)));
+  expect(sorted(bigquery.readRows(ORDERS))).toEqual(sorted([...mine, late]));
+});
 
 test("being stopped in the middle of a swap does not leave the target dropped", async () => {
   const deployment = await deployWithOrders();
