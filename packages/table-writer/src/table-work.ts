@@ -183,7 +183,8 @@ export class TableWork {
     await this.guards.set(scratch, [{ id, filter: "TRUE", grantees: [this.worker ?? ""] }, ...others]);
   }
 
-  private scratch(name: string): TableRef {
+  /** The scratch table of that name, whether or not it has been made. */
+  scratch(name: string): TableRef {
     const { id, target } = this.options;
     const ref = { ...target, table: scratchPrefix(id, target) + name };
     this.dropLater(ref);

@@ -18,7 +18,7 @@ import { policiesNotIn } from "@bqbm/gcp";
 import { type Built, decorated, ownPolicies, type TableWork } from "@bqbm/table-writer";
 import pMap from "p-map";
 import { JOBS_PER_TABLE, loadExport, sum } from "./load-export.ts";
-import type { RestorePoint } from "./restore-point.ts";
+import { describePoint, type RestorePoint } from "./restore-point.ts";
 import { rewrite } from "./rewrite.ts";
 
 const PICKING_POLICY = "bqbm_temporary_picking";
@@ -67,7 +67,9 @@ async function copySnapshot(
   snapshot: TableRef,
   policiesFor: PoliciesFor,
 ): Promise<Built> {
-  const [table, found] = await Promise.all([work.read(snapshot), work.tables.rowPolicies(snapshot)]);
+  const table = await work.tables.findTable(snapshot);
+  if (!table) return builtBefore(work, point, policiesFor);
+  const found = await work.tables.rowPolicies(snapshot);
   const carried = ownPolicies(found);
   const rowPolicies = policiesFor(carried.length > 0 ? carried : point.rowPolicies);
   const stored = tableDefinitionSchema.parse(table);
@@ -83,6 +85,23 @@ async function copySnapshot(
   if (rowPolicies.length > 0) await work.guard(scratch, rowPolicies);
   else if (found.length > 0) await work.guards.set(scratch, []);
   return { ...built, scratch };
+}
+
+/** A snapshot may expire or be pruned while its restore lies interrupted, perhaps with the target already dropped. */
+async function builtBefore(work: TableWork, point: RestorePoint, policiesFor: PoliciesFor): Promise<Built> {
+  for (const scratch of [work.scratch("table"), work.scratch("copy")]) {
+    const table = await work.tables.findTable(scratch);
+    if (!table) continue;
+    const carried = ownPolicies(await work.tables.rowPolicies(scratch));
+    const rowPolicies = policiesFor(carried.length > 0 ? carried : point.rowPolicies);
+    return {
+      scratch,
+      definition: definitionOf(point, tableDefinitionSchema.parse(table)),
+      rowPolicies,
+      rows: point.rows,
+    };
+  }
+  throw new Refusal("noBackup", `The ${describePoint(point)} is gone since the plan was made. Start a new restore.`);
 }
 
 /** No query reaches a dropped table. So guarded rows are appended to a table that has the guards already. */

@@ -38,14 +38,17 @@ export async function upload(
     const scratch = interrupted?.scratch ?? (await filler.fill());
     watcher.signal?.throwIfAborted();
     watcher.signal?.removeEventListener("abort", stop);
+    const resumed = interrupted && { saved: await savedBy(work, interrupted) };
+    // From here on, any error but Unsettled ends an interrupted upload too.
+    isSettled = true;
+    if (interrupted) for (const leftover of interrupted.leftovers) work.dropLater(leftover);
     const { undo, notes } = await writeToTheEnd(work, {
       // A table that has appeared since the plan is not written over.
       mode: plan.existing || interrupted ? request.mode : "create",
       build: async () => ({ scratch, definition: copy.header.definition, rowPolicies }),
-      resumed: interrupted && { saved: await savedBy(work, interrupted) },
+      resumed,
       onSaved,
     });
-    isSettled = true;
     return { rows: copy.rows, path: interrupted ? undefined : filler.path, undo, warnings: notes };
   } catch (error) {
     if (!(error instanceof Unsettled)) throw error;
