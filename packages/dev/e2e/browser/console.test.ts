@@ -108,7 +108,7 @@ it("overwrites a table after showing the plan, survives a reload, and gives the 
   await see(page, "The restore goes on");
   await look(page, "restore-running");
   release();
-  await see(page, /To undo: bqbm restore shop\.sales\.orders --backup \S+ --overwrite/);
+  await see(page, /To undo: bqbm restore shop\.sales\.orders --project \S+ --backup \S+ --overwrite/);
   await see(page, "succeeded");
   expect(bigquery.readRows(ORDERS)).toEqual(ROWS);
   await look(page, "restore-done");

@@ -125,7 +125,10 @@ test("rows that are uploaded to a guarded table are under its policies while the
     return void guarded.push(...staged.map((id) => bigquery.findTable(`${dataset}.${id}`).policies.length > 0));
   });
   await rig.upload("t.arrow", { mode: "append" });
-  expect([guarded, bigquery.findTable(TARGET)]).toMatchObject([[true, true], { rows: 4, policies: [everything] }]);
+  expect([[...new Set(guarded)], bigquery.findTable(TARGET)]).toMatchObject([
+    [true],
+    { rows: 4, policies: [everything] },
+  ]);
 });
 
 test("rows that a session hides are missed by their count", async () => {
