@@ -6,6 +6,7 @@ import type { Persistence } from "./host/persistence.ts";
 import type { Rest } from "./host/rest.ts";
 import type { Iam } from "./iam/iam.ts";
 import type { Logging } from "./logging/logging.ts";
+import type { ResourceManager } from "./resource-manager/resource-manager.ts";
 import type { Storage } from "./storage/storage.ts";
 
 /** What every emulated service stands on. */
@@ -26,4 +27,5 @@ export interface Host {
 export interface Context extends Host {
   storage: Storage;
   logging: Logging;
+  resourceManager: ResourceManager;
 }

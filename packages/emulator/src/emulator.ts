@@ -69,7 +69,7 @@ export async function startEmulator(options: EmulatorOptions): Promise<Emulator>
     const logging = new Logging(host, pubsub, options.maxLogEntries);
     const resourceManager = new ResourceManager(host);
     const firestore = new Firestore(host);
-    const context: Context = { ...host, storage, logging };
+    const context: Context = { ...host, storage, logging, resourceManager };
     const bigquery = new BigQuery(context);
 
     iam.levels.add((name) => storageLevel(storage, name) ?? containerLevel(resourceManager, name));

@@ -31,6 +31,14 @@ export async function checkSeesAll(
   if (!guarded) return;
   // Listing a row is refused to a masked reader.
   await listRows(cloud.bigquery, table, 1).catch(async (error: unknown) => {
+    if (error instanceof CloudError && error.status === 400) {
+      throw new Refusal(
+        "maskingUnknown",
+        `BigQuery does not list its rows, as under fine-grained DML, so nothing shows whether an export would mask ` +
+          `columns such as "${guarded.path}". Give it the backup_method "BigQuery Snapshot", or turn fine-grained DML off.`,
+        { cause: error },
+      );
+    }
     if (!(error instanceof CloudError) || error.reason !== "accessDenied") throw error;
     throw new Refusal(
       "maskedColumn",

@@ -1,5 +1,6 @@
 import {
   type BackupRequest,
+  encryptionOf,
   type Failure,
   formatName,
   hiddenRowsRefusal,
@@ -29,7 +30,7 @@ export function failureOf({ runId, method, table }: BackupRequest, cause: Cause)
 /** As `failureOf`, for a job that BigQuery refused, with the fix where its own message does not give one. */
 export async function explainFailure(
   { cloud, caller }: BackupContext,
-  { request, job }: StagedRequest,
+  { request, job, plan }: StagedRequest,
   cause: Cause,
 ): Promise<Failure> {
   if (cause.reason === "invalid" && /snapshots? (and|or) clones?|clones? (and|or) snapshots?/i.test(cause.message)) {
@@ -42,10 +43,26 @@ export async function explainFailure(
     return failureOf(request, tableDeleted());
   }
   if (cause.reason !== "accessDenied") return failureOf(request, cause);
+  const key = encryptionOf(plan.contents.definition)?.kmsKeyName;
+  const copy = plan.clone ?? (plan.place.method === "snapshot" ? plan.place.table : undefined);
+  if (key && copy && /\bKMS\b|cloudkms/.test(cause.message)) return failureOf(request, keyDenied(key, copy.project));
+  if (/policy tag|data policy/i.test(cause.message)) {
+    const fix =
+      "Grant roles/datacatalog.categoryFineGrainedReader on the column's taxonomy, or raw access under its data policy.";
+    return failureOf(request, { reason: "maskedColumn", message: `${cause.message} ${fix}` });
+  }
   const policies = await cloud.tables.rowPolicies(request.table).catch(() => []);
   const member = policies.length > 0 && (await caller(job).catch(() => undefined));
   return failureOf(request, (member && hiddenRowsRefusal(request.table, policies, member)) || cause);
 }
+
+const keyDenied = (key: string, project: string): Cause => ({
+  reason: "keyDenied",
+  message:
+    `its backup has to be encrypted as it is, but BigQuery may not use the key ${key} in project ${project}. ` +
+    `Grant roles/cloudkms.cryptoKeyEncrypterDecrypter on that key to the account that ` +
+    `\`bq show --encryption_service_account --project_id=${project}\` prints.`,
+});
 
 /** For a step that a table can be protected without: a permanent error is reported, and gives undefined. */
 export function unlessRefused<T>(trace: Trace, step: Promise<T>): Promise<T | undefined> {

@@ -218,6 +218,16 @@ export class Deployment {
     return { cloud, config, settings: config, repository: new Repository(cloud, config, now), now };
   }
 
+  /** The grants that docs/deploying.md leaves to the operator, on a taxonomy, a key or the project that holds them. */
+  allowGuardedTables(on: string): void {
+    const { iam, bigquery } = this.emulator;
+    for (const member of ["snapshoter_bq", "snapshoter_gcs"].map((account) => memberOfAccount(this.config, account))) {
+      iam.grant(member, "roles/datacatalog.categoryFineGrainedReader", on);
+      iam.grant(member, "roles/bigquerydatapolicy.rawDataReader", on);
+    }
+    iam.grant(bigquery.encryptionAgent(VAULT), "roles/cloudkms.cryptoKeyEncrypterDecrypter", on);
+  }
+
   /** As the operator's scripts would, for each place that is new. So a grant that a test has revoked stays away. */
   grantFor(scope?: TriggerOptions["scope"], config: Config = this.config): void {
     const trigger = scope && parseTrigger({ bigQueryScope: scope });

@@ -9,6 +9,7 @@ import { bigQueryError } from "./errors.ts";
 import { type Job, type JobRule, Jobs } from "./jobs/jobs.ts";
 import { LogTables } from "./log-tables.ts";
 import { iterateRows, makePartition, type Partition, type Partitions, partitionRows, totals } from "./partitions.ts";
+import { Quotas } from "./quotas.ts";
 import { serveDatasets } from "./rest/datasets.ts";
 import { serveJobs } from "./rest/jobs.ts";
 import { serveRoutines } from "./rest/routines.ts";
@@ -64,6 +65,9 @@ export class BigQuery {
     this.settings = this.#warehouse.settings;
     this.jobRules = this.#jobs.rules;
     this.jobObservers = this.#jobs.observers;
+    const quotas = new Quotas(this.#warehouse);
+    context.gate.guards.add((call) => quotas.admitCall(call));
+    this.#jobs.limits.add((job) => quotas.refusalOf(job));
     for (const serve of [
       serveDatasets,
       serveTables,
@@ -236,6 +240,11 @@ export class BigQuery {
   logSink(dataset: DatasetName): (entry: LogEntry) => void {
     const ref = datasetRef(dataset);
     return (entry) => this.#logTables.add(ref, entry);
+  }
+
+  /** The member that needs a grant on a customer-managed key before a project's tables can use it. */
+  encryptionAgent(projectId: string): string {
+    return `serviceAccount:${this.#warehouse.encryptionAccount(projectId)}`;
   }
 
   /** Every job of every project, oldest first. */

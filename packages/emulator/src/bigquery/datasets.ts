@@ -3,7 +3,7 @@ import { HOUR_MS } from "../host/clock.ts";
 import { type SortedMap, sortedMap } from "../host/paging.ts";
 import { validate } from "../host/validate.ts";
 import { authorizedIn } from "./access.ts";
-import { labelsSchema } from "./definition.ts";
+import { encryptionSchema, labelsSchema } from "./definition.ts";
 import { bigQueryError } from "./errors.ts";
 import type { Routine } from "./routines.ts";
 import type { TableState } from "./tables.ts";
@@ -27,9 +27,9 @@ const propertiesSchema = z.object({
   friendlyName: z.string().optional(),
   description: z.string().optional(),
   labels: labelsSchema.optional(),
+  defaultEncryptionConfiguration: encryptionSchema,
   defaultCollation: z.string().optional(),
   defaultRoundingMode: z.enum(["ROUND_HALF_AWAY_FROM_ZERO", "ROUND_HALF_EVEN"]).optional(),
-  defaultEncryptionConfiguration: z.object({ kmsKeyName: z.string() }).optional(),
   isCaseInsensitive: z.boolean().optional(),
   resourceTags: z.record(z.string(), z.string()).optional(),
   storageBillingModel: z.enum(["LOGICAL", "PHYSICAL"]).optional(),

@@ -32,6 +32,8 @@ export const layoutShape = {
   clustering: z.object({ fields: z.array(z.string()).min(1).max(4) }).optional(),
 };
 
+export const encryptionSchema = z.object({ kmsKeyName: z.string().optional() }).optional();
+
 const opaque = z.record(z.string(), z.unknown()).optional();
 
 const definitionSchema = z.object({
@@ -48,7 +50,7 @@ const definitionSchema = z.object({
   maxStaleness: z.string().optional(),
   resourceTags: opaque,
   tableConstraints: opaque,
-  encryptionConfiguration: opaque,
+  encryptionConfiguration: encryptionSchema,
   view: opaque,
   materializedView: opaque,
   externalDataConfiguration: opaque,

@@ -15,12 +15,18 @@ const policySchema = z.object({
 export type RowAccessPolicyInput = z.input<typeof policySchema>;
 export type RowAccessPolicy = z.output<typeof policySchema> & { createdAt: number };
 
-export function addPolicy({ tables, now }: Warehouse, ref: TableRef, input: unknown): RowAccessPolicy {
+export function addPolicy({ tables, now, iam }: Warehouse, ref: TableRef, input: unknown): RowAccessPolicy {
   const policy = { ...validate(policySchema, input), createdAt: now() };
   const { policies = [] } = tables.writable(ref);
   if (policies.some(({ policyId }) => policyId === policy.policyId)) {
     throw bigQueryError("duplicate", `Already Exists: Row access policy ${policy.policyId} on table ${tableName(ref)}`);
   }
+  const unknown = policy.grantees.find((grantee) => iam.deletedMembers.has(grantee));
+  if (unknown)
+    throw bigQueryError(
+      "invalid",
+      `IAM setPolicy failed for RowAccessPolicy ${policy.policyId}: User ${emailOf(unknown)} does not exist.`,
+    );
   tables.commit(ref, { policies: [...policies, policy] });
   return policy;
 }

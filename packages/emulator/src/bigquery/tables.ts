@@ -105,7 +105,7 @@ export class Tables {
     }
   }
 
-  /** Applies the dataset's default expiries. */
+  /** Applies the dataset's default expiries and key. */
   create(ref: TableRef, given: Definition, content?: Partial<Pick<TableState, "partitions" | "policies">>): TableState {
     const dataset = this.datasets.get(ref);
     if (!TABLE_ID.test(ref.tableId) || Buffer.byteLength(ref.tableId) > 1024) {
@@ -114,7 +114,7 @@ export class Tables {
     if (this.find(ref)) throw bigQueryError("duplicate", `Already Exists: Table ${tableName(ref)}`);
     this.admitDerived(ref, given);
     const now = this.now();
-    const definition = withDefaultExpiry(dataset, given, now);
+    const definition = withDefaultKey(dataset, withDefaultExpiry(dataset, given, now));
     const state: TableState = {
       at: now,
       createdAt: now,
@@ -298,6 +298,13 @@ export function refit(partitions: Partitions, from: Definition, to: Definition):
       },
     ]),
   );
+}
+
+export function withDefaultKey({ properties }: Dataset, definition: Definition): Definition {
+  const { defaultEncryptionConfiguration: encryptionConfiguration } = properties;
+  return definition.encryptionConfiguration || !encryptionConfiguration
+    ? definition
+    : { ...definition, encryptionConfiguration };
 }
 
 /** A partitioned table that inherits a partition expiry does not also inherit a table expiry. */

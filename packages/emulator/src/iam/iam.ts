@@ -30,7 +30,7 @@ export class Iam {
   readonly members = new Map<string, string>();
   /** The permissions of each role. A custom role goes by its bare name, wherever it is defined. */
   readonly roles = new Map(Object.entries(PREDEFINED_ROLES));
-  /** Members that have been deleted. A policy that names one is refused. */
+  /** Members that have been deleted. A row access policy that names one is refused. */
   readonly deletedMembers = new Set<string>();
   readonly onUse = new Hooks<(use: PermissionUse) => void>();
   /** Each service answers for the resources whose policies it stores. */

@@ -1,6 +1,7 @@
 import {
   EXPORT_FORMATS,
   type ExportOptions,
+  encryptionOf,
   exportFormatParts,
   isoTime,
   type JobFacts,
@@ -42,6 +43,8 @@ export function backupJob({ request, plan }: StagedRequest, applicationName: str
   const labels = { app: applicationName, bqbm_run: request.runId.toLowerCase(), bqbm_instant: String(instant) };
   const sourceTable = toTableReference(request.table, plan.isLive ? "" : `@${instant}`);
   const { place, clone } = plan;
+  // Without it, a snapshot or clone would get the default key of its dataset, or none.
+  const destinationEncryptionConfiguration = encryptionOf(plan.contents.definition);
   if (clone) {
     return {
       labels,
@@ -49,6 +52,7 @@ export function backupJob({ request, plan }: StagedRequest, applicationName: str
         operationType: "CLONE",
         sourceTable,
         destinationTable: toTableReference(clone),
+        destinationEncryptionConfiguration,
         writeDisposition: "WRITE_EMPTY",
       },
     };
@@ -67,6 +71,7 @@ export function backupJob({ request, plan }: StagedRequest, applicationName: str
       destinationTable: toTableReference(place.table),
       writeDisposition: "WRITE_EMPTY",
       destinationExpirationTime: place.expiresAt,
+      destinationEncryptionConfiguration,
     },
   };
 }

@@ -1,4 +1,4 @@
-import { type CompiledScope, folderTasks, Refusal, type ScopeTask } from "@bqbm/core";
+import { CloudError, type CompiledScope, folderTasks, Refusal, type ScopeTask } from "@bqbm/core";
 import type { TablesApi } from "../bigquery/tables.ts";
 import type { Page } from "../pages.ts";
 import type { ResourceManager } from "./resource-manager.ts";
@@ -10,6 +10,10 @@ export interface ScopeApis {
 
 /** A task that finds further tasks, and no tables yet. */
 export type BranchTask = Exclude<ScopeTask, { kind: "tables" | "table" }>;
+
+/** Its reason is only "invalid", so the text has to tell. */
+const hasBigQueryOff = (error: unknown): boolean =>
+  error instanceof CloudError && error.status === 400 && error.message.includes("has not enabled BigQuery");
 
 /** One page of what lies in a folder or project, less exclusions. `unreachable` names locations missing from it. */
 export async function listBranch(
@@ -28,7 +32,11 @@ export async function listBranch(
       return { ...page, items: projects.map((project) => ({ kind: "datasets", project })) };
     }
     case "datasets": {
-      const page = await tables.listDatasets(task.project, task.pageToken);
+      const page = await tables.listDatasets(task.project, task.pageToken).catch((error: unknown) => {
+        // A folder holds projects of all kinds. Only in one that the scope names is this a fault.
+        if (!hasBigQueryOff(error) || scope.roots.projects.includes(task.project)) throw error;
+      });
+      if (!page) return { items: [] };
       const isEmpty = page.items.length + page.unreachable.length === 0 && !task.pageToken && !page.nextPageToken;
       if (isEmpty) await requireSight(resources, task.project);
       const datasets = page.items.filter(({ ref }) => !scope.excludesDataset(ref));

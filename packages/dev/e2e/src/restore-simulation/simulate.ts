@@ -51,6 +51,7 @@ export class RestoreSimulation {
       emulator: { pageSize: undefined },
     });
     const simulation = new RestoreSimulation(deployment, mkdtempSync(join(tmpdir(), "bqbm-simulation-")));
+    deployment.allowGuardedTables("taxonomies/1");
     deployment.emulator.bigquery.createTable(SOURCE, definitionOf("DAY"), ROWS);
     await deployment.run(ONLY_SOURCE);
     const thresholds = { minRows: 1, pageRatio: 1, pageSize: 100, streams: 1, readApi: false };

@@ -105,11 +105,8 @@ describe("a table that cannot be backed up", () => {
     deployment.emulator.bigquery.createTable(OTHER, {
       schema: { fields: [{ name: "card", type: "STRING", policyTags }] },
     });
-    const grant = deployment.emulator.faults.add(({ method }) =>
-      method === "bigquery.tabledata.list" ? { fail: { status: 403, reason: "accessDenied" } } : undefined,
-    );
     expect(deployment.errors(await deployment.run())).toEqual([expect.stringMatching(/"card".*FineGrainedReader/)]);
-    grant();
+    deployment.allowGuardedTables("shop");
     await deployment.run();
     expect(await deployment.backups(OTHER)).toHaveLength(1);
   });

@@ -64,6 +64,7 @@ function asAnnounced(fields, row, said: string) {
 test.each([false, true])("every table comes back equal, or as the plan says (kind BigQuery: %s)", async (isKind) => {
   const deployment = await deploy({ emulator: { pageSize: undefined } });
   const { bigquery } = deployment.emulator;
+  deployment.allowGuardedTables("taxonomies/1");
   Object.assign(bigquery.settings, { rowsPerFile: 4, quirks: isKind ? KIND : {} });
   const stateOf = (name: string) => {
     const { createdAt, modifiedAt, bytes, ...table } = bigquery.findTable(name) ?? {};

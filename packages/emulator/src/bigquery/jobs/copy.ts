@@ -1,8 +1,16 @@
 import { z } from "zod";
 import { isoTime } from "../../host/clock.ts";
 import { validate } from "../../host/validate.ts";
-import { type Definition, describePartitioning, requireSameLayout, type TableRef } from "../definition.ts";
+import { requireTrueValues } from "../column-access.ts";
+import {
+  type Definition,
+  describePartitioning,
+  encryptionSchema,
+  requireSameLayout,
+  type TableRef,
+} from "../definition.ts";
 import { bigQueryError } from "../errors.ts";
+import { requireUsableKey } from "../keys.ts";
 import {
   appendPartitions,
   coarsenPartitionId,
@@ -24,7 +32,7 @@ import {
   type Source,
   splitDestination,
 } from "../sources.ts";
-import { refit, requireFit, type TableState, tableName, widen } from "../tables.ts";
+import { refit, requireFit, type TableState, tableName, widen, withDefaultKey } from "../tables.ts";
 import type { Warehouse } from "../warehouse.ts";
 import {
   createDispositionSchema,
@@ -45,6 +53,7 @@ const configurationSchema = z.object({
   operationType: z.enum(["COPY", "SNAPSHOT", "RESTORE", "CLONE"]).default("COPY"),
   createDisposition: createDispositionSchema,
   writeDisposition: z.enum(["WRITE_EMPTY", "WRITE_TRUNCATE", "WRITE_APPEND"]).default("WRITE_EMPTY"),
+  destinationEncryptionConfiguration: encryptionSchema,
   destinationExpirationTime: z.iso.datetime({ offset: true }).optional(),
 });
 
@@ -74,6 +83,7 @@ function start(requested: Copy, first: TableRef, others: TableRef[], context: Jo
   const { quirks } = warehouse.settings;
   const destination = splitDestination(requested.destinationTable);
   const source = readCopySource(requested, first, context);
+  requireUsableKey(context, destination.ref.projectId, requested.destinationEncryptionConfiguration);
   const { location } = source.dataset.properties;
   if (requested.operationType !== "COPY" && destination.partition) throw partitionRefused(requested);
   if (!quirks.copiesAcrossLocations) requireLocation(warehouse, destination.ref, location);
@@ -128,12 +138,13 @@ function readCopySource(copy: Copy, ref: TableRef, context: JobContext): Source 
     throw bigQueryError("invalid", `Cannot create a snapshot of ${tableName(ref)}: it is in a linked dataset.`);
   }
   if (!seesAllRows(warehouse, source.policies, caller)) throw rowAccessDenied(source.ref);
+  requireTrueValues(context, source);
   return source;
 }
 
-/** What of the source's definition reaches a new table. Partition expiry survives only a plain copy. */
+/** What of the source's definition reaches a new table. Partition expiry survives only a plain copy, and its key never. */
 function copiedDefinition(
-  { operationType, destinationExpirationTime }: Copy,
+  { operationType, destinationExpirationTime, destinationEncryptionConfiguration }: Copy,
   source: Source,
   quirks: Quirks,
 ): Definition {
@@ -155,6 +166,7 @@ function copiedDefinition(
   const [baseTableReference, time] = [source.ref, isoTime(source.instant)];
   return {
     schema,
+    ...(destinationEncryptionConfiguration && { encryptionConfiguration: destinationEncryptionConfiguration }),
     ...(keepsPartitioning && {
       timePartitioning: isPlain ? timePartitioning : timePartitioning && unexpiring,
       rangePartitioning,
@@ -195,10 +207,11 @@ function writeCopy(warehouse: Warehouse, copy: Copy, { ref, partition }: Decorat
     throw bigQueryError("invalid", `Row access policy ${taken.policyId} already exists on table ${tableName(ref)}.`);
   if (isReplacing) {
     const policies = content.policies ?? (existing.policies && []);
+    const { schema, encryptionConfiguration } = withDefaultKey(warehouse.datasets.get(ref), content.definition);
     tables.write(
       ref,
       { partitions, replace: "table" },
-      { definition: { ...definition, schema: content.definition.schema }, policies },
+      { definition: { ...definition, schema, encryptionConfiguration }, policies },
     );
     return;
   }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ApiError, notImplemented } from "../../host/errors.ts";
 import { validate } from "../../host/validate.ts";
+import { masked, maskedAmong } from "../column-access.ts";
 import { canonicalLocation } from "../datasets.ts";
 import { fieldsOf } from "../definition.ts";
 import { bigQueryError } from "../errors.ts";
@@ -57,7 +58,13 @@ async function start(extract: Extract, context: JobContext): Promise<Work> {
   requireExtractable(source, quirks);
   // No filter is evaluated: a caller without a TRUE policy gets no rows, and no error.
   const rows = seesAllRows(warehouse, source.policies, caller) ? [...iterateRows(source.partitions)] : [];
-  const files = planFiles(extract.destinationUris, rows, source, context);
+  const hidden = maskedAmong(context, source.ref, fieldsOf(source.state.definition));
+  const files = planFiles(
+    extract.destinationUris,
+    rows.map((row) => masked(row, hidden)),
+    source,
+    context,
+  );
 
   const format = await loadFormat(extract.destinationFormat);
   if (!format.compressions.includes(extract.compression)) {

@@ -74,6 +74,7 @@ interface Running {
 
 export class Jobs {
   readonly rules = new Hooks<JobRule>();
+  readonly limits = new Hooks<(job: Job) => ApiError | undefined>();
   /** Told of every job that is asked for, dry runs and duplicates too. */
   readonly observers = new Hooks<(job: Job) => void>();
   /** Oldest first. */
@@ -108,7 +109,10 @@ export class Jobs {
     if (this.#byName.has(jobName(job))) throw duplicate(job);
     const outcomes = [...this.rules].map((rule) => rule(job));
     const durationMs = outcomes.find((outcome) => outcome?.durationMs !== undefined)?.durationMs ?? DEFAULT_DURATION_MS;
-    const fail = outcomes.find((outcome) => outcome?.fail)?.fail;
+    const [overLimit] = [...this.limits].flatMap((limit) => limit(job) ?? []);
+    const fail =
+      outcomes.find((outcome) => outcome?.fail)?.fail ??
+      (overLimit && { reason: overLimit.reason, message: overLimit.message });
     this.#record(job);
     this.#changed();
     await this.#run({

@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { notImplemented } from "../../host/errors.ts";
 import { validate } from "../../host/validate.ts";
-import { fieldsOf, layoutShape, parseDefinition, requireSameLayout } from "../definition.ts";
+import { authorizeLoadSchema } from "../column-access.ts";
+import { encryptionSchema, fieldsOf, layoutShape, parseDefinition, requireSameLayout } from "../definition.ts";
 import { bigQueryError } from "../errors.ts";
 import { FORMAT_NAMES, type Format, loadFormat } from "../formats/format.ts";
 import { isGzip } from "../formats/text.ts";
+import { requireUsableKey } from "../keys.ts";
 import { partitionRows, totals, withinJobLimit } from "../partitions.ts";
 import { type DecoratedRef, splitDestination } from "../sources.ts";
 import { type TableState, tableName, widen } from "../tables.ts";
@@ -30,6 +32,7 @@ const flag = z.boolean().default(false);
 
 export const writeShape = {
   createDisposition: createDispositionSchema,
+  destinationEncryptionConfiguration: encryptionSchema,
   writeDisposition: z
     .enum(["WRITE_APPEND", "WRITE_EMPTY", "WRITE_TRUNCATE", "WRITE_TRUNCATE_DATA"])
     .default("WRITE_APPEND"),
@@ -90,6 +93,8 @@ async function start(load: Load, context: JobContext): Promise<Work> {
   const { warehouse } = context;
   const destination = splitDestination(load.destinationTable);
   authorizeLoad(context, destination.ref, load.sourceUris);
+  authorizeLoadSchema(context, destination.ref, load.schema?.fields ?? []);
+  requireUsableKey(context, destination.ref.projectId, load.destinationEncryptionConfiguration);
   const existing = findDestination(warehouse, destination.ref, load.createDisposition);
   const files = findFiles(load, context);
   const format = await loadFormat(load.sourceFormat);
@@ -201,6 +206,7 @@ export function writeRows(
     const requirePartitionFilter = timePartitioning?.requirePartitionFilter;
     const definition = parseDefinition({
       ...load.destinationTableProperties,
+      encryptionConfiguration: load.destinationEncryptionConfiguration,
       ...layout,
       requirePartitionFilter,
       schema: { fields },

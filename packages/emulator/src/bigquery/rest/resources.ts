@@ -1,10 +1,12 @@
 // The JSON forms of datasets, tables, rows and jobs.
+
 import { hash } from "node:crypto";
 import type { RestRequest } from "../../host/rest.ts";
 import { type Dataset, datasetName } from "../datasets.ts";
 import { type TableRef, typeOf } from "../definition.ts";
 import { bigQueryError } from "../errors.ts";
 import { type Job, jobName } from "../jobs/jobs.ts";
+import { withKeyVersion } from "../keys.ts";
 import { totals } from "../partitions.ts";
 import { type TableState, tableName } from "../tables.ts";
 import { fromUnscaled } from "../values/decimal.ts";
@@ -77,7 +79,13 @@ export function tableListItem(ref: TableRef, { definition, createdAt }: TableSta
 }
 
 export function tableResource(ref: TableRef, state: TableState, location: string, view?: string): object {
-  const basic = { ...tableListItem(ref, state), ...state.definition, etag: etagOf(state), location };
+  const basic = {
+    ...tableListItem(ref, state),
+    ...state.definition,
+    encryptionConfiguration: withKeyVersion(state.definition.encryptionConfiguration),
+    etag: etagOf(state),
+    location,
+  };
   if (view === "BASIC") return basic;
   const { rows, bytes } = totals(state.partitions);
   const buffered = state.buffer && { ...totals(state.buffer.partitions), since: state.buffer.since };

@@ -3,6 +3,7 @@ import type { Host } from "../../context.ts";
 import { notImplemented } from "../../host/errors.ts";
 import type { RestRequest } from "../../host/rest.ts";
 import { validate } from "../../host/validate.ts";
+import { requireTrueValues } from "../column-access.ts";
 import { fieldsOf, typeOf } from "../definition.ts";
 import { bigQueryError } from "../errors.ts";
 import { attempt } from "../formats/format.ts";
@@ -43,6 +44,9 @@ export function serveTableData({ rest, paging }: Host, warehouse: Warehouse): vo
       if (type !== "TABLE" && type !== "SNAPSHOT")
         throw bigQueryError("invalid", `Cannot list a table of type ${type}: ${tableName(params)}`);
       if (!seesAllRows(warehouse, source.policies, caller)) throw rowAccessDenied(source.ref);
+      if (warehouse.settings.tablesWithFineGrainedDml.includes(tableResourceName({ params: source.ref })))
+        throw bigQueryError("invalid", `Cannot list a table with fine-grained DML enabled: ${tableName(source.ref)}`);
+      requireTrueValues({ warehouse, caller }, source);
       return { kind: "bigquery#tableDataList", ...pageOfRows(paging, source, query) };
     },
   });

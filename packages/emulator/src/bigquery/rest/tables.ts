@@ -6,10 +6,12 @@ import { validate } from "../../host/validate.ts";
 import { bigQueryPath } from "../../iam/names.ts";
 import { merge } from "../../storage/patch.ts";
 import { admitPolicy, policyResource } from "../access.ts";
-import { parseDefinition, type TableRef } from "../definition.ts";
+import { authorizeGuards } from "../column-access.ts";
+import { type Definition, fieldsOf, parseDefinition, type TableRef } from "../definition.ts";
 import { bigQueryError } from "../errors.ts";
 import type { Jobs } from "../jobs/jobs.ts";
-import { requireDelete } from "../permissions.ts";
+import { requireUsableKey } from "../keys.ts";
+import { type Requester, requireDelete } from "../permissions.ts";
 import { addPolicy, deletePolicy, getPolicy, type RowAccessPolicy } from "../row-access.ts";
 import { readSource, splitDestination } from "../sources.ts";
 import { checkView } from "../sql/validation.ts";
@@ -31,6 +33,13 @@ export function tableResourceName({ params }: { params: TableRef }): string {
 
 const resource = tableResourceName;
 
+/** What a new definition takes beyond the call's own permission. */
+function authorizeSent(requester: Requester, ref: TableRef, sent: Definition, present: Definition = {}): void {
+  if (sent.encryptionConfiguration?.kmsKeyName !== present.encryptionConfiguration?.kmsKeyName)
+    requireUsableKey(requester, ref.projectId, sent.encryptionConfiguration);
+  authorizeGuards(requester, ref, fieldsOf(sent), fieldsOf(present));
+}
+
 export function serveTables({ rest, paging }: Host, warehouse: Warehouse, jobs: Jobs): void {
   const { datasets, tables } = warehouse;
   const show = ({ projectId, datasetId, tableId }: TableRef, state: TableState, view?: string): object => {
@@ -47,7 +56,9 @@ export function serveTables({ rest, paging }: Host, warehouse: Warehouse, jobs: 
       if (input.schema && (input.view || input.materializedView)) {
         throw bigQueryError("invalid", "Schema field shouldn't be used as input with a view");
       }
-      return show(ref, tables.create(ref, await checkView(jobs.dryRunIn(ref, caller), parseDefinition(input))));
+      const definition = parseDefinition(input);
+      authorizeSent({ warehouse, caller }, ref, definition);
+      return show(ref, tables.create(ref, await checkView(jobs.dryRunIn(ref, caller), definition)));
     },
   });
 
@@ -81,6 +92,7 @@ export function serveTables({ rest, paging }: Host, warehouse: Warehouse, jobs: 
       ? await checkView(jobs.dryRunIn(params, caller), parseDefinition(merged()))
       : undefined;
     requireEtag(request, tables.get(params));
+    authorizeSent({ warehouse, caller }, params, parseDefinition(merged()), tables.get(params).definition);
     return show(params, tables.update(params, checked ?? merged()));
   };
 

@@ -2,6 +2,7 @@
 
 import { notImplemented } from "../../host/errors.ts";
 import { authorizedIn } from "../access.ts";
+import { maskedAmong } from "../column-access.ts";
 import { fieldsOf, type TableRef } from "../definition.ts";
 import { bigQueryError } from "../errors.ts";
 import { type JobContext, requireLocation } from "../jobs/kind.ts";
@@ -182,6 +183,7 @@ export class Binder {
   #systemView(ref: TableRef): string {
     const { warehouse, location } = this.context;
     if (ref.tableId === "INFORMATION_SCHEMA.TABLE_STORAGE" && ref.datasetId === `region-${location.toLowerCase()}`) {
+      requireOnTable(this.context, { ...ref, datasetId: "" }, "get", "list");
       return this.evaluation.add(tableStorageRelation(warehouse, ref.projectId, location));
     }
     if (ref.tableId !== "INFORMATION_SCHEMA.PARTITIONS") throw notImplemented(ref.tableId);
@@ -198,15 +200,18 @@ export class Binder {
     return table;
   }
 
-  /** Row access policies filter silently. */
+  /** Row access policies filter silently, and data policies mask. */
   #visible(source: Source): Relation {
     const { warehouse, caller } = this.context;
-    const relation = storedRelation(source);
+    const relation: Relation = {
+      ...storedRelation(source),
+      maskedAmong: (read) => maskedAmong(this.context, source.ref, read),
+    };
     if (seesAllRows(warehouse, source.policies, caller)) return relation;
     const predicates = grantedPolicies(warehouse, source.policies, caller).map((policy) => policy.filterPredicate);
     const rows: Relation["rows"] = async () => {
       const evaluation = new Evaluation(this.session, []);
-      const table = evaluation.add({ ...relation, requiredFilter: undefined });
+      const table = evaluation.add({ ...relation, requiredFilter: undefined, maskedAmong: undefined });
       const condition = ["FALSE", ...predicates].map((predicate) => `(${predicate}\n)`).join(" OR ");
       const syntax = await Syntax.parse(this.session, `SELECT ${ROW_INDEX} FROM ${table} WHERE ${condition}`);
       const { rows: matches } = await evaluation.select(syntax.render(this.#expressionEdits(syntax)));

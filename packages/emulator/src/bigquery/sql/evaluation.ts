@@ -114,6 +114,8 @@ export class Evaluation {
     const tableContent: Record<string, object> = {};
     for (const [name, relation] of this.#relations) {
       const read = new Set(scanned.filter(({ tableName }) => tableName === name).map((column) => column.name));
+      for (const hidden of relation.maskedAmong?.(relation.fields.filter((field) => read.has(field.name))) ?? [])
+        read.delete(hidden);
       const columns = columnsOf(relation).map((field) => (name === this.#keyed || read.has(field.name)) && field);
       const row = (await relation.rows()).map((values, index) => ({
         cell: columns.map((field) =>

@@ -8,6 +8,7 @@ import { bigQueryError } from "../errors.ts";
 import { type JobContext, type JobKind, tableRefSchema, type Work } from "../jobs/kind.ts";
 import { writeRows, writeShape } from "../jobs/load.ts";
 import { authorizeWrite } from "../jobs/permissions.ts";
+import { requireUsableKey } from "../keys.ts";
 import { partitionRows } from "../partitions.ts";
 import { callerEmail } from "../row-access.ts";
 import { splitDestination } from "../sources.ts";
@@ -91,7 +92,10 @@ export const queryJob: JobKind = (input) => {
 };
 
 async function startSelect({ context, syntax, binder, defaults }: Statement, query: Query): Promise<Work> {
-  if (query.destinationTable) authorizeWrite(context, query.destinationTable);
+  if (query.destinationTable) {
+    authorizeWrite(context, query.destinationTable);
+    requireUsableKey(context, query.destinationTable.projectId, query.destinationEncryptionConfiguration);
+  }
   const sql = await binder.bind(syntax, defaults);
   const { fields, rows } = context.isDryRun
     ? { fields: await binder.evaluation.analyze(sql), rows: [] }

@@ -18,6 +18,8 @@ export interface Relation {
   pseudoColumns?: Field[];
   /** Not called for a dry run. */
   rows(): Row[] | Promise<Row[]>;
+  /** Which of the columns that a query reads are NULL for its caller. */
+  maskedAmong?(read: Field[]): string[];
   /** The query must have a condition on one of these columns. */
   requiredFilter?: { table: string; columns: string[] };
 }

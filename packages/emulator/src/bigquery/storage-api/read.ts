@@ -2,13 +2,14 @@ import { randomUUID } from "node:crypto";
 import type { Host } from "../../context.ts";
 import { HOUR_MS } from "../../host/clock.ts";
 import { ApiError, invalid, notFound, notImplemented } from "../../host/errors.ts";
+import { masked, maskedAmong } from "../column-access.ts";
 import { type Definition, fieldsOf } from "../definition.ts";
 import { filterPartitions, isIngestionTime, iterateRows, type Partitions, totals } from "../partitions.ts";
 import { seesAllRows } from "../row-access.ts";
 import { readSource, requireStored, withBufferedRows } from "../sources.ts";
 import { tableName } from "../tables.ts";
 import type { Row } from "../values/rows.ts";
-import { type Field, findField } from "../values/schema.ts";
+import { allFields, type Field, findField } from "../values/schema.ts";
 import type { Warehouse } from "../warehouse.ts";
 import type { ArrowRows } from "./arrow.ts";
 import { gateResource, PACKAGE, parseTablePath, protos } from "./names.ts";
@@ -49,6 +50,10 @@ export function serveStorageRead({ grpc, gate, paging }: Host, warehouse: Wareho
       warehouse.iam.require(caller, parent, "bigquery.readsessions.create", "bigquery.readsessions.getData");
       if (readSession.dataFormat !== "ARROW") throw notImplemented("read sessions in other formats than Arrow");
       const { fields, partitions, location } = select(warehouse, readSession, caller);
+      const collated = allFields(fields).find(({ collation }) => collation);
+      if (collated)
+        throw invalid(`The column ${collated.name} has a collation, which a read session does not support.`);
+      const hidden = maskedAmong({ warehouse, caller }, parseTablePath(readSession.table), fields);
       const format = new (await import("./arrow.ts")).ArrowRows(fields);
       const name = `${parent}/locations/${location.toLowerCase()}/sessions/${randomUUID()}`;
       const expiresAt = warehouse.now() + SESSION_MS;
@@ -63,7 +68,10 @@ export function serveStorageRead({ grpc, gate, paging }: Host, warehouse: Wareho
           expiresAt,
           format,
           length: Math.max(0, Math.min(share, rows - index * share)),
-          rowsFrom: (offset) => rowsOf(partitions, index * share + offset, fields.includes(PARTITION_TIME)),
+          *rowsFrom(offset: number): Iterable<Row> {
+            for (const row of rowsOf(partitions, index * share + offset, fields.includes(PARTITION_TIME)))
+              yield masked(row, hidden);
+          },
         });
       }
       return {

@@ -39,6 +39,8 @@ export interface Field {
   description?: string;
   defaultValueExpression?: string;
   policyTags?: { names?: string[] };
+  dataPolicies?: { name: string }[];
+  collation?: string;
   precision?: string;
   scale?: string;
   maxLength?: string;

@@ -1,0 +1,116 @@
+// Commands and scheduled jobs, under exactly the roles that the docs and access.json name.
+import { formatName } from "@bqbm/core";
+import { startEmulator } from "@bqbm/emulator";
+import { expect, it, onTestFinished } from "vitest";
+import { BOTH_POLICY, EXPORT_BUCKET, HOST, SNAPSHOTS } from "../../src/index.ts";
+import { cliAt } from "../cli/processes.ts";
+import { deploy, deployWithOrders, ORDERS, PLAIN, ROWS } from "../deploy.ts";
+import { restore, sorted } from "../restore/restoring.ts";
+
+const ANN = "user:ann@example.com";
+const KEY = "projects/keys/locations/us/keyRings/ring/cryptoKeys/sales";
+const TAXONOMY = "projects/rules/locations/us/taxonomies/1";
+
+/** The grants of the table in docs/restoring.md. */
+function asRestorer(deployment) {
+  const { iam } = deployment.emulator;
+  iam.roles.set(
+    "snapshotReader",
+    ["tables.get", "tables.getData", "tables.restoreSnapshot", "rowAccessPolicies.list"].map(
+      (name) => `bigquery.${name}`,
+    ),
+  );
+  const grants = {
+    [`gs://${deployment.config.buckets.catalog}`]: ["roles/storage.objectViewer", "roles/storage.objectCreator"],
+    shop: ["roles/bigquery.jobUser"],
+    "shop.sales": ["roles/bigquery.dataOwner"],
+    [SNAPSHOTS]: ["snapshotReader"],
+    [`gs://${EXPORT_BUCKET}`]: ["roles/storage.objectViewer", "roles/storage.legacyBucketReader"],
+  };
+  for (const [on, roles] of Object.entries(grants)) for (const role of roles) iam.grant(ANN, role, on);
+  return deployment.as(ANN);
+}
+
+it("backs up and restores from one process under the roles of docs/one-process.md", async () => {
+  const emulator = await startEmulator({ hostProject: HOST });
+  onTestFinished(() => emulator.close());
+  const { iam, bigquery } = emulator;
+  bigquery.createDataset("shop.sales");
+  bigquery.createTable(ORDERS, PLAIN, ROWS);
+  const bqbm = cliAt(emulator.address);
+  iam.members.set("cli", ANN);
+  for (const role of ["storage.admin", "bigquery.user"]) iam.grant(ANN, `roles/${role}`, HOST);
+  iam.grant(ANN, "roles/bigquery.metadataViewer", "shop");
+  await bqbm("init", "shop", "--yes");
+  iam.grant(ANN, "roles/bigquery.dataOwner", "shop");
+  expect(await bqbm.json("run")).toMatchObject({ code: 0, value: { counts: { backedUp: 1 }, warnings: [] } });
+
+  iam.grant(ANN, "roles/bigquery.user", "shop");
+  bigquery.deleteTable(ORDERS);
+  expect(await bqbm("restore", ORDERS, "--yes")).toMatchObject({ code: 0 });
+  expect(bigquery.readRows(ORDERS)).toEqual(ROWS);
+});
+
+it.each(["snapshot", "export"])(
+  "overwrites a guarded table from its %s under the roles of docs/restoring.md",
+  async (method) => {
+    const deployment = await deploy({ policy: BOTH_POLICY });
+    const { bigquery, iam } = deployment.emulator;
+    const [id, note] = PLAIN.schema.fields;
+    const guards = { policyTags: { names: [`${TAXONOMY}/policyTags/2`] } };
+    const definition = {
+      schema: {
+        fields: [
+          { ...id, dataPolicies: [{ name: "projects/rules/locations/us/dataPolicies/ids" }] },
+          { ...note, ...guards },
+        ],
+      },
+      encryptionConfiguration: { kmsKeyName: KEY },
+    };
+    bigquery.createTable(ORDERS, definition, ROWS);
+    for (const project of ["shop", "vault"])
+      iam.grant(bigquery.encryptionAgent(project), "roles/cloudkms.cryptoKeyEncrypterDecrypter", KEY);
+    for (const role of ["datacatalog.categoryFineGrainedReader", "bigquerydatapolicy.rawDataReader"])
+      iam.grant("allAuthenticatedUsers", `roles/${role}`, "rules");
+    iam.grant(ANN, "roles/datacatalog.viewer", TAXONOMY);
+    expect(deployment.errors(await deployment.run())).toEqual([]);
+    const backup = (await deployment.backups(ORDERS)).find(({ place }) => place.method === method);
+    bigquery.replaceRows(ORDERS, [{ id: "5" }]);
+    bigquery.settings.hasQuotas = true;
+
+    const { outcome } = await restore(asRestorer(deployment), ORDERS, { backup: backup.id, mode: "overwrite" });
+    expect(outcome, JSON.stringify(outcome)).toMatchObject({ state: "restored" });
+    expect(sorted(bigquery.readRows(ORDERS))).toEqual(sorted(ROWS));
+    expect(bigquery.findTable(ORDERS)).toMatchObject(definition);
+    for (const table of bigquery.listTables("shop.sales")) {
+      expect(bigquery.findTable(`shop.sales.${table}`).encryptionConfiguration, table).toEqual({ kmsKeyName: KEY });
+    }
+  },
+);
+
+it("runs each scheduled job under its own grants", async () => {
+  const policy = { ...BOTH_POLICY, retention_keep_last: "1" };
+  const deployment = await deployWithOrders({ policy, variables: { retention_grace_days: 0 } });
+  const { emulator } = deployment;
+  const refused = new Set();
+  emulator.iam.onUse.add(({ member, permission, resource, grantedBy }) => {
+    if (grantedBy.length === 0) refused.add(`${member} ${permission} ${resource}`);
+  });
+  const jobs = {
+    upkeep: ["upkeep"],
+    prune: ["prune", "--yes"],
+    verify: ["verify"],
+    drill: ["verify", "--newest", "--drill"],
+  };
+  await deployment.run();
+  for (const [account, args] of Object.entries(jobs)) {
+    if (args[0] !== "verify") await deployment.nextDay();
+    deployment.as(account);
+    expect(await cliAt(emulator.address)(...args), account).toMatchObject({ code: 0 });
+  }
+  const { place } = (await deployment.backups(ORDERS)).findLast(({ place }) => place.method === "snapshot");
+  expect(emulator.bigquery.listTables(SNAPSHOTS).map((table) => `${SNAPSHOTS}.${table}`)).toEqual([
+    formatName(place.table),
+  ]);
+  expect([...refused]).toEqual([]);
+});
