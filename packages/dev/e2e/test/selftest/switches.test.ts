@@ -18,8 +18,13 @@ test("each of the emulator's switches has one probe, and no two assumptions shar
   expect(new Set(ASSUMPTIONS.map(({ id }) => id)).size).toBe(ASSUMPTIONS.length);
 });
 
-test("with every switch off, every backup comes back and every probe holds", async () => {
-  const { selftest, resources } = await bareCloud();
+test("with every switch off and the roles that the docs name, every backup comes back and every probe holds", async () => {
+  const { selftest, resources, emulator, plan } = await bareCloud();
+  const roles = readFileSync(fromRoot("docs/selftest.md"), "utf8").match(/roles\/[\w.]+\w/g) ?? [];
+  emulator.iam.members.set("cli", "user:me@example.com");
+  emulator.iam.roles.set("pastOfGuarded", ["bigquery.rowAccessPolicies.overrideTimeTravelRestrictions"]);
+  for (const role of [...roles, "pastOfGuarded"])
+    emulator.iam.grant("user:me@example.com", role, `projects/${plan.project}`);
   const result = await selftest();
   // The emulator takes any grantee that it has not been told is gone, so that probe has a test of its own.
   expect(notHeld(result).filter((line) => !line.startsWith("refusalNamesGrantee notTried"))).toEqual(
@@ -29,12 +34,12 @@ test("with every switch off, every backup comes back and every probe holds", asy
   expect([result.ok, await resources()]).toEqual([true, []]);
 });
 
-test("with every switch on, every backup comes back unchanged, and just those probes differ", async () => {
+test("with every switch on, every backup comes back unchanged", async () => {
   const { selftest } = await bareCloud(QUIRKS);
-  const { checks } = await selftest();
-  const idsOf = (...outcomes: string[]) => checks.flatMap(({ id, outcome }) => (outcomes.includes(outcome) ? id : []));
-  expect(idsOf("differs", "failed").sort()).toEqual(QUIRKS.map(probeOf).sort());
-  expect(checks.filter(({ kind, outcome, note }) => kind === "roundTrip" && (outcome !== "held" || note))).toEqual([]);
+  const { checks } = await selftest({ only: Object.keys(METHODS) });
+  expect(checks.map(({ id, outcome, note }) => [id, note ?? outcome])).toEqual(
+    Object.keys(METHODS).map((id) => [id, "held"]),
+  );
 });
 
 test("each switch alone turns its probe to differs", async () => {

@@ -34,7 +34,7 @@ export const MONITORING: Assumption[] = [
     id: "spanIdKept",
     question: "Does Cloud Run keep a run id that a service logs as `spanId`?",
     assumed: "Yes, although a span id is documented as 16 hexadecimal digits",
-    otherwise: "The Logs Explorer does not find a run by its `spanId`",
+    otherwise: "If it is dropped, the views read all retained history. If it is replaced, they show wrong run ids",
     probe: { needs: "deployed services. Look at the `spanId` of one of their log entries" },
   },
 ];
@@ -57,8 +57,8 @@ export const PERMISSIONS: Assumption[] = [
   {
     id: "missingObject",
     question: 'Is a missing object "not found" for a reader who may not list the bucket?',
-    assumed: "Unknown",
-    otherwise: "A service that may not list the policies bucket could not take a table's first backup",
+    assumed: "No; that is a 403. So the services may list the buckets in which they look for objects",
+    otherwise: "Nothing: the right to list is needless",
     probe: needsAccount("storage.objects.list"),
   },
   {

@@ -10,7 +10,8 @@ export const RESTORING: Assumption[] = [
     id: "restoreIntoEmpty",
     question: "May a snapshot be restored into a table that exists and is empty?",
     assumed: "Yes; that is what `WRITE_EMPTY` means for a copy",
-    otherwise: "A restore from a snapshot that needs a scratch table fails, and says so",
+    otherwise:
+      "The restore of a partitioned snapshot into a dataset with a default partition expiry fails, and says so",
     async probe(lab): Promise<boolean> {
       const [snapshot, empty] = [await lab.copy(await lab.table(), "SNAPSHOT"), await lab.table(PLAIN, [])];
       return !(await isRefused(lab.copyInto(snapshot, empty, { operationType: "RESTORE" })));

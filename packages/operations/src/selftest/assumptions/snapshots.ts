@@ -24,12 +24,13 @@ export const SNAPSHOTS: Assumption[] = [
   },
   {
     id: "snapshotCountsRows",
-    question: "Where a snapshot job gives `copiedRows`, is that the snapshot's row count?",
-    assumed: "Yes. Without it, the snapshot is looked up",
-    otherwise: "A record has a wrong row count, which `verify` and a restore then report",
+    question: "Does a snapshot job give the snapshot's row count as `copiedRows`?",
+    assumed: "Yes. Where it is missing, or is not the count that the run planned for, the snapshot is looked up",
+    otherwise: "Nothing: each snapshot costs one more call",
+    isHarmless: true,
     async probe(lab): Promise<boolean> {
       const job = await lab.copyInto(await lab.table(), await lab.freeName(), { operationType: "SNAPSHOT" });
-      return (job.statistics?.copy?.copiedRows ?? "2") === "2";
+      return job.statistics?.copy?.copiedRows === "2";
     },
   },
   {
@@ -49,7 +50,8 @@ export const SNAPSHOTS: Assumption[] = [
     id: "snapshotOfClone",
     question: "Is the base table of a clone's snapshot the clone itself?",
     assumed: "Yes; it is the table that was snapshotted",
-    otherwise: "`verify` and `catalog import` may take a clone's snapshot for that of the table it was cloned from",
+    otherwise:
+      "A clone's snapshot may be reported as gone, and `catalog import` files it under the wrong table. Export clones",
     async probe(lab): Promise<boolean> {
       const clone = await lab.copy(await lab.table(), "CLONE");
       const { snapshotDefinition } = await lab.get(await lab.copy(clone, "SNAPSHOT"));
