@@ -35,3 +35,12 @@ export function createEstate({ emulator }: Rig, name: string, { projects = 1, da
 export function expectIdle({ log }: Run, tables: number): void {
   assert.deepEqual({ notDue: log.notDue.size, due: log.due.size }, { notDue: tables, due: 0 });
 }
+
+/** The examination for losses that a day's first heartbeat makes, without its decisions. */
+export async function examineEstate(rig: Rig, trigger: TriggerOptions): Promise<void> {
+  const held = rig.subscription("configurator");
+  held.pause();
+  await rig.run(trigger);
+  held.take();
+  held.resume();
+}

@@ -5,9 +5,12 @@ import { simulate } from "../src/simulation/simulate.ts";
 const SLOW = { timeout: 180_000 };
 
 describe("the fault simulation", () => {
-  it.concurrent.for([30, 31])("finds the guarantees kept under seed %i", SLOW, async (seed, { expect }) => {
-    const { violations, jobs } = await simulate(seed);
-    expect(violations, `Replay: npm run simulate -- --from ${seed} --seeds 1`).toEqual([]);
+  it.concurrent.for([
+    ["the five services", ["duplicateDeliveries", "serverErrors", "forcedRuns", "prunes"]],
+    ["one process", ["processAlone", "lostReplies", "losses"]],
+  ])("finds the guarantees kept by %s", SLOW, async ([, faults], { expect }) => {
+    const { violations, jobs } = await simulate(1, { faults, heartbeats: 3 });
+    expect(violations).toEqual([]);
     expect(jobs).toBeGreaterThan(10);
   });
 });

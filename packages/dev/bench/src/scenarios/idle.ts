@@ -1,3 +1,4 @@
+import { HOUR_MS } from "@bqbm/core";
 import { backUpModel } from "@bqbm/e2e";
 import { createEstate, expectIdle } from "../estate.ts";
 import { Rig } from "../rig.ts";
@@ -20,6 +21,10 @@ function heartbeat(datasets: number): Promise<Usage & { figures: Figure[] }> {
     const { tables, trigger } = createEstate(rig, "estate", { datasets, tables: 100 });
     (await backUpModel(rig)).copyTo(tables);
 
+    const first = await rig.run(trigger);
+    expectIdle(first, tables.length);
+    rig.emulator.clock.advance(HOUR_MS);
+
     // The dispatcher goes first, so that the configurator's rate is its own.
     const held = rig.subscription("configurator");
     held.pause();
@@ -34,7 +39,18 @@ function heartbeat(datasets: number): Promise<Usage & { figures: Figure[] }> {
         key: "idle_calls_per_table",
         label: `API calls per table, ${count(tables.length)} tables in ${count(datasets)} datasets`,
         value: perTable(listing.calls + deciding.calls),
-        target: { atMost: 0.09 },
+        original: "9",
+      },
+      {
+        key: "idle_first_calls_per_table",
+        label: "The same for a day's first, which examines each dataset for losses",
+        value: perTable(first.calls),
+      },
+      {
+        key: "idle_daily_calls_per_table",
+        label: "Averaged over a day of hourly runs",
+        value: perTable(first.calls + 23 * (listing.calls + deciding.calls)) / 24,
+        target: { atMost: 0.03 },
         original: "9",
       },
       {

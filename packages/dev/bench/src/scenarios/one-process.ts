@@ -105,16 +105,23 @@ export const idleProcess: Scenario = {
         value: large.calls / large.tables,
         target: { atMost: 0.03 },
       },
+      {
+        key: "process_first_seconds",
+        label: "Seconds for a day's first, with its examination for losses and its upkeep",
+        value: large.first.seconds,
+      },
+      { key: "process_first_peak_rss_mb", label: "Its peak memory, MB", value: large.first.megabytes },
       ...growth("process_idle", "a run", await idleRun(datasets / 10), large),
     ];
   },
 };
 
-function idleRun(datasets: number): Promise<Usage & { calls: number }> {
+function idleRun(datasets: number): Promise<Usage & { calls: number; first: Metered }> {
   return Rig.use({ policy: POLICY, variables: ESTATE_SCHEDULER }, async (rig) => {
     const { tables } = createEstate(rig, "estate", { datasets, tables: 500 });
     (await backUpModel(rig)).copyTo(tables);
+    const first = await runHere(rig, { notDue: tables.length });
     const metered = await runHere(rig, { notDue: tables.length });
-    return { ...metered, tables: tables.length, calls: rig.emulator.calls.count() };
+    return { ...metered, first, tables: tables.length, calls: rig.emulator.calls.count() };
   });
 }

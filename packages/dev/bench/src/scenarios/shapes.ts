@@ -1,6 +1,6 @@
 import { formatName, type TableRef } from "@bqbm/core";
 import { backUpModel, reorder, SNAPSHOT_POLICY, shuffled } from "@bqbm/e2e";
-import { createEstate, expectIdle, type Shape } from "../estate.ts";
+import { createEstate, examineEstate, expectIdle, type Shape } from "../estate.ts";
 import { Rig, type Run, sum } from "../rig.ts";
 import { count, type Figure, type Scenario, type Size } from "../scenario.ts";
 
@@ -58,6 +58,7 @@ function measureCase({ key, label, shape, hasOwners, instances, isShuffled }: Ca
     const isOwned = (_: TableRef, index: number): boolean => hasOwners === true && index % 3 === 0;
     (await backUpModel(rig)).copyTo(tables.filter((table, index) => !isOwned(table, index)));
     if (hasOwners) (await backUpModel(rig, OWN_POLICY)).copyTo(tables.filter(isOwned));
+    await examineEstate(rig, trigger);
     if (instances) await rig.restart("configurator", instances);
 
     const held = rig.subscription("configurator");

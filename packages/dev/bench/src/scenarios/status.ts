@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { backUpModel } from "@bqbm/e2e";
 import { CLI, commandEnv } from "../command.ts";
-import { createEstate, type Estate } from "../estate.ts";
+import { createEstate, type Estate, examineEstate } from "../estate.ts";
 import { Rig } from "../rig.ts";
 import { count, type Scenario, type Size } from "../scenario.ts";
 
@@ -46,11 +46,6 @@ export async function createProtectedEstate(rig: Rig, size: Size): Promise<Estat
   const datasets = { quick: 100, normal: 1000, full: 1000 }[size];
   const { tables, trigger } = createEstate(rig, "estate", { datasets, tables: TABLES_PER_DATASET });
   (await backUpModel(rig)).copyTo(tables);
-  // Its daily examination, which a heartbeat does within an hour of the first backups.
-  const held = rig.subscription("configurator");
-  held.pause();
-  await rig.run(trigger);
-  held.take();
-  held.resume();
+  await examineEstate(rig, trigger);
   return { tables, trigger };
 }
