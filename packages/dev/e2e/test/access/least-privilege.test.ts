@@ -82,11 +82,11 @@ it("no grant to write in the catalog or the policies bucket is wider than what i
 it("notices a permission and a grant too many", () => {
   const wider = structuredClone(ACCESS);
   wider.customRoles.bqbmExportSource.push("bigquery.tables.delete");
-  wider.grants.dispatcher.push({ on: ["policiesBucket"], role: "roles/storage.objectViewer" });
+  wider.grants.dispatcher.push({ on: ["flagsBucket"], role: "roles/storage.objectUser" });
   expect(spareIn(wider)).toEqual(
     expect.arrayContaining([
       "bqbmExportSource: bigquery.tables.delete",
-      "dispatcher: roles/storage.objectViewer on policiesBucket",
+      "dispatcher: roles/storage.objectUser on flagsBucket",
     ]),
   );
 });

@@ -1,6 +1,6 @@
 // Takes the five services down every path that makes a call of its own.
 
-import { DAY_MS, MINUTE_MS, STAGES } from "@bqbm/core";
+import { DAY_MS, MINUTE_MS, placeName, STAGES } from "@bqbm/core";
 import type { PermissionUse } from "@bqbm/emulator";
 import { expect } from "vitest";
 import {
@@ -56,6 +56,7 @@ export async function tour() {
       damagedState,
       longPartition,
       byLocation,
+      losses,
       failingTable,
     ]) {
       await leg(deployment, options);
@@ -234,6 +235,21 @@ async function byLocation(deployment: Deployment) {
   expect(runIds.flatMap((runId) => deployment.errors(runId))).toEqual([]);
   expect((await deployment.state(ORDERS)).export?.uri).toContain("gs://vault-us/");
   deployment.reconfigure({});
+}
+
+/** The tagger notices the emptied table, and the dispatcher the missing snapshot. */
+async function losses(deployment: Deployment) {
+  const { bigquery } = deployment.emulator;
+  const [emptied, unlucky] = ["shop.sales.emptied", "shop.sales.unlucky"];
+  for (const table of [emptied, unlucky]) {
+    bigquery.createTable(table, PLAIN, ROWS);
+    deployment.uploadPolicy(table, { ...SNAPSHOT_POLICY, ...IN_JOBS });
+  }
+  await deployment.run();
+  bigquery.replaceRows(emptied, []);
+  for (const { place } of await deployment.backups(unlucky)) bigquery.deleteTable(placeName(place));
+  await deployment.nextDay();
+  expect(deployment.entries.map((entry) => entry.loss_scope)).toEqual(expect.arrayContaining([emptied, unlucky]));
 }
 
 async function failingTable(deployment: Deployment) {

@@ -7,7 +7,7 @@ import { explanationLines } from "@bqbm/operations/reports/explain";
 import { detailLines, summaryLines } from "@bqbm/operations/reports/status";
 import { applyImport, planImport } from "@bqbm/recovery";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { BOTH_POLICY, EXPORT_BUCKET, SNAPSHOT_POLICY, SNAPSHOTS } from "../../src/index.ts";
+import { BOTH_POLICY, EXPORT_BUCKET, publishTrigger, SNAPSHOT_POLICY, SNAPSHOTS } from "../../src/index.ts";
 import { cli, contextOf, emptyBucket } from "../audit/tools.ts";
 import { deploy, deployWithOrders, ORDERS, PLAIN, ROWS, writeState } from "../deploy.ts";
 import { accept, openLosses, prune, rows, rowsKept, runAfter, status } from "./losing.ts";
@@ -153,15 +153,12 @@ it("keeps the original tool's last snapshot of a table that was dropped or empti
 
 it("fails for a project whose datasets are all hidden, and after a day keeps its backups", async () => {
   const deployment = await deployWithOrders();
-  const { faults, resourceManager, clock } = deployment.emulator;
+  const { faults, bigquery, clock } = deployment.emulator;
   await deployment.run();
-  deployment.emulator.bigquery.createDataset("bare.nothing");
-  deployment.emulator.bigquery.deleteDataset("bare.nothing");
-  expect(deployment.errors(await deployment.run({ scope: { projectIncludeList: ["bare"] } }))).toEqual([]);
-  for (const instance of [0, 1]) resourceManager.members.set(`dispatcher#${instance}`, "user:nobody@example.com");
-  expect(deployment.errors(await deployment.run({ scope: { projectIncludeList: ["bare"] } }))).toEqual([
-    expect.stringContaining("lacks bigquery.datasets.get"),
-  ]);
+  bigquery.createDataset("bare.nothing");
+  const ungranted = publishTrigger(deployment.emulator, deployment.config, { scope: { projectIncludeList: ["bare"] } });
+  await deployment.settle();
+  expect(deployment.errors(ungranted)).toEqual([expect.stringContaining("lacks bigquery.datasets.get")]);
 
   faults.add(({ method, resource }) =>
     method === "bigquery.tables.list" && resource === "shop.sales"
