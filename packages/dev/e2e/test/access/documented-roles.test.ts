@@ -114,3 +114,16 @@ it("runs each scheduled job under its own grants", async () => {
   ]);
   expect([...refused]).toEqual([]);
 });
+
+it("restores row access policies without a grantee who has been deleted since", async () => {
+  const deployment = await deployWithOrders({ policy: BOTH_POLICY });
+  const { bigquery, iam } = deployment.emulator;
+  const [everyone, gone] = ["allAuthenticatedUsers", "user:gone@example.com"];
+  bigquery.addRowAccessPolicy(ORDERS, { policyId: "all", filterPredicate: "TRUE", grantees: [everyone, gone] });
+  await deployment.run();
+  iam.deletedMembers.add(gone);
+  const { outcome } = await restore(asRestorer(deployment), ORDERS, { from: "export", to: "shop.sales.back" });
+  expect(outcome, JSON.stringify(outcome)).toMatchObject({ state: "restored" });
+  expect(JSON.stringify(outcome)).toContain("gone@example.com");
+  expect(bigquery.findTable("shop.sales.back").policies).toMatchObject([{ policyId: "all", grantees: [everyone] }]);
+});
