@@ -97,8 +97,9 @@ describe("tables", () => {
     expect(bigquery.listPartitions(ref("t")).map(({ id }) => id)).toEqual(ids);
     expect(bigquery.listPartitions(ref("t"))[0]).toMatchObject({ rows: 1, bytes: 16 });
     expect(idsOf(await sales.table(`t$${ids[0]}`).getRows())).toEqual([-1]);
-    await sales.table("t$__NULL__").delete();
-    expect(idsOf(await sales.table("t").getRows())).toEqual([-1, 100]);
+    await expect(sales.table("t$__NULL__").delete()).rejects.toThrow("cannot be deleted");
+    await sales.table(`t$${ids[0]}`).delete();
+    expect(bigquery.listPartitions(ref("t")).map(({ id }) => id)).toEqual(ids.slice(1));
   });
 
   test("deleting rows does not move the partition's time", async () => {

@@ -5,6 +5,7 @@ import { Cloud } from "@bqbm/gcp";
 import { expect, it } from "vitest";
 import { BOTH_POLICY, EXPORT_POLICY, HOST } from "../../src/index.ts";
 import { deploy, deployWithOrders, ORDERS, PLAIN, ROWS } from "../deploy.ts";
+import { copying, SOURCE } from "../offcloud/copies.ts";
 
 const KEY = "projects/keys/locations/us/keyRings/ring/cryptoKeys/sales";
 const TAXONOMY = "projects/rules/locations/us/taxonomies/1";
@@ -59,6 +60,14 @@ it("exports a table with fine-grained DML, unless that hides whether it is maske
   bigquery.settings.tablesWithFineGrainedDml = [ORDERS, "shop.sales.tagged"];
   expect(deployment.errors(await deployment.run())).toEqual([expect.stringMatching(/tagged: .*fine-grained DML/)]);
   expect(await deployment.backups(ORDERS)).toHaveLength(1);
+});
+
+it("downloads a table that neither a read session nor a listing will give", async () => {
+  const rig = await copying({ schema: { fields: [ID, { ...NOTE, collation: "und:ci" }] } }, ROWS);
+  rig.bigquery.settings.tablesWithFineGrainedDml = [SOURCE];
+  await rig.download("t.arrow", { readApi: true, minRows: 1, pageRatio: 1, pageSize: 1 });
+  await rig.upload("t.arrow");
+  rig.expectEqualTables();
 });
 
 it("passes over a folder's project that has BigQuery off, but not one that the scope names", async () => {
