@@ -15,11 +15,13 @@ export function checkFormatFits(format: ExportFormat, { schema }: TableDefinitio
       `gcs_snapshot_format is ${format}, but column "${nested.name}" is nested or repeated. Use AVRO, PARQUET or JSON.`,
     );
   }
-  const range = allColumns(schema.fields).find(({ column }) => column.type === "RANGE");
-  if (format.startsWith("AVRO") && range) {
+  // Google documents this only of RANGE, so INTERVAL is left to the job unless init, which assumes it, has the cure.
+  const types = forInit ? ["RANGE", "INTERVAL"] : ["RANGE"];
+  const unfit = allColumns(schema.fields).find(({ column }) => types.includes(column.type));
+  if (format.startsWith("AVRO") && unfit) {
     throw new Refusal(
       "rangeColumn",
-      `gcs_snapshot_format is ${format}, but BigQuery cannot export RANGE column "${range.path}" to Avro. ` +
+      `gcs_snapshot_format is ${format}, but BigQuery cannot export ${unfit.column.type} column "${unfit.path}" to Avro. ` +
         `Use the BigQuery Snapshot method${forInit ? `. This sets it: bqbm init ${shellWord(formatName(forInit))}` : "."}`,
     );
   }

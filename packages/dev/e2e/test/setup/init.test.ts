@@ -83,6 +83,15 @@ describe("init", () => {
     expect(await run()).toMatchObject({ ok: true });
   });
 
+  it("is named as the cure for a table that gets an INTERVAL column later", async () => {
+    const { addTable, init, run } = await bareCloud();
+    await init("shop");
+    addTable("shop.sales.spans", {}, { schema: { fields: [{ name: "span", type: "INTERVAL" }] } }, []);
+    expect((await run()).failures).toMatchObject([{ cause: expect.stringContaining("bqbm init shop.sales.spans") }]);
+    await init("shop.sales.spans");
+    expect(await run()).toMatchObject({ ok: true });
+  });
+
   it("stores no scope that is a slip, and takes an empty project or a folder", async () => {
     const { emulator, init, addTable, run } = await bareCloud();
     addTable("shop.shared.prices", { type: "LINKED" });
