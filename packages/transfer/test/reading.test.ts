@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { readCsv } from "../src/load/csv.ts";
 import { columnNames, namedColumns } from "../src/load/headings.ts";
 import { readJson } from "../src/load/json.ts";
+import { applyFileName } from "../src/load/naming.ts";
 import { JobOptions } from "../src/load/options.ts";
 import { isLoadable } from "../src/load/places.ts";
 import { Source } from "../src/load/text.ts";
@@ -109,6 +110,7 @@ test.each([
   ["id\n1\n\n2\n\n", undefined, "id:INTEGER\n1\n,\n2\n"],
   ["name,n\nAnn,n/a\nBob,5\n", undefined, "name:STRING,n:STRING\nAnn,n/a\nBob,5\n"],
   ["name,n\ntotal,1\nmen,7\ntotal,2\n", undefined, "name:STRING,n:INTEGER\ntotal,1\nmen,7\ntotal,2\n"],
+  ["n,x\n0,0.5\n-10,+1.5\n", "n:INTEGER,x:FLOAT", "n:INTEGER,x:FLOAT\n0,0.5\n-10,+1.5\n"],
   ["1,a\n2,b\n", undefined, "field_0:INTEGER,field_1:STRING\n1,a\n2,b\n"],
 ])("%j is read as it was meant", async (text, known, expected) => expect(await read(text, known)).toBe(expected));
 
@@ -137,6 +139,9 @@ test.each(
     ],
     ["n\n1.0123456789\n", "n:NUMERIC", /Line 2 .* would round/],
     ['{"n":89441000301234567891}', "n:FLOAT", /Line 1 .* would round/],
+    ["zip\n1\n01234\n", "zip:INTEGER", /Line 3 has "01234", whose leading 0 the INTEGER column zip would drop/],
+    ["id,phone\n1,+4930123\n", "id:INTEGER,phone:NUMERIC", /Line 2 .* leading \+/],
+    ['{"zip":"007"}', "zip:FLOAT", /Line 1 .* leading 0/],
     ['{"a":1}\n{"a":\n', undefined, /Line 2 is not a row/],
     ['{"a":1,"A":2}', "a:INTEGER", /differ only in case/],
   ].map(([text, known, reason]) => ({ text, known, reason })),
@@ -160,6 +165,7 @@ test.each([
 });
 
 test("options settle what a file leaves open", async () => {
+  expect(await read("n\n01\n", "n:INTEGER", { "schema.fields": columnsOf("n:INTEGER") })).toBe("n:INTEGER\n01\n");
   expect(await read('id\tsize\n1\t"\n2\t"\n', undefined, { quote: "" })).toContain('1,""""\n2,""""\n');
   expect(await read("name,n\na,1\nTotal,1\n", undefined, { skipLeadingRows: 1 })).toContain("Total,1");
   expect(await read("id,mass\n,kg\n1,2\n", undefined, { skipLeadingRows: 2 })).toBe("id:INTEGER,mass:INTEGER\n1,2\n");
@@ -169,4 +175,15 @@ test("what tools leave beside their output is not loadable", () => {
   const left = "o/_SUCCESS o/_temporary/0/part-0.csv o/.part-0.csv.crc o/_committed_1 o_$folder$ .DS_Store o/._t.csv";
   expect(left.split(" ").filter(isLoadable)).toEqual([]);
   expect(["_orders.csv", "_in/t.csv", "o/part-0.csv"].every(isLoadable)).toBe(true);
+});
+
+test.each([
+  ["orders/", "orders"],
+  ["lake/daily/out/Orders_20240131.csv/", "orders"],
+  ["lake/out/orders/day=1/", undefined],
+  ["", undefined],
+])("a Spark shard in %j goes to the table %s", (folder, table) => {
+  const options = new JobOptions();
+  applyFileName(options, `${folder}part-00001-3f2a1b4c-1111-2222-3333-444455556666-c000.csv`, ["Staging"]);
+  expect(options.get("destinationTable.tableId")).toBe(table);
 });

@@ -45,6 +45,9 @@ export async function load(uri: string, options: LoadOptions): Promise<ExitCode>
     }
     const context = { cloud, now, settings, overrides, mappings: async () => mappings, memory: new Memory() };
     const previews = await counting("Planning", files.length, (onEach) => previewFiles(context, files, onEach));
+    if (previews.every(({ lacksDataset }) => lacksDataset)) {
+      throw new InputError(`${previews[0]?.problem} No file was loaded or moved.`);
+    }
     const dryRun = options.dryRun || settings.environment.DRY_RUN === "True";
     const plan = planLines(previews, dryRun && files.length <= JOBS_SHOWN);
     const answer = await approve(plan, `Load ${counted(files.length, "file")}?`, { ...options, dryRun });

@@ -25,7 +25,7 @@ import {
   pathOf,
   placesOf,
 } from "./places.ts";
-import { findTarget, type LoadPlan, type PlanContext, planLoad, type Target } from "./plan.ts";
+import { findTarget, type LoadPlan, NoDataset, type PlanContext, planLoad, type Target } from "./plan.ts";
 
 export const DAILY_LOADS_PER_TABLE = 1500;
 const MAX_FILES = 100_000;
@@ -38,6 +38,7 @@ export interface Preview {
   plan?: Omit<LoadPlan, "tidy">;
   /** Why there is no plan. */
   problem?: string;
+  lacksDataset?: boolean;
 }
 
 /** `waiting`: the file is where it was, and can be loaded later. */
@@ -84,7 +85,7 @@ export async function previewFiles(context: PlanContext, files: FileRef[], onEac
     work()
       .catch((error: unknown) => {
         if (!(error instanceof InputError || (error instanceof CloudError && error.reason === "moved"))) throw error;
-        return { plan: undefined, problem: error.message };
+        return { plan: undefined, problem: error.message, lacksDataset: error instanceof NoDataset };
       })
       .then((outcome) => set.map((preview) => Object.assign(preview, outcome)));
   const locate = async (preview: Preview): Promise<Partial<Preview>> => {

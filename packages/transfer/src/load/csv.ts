@@ -7,7 +7,7 @@ import { findHeader, isTotal, isUnits, quoted, type Row, skippedHeader } from ".
 import { columnNames, namedColumns, requireDistinct } from "./headings.ts";
 import type { JobOptions } from "./options.ts";
 import { MAX_ROW_BYTES, type Reading, type ReadRequest, SAMPLE_BYTES, type Source } from "./text.ts";
-import { holdsText, MAX_COLUMNS, requireUnrounded } from "./types.ts";
+import { holdsText, MAX_COLUMNS, requireUnchanged } from "./types.ts";
 
 const HEAD_ROWS = 500;
 const LINE_END = /\r\n?|\n/;
@@ -165,12 +165,7 @@ async function readAs(dialect: Dialect, request: ReadRequest): Promise<Reading> 
       if (nulls.has(value)) continue;
       shapes[index]?.addCell(value);
       const column = checked[index];
-      if (column) requireUnrounded(column, value, row.line);
-      if (column && /^(0|\+)\d+$/.test(value) && /INTEGER|FLOAT|NUMERIC/.test(column.type))
-        note(
-          column.name,
-          `Line ${row.line} has ${value}, which loads as ${BigInt(value)}: ${column.name} holds numbers.`,
-        );
+      if (column) requireUnchanged(column, value, row.line);
     }
     if (ordered && [...padded].some((at) => !holdsText(ordered[at]))) untidy ??= "has spaces around values";
   }

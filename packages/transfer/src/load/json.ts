@@ -3,7 +3,7 @@ import { type Column, InputError, messageOf } from "@bqbm/core";
 import { LosslessNumber, parse, stringify } from "lossless-json";
 import { MARK, PARTITION_TIME, parseHeader } from "../files/copy.ts";
 import { MAX_ROW_BYTES, type Reading, type ReadRequest, SAMPLE_BYTES, type Source } from "./text.ts";
-import { findColumn, requireUnrounded } from "./types.ts";
+import { findColumn, requireUnchanged } from "./types.ts";
 
 /** A list is parsed in memory. */
 const MAX_LIST_BYTES = 16 * 1024 * 1024;
@@ -99,7 +99,7 @@ export async function readJson({ source, options, known, shape, readsWhole }: Re
       );
     shape.addJson(members);
     visit(members, options.get("schema.fields") ? [] : (known ?? downloaded), (value, column) => {
-      if (typeof value === "string" || value instanceof LosslessNumber) requireUnrounded(column, String(value), line);
+      if (typeof value === "string" || value instanceof LosslessNumber) requireUnchanged(column, String(value), line);
       return value;
     });
   }

@@ -13,12 +13,15 @@ const FORMATS = new Map<string, Parameters<JobOptions["set"]>[1]>([
 
 export const EXTENSIONS = [...FORMATS.keys()];
 
+/** Spark names each shard after its job, so only the folder tells the table. */
+const SPARK_SHARD = /^part-\d+-(tid-\d+-)?[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/;
+
 const wordsOf = (text: string): string[] => text.normalize().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
 const snakeCase = (text: string): string => wordsOf(text).join("_").toLowerCase();
 
 /**
  * Sets what an object's name says. `dataset/table/file.csv` names both; elsewhere the table is the base name without
- * its extensions and its trailing digits.
+ * its extensions and its trailing digits. A Spark shard goes by its folder, unless that is a partition (`day=1`).
  * @param datasets The allowed ones, whose spelling a folder takes.
  */
 export function applyFileName(options: JobOptions, name: string, datasets: string[]): void {
@@ -33,7 +36,8 @@ export function applyFileName(options: JobOptions, name: string, datasets: strin
       "destinationTable.tableId": snakeCase(table),
     });
   } else {
-    const stem = snakeCase(base.split(".")[0] ?? "");
+    const label = !SPARK_SHARD.test(base) ? base : table?.includes("=") ? undefined : table;
+    const stem = snakeCase(label?.split(".")[0] ?? "");
     options.set("file name", { "destinationTable.tableId": /^.*[^\d_]/.exec(stem)?.[0] });
   }
 }

@@ -23,6 +23,9 @@ const METADATA_PREFIX = "bigquery.";
 const FILE_FACTS = "bucket name generation size contentType contentEncoding timeCreated md5Hash crc32c metadata";
 const MAX_FILES_IN_JOB = 10_000;
 
+/** The fault may lie with the settings, and not with the file. */
+export class NoDataset extends InputError {}
+
 export interface PlanContext extends ReadContext {
   settings: AutoloadSettings;
   mappings(): Promise<Mapping[]>;
@@ -50,6 +53,8 @@ export async function findTarget(context: PlanContext, file: Dropped): Promise<[
   const tableId = options.get("destinationTable.tableId") ?? "";
   const table = allowedTable(context.settings, options, tableId.replace(/\$.*/, ""));
   if (!options.get("sourceFormat")) {
+    if (/\.arrow$/i.test(file.name))
+      throw new InputError("BigQuery loads no Arrow files. If bqbm download wrote it, use: bqbm upload FILE TABLE.");
     const advice = `End it in ${EXTENSIONS.join(", ")}, or set configuration.load.sourceFormat.`;
     throw new InputError(`The file's name does not tell its format. ${advice}`);
   }
@@ -73,7 +78,10 @@ export async function planLoad(context: PlanContext, files: Dropped[], readsWhol
     throw new InputError(`${first.name} and ${other.name} differ in format or options. Make them alike.`);
   }
   const [dataset, found] = await Promise.all([tables.findDataset(table), tables.findTable(table)]);
-  if (!dataset) throw new InputError(`The dataset ${table.project}.${table.dataset} does not exist. Create it.`);
+  if (!dataset) {
+    const advice = "Create it, or name another with --dataset or DATASET_ID.";
+    throw new NoDataset(`The dataset ${table.project}.${table.dataset} does not exist. ${advice}`);
+  }
   const existing = found && tableDefinitionSchema.parse(found);
   const stated = options.get("schema.fields");
   const contents = await readContents(context, files, options, { ...target, existing, readsWhole });
@@ -130,7 +138,7 @@ function allowedTable({ datasets }: AutoloadSettings, options: JobOptions, name:
     throw new InputError(`The file's name does not tell its table. ${advice}`);
   }
   if (!datasets.some((allowed) => allowed.project === project && allowed.dataset === dataset)) {
-    throw new InputError(
+    throw new NoDataset(
       `The dataset ${project}.${dataset} (from ${options.layerOf("destinationTable.datasetId")}) is not allowed. ` +
         `Use ${datasets.map(formatName).join(" or ")}, or have the operator allow it with autoload_datasets or --allow-dataset.`,
     );

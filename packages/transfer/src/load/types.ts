@@ -116,9 +116,16 @@ export const findColumn = (columns: Column[], name: string): Column | undefined 
   columns.find((column) => column.name === name) ??
   columns.find((column) => column.name.toLowerCase() === name.toLowerCase());
 
-/** BigQuery rounds without a word. A FLOAT column is taken to accept that, but only after the point. */
-export function requireUnrounded(column: Column, text: string, line: number): void {
+/** BigQuery reads a code as a number, and rounds, without a word. A FLOAT column accepts rounding after the point. */
+export function requireUnchanged(column: Column, text: string, line: number): void {
   const type = apiType(column);
+  if (/INTEGER|FLOAT|NUMERIC/.test(type) && /^(-?0|\+)\d+$/.test(text)) {
+    throw new InputError(
+      `Line ${line} has ${show(text)}, whose leading ${text[0] === "+" ? "+" : "0"} the ${type} column ${column.name} ` +
+        "would drop. If it is a code, make the column a STRING. If it is a number, write it plainly in the file, " +
+        "or set configuration.load.schema.fields.",
+    );
+  }
   if (!/FLOAT|NUMERIC/.test(type) || text.length > 100 || !Number(text)) return;
   const [digits, places] = digitsOf(text);
   const isLongId = type === "FLOAT" && places > 15 && !/e/i.test(text) && !(typesOfNumber(text) & FLOAT);

@@ -67,3 +67,13 @@ test("a broken mapping stops load before anything moves", async () => {
   expect([code, bucket.names("t")]).toEqual([2, ["t.csv"]]);
   expect(stderr).toContain("mappings/a.hbs, line 2:");
 });
+
+test("load moves nothing when no file has a dataset to go to", async () => {
+  const bucket = await dropBucket();
+  bucket.drop("t.csv", "id\n1\n");
+  bucket.drop("other/t/a.csv", "id\n1\n");
+  const before = bucket.names();
+  const { code, stderr } = await cliAt(bucket.emulator.address)("load", "gs://drop/", "--dataset", "Stagin", "--yes");
+  expect([code, bucket.names()]).toEqual([2, before]);
+  expect(stderr).toContain("No file was loaded or moved.");
+});

@@ -241,3 +241,10 @@ test("a downloaded file, once edited, loads with its types", async () => {
   expect(bucket.rows("Staging.t")).toEqual([{ ...row, total: "20.1" }]);
   expect(bucket.fields("Staging.t")).toMatchObject(fields);
 });
+
+test("an Arrow file is pointed to upload", async () => {
+  const bucket = await dropBucket();
+  bucket.drop("t.arrow", "ARROW1");
+  await bucket.load();
+  expect(bucket.reasons()).toEqual([expect.stringContaining("bqbm upload")]);
+});
