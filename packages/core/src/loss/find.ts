@@ -202,7 +202,7 @@ function shrinkages(facts: LossFacts): Finding[] {
   });
 }
 
-const wasScheduled = ({ sourceLife, runId }: BackupSummary): boolean =>
+export const wasScheduled = ({ sourceLife, runId }: BackupSummary): boolean =>
   sourceLife ? !sourceLife.isUnscheduled : runId.endsWith("-H");
 
 function absence({ presence, why, backups, known, lastBackupAt, now }: LossFacts): Finding[] {

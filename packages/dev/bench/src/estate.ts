@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import type { TableRef } from "@bqbm/core";
 import { createTables, type TriggerOptions } from "@bqbm/e2e";
-import type { Rig, Run } from "./rig.ts";
+import { ESTATE_FOLDER, type Rig, type Run } from "./rig.ts";
 
 export interface Shape {
   projects?: number;
@@ -18,7 +18,7 @@ export interface Estate {
 
 const names = (prefix: string, length: number): string[] => Array.from({ length }, (_, index) => prefix + index);
 
-/** Creates empty tables in projects named `<name>-0` and so on, and a folder that holds those projects. */
+/** Creates empty tables in projects named `<name>-0` and so on, in the folder that the rig's scheduler covers. */
 export function createEstate({ emulator }: Rig, name: string, { projects = 1, datasets = 1, tables }: Shape): Estate {
   const projectIds = names(`${name}-`, projects);
   const tableIds = names("customer_orders_", tables);
@@ -26,9 +26,8 @@ export function createEstate({ emulator }: Rig, name: string, { projects = 1, da
     names("sales", datasets).flatMap((dataset) => tableIds.map((table) => ({ project, dataset, table }))),
   );
   createTables(emulator, refs);
-  const folder = emulator.resourceManager.createFolder().name;
-  for (const project of projectIds) emulator.resourceManager.placeProject(project, folder);
-  return { tables: refs, trigger: { scope: { folderIncludeList: [folder.replace("folders/", "")] } } };
+  for (const project of projectIds) emulator.resourceManager.placeProject(project, `folders/${ESTATE_FOLDER}`);
+  return { tables: refs, trigger: { scope: { folderIncludeList: [ESTATE_FOLDER] } } };
 }
 
 /** Checks that a run came to a decision on each table, and found none due. */

@@ -11,6 +11,9 @@ import { Repository } from "@bqbm/repository";
 import { Tally } from "./tally.ts";
 import { cpuSeconds, peakMegabytes } from "./usage.ts";
 
+export const ESTATE_FOLDER = "700";
+const SCHEDULERS = [{ name: "hourly", cron: "0 * * * *", payload: { folders_include_list: [Number(ESTATE_FOLDER)] } }];
+
 const LATENCY_MS = 20;
 /** Cloud Run's default. */
 const REQUESTS_PER_INSTANCE = 80;
@@ -52,8 +55,10 @@ export class Rig {
   ): Promise<T> {
     const { emulator, config } = await prepareEmulator({
       ...options,
+      variables: { schedulers: SCHEDULERS, ...options.variables },
       emulator: { pageSize: undefined, latencyMs: LATENCY_MS, maxLogEntries: 0 },
     });
+    emulator.resourceManager.createFolder({ id: ESTATE_FOLDER });
     const rig = new Rig(emulator, config);
     try {
       await Promise.all(stages.map((stage) => rig.restart(stage)));

@@ -16,6 +16,7 @@ import {
   policyOf,
   rowsOf,
   type TableRef,
+  wasScheduled,
 } from "@bqbm/core";
 import { contentsOf } from "@bqbm/gcp";
 import type { RepositoryContext } from "../repository.ts";
@@ -134,7 +135,7 @@ function checker(
 /** A look at the table itself confirms a new drop, since a listing may have met a rebuild, and shows whether rows are back. */
 async function lookAt(
   { cloud, now }: RepositoryContext,
-  { ref, known }: TableHistory,
+  { ref, known, backups }: TableHistory,
   { living, isCovered, isLive }: Lookups,
   budget: { confirmations: number },
 ): Promise<Pick<LossFacts, "presence" | "why" | "liveRows">> {
@@ -148,8 +149,10 @@ async function lookAt(
     : !known.some(({ kind, status }) => kind === "dropped" && status !== "recovered") && budget.confirmations-- > 0;
   const table = isWorthLook ? await cloud.tables.findTable(ref) : undefined;
   if (isWorthLook ? table?.type !== "TABLE" : !isListed) return { presence: "dropped" };
+  // A table that was only ever backed up by name has no scope to leave.
+  const hadScope = backups.length === 0 || backups.some(wasScheduled) || known.some(isAbsence);
   return {
-    presence: (await isCovered(ref)) ? "inScope" : "outOfScope",
+    presence: hadScope && !(await isCovered(ref)) ? "outOfScope" : "inScope",
     liveRows: table && rowsOf(contentsOf(table, true)),
   };
 }

@@ -13,15 +13,14 @@ export const status: Scenario = {
   title: "Status",
   measure: (size) =>
     Rig.use({}, async (rig) => {
-      const { tables, trigger } = await createProtectedEstate(rig, size);
+      const { tables } = await createProtectedEstate(rig, size);
       const datasets = tables.length / TABLES_PER_DATASET;
 
       const { calls } = rig.emulator;
       const options = { env: commandEnv(rig.emulator), maxBuffer: 2 ** 30 };
-      const command = [CLI, "status", `folders/${trigger.scope?.folderIncludeList?.[0]}`, "--json"];
+      const command = [CLI, "status", "--json"];
       calls.reset();
       const start = performance.now();
-      // No scheduler covers the estate, which changes nothing while no backup is due.
       const { stdout } = await promisify(execFile)(process.execPath, command, options);
       const seconds = (performance.now() - start) / 1000;
       assert.equal(JSON.parse(stdout).counts.protected, tables.length);
