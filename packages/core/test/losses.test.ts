@@ -160,7 +160,20 @@ describe("a table that is not there", () => {
       table,
       presence: "dropped",
     });
+  const rebuiltNightly = (table: string, day: number) =>
+    find(
+      [9, 1].map((ago) => backup(day - ago, 5, { sourceLife: { createdAt: isoTime(at(day - ago - 0.1)) } })),
+      day,
+      { table, presence: "dropped" },
+    );
   it.each([
+    [
+      "three old tables that are rebuilt nightly",
+      [1, 2, 3].flatMap((day) => rebuiltNightly(`sales_v${day}`, day)),
+      {},
+      3,
+    ],
+    ["dbt's temporary table, met by many runs", rebuiltNightly("orders__dbt_tmp", 1), {}, 0],
     ["GA4's intraday shard", dropped("events_intraday_20240501", 1), {}, 0],
     ["dbt's temporary table", dropped("orders__dbt_tmp", 1), {}, 0],
     ["a new daily shard", dropped("events_20240501", 1), {}, 1],

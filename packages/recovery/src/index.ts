@@ -2,6 +2,7 @@ export { type AuditContext, CALLS_AT_ONCE } from "./audit-context.ts";
 export * from "./import/import.ts";
 export * from "./known-names.ts";
 export * from "./losses/accept.ts";
+export { withFates } from "./losses/fates.ts";
 export { historyOf } from "./losses/finder.ts";
 export * from "./prune/execute.ts";
 export * from "./prune/hold.ts";

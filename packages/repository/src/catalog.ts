@@ -7,6 +7,7 @@ import {
   backupSummarySchema,
   CloudError,
   type DatasetRef,
+  datasetName,
   formatGcsUri,
   formatName,
   type GcsPath,
@@ -149,7 +150,7 @@ export class Catalog {
    */
   async *list(scope?: NameScope, onUnreadable?: OnUnreadable): AsyncGenerator<BackupSummary> {
     const prefix = { bucket: this.bucket, path: prefixOf(this.root, scope) };
-    const withNotes = this.noteTaker(scope);
+    const withNotes = this.noteTaker(scope, onUnreadable);
     for await (const object of eachItem((pageToken) => this.cloud.storage.list(prefix, { pageToken }))) {
       const summary = await this.summaryOf(object, onUnreadable);
       if (summary && scope && patternOf(scope) && !isInScope(scope, summary.source)) continue;
@@ -192,7 +193,7 @@ export class Catalog {
     const wanted = new Set(tables.map((table) => folderOf(this.root, { ...dataset, table })));
     const folderOfObject = ({ name }: ListedObject): string => name.slice(0, name.lastIndexOf("/") + 1);
     const waiting = [...wanted].sort((a, b) => compareNames(b, a));
-    const withNotes = this.noteTaker(dataset);
+    const withNotes = this.noteTaker(dataset, onUnreadable);
     const endOffset = `${waiting[0]}~`;
     for (let options: ListOptions = { startOffset: waiting.at(-1), endOffset }; options.startOffset; ) {
       const { items, nextPageToken } = await this.cloud.storage.list(prefix, options);
@@ -219,13 +220,28 @@ export class Catalog {
     };
   }
 
-  private noteTaker(scope: NameScope | undefined): (backup: BackupSummary) => Promise<BackupSummary> {
+  /** Past a note that a later release wrote, its dataset's records go as they are stored. */
+  private noteTaker(
+    scope: NameScope | undefined,
+    onUnreadable?: OnUnreadable,
+  ): (backup: BackupSummary) => Promise<BackupSummary> {
     const isOneDataset = scope?.dataset !== undefined && isDatasetId(scope.dataset);
     let only: Promise<Notes> | undefined;
     const read: DatasetReader<Notes> = isOneDataset
       ? (dataset) => (only ??= this.unchanged.read(dataset))
       : this.unchanged.fromNow();
-    return async (backup) => (backup.fingerprint?.table ? backupWithNotes(backup, await read(backup.source)) : backup);
+    const unreadable = new Set<string>();
+    return async (backup) => {
+      const name = datasetName(backup.source);
+      if (!backup.fingerprint?.table || unreadable.has(name)) return backup;
+      const leaveOut = (message: string): void => {
+        unreadable.add(name);
+        const uri = formatGcsUri(this.unchanged.location(backup.source));
+        onUnreadable?.({ uri, message, isOf: (table) => datasetName(table) === name });
+      };
+      const notes = await unlessNewer(() => read(backup.source), leaveOut);
+      return notes ? backupWithNotes(backup, notes) : backup;
+    };
   }
 
   private async summaryOf(object: ListedObject, onUnreadable?: OnUnreadable): Promise<BackupSummary | undefined> {

@@ -1,7 +1,7 @@
 import { type DatasetRef, formatGcsUri, type GcsPath } from "@bqbm/core";
 import { ABSENT, type Cloud, eachItem } from "@bqbm/gcp";
 import { LRUCache } from "lru-cache";
-import { asMetadata, type DocumentText, metadataOf, untilUncontested } from "./documents.ts";
+import { asMetadata, type DocumentText, metadataOf, unlessNewer, untilUncontested } from "./documents.ts";
 import { IN_ORDER_BYTES, Listing } from "./listing.ts";
 import { folderOf } from "./paths.ts";
 
@@ -51,8 +51,11 @@ export class DatasetDocuments<T> {
     return async (dataset) => (await documents.forceFetch(this.location(dataset).path)).value;
   }
 
-  /** Every stored document, but for those of the datasets that `isSkipped` names, which cost no read. */
-  async *all(isSkipped: (dataset: DatasetRef) => boolean): AsyncGenerator<T> {
+  /**
+   * Every stored document, but for those of the datasets that `isSkipped` names, which cost no read. One that a later
+   * release wrote is left out, for whoever reads that dataset's to refuse.
+   */
+  async *all(isSkipped: (dataset: DatasetRef) => boolean = () => false): AsyncGenerator<T> {
     const { bucket, type } = this;
     for await (const object of eachItem((pageToken) =>
       this.cloud.storage.list({ bucket, path: `${type.root}/` }, { pageToken }),
@@ -60,10 +63,12 @@ export class DatasetDocuments<T> {
       const [, project, dataset] = /project=([^/]+)\/dataset=([^/]+)\//.exec(object.name) ?? [];
       if (!project || !dataset || isSkipped({ project, dataset })) continue;
       const location = { bucket, path: object.name };
-      yield type.parse(
-        metadataOf(object) ?? (await this.cloud.storage.read(location))?.bytes ?? "",
-        formatGcsUri(location),
+      const text = metadataOf(object) ?? (await this.cloud.storage.read(location))?.bytes ?? "";
+      const document = await unlessNewer(
+        () => type.parse(text, formatGcsUri(location)),
+        () => {},
       );
+      if (document) yield document;
     }
   }
 
@@ -85,7 +90,7 @@ export class DatasetDocuments<T> {
     });
   }
 
-  private location({ project, dataset }: DatasetRef): GcsPath {
+  location({ project, dataset }: DatasetRef): GcsPath {
     return { bucket: this.bucket, path: folderOf(this.type.root, { project, dataset }) + this.type.file };
   }
 }

@@ -15,6 +15,7 @@ export { IN_ORDER_BYTES } from "./listing.ts";
 export { type DatasetLosses, LossDocuments } from "./losses/documents.ts";
 export * from "./losses/examine.ts";
 export * from "./losses/original.ts";
+export * from "./losses/reported.ts";
 export * from "./notes.ts";
 export * from "./policy-files.ts";
 export * from "./policy-lookup.ts";

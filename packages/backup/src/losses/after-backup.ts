@@ -1,5 +1,6 @@
 // The losses that show when a backup is taken. The tagger cannot look at tables or backups, and goes by the records.
 import {
+  datasetName,
   findLosses,
   isHalved,
   isoTime,
@@ -10,16 +11,28 @@ import {
   type Trace,
 } from "@bqbm/core";
 import type { Engine } from "../engine.ts";
+import { gatherer } from "../gather.ts";
 import { noticeLosses, tell } from "./notice.ts";
 
-async function examine(engine: Engine, { table, ...dataset }: TableRef, trace: Trace): Promise<void> {
-  const { losses: known } = await engine.repository.catalog.losses.read(dataset);
-  await noticeLosses(engine, { dataset, known, suspects: [table], isCovered: async () => true }, trace);
+export interface TaggerContext extends Engine {
+  examine(table: TableRef, trace: Trace): Promise<void>;
+}
+
+/** Tables of a dataset that shrink together are examined together, and so are one loss and one write. */
+export function examiner(engine: Engine): TaggerContext["examine"] {
+  const examine = gatherer<{ table: TableRef; trace: Trace }>(engine, async (tables) => {
+    const [{ table: first, trace }] = tables;
+    const dataset = { project: first.project, dataset: first.dataset };
+    const suspects = tables.map(({ table }) => table.table);
+    const { losses: known } = await engine.repository.catalog.losses.read(dataset);
+    await noticeLosses(engine, { dataset, known, suspects, isCovered: async () => true }, trace);
+  });
+  return (table, trace) => examine(`${trace.runId} ${datasetName(table)}`, { table, trace });
 }
 
 /** A backup like the one before costs no call. A loss in smaller steps is left to the daily examination. */
 export async function afterBackup(
-  engine: Engine,
+  engine: TaggerContext,
   { staged, record }: TaggerMessage & { kind: "record" },
   trace: Trace,
 ): Promise<void> {
@@ -31,16 +44,16 @@ export async function afterBackup(
   const before = methodState(staged.request.state.value, record.place.method);
   // Its last backup was the original tool's, or has vanished.
   const hadUnknown = !before.backup && before.head !== "first";
-  if (hasShrunk || hadUnknown) await examine(engine, record.source, trace);
+  if (hasShrunk || hadUnknown) await engine.examine(record.source, trace);
 }
 
 export async function onAdopted(
-  engine: Engine,
+  engine: TaggerContext,
   { record }: TaggerMessage & { kind: "adopt" },
   trace: Trace,
 ): Promise<void> {
   await engine.repository.catalog.add(record);
-  await examine(engine, record.source, trace);
+  await engine.examine(record.source, trace);
 }
 
 /** Only told: a new backup is on its way, and may be recorded before this is. */

@@ -1,12 +1,4 @@
-import {
-  type DatasetRef,
-  type ExpiryRequest,
-  isNewLoss,
-  type Loss,
-  lossLines,
-  reportLosses,
-  type Trace,
-} from "@bqbm/core";
+import { type DatasetRef, type ExpiryRequest, isNewLoss, type Loss, lossNews, type Trace } from "@bqbm/core";
 import { type DatasetLosses, type Examination, examineDataset, markLost } from "@bqbm/repository";
 import pMap from "p-map";
 import type { Engine } from "../engine.ts";
@@ -49,7 +41,5 @@ export async function noticeLosses(
 }
 
 export function tell({ settings }: Engine, dataset: DatasetRef, losses: Loss[], isGone: boolean, trace: Trace): void {
-  for (const report of reportLosses(dataset, losses, isGone)) {
-    trace.loss({ scope: report.scope, kind: report.kind, message: lossLines(report, settings.project).join("\n") });
-  }
+  for (const news of lossNews(dataset, losses, isGone, settings.project)) trace.loss(news);
 }

@@ -15,7 +15,7 @@ import {
 import { backupJobFacts, isJobDone, jobFailure, stillRunning } from "@bqbm/gcp";
 import type { Engine, Step } from "../engine.ts";
 import { checkExport } from "../export/follow.ts";
-import { afterBackup, onAdopted, onVanished } from "../losses/after-backup.ts";
+import { afterBackup, examiner, onAdopted, onVanished, type TaggerContext } from "../losses/after-backup.ts";
 import { unlessRefused } from "../take/failures.ts";
 import { identifyBackup } from "../take/identify.ts";
 import { recordMessage } from "../take/method.ts";
@@ -29,7 +29,8 @@ export interface JobEnded {
 }
 
 /** Records what the snapshoters have done. */
-export function createTagger(engine: Engine): Step<TaggerMessage | JobEnded> {
+export function createTagger(given: Engine): Step<TaggerMessage | JobEnded> {
+  const engine = { ...given, examine: examiner(given) };
   const noteSkip = skipNoter(engine);
   return (message, trace) => {
     if (message.kind === "jobEnded") return onJobEnded(engine, message, trace);
@@ -40,7 +41,7 @@ export function createTagger(engine: Engine): Step<TaggerMessage | JobEnded> {
 }
 
 async function onMessage(
-  engine: Engine,
+  engine: TaggerContext,
   message: Exclude<TaggerMessage, Unchanged>,
   trace: Trace,
 ): Promise<BackupOutput> {
@@ -83,7 +84,7 @@ async function onUnchanged(
 }
 
 /** The event is only a hint that a job has ended: it may be doubled, and says too little. */
-async function onJobEnded(context: Engine, { jobId }: JobEnded, trace: Trace): Promise<BackupOutput> {
+async function onJobEnded(context: TaggerContext, { jobId }: JobEnded, trace: Trace): Promise<BackupOutput> {
   const { repository, cloud } = context;
   const key = stagingKeyOfJob(jobId);
   const ignored: BackupOutput = { outcome: "nothingStaged", jobId };
@@ -111,7 +112,7 @@ async function handBack({ queue }: Engine, key: string, jobId: string): Promise<
 }
 
 async function record(
-  engine: Engine,
+  engine: TaggerContext,
   message: TaggerMessage & { kind: "record" },
   trace: Trace,
 ): Promise<BackupOutput> {

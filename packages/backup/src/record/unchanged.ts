@@ -1,7 +1,7 @@
 import { datasetName, methodState, type TaggerMessage, withPolicy } from "@bqbm/core";
 import type { UnchangedNote } from "@bqbm/repository";
-import DataLoader from "dataloader";
 import type { Engine } from "../engine.ts";
+import { gatherer } from "../gather.ts";
 
 export type Unchanged = TaggerMessage & { kind: "unchanged" };
 
@@ -14,23 +14,11 @@ export function isPlainSkip({ request, expiresAt }: Unchanged): boolean {
   return isSamePolicy && replacesPolicyFile === undefined && !failure && backup?.expiresAt === expiresAt;
 }
 
-/** Notes skips, those of one dataset and second in one write: Cloud Storage takes no more for one object. */
-export function skipNoter({ repository, cloud }: Engine): (message: Unchanged) => Promise<void> {
-  const gathering = new Map<string, DataLoader<UnchangedNote, void>>();
-  return ({ request: { table, method, runId }, backup, instant }) => {
-    const name = datasetName(table);
-    const write = async (notes: readonly UnchangedNote[]): Promise<undefined[]> => {
-      gathering.delete(name);
-      await repository.catalog.unchanged.add(table, notes);
-      return notes.map(() => undefined);
-    };
-    const gatherer =
-      gathering.get(name) ??
-      new DataLoader(write, {
-        cache: false,
-        batchScheduleFn: (flush) => setTimeout(flush, cloud.connection.timing.pauseMs * 2.5),
-      });
-    gathering.set(name, gatherer);
-    return gatherer.load({ table, method, backupId: backup.id, runId, instant });
-  };
+/** Notes skips, many of a dataset in one write. */
+export function skipNoter(engine: Engine): (message: Unchanged) => Promise<void> {
+  const note = gatherer<UnchangedNote>(engine, (notes) =>
+    engine.repository.catalog.unchanged.add(notes[0].table, notes),
+  );
+  return ({ request: { table, method, runId }, backup, instant }) =>
+    note(datasetName(table), { table, method, backupId: backup.id, runId, instant });
 }

@@ -13,6 +13,7 @@ import {
   remainingPlan,
   runRestore,
   storeRestore,
+  withFates,
 } from "@bqbm/recovery";
 import { type AskOptions, approve } from "../terminal/ask.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
@@ -33,7 +34,7 @@ export async function restore(source: string | undefined, options: RestoreOption
     const plan = await withProgress("Planning", (update) =>
       planRestore(session, request, ({ checked, total }) =>
         update(`Planning: ${checked} of ${counted(total, "table")}`),
-      ),
+      ).then((planned) => withFates(session, planned)),
     );
     return (await unlessApproved(plan, options)) ?? run(session, await storeRestore(session, plan), plan, options);
   });

@@ -1,5 +1,5 @@
 import { CloudError, InputError, MINUTE_MS, messageOf, parseRunId, Refusal, runTimeOf } from "@bqbm/core";
-import { progressText, reportLines } from "@bqbm/operations/reports/run";
+import { alarmOf, progressText, reportLines } from "@bqbm/operations/reports/run";
 import { counted } from "@bqbm/operations/reports/wording";
 import { followRun } from "@bqbm/operations/runs/follow-run";
 import { readLogs } from "@bqbm/operations/runs/logs";
@@ -7,6 +7,7 @@ import { namedTables } from "@bqbm/operations/runs/named-tables";
 import { prepareRunHere, runHere } from "@bqbm/operations/runs/run-here";
 import type { FollowOptions, RunResult } from "@bqbm/operations/runs/run-result";
 import { startRun } from "@bqbm/operations/runs/start-run";
+import { type PendingReport, withUnreportedLosses } from "@bqbm/operations/runs/unreported-losses";
 import { parseWebhook, postToWebhook } from "@bqbm/operations/runs/webhook";
 import { isDeployed, type Session, withSession } from "@bqbm/operations/session";
 import { lastUpkeep } from "@bqbm/recovery";
@@ -30,28 +31,34 @@ interface RunOptions extends GlobalOptions {
   timeout: number;
 }
 
+/** @returns false when there is a webhook, and it was not reached. */
+type Tell = (title: string, lines: string[]) => Promise<boolean>;
+
 export async function run(options: RunOptions): Promise<ExitCode> {
   const webhook = options.webhook && !options.dryRun ? parseWebhook(options.webhook) : undefined;
-  const tell = async (title: string, lines: string[]): Promise<void> => {
-    if (webhook)
-      await postToWebhook(webhook, `Backups${options.project ? ` in ${options.project}` : ""}: ${title}`, lines).catch(
-        (error: unknown) => printNotice(messageOf(error)),
-      );
+  const tell: Tell = async (title, lines) => {
+    try {
+      if (webhook)
+        await postToWebhook(webhook, `Backups${options.project ? ` in ${options.project}` : ""}: ${title}`, lines);
+      return true;
+    } catch (error) {
+      printNotice(messageOf(error));
+      return false;
+    }
   };
-  const result = await runAndReport(options).catch(async (error: unknown) => {
+  const result = await runAndReport(options, tell).catch(async (error: unknown) => {
     await tell("the run could not be done", [messageOf(error)]);
     throw error;
   });
-  if (!result.ok) await tell(result.losses.length > 0 ? "data was lost" : "the run had failures", reportLines(result));
   return result.ok ? EXIT.ok : EXIT.failed;
 }
 
-function runAndReport(options: RunOptions): Promise<RunResult> {
+function runAndReport(options: RunOptions, tell: Tell): Promise<RunResult> {
   const runId = options.follow === undefined ? undefined : parseRunId(options.follow);
   return withSession(options, async (session) => {
     if (runId) await requireRun(session, runId);
     const request = { ...options, tables: options.table && (await namedTables(session.cloud, options.table)) };
-    const result = await withInterrupt((signal) =>
+    const ended = await withInterrupt((signal) =>
       withProgress("Starting", async (update) => {
         const following: FollowOptions = {
           signal,
@@ -70,9 +77,16 @@ function runAndReport(options: RunOptions): Promise<RunResult> {
         };
       }),
     );
+    const isOnlyWitness = !runId && !options.dryRun && !isDeployed(session);
+    const { result, onDelivered }: PendingReport = isOnlyWitness
+      ? await withUnreportedLosses(session, ended)
+      : { result: ended };
     if (options.json) printJson(result);
     else for (const line of reportLines(result)) print(line);
     printNotice(...adviceFor(result, options.timeout));
+    const alarm = alarmOf(result);
+    if (alarm && (await tell(alarm.title, alarm.lines)))
+      await onDelivered?.().catch((error: unknown) => printNotice(messageOf(error)));
     return result;
   });
 }

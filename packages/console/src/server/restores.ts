@@ -13,6 +13,7 @@ import {
   restoreStatus,
   runRestore,
   storeRestore,
+  withFates,
 } from "@bqbm/recovery";
 import { LRUCache } from "lru-cache";
 import type { Count, Label, PlanView, RestoreForm, RestoreSummary, RestoreView } from "../api.ts";
@@ -46,7 +47,7 @@ export class Restores {
   async plan({ source, existing, ...form }: RestoreForm): Promise<PlanView> {
     const options = existing ? { ...form, [existing]: true } : form;
     const request = requestOf(await selectionsOf(source, options), options, this.context.now());
-    return this.show(await planRestore(this.context, request));
+    return this.show(await withFates(this.context, await planRestore(this.context, request)));
   }
 
   async planRest(id: string): Promise<PlanView> {

@@ -1,6 +1,7 @@
 // Losses as people are told of them.
 import { groupBy } from "../collections.ts";
 import { type DatasetRef, formatName, shellWord } from "../names.ts";
+import type { LossNews } from "../run/events.ts";
 import { isShrinkage, type Loss, type LossKind } from "./loss.ts";
 
 /** More tables of one dataset than this, lost in the same way, are told as one loss. */
@@ -78,6 +79,14 @@ export function reportLosses(dataset: DatasetRef, losses: Loss[], isGone: boolea
       : group.map((loss) => ofOne(dataset, loss));
   });
 }
+
+/** As a run tells of them. @param project The host project. */
+export const lossNews = (dataset: DatasetRef, losses: Loss[], isGone: boolean, project: string): LossNews[] =>
+  reportLosses(dataset, losses, isGone).map((report) => ({
+    scope: report.scope,
+    kind: report.kind,
+    message: lossLines(report, project).join("\n"),
+  }));
 
 function ofOne({ project, dataset }: DatasetRef, loss: Loss): LossReport {
   const { kind, table, noticedAt, until } = loss;

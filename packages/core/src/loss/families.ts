@@ -1,8 +1,9 @@
 // Tables that are made to be dropped again.
 import { groupBy } from "../collections.ts";
-import { SHORT_LIFE_MS } from "./find.ts";
+import { DAY_MS } from "../time.ts";
 import type { Loss } from "./loss.ts";
 
+const SHORT_LIFE_MS = 3 * DAY_MS;
 /** dbt's temporary tables, and GA4's intraday shards. */
 const KNOWN_TO_COME_AND_GO = /__dbt_(tmp|backup)|^events_intraday_\d{8}$/;
 /** Any other family shows what it is by losing short-lived members on so many days. */
@@ -10,6 +11,16 @@ const DAYS_TO_LEARN = 3;
 
 /** A name without its dates, numbers and random parts: `events_20240501` is of the family `events_#`. */
 export const familyOf = (table: string): string => table.replace(/[0-9a-f]*\d[0-9a-f]*(?:[_-]\d+)*/gi, "#");
+
+/**
+ * A table that is rebuilt each night is always young, so its age counts from when its name was first seen. Only a
+ * name that is known to be temporary starts anew each time.
+ * @param createdAt Of the table that each backup was taken of, since the name was last away.
+ */
+export function isShortLived(table: string, createdAt: number[], lastSeen: number): boolean {
+  const isYoung = (time: number): boolean => lastSeen - time <= SHORT_LIFE_MS;
+  return KNOWN_TO_COME_AND_GO.test(table) ? createdAt.some(isYoung) : createdAt.length > 0 && createdAt.every(isYoung);
+}
 
 /**
  * Makes routine the drops of short-lived tables whose family comes and goes.

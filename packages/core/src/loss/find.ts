@@ -2,6 +2,7 @@
 import { type BackupSummary, hasExpired, lastRunOf, mayBePartial } from "../backup/record.ts";
 import type { Method } from "../policy/policy.ts";
 import { DAY_MS, isoTime } from "../time.ts";
+import { isShortLived } from "./families.ts";
 import { isAbsence, type Loss, noteOfLastGood } from "./loss.ts";
 import {
   countedAt,
@@ -13,7 +14,6 @@ import {
   rowsOf,
 } from "./shrinkage.ts";
 
-export const SHORT_LIFE_MS = 3 * DAY_MS;
 const METHODS: Method[] = ["snapshot", "export"];
 
 export interface LossFacts {
@@ -205,7 +205,7 @@ function shrinkages(facts: LossFacts): Finding[] {
 export const wasScheduled = ({ sourceLife, runId }: BackupSummary): boolean =>
   sourceLife ? !sourceLife.isUnscheduled : runId.endsWith("-H");
 
-function absence({ presence, why, backups, known, lastBackupAt, now }: LossFacts): Finding[] {
+function absence({ table, presence, why, backups, known, lastBackupAt, now }: LossFacts): Finding[] {
   if (presence === undefined || presence === "inScope") return [];
   // A backup that somebody asked for by name does not show that the table was ever in a scheduler's scope.
   const sightings = presence === "outOfScope" ? backups.filter(wasScheduled) : backups;
@@ -221,7 +221,14 @@ function absence({ presence, why, backups, known, lastBackupAt, now }: LossFacts
     .map(({ badAt }) => timeOf(badAt));
   if (lastSeen <= Math.max(settledBefore(known, isAbsence), ...excused)) return [];
 
-  const { createdAt = backups[0]?.instant, expiresAt } = newest?.sourceLife ?? {};
+  const expiresAt = newest?.sourceLife?.expiresAt;
+  const lastAway = Math.max(
+    0,
+    ...known.filter((loss) => isAbsence(loss) && loss !== open).map(({ badAt }) => timeOf(badAt)),
+  );
+  const createdAt = backups
+    .filter((backup) => lastRunOf(backup) > lastAway)
+    .map(({ sourceLife, instant }) => timeOf(sourceLife?.createdAt ?? instant));
   const isDropped = presence === "dropped";
   // A drop that was noticed before the table's own expiration time stays a loss after it.
   const hasExpiredItself = isDropped && open?.kind !== "dropped" && expiresAt !== undefined && timeOf(expiresAt) <= now;
@@ -235,8 +242,7 @@ function absence({ presence, why, backups, known, lastBackupAt, now }: LossFacts
       rows: isDropped && rows !== undefined ? String(rows) : open?.rows,
       lastGood: lastGoodOf(backups, now),
       why: hasExpiredItself ? `it reached its own expiration time, ${expiresAt}` : why,
-      wasShortLived:
-        (isDropped && createdAt !== undefined && lastSeen - timeOf(createdAt) <= SHORT_LIFE_MS) || undefined,
+      wasShortLived: (isDropped && isShortLived(table, createdAt, lastSeen)) || undefined,
     },
   ];
 }

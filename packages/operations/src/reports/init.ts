@@ -39,8 +39,8 @@ export function nextStepLines({ project, stored }: InitPlan): string[] {
   const bqbm = (words: string): string => `bqbm ${words} --project ${shellWord(project)}`;
   if (stored) return [`Done. To back up now: ${bqbm("run")}`];
   const rows = [
-    [bqbm("run"), "backs up what is due, and prunes by the retention rule; run it every day"],
-    [bqbm("status"), "shows what is protected, and any loss"],
+    [bqbm("run"), "backs up what is due, then verifies and prunes; run it every day"],
+    [bqbm("status"), "says whether every table is protected"],
     [bqbm("config get"), "shows the settings"],
   ];
   return ["Done. Next:", ...tableLines(rows).map((line) => `  ${line}`)];

@@ -52,16 +52,36 @@ export function reportLines(result: RunResult): string[] {
       ...unfinished.slice(0, MAX_LISTED_UNFINISHED).map(problemText),
       ...(unlisted > 0 ? [`and ${numberText(unlisted)} more, which --json lists`] : []),
     ]),
-    ...section(
-      "New losses",
-      result.losses.map(({ message }) => message),
-    ),
+    ...newLossLines(result),
     ...section("Failed", result.failures.map(problemText)),
-    ...(result.upkeep ? upkeepLines(result.upkeep) : []),
-    ...(result.lastUpkeep ? lastUpkeepLines(result.lastUpkeep) : []),
+    ...upkeepReportLines(result),
     ...(runId ? [[`${progressText({ runId, isListed: true, counts })}.`, ...others].join(" ")] : []),
   ];
 }
+
+/** What a webhook is told, if anything. Its end may be cut off, so losses and a failed upkeep come first. */
+export function alarmOf(result: RunResult): { title: string; lines: string[] } | undefined {
+  const { ok, losses, upkeep, lastUpkeep } = result;
+  const isUpkeepFailed = (upkeep ?? lastUpkeep)?.ok === false;
+  if (ok && !isUpkeepFailed) return undefined;
+  const first = [...newLossLines(result), ...upkeepReportLines(result)];
+  const title = losses.length > 0 ? "data was lost" : isUpkeepFailed ? "upkeep failed" : "the run had failures";
+  return {
+    title,
+    lines: [...first, ...reportLines({ ...result, losses: [], upkeep: undefined, lastUpkeep: undefined })],
+  };
+}
+
+const newLossLines = ({ losses }: RunResult): string[] =>
+  section(
+    "New losses",
+    losses.map(({ message }) => message),
+  );
+
+const upkeepReportLines = ({ upkeep, lastUpkeep }: RunResult): string[] => [
+  ...(upkeep ? upkeepLines(upkeep) : []),
+  ...(lastUpkeep ? lastUpkeepLines(lastUpkeep) : []),
+];
 
 const problemText = ({ table, method, cause }: TableProblem): string =>
   `${table}${method ? ` (${method})` : ""}\n${cause.replace(`${method} of ${table}: `, "")}`;

@@ -1,4 +1,4 @@
-import { lossLines } from "@bqbm/core";
+import { groupBy, lossLines } from "@bqbm/core";
 import { PROTECTION_STATUSES, type StatusReport, type TableStatus } from "@bqbm/recovery";
 import { tableLines } from "./table.ts";
 import { counted, numberText } from "./wording.ts";
@@ -32,9 +32,9 @@ export function detailLines({ tables, unlisted, losses }: StatusReport, project:
       "",
     ];
   };
-  const isWorthShowing = ({ status, notes }: StatusReport["tables"][number]): boolean =>
-    all || tables.length === 1 || !QUIET.includes(status) || (status === "protected" && notes.length > 0);
-  const shown = tables.filter(isWorthShowing);
+  const isEachShown = all || tables.length === 1;
+  const shown = tables.filter(({ status }) => isEachShown || !QUIET.includes(status));
+  const noted = isEachShown ? [] : tables.flatMap(({ table, notes }) => notes.map((note) => ({ table, note })));
   return [
     ...section(
       "Open losses",
@@ -52,9 +52,16 @@ export function detailLines({ tables, unlisted, losses }: StatusReport, project:
           .map(({ table, reason, notes, recoveryPoint }) => [
             recoveryPoint ? `${table} (restorable as of ${recoveryPoint})` : table,
             reason,
-            ...notes,
+            ...(isEachShown ? notes : []),
           ]),
       ),
+    ),
+    ...section(
+      "worth a look",
+      [...groupBy(noted, ({ note }) => note)].map(([note, [{ table }, ...others]]) => [
+        others.length > 0 ? `${table} and ${numberText(others.length)} more` : table,
+        note,
+      ]),
     ),
   ];
 }

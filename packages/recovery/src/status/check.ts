@@ -1,4 +1,5 @@
 import {
+  type BackupSummary,
   type CompiledScope,
   compileScope,
   coverageOf,
@@ -9,7 +10,6 @@ import {
   groupBy,
   isInScope,
   isPermanent,
-  type Loss,
   type LossReport,
   type Method,
   messageOf,
@@ -22,6 +22,7 @@ import {
   withRule,
 } from "@bqbm/core";
 import {
+  type DatasetFindings,
   type DatasetLosses,
   type DatasetReader,
   type Examination,
@@ -102,7 +103,7 @@ export class StatusCheck {
   async examine(
     dataset: DatasetRef,
     given: Pick<Examination, "living" | "suspects" | "catalogued"> = {},
-  ): Promise<Loss[]> {
+  ): Promise<Pick<DatasetFindings, "losses" | "vanished">> {
     try {
       const document = await this.readLosses(dataset);
       const isThorough =
@@ -113,10 +114,10 @@ export class StatusCheck {
         isThorough ? { living: given.living } : { suspects: [], ...given },
       );
       this.losses.push(...openLossReports(found, this.now, this.isApart));
-      return found.losses;
+      return found;
     } catch (error) {
       await this.giveUp(dataset, error);
-      return [];
+      return { losses: [], vanished: [] };
     }
   }
 
@@ -140,10 +141,12 @@ export class StatusCheck {
     const suspects = living
       .filter(({ ref, isMissingBackup }) => isMissingBackup || records.has(pathSegment(ref.table)))
       .map(({ ref }) => ref.table);
-    const losses = groupBy(
-      await this.examine(work.dataset, { living: inventory.living, suspects, catalogued }),
-      ({ table }) => table,
-    );
+    const found = await this.examine(work.dataset, { living: inventory.living, suspects, catalogued });
+    const losses = groupBy(found.losses, ({ table }) => table);
+    // A backup that is gone protects nothing, even where that is no open loss, as under `loss_keep_days = 0`.
+    const bereft = found.vanished.map(({ source }) => source.table);
+    for (const table of bereft) doubtful.add(table);
+    for (const [key, table] of await this.recordsOf(work.dataset, bereft, found.vanished)) records.set(key, table);
     const add = (table: string, report: TableReport): unknown =>
       this.tables.push(withLosses(report, losses.get(table), this.now));
 
@@ -199,7 +202,13 @@ export class StatusCheck {
     };
   }
 
-  private async recordsOf(dataset: DatasetRef, tables: string[]): Promise<Map<string, RecordedTable>> {
+  /** @param vanished Take the place of their records, which do not say so yet. */
+  private async recordsOf(
+    dataset: DatasetRef,
+    tables: string[],
+    vanished: BackupSummary[] = [],
+  ): Promise<Map<string, RecordedTable>> {
+    const gone = new Map(vanished.map((backup) => [backup.id, backup]));
     const records = new Map<string, RecordedTable>();
     const listed = this.context.repository.catalog.listSome(dataset, tables, ({ uri, message }) =>
       this.unlisted.push({ scope: uri, reason: message }),
@@ -207,7 +216,7 @@ export class StatusCheck {
     for await (const backup of listed) {
       const { source, place } = backup;
       const table = records.get(pathSegment(source.table)) ?? { source };
-      table[place.method] = withRecord(table[place.method] ?? {}, backup, this.now);
+      table[place.method] = withRecord(table[place.method] ?? {}, gone.get(backup.id) ?? backup, this.now);
       records.set(pathSegment(source.table), table);
     }
     return records;

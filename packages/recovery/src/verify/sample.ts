@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type BackupSummary, datasetName, digest, formatName, type TableRef } from "@bqbm/core";
+import { type BackupSummary, datasetName, digest, familyOf, formatName } from "@bqbm/core";
 
 const DEFAULT_TABLES = 5;
 /** A drill pays for reading each table two or three times. */
@@ -14,9 +14,6 @@ interface Candidate {
   /** Its place in the draw. */
   lot: string;
 }
-
-/** Tables whose names differ only in their digits, such as a sharded table's, are one family. */
-const familyOf = (table: TableRef): string => formatName({ ...table, table: table.table.replace(/\d+/g, "0") });
 
 /**
  * Draws tables for a drill: one from each dataset before a second from any, and one from each family before a second
@@ -48,7 +45,8 @@ export class DrillSample {
       this.tooLarge++;
       return;
     }
-    const [dataset, family] = [datasetName(source), familyOf(source)];
+    const dataset = datasetName(source);
+    const family = `${dataset}.${familyOf(source.table)}`;
     const lotOf = (name: string): string => digest([this.seed, name], 12);
     const isEmpty = backups.every(({ rows }) => rows === "0");
     const lot = [lotOf(dataset), Number(isEmpty), lotOf(family), lotOf(formatName(source))].join();

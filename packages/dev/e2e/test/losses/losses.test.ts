@@ -2,14 +2,17 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { DAY_MS, isoTime, parseTable, placeUri } from "@bqbm/core";
+import { Cloud } from "@bqbm/gcp";
 import { explainTable } from "@bqbm/operations/explain";
 import { explanationLines } from "@bqbm/operations/reports/explain";
 import { detailLines, summaryLines } from "@bqbm/operations/reports/status";
+import { prepareRunHere, runHere } from "@bqbm/operations/runs/run-here";
 import { applyImport, planImport } from "@bqbm/recovery";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { BOTH_POLICY, EXPORT_BUCKET, publishTrigger, SNAPSHOT_POLICY, SNAPSHOTS } from "../../src/index.ts";
+import { BOTH_POLICY, EXPORT_BUCKET, HOST, publishTrigger, SNAPSHOT_POLICY, SNAPSHOTS } from "../../src/index.ts";
 import { cli, contextOf, emptyBucket } from "../audit/tools.ts";
 import { deploy, deployWithOrders, ORDERS, PLAIN, ROWS, writeState } from "../deploy.ts";
+import { bareCloud } from "../setup/bare.ts";
 import { accept, openLosses, prune, rows, rowsKept, runAfter, status } from "./losing.ts";
 
 const only = (payload) => ({
@@ -111,6 +114,51 @@ it("closes a loss when the data is back or it is accepted, and then lets its sna
   expect(explained).toMatch(fate);
   expect(explained).not.toMatch(/never|spelling/);
   expect((await status(deployment, meant)).tables[0].reason).toMatch(fate);
+  expect(await cli(deployment, "restore", meant, "--yes")).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(fate),
+  });
+});
+
+it("tells of many tables of a dataset that are emptied together as one loss", async () => {
+  const deployment = await deploy();
+  const { bigquery } = deployment.emulator;
+  const tables = [1, 2, 3, 4, 5, 6, 7, 8].map((index) => `shop.sales.t${index}`);
+  for (const table of tables) bigquery.createTable(table, PLAIN, rows(4));
+  await runAfter(deployment, 0, true);
+  for (const table of tables) bigquery.replaceRows(table, []);
+  deployment.emulator.clock.advance(DAY_MS);
+  // Long enough for all their snapshots to end within one batch, on a busy machine too.
+  const timing = { ...deployment.timing, pauseMs: 400 };
+  const cloud = new Cloud({ project: HOST, caller: "cli", emulator: deployment.emulator.address, timing });
+  const { losses } = await runHere({ ...deployment, cloud }, prepareRunHere(deployment, {}), { silenceMs: 20_000 });
+  expect(losses).toMatchObject([{ scope: "shop.sales", kind: "emptied" }]);
+});
+
+it("calls no table protected whose snapshot is gone, also where losses are not kept open", async () => {
+  const deployment = await deployWithOrders({ variables: { loss_keep_days: 0 } });
+  const { bigquery } = deployment.emulator;
+  await runAfter(deployment, 0, true);
+  for (const name of bigquery.listTables(SNAPSHOTS)) bigquery.deleteTable(`${SNAPSHOTS}.${name}`);
+  expect(await status(deployment)).toMatchObject({ ok: false, unprotected: 1 });
+});
+
+it("reports a loss again in one process, until a report of it has been delivered", async () => {
+  const bare = await bareCloud();
+  await bare.init("shop");
+  await bare.run();
+  bare.emulator.bigquery.deleteTable(ORDERS);
+  // Its report reaches nobody, as that of a process that is killed during upkeep.
+  expect((await bare.run()).losses).toHaveLength(1);
+  const refusing = createServer((_, response) => response.writeHead(404).end());
+  await once(refusing.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void refusing.close());
+
+  const run = (...more) => cli(bare, "run", "--project", "my-backups", ...more);
+  const told = { code: 1, stdout: expect.stringMatching(/shop.sales.orders was dropped.*1 new loss/s) };
+  expect(await run("--webhook", `http://127.0.0.1:${refusing.address().port}/`)).toMatchObject(told);
+  expect(await run()).toMatchObject(told);
+  expect(await run()).toMatchObject({ code: 0 });
 });
 
 it("remembers an acceptance when the host project's buckets are lost", async () => {

@@ -127,6 +127,28 @@ it("state from a later release is named and left alone, and the other tables go 
   });
 });
 
+it("a dataset's notes from a later release end no listing", async () => {
+  const policy = { ...KEEP_ONE, backup_only_if_changed: "true" };
+  const deployment = await deployWithOrders({ policy, variables: { retention_grace_days: 0 } });
+  const [{ bigquery, storage }, { catalog }] = [deployment.emulator, deployment.repository];
+  bigquery.createDataset("shop.web");
+  bigquery.createTable("shop.web.visits", PLAIN, ROWS);
+  await deployment.run();
+  for (const table of [ORDERS, "shop.web.visits"]) bigquery.appendRows(table, ROWS);
+  await deployment.nextDay();
+  const location = catalog.unchanged.location(TABLE);
+  storage.writeObject(location.bucket, location.path, '{"formatVersion": 2}');
+  const uri = formatGcsUri(location);
+  expect(await verifyBackups(contextOf(deployment))).toMatchObject({ damagedRecords: [uri], counts: { whole: 4 } });
+  expect(await prune(deployment)).toMatchObject({ ok: false, deleted: 1 });
+  expect(await idsOf(deployment)).toHaveLength(2);
+
+  storage.writeObject(location.bucket, catalog.losses.location(TABLE).path, '{"formatVersion": 2}');
+  const listed = [];
+  for await (const { dataset } of catalog.losses.all()) listed.push(dataset);
+  expect(listed).toEqual(["web"]);
+});
+
 it("a restore and a run's log from a later release are named, and the others are listed", async () => {
   const deployment = await withHistory(SNAPSHOT_POLICY, 1);
   await restore(deployment, ORDERS, { to: OTHER });
