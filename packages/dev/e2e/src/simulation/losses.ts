@@ -31,6 +31,8 @@ export async function prepareLosses(world: World, run: () => Promise<unknown>): 
 /** Guarantee 7: each loss has been told, and its rows are in a backup after the policy's expiry, and a prune. */
 export async function checkLosses({ deployment }: World, run: () => Promise<unknown>): Promise<string[]> {
   const { emulator, config, entries } = deployment;
+  // A rule waits out the grace period after the first prune that sees it.
+  await runPrune(deployment, await planPrune(deployment));
   emulator.clock.advance(20 * DAY_MS);
   await run();
   await runPrune(deployment, await planPrune(deployment));
