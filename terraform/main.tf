@@ -37,6 +37,7 @@ locals {
       retention_grace_days                 = var.retention_grace_days
       loss_keep_days                       = var.loss_keep_days
       upkeep_enabled                       = var.upkeep_enabled
+      vault_bucket                         = var.vault_bucket
       notification_channels                = var.notification_channels
       schedulers                           = var.schedulers
       fallback_policy                      = var.fallback_policy

@@ -221,6 +221,17 @@ variable "loss_keep_days" {
   }
 }
 
+variable "vault_bucket" {
+  description = "The locked bucket that upkeep copies each table's newest backup to. modules/vault makes one."
+  type        = string
+  default     = null
+
+  validation {
+    condition     = var.vault_bucket == null || can(regex("^[a-z0-9][a-z0-9._-]{1,220}[a-z0-9]$", var.vault_bucket))
+    error_message = "Write a bucket's name, without gs://."
+  }
+}
+
 variable "drill_schedule" {
   description = "When `bqbm verify --newest --drill` runs: unix cron, in UTC. Never, by default."
   type        = string

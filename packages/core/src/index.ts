@@ -73,6 +73,7 @@ export * from "./scope/schedulers.ts";
 export * from "./scope/tasks.ts";
 export { formatPayload, formatTrigger, parseTrigger, type Scope, type Trigger } from "./scope/trigger.ts";
 export * from "./time.ts";
+export * from "./vault/rules.ts";
 export * from "./writing/formats.ts";
 export * from "./writing/layout.ts";
 export * from "./writing/overwrite.ts";

@@ -175,3 +175,32 @@ test("a bucket notifies its topic of new objects", async () => {
   expect(second.attributes.overwroteGeneration).toBe(first.attributes.objectGeneration);
   expect(others).toEqual([]);
 });
+
+test("a locked object can be extended and made noncurrent, but neither shortened nor destroyed", async () => {
+  const { emulator, bucket } = await setUp({ pageSize: 2 }, { enableObjectRetention: true });
+  const lock = (days) => ({ mode: "Locked", retainUntilTime: new Date(Date.now() + days * DAY_MS).toISOString() });
+  const file = bucket.file("x");
+  await file.save("first", { ...simple, metadata: { retention: lock(2) } });
+  const first = bucket.file("x", { generation: file.metadata.generation });
+  await expect(file.save("second", simple)).rejects.toMatchObject({ code: 403 });
+  await expect(first.setMetadata({ retention: lock(1) })).rejects.toMatchObject({ code: 403 });
+  await first.setMetadata({ retention: lock(3) });
+
+  await bucket.setMetadata({ versioning: { enabled: true } });
+  for (const text of ["second", "third"]) await bucket.file("x").save(text, simple);
+  const [versions] = await bucket.getFiles({ versions: true });
+  expect(versions.map(({ metadata }) => "timeDeleted" in metadata)).toEqual([true, true, false]);
+  expect(String(await first.download())).toBe("first");
+  emulator.clock.advance(2.5 * DAY_MS);
+  await expect(first.delete()).rejects.toMatchObject({ code: 403 });
+  emulator.clock.advance(DAY_MS);
+  await first.delete();
+});
+
+test("a locked retention policy can only grow", async () => {
+  const { bucket } = await setUp({}, { retentionPolicy: { retentionPeriod: 100 } });
+  await bucket.lock(bucket.metadata.metageneration);
+  await expect(bucket.setRetentionPeriod(99)).rejects.toMatchObject({ code: 403 });
+  await expect(bucket.removeRetentionPeriod()).rejects.toMatchObject({ code: 403 });
+  expect((await bucket.setRetentionPeriod(101))[0].retentionPolicy).toEqual({ retentionPeriod: "101", isLocked: true });
+});

@@ -30,5 +30,6 @@ export * from "./logging/entries.ts";
 export * from "./logging/sinks.ts";
 export * from "./pages.ts";
 export * from "./publisher.ts";
+export * from "./storage/locked-objects.ts";
 export type { ObjectVersion } from "./storage/object-versions.ts";
 export * from "./storage/storage.ts";

@@ -29,3 +29,6 @@ export * from "./stored-backups.ts";
 export { backupKeys } from "./stored-keys.ts";
 export * from "./table-files.ts";
 export type { UnchangedNote } from "./unchanged-notes.ts";
+export * from "./vault/layout.ts";
+export * from "./vault/state.ts";
+export * from "./vault/vault.ts";

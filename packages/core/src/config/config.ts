@@ -156,6 +156,7 @@ function readConfig(value: unknown, findings: Findings): Config | undefined {
     retentionGraceDays: Number(variables.retention_grace_days),
     lossKeepDays: Number(variables.loss_keep_days),
     isUpkeepOn: Boolean(variables.upkeep_enabled),
+    vault: variables.vault_bucket ? { bucket: variables.vault_bucket } : undefined,
     notificationChannels: [...variables.notification_channels],
   };
 }

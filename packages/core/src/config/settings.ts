@@ -20,6 +20,8 @@ export interface Settings extends AllowList {
   lossKeepDays: number;
   /** Whether backups are verified and pruned, and leftovers cleared, about once a day. */
   isUpkeepOn: boolean;
+  /** The locked second copy. How long it locks is its bucket's to say. */
+  vault?: { bucket: string };
 }
 
 export const catalogBucketOf = (project: string): string => `${project}-bq-backup-manager-catalog`;

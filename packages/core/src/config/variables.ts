@@ -60,6 +60,7 @@ export const VARIABLES = {
   upkeep_enabled: z
     .union([z.boolean(), z.stringbool({ truthy: ["true"], falsy: ["false"] })], { error: "true or false" })
     .default(true),
+  vault_bucket: matching(/^[a-z0-9][a-z0-9._-]{1,220}[a-z0-9]$/, "a bucket's name, without gs://").optional(),
   notification_channels: z.array(z.string({ error: CHANNELS }), { error: CHANNELS }).default([]),
   terraform_service_account: deployOnly,
   log_sink_name: deployOnly,

@@ -27,6 +27,7 @@ const dataOwner = [
 ];
 const objectViewer = of("storage.objects", "get list");
 const objectUser = [...objectViewer, ...of("storage.objects", "create delete update")];
+const objectAdmin = [...objectUser, ...of("storage.objects", "overrideUnlockedRetention setRetention")];
 const bucketReader = ["storage.buckets.get", "storage.objects.list"];
 const bucketWriter = [...bucketReader, ...of("storage.objects", "create delete")];
 const browser = [...seesProjects, ...of("resourcemanager.folders", "get list")];
@@ -70,13 +71,15 @@ export const PREDEFINED_ROLES: Record<string, string[]> = {
   "roles/resourcemanager.folderViewer": browser,
   "roles/storage.admin": [
     ...seesProjects,
-    ...objectUser,
-    ...of("storage.buckets", "create delete get getIamPolicy list setIamPolicy update"),
+    ...objectAdmin,
+    ...of("storage.buckets", "create delete enableObjectRetention get getIamPolicy list setIamPolicy update"),
   ],
   "roles/storage.legacyBucketOwner": [...bucketWriter, ...of("storage.buckets", "getIamPolicy setIamPolicy update")],
   "roles/storage.legacyBucketReader": bucketReader,
   "roles/storage.legacyBucketWriter": bucketWriter,
-  "roles/storage.objectAdmin": objectUser,
+  "roles/storage.legacyObjectOwner": of("storage.objects", "get overrideUnlockedRetention setRetention update"),
+  "roles/storage.legacyObjectReader": ["storage.objects.get"],
+  "roles/storage.objectAdmin": objectAdmin,
   "roles/storage.objectCreator": ["storage.objects.create"],
   "roles/storage.objectUser": objectUser,
   "roles/storage.objectViewer": objectViewer,

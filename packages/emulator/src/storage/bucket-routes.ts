@@ -25,7 +25,7 @@ function defaultPolicy(project: string): IamPolicy {
   };
 }
 
-export function serveBuckets({ rest, paging, storage }: Context): void {
+export function serveBuckets({ rest, paging, storage, iam }: Context): void {
   const current = ({ params, query }: Request): Bucket => {
     const bucket = storage.getBucket(params.bucket);
     checkPreconditions(bucket, preconditions(query));
@@ -45,9 +45,12 @@ export function serveBuckets({ rest, paging, storage }: Context): void {
       const { name, ...settings } = parseJson(request.body);
       if (typeof name !== "string") throw invalid("Required field: name");
       const project = projectOf(request);
-      const bucket = storage.createBucket(name, { ...settings, project });
+      const objectRetention =
+        request.query.enableObjectRetention === "true" ? ({ mode: "Enabled" } as const) : undefined;
+      if (objectRetention) iam.require(request.caller, `projects/${project}`, "storage.buckets.enableObjectRetention");
+      storage.createBucket(name, { ...settings, project, objectRetention });
       storage.setIamPolicy(name, defaultPolicy(project));
-      return bucketResource(bucket);
+      return bucketResource(storage.getBucket(name));
     },
   });
   rest.route("GET", "/storage/v1/b", {
@@ -79,6 +82,14 @@ export function serveBuckets({ rest, paging, storage }: Context): void {
     method: "storage.buckets.patch",
     resource,
     handle: (request) => bucketResource(storage.patchBucket(current(request).name, parseJson(request.body))),
+  });
+  rest.route("POST", "/storage/v1/b/:bucket/lockRetentionPolicy", {
+    method: "storage.buckets.lockRetentionPolicy",
+    resource,
+    handle: (request) => {
+      if (!request.query.ifMetagenerationMatch) throw invalid("Required parameter: ifMetagenerationMatch");
+      return bucketResource(storage.lockRetentionPolicy(current(request).name));
+    },
   });
   rest.route("DELETE", "/storage/v1/b/:bucket", {
     method: "storage.buckets.delete",

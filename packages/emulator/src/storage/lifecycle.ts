@@ -10,9 +10,8 @@ export function lifecycleAction(bucket: Bucket, object: StoredObject, now: numbe
   const actions = (bucket.lifecycle?.rule ?? [])
     .filter(
       ({ condition }) =>
-        // Only live objects are kept here.
-        condition.isLive !== false &&
-        condition.daysSinceNoncurrentTime === undefined &&
+        condition.isLive !== (object.deletedMs !== undefined) &&
+        olderThan(condition.daysSinceNoncurrentTime, object.deletedMs ?? Number.NaN) &&
         olderThan(condition.age, object.createdMs) &&
         olderThan(condition.daysSinceCustomTime, Date.parse(object.customTime ?? "")) &&
         (condition.matchesPrefix?.some((prefix) => object.name.startsWith(prefix)) ?? true) &&

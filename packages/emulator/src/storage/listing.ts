@@ -1,3 +1,4 @@
+import { notImplemented } from "../host/errors.ts";
 import type { SortedMap } from "../host/paging.ts";
 import type { StoredObject } from "./model.ts";
 
@@ -35,4 +36,26 @@ export function* listFrom(
       entries = objects.entries(`${keyOf(folder)}\xff`);
     }
   }
+}
+
+/** Sorts by name, then by generation. */
+export const versionKeyOf = ({ name, generation }: Pick<StoredObject, "name" | "generation">): string =>
+  `${keyOf(name)}\0${String(generation).padStart(20, "0")}`;
+
+/** As `listFrom`, with each object's noncurrent generations before the live one. */
+export function* listVersionsFrom(
+  objects: SortedMap<StoredObject>,
+  noncurrent: SortedMap<StoredObject>,
+  options: ListOptions,
+  fromKey = "",
+): Generator<[string, StoredObject | string]> {
+  if (options.delimiter) throw notImplemented("a listing of versions with a delimiter");
+  const older = listFrom(noncurrent, options, fromKey);
+  let next = older.next();
+  for (const [, live] of listFrom(objects, options, fromKey.split("\0")[0])) {
+    const key = versionKeyOf(live as StoredObject);
+    for (; !next.done && next.value[0] < key; next = older.next()) yield next.value;
+    if (key >= fromKey) yield [key, live];
+  }
+  for (; !next.done; next = older.next()) yield next.value;
 }

@@ -24,8 +24,8 @@ export const bucketSettings = z.strictObject({
   labels: z.record(z.string(), z.string()).optional(),
   lifecycle: z.strictObject({ rule: z.array(lifecycleRule).optional() }).optional(),
   retentionPolicy: z.strictObject({ retentionPeriod: count.transform(String) }).optional(),
-  // Reported back, but without effect: no call here could tell the difference.
   versioning: z.strictObject({ enabled: z.boolean() }).optional(),
+  // Reported back, but without effect: no call here could tell the difference.
   softDeletePolicy: z.looseObject({}).optional(),
   iamConfiguration: z.looseObject({}).optional(),
 });
@@ -40,6 +40,9 @@ export const objectSettings = z.strictObject({
   storageClass: storageClass.optional(),
   temporaryHold: z.boolean().optional(),
   eventBasedHold: z.boolean().optional(),
+  retention: z
+    .strictObject({ mode: z.enum(["Locked", "Unlocked"]), retainUntilTime: z.iso.datetime({ offset: true }) })
+    .optional(),
   metadata: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String)).optional(),
 });
 
@@ -52,6 +55,9 @@ export interface Bucket extends z.output<typeof bucketSettings> {
   createdMs: number;
   updatedMs: number;
   metageneration: number;
+  /** Both are for good. */
+  isPolicyLocked?: boolean;
+  objectRetention?: { mode: "Enabled" };
   iamPolicy: IamPolicy;
   notifications: { topic: string; prefix: string }[];
 }
@@ -65,6 +71,8 @@ export interface StoredObject extends ObjectSettings {
   metageneration: number;
   createdMs: number;
   updatedMs: number;
+  /** When it became noncurrent. */
+  deletedMs?: number;
   crc32c: string;
   md5Hash: string;
 }
@@ -108,16 +116,4 @@ export function checkObject(name: string, { metadata = {} }: ObjectSettings): vo
   }
   const metadataBytes = Buffer.byteLength(Object.entries(metadata).flat().join(""));
   if (metadataBytes > 8192) throw invalid(`Custom metadata is limited to 8192 bytes, not ${metadataBytes}.`);
-}
-
-/** Why the object cannot be deleted or replaced yet, if there is a reason. */
-export function protection(bucket: Bucket, object: StoredObject, now: number): ApiError | undefined {
-  const name = `Object '${bucket.name}/${object.name}'`;
-  if (object.temporaryHold || object.eventBasedHold) {
-    return new ApiError(403, "forbidden", `${name} is under active hold and cannot be deleted or overwritten.`);
-  }
-  const until = object.createdMs + Number(bucket.retentionPolicy?.retentionPeriod ?? Number.NaN) * 1000;
-  if (!(now < until)) return undefined;
-  const message = `${name} is subject to the bucket's retention policy until ${new Date(until).toISOString()}.`;
-  return new ApiError(403, "retentionPolicyNotMet", message);
 }

@@ -1,5 +1,5 @@
 import type { Context } from "../context.ts";
-import { invalid, notFound } from "../host/errors.ts";
+import { invalid } from "../host/errors.ts";
 import { parseJson, type RestRequest } from "../host/rest.ts";
 import { validate } from "../host/validate.ts";
 import { objectPath } from "../iam/names.ts";
@@ -13,10 +13,14 @@ import { serveUploads, type Upload } from "./upload.ts";
 type Request = RestRequest<"bucket" | "object">;
 
 const OBJECT = "/storage/v1/b/:bucket/o/:object";
+const SET_RETENTION = "storage.objects.setRetention";
+/** A rewrite to another location or class copies this much in one call. */
+const REWRITE_BYTES = 1024 * 1024;
 const resource = ({ params }: Request): string => `${params.bucket}/${params.object}`;
 
 export function serveObjects(context: Context): void {
-  const { rest, storage } = context;
+  const { rest, storage, iam } = context;
+  const described = (object: StoredObject): object => objectResource(object, storage.getBucket(object.bucket));
 
   const get = {
     method: "storage.objects.get",
@@ -24,7 +28,7 @@ export function serveObjects(context: Context): void {
     handle: (request: Request) => {
       const object = current(storage, request);
       if (request.query.alt === "media") return download(object, request.headers);
-      return selectFields(request.query, objectResource(object));
+      return selectFields(request.query, described(object));
     },
   };
   rest.route("GET", OBJECT, get);
@@ -33,8 +37,13 @@ export function serveObjects(context: Context): void {
     method: "storage.objects.patch",
     resource,
     handle: (request) => {
-      const { bucket, name } = current(storage, request);
-      return objectResource(storage.patchObject(bucket, name, parseJson(request.body)));
+      const { bucket, name, generation } = current(storage, request);
+      const patch = parseJson(request.body);
+      const overridesUnlocked = request.query.overrideUnlockedRetention === "true";
+      if ("retention" in patch) iam.require(request.caller, objectPath(bucket, name), SET_RETENTION);
+      if (overridesUnlocked)
+        iam.require(request.caller, objectPath(bucket, name), "storage.objects.overrideUnlockedRetention");
+      return described(storage.patchObject(bucket, name, patch, {}, { generation, overridesUnlocked }));
     },
   });
   rest.route("DELETE", OBJECT, {
@@ -42,17 +51,17 @@ export function serveObjects(context: Context): void {
     resource,
     handle: (request) => {
       const { bucket, name } = current(storage, request);
-      storage.deleteObject(bucket, name);
+      storage.deleteObject(bucket, name, {}, integer(request.query, "generation"));
     },
   });
   rest.route("GET", "/storage/v1/b/:bucket/o", {
     method: "storage.objects.list",
     resource: ({ params, query }) => `${params.bucket}/${query.prefix ?? ""}`,
     handle: ({ params, query }) => {
-      refuseParameters(query, ["matchGlob", "versions", "softDeleted", "includeTrailingDelimiter", "filter"]);
+      refuseParameters(query, ["matchGlob", "softDeleted", "includeTrailingDelimiter", "filter"]);
       const page = storage.listPage(params.bucket, query);
       const prefixes = page.items.filter((item) => typeof item === "string");
-      const items = page.items.filter((item) => typeof item !== "string").map(objectResource);
+      const items = page.items.filter((item) => typeof item !== "string").map(described);
       return selectFields(query, {
         kind: "storage#objects",
         nextPageToken: page.nextPageToken,
@@ -69,11 +78,8 @@ export function serveObjects(context: Context): void {
 function current(storage: Storage, request: Request, role: "if" | "ifSource" = "if"): StoredObject {
   const { params, query } = request;
   refuseParameters(query, ["softDeleted"]);
-  const object = storage.getObject(params.bucket, params.object, preconditions(query, role));
   const generation = integer(query, role === "if" ? "generation" : "sourceGeneration");
-  if (generation && generation !== object.generation)
-    throw notFound(`No such object: ${resource(request)}#${generation}`);
-  return object;
+  return storage.getObject(params.bucket, params.object, preconditions(query, role), generation);
 }
 
 function serveCopies({ rest, storage, iam }: Context): void {
@@ -87,7 +93,10 @@ function serveCopies({ rest, storage, iam }: Context): void {
     );
     const source = current(storage, request, "ifSource");
     const { name, bucket, ...given } = parseJson(body);
-    const { storageClass, temporaryHold, eventBasedHold, ...inherited } = objectSettings.strip().parse(source);
+    if (given.retention) iam.require(caller, objectPath(params.toBucket, params.toObject), SET_RETENTION);
+    const { storageClass, temporaryHold, eventBasedHold, retention, ...inherited } = objectSettings
+      .strip()
+      .parse(source);
     const settings = Object.keys(given).length > 0 ? validate(objectSettings, given) : inherited;
     return storage.writeObject(params.toBucket, params.toObject, source.data, settings, preconditions(query));
   };
@@ -100,15 +109,24 @@ function serveCopies({ rest, storage, iam }: Context): void {
     method: "storage.objects.rewrite",
     resource,
     handle: (request) => {
+      const source = current(storage, request, "ifSource");
+      const to = storage.getBucket(request.params.toBucket);
+      const isFar =
+        to.location !== storage.getBucket(source.bucket).location || to.storageClass !== source.storageClass;
+      const reached = String((integer(request.query, "rewriteToken") ?? 0) + REWRITE_BYTES);
+      if (isFar && Number(reached) < source.data.length) {
+        const progress = { done: false, objectSize: String(source.data.length), totalBytesRewritten: reached };
+        return { kind: "storage#rewriteResponse", ...progress, rewriteToken: reached };
+      }
       const object = copy(request);
       const size = String(object.data.length);
       const progress = { done: true, objectSize: size, totalBytesRewritten: size };
-      return { kind: "storage#rewriteResponse", ...progress, resource: objectResource(object) };
+      return { kind: "storage#rewriteResponse", ...progress, resource: objectResource(object, to) };
     },
   });
 }
 
-function serveInserts({ rest, storage }: Context): void {
+function serveInserts({ rest, storage, iam }: Context): void {
   const nameOf = ({ request, resource }: Upload): string => request.query.name ?? String(resource.name ?? "");
 
   serveUploads<"bucket">(rest, "/upload/storage/v1/b/:bucket/o", {
@@ -117,6 +135,8 @@ function serveInserts({ rest, storage }: Context): void {
     check: (upload) => {
       storage.getBucket(upload.request.params.bucket);
       checkObject(nameOf(upload), {});
+      const { caller, params } = upload.request;
+      if (upload.resource.retention) iam.require(caller, objectPath(params.bucket, nameOf(upload)), SET_RETENTION);
     },
     finish: (upload, data, { headers }) => {
       const { params, query } = upload.request;

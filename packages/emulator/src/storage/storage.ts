@@ -8,7 +8,7 @@ import type { IamPolicy } from "../host/iam.ts";
 import { type Page, type SortedMap, sortedMap } from "../host/paging.ts";
 import { validate } from "../host/validate.ts";
 import { lifecycleAction } from "./lifecycle.ts";
-import { keyOf, type ListOptions, listFrom } from "./listing.ts";
+import { keyOf, type ListOptions, listFrom, listVersionsFrom, versionKeyOf } from "./listing.ts";
 import {
   type Bucket,
   type BucketSettings,
@@ -19,10 +19,22 @@ import {
   type ObjectSettings,
   objectSettings,
   type Preconditions,
-  protection,
   type StoredObject,
 } from "./model.ts";
 import { mergePatch } from "./patch.ts";
+import { checkPolicyChange, checkRetention, protection } from "./retention.ts";
+
+interface Entry {
+  bucket: Bucket;
+  objects: SortedMap<StoredObject>;
+  /** Those that are no longer live, by `versionKeyOf`. */
+  noncurrent: SortedMap<StoredObject>;
+}
+
+function put({ objects, noncurrent }: Entry, object: StoredObject): void {
+  if (object.deletedMs === undefined) objects.set(keyOf(object.name), object);
+  else noncurrent.set(versionKeyOf(object), object);
+}
 
 export function checksums(data: Buffer): { crc32c: string; md5Hash: string } {
   const crc = Buffer.allocUnsafe(4);
@@ -36,19 +48,22 @@ export class Storage {
   readonly onWrite = new Hooks<(object: StoredObject, replaced: StoredObject | undefined) => void>();
   /** Whether a second write to one name within a second gets 429. */
   throttleObjectWrites = false;
-  readonly #buckets = sortedMap<{ bucket: Bucket; objects: SortedMap<StoredObject> }>();
+  readonly #buckets = sortedMap<Entry>();
   readonly #changed: () => void;
   #lastGeneration = 0;
 
   constructor(private readonly host: Host) {
     this.#changed = host.persistence.register("storage", {
       save: () =>
-        this.#buckets.valuesArray().map(({ bucket, objects }) => ({ bucket, objects: objects.valuesArray() })),
+        this.#buckets.valuesArray().map(({ bucket, objects, noncurrent }) => ({
+          bucket,
+          objects: [...objects.valuesArray(), ...noncurrent.valuesArray()],
+        })),
       load: (saved) => {
         for (const { bucket, objects } of saved) {
-          const sorted = sortedMap<StoredObject>();
-          for (const object of objects) sorted.set(keyOf(object.name), object);
-          this.#buckets.set(bucket.name, { bucket, objects: sorted });
+          const entry: Entry = { bucket, objects: sortedMap(), noncurrent: sortedMap() };
+          for (const object of objects) put(entry, object);
+          this.#buckets.set(bucket.name, entry);
         }
       },
     });
@@ -57,7 +72,11 @@ export class Storage {
 
   createBucket(
     name: string,
-    { project = this.host.hostProject, ...settings }: BucketSettings & { project?: string } = {},
+    {
+      project = this.host.hostProject,
+      objectRetention,
+      ...settings
+    }: BucketSettings & Partial<Pick<Bucket, "project" | "objectRetention">> = {},
   ): Bucket {
     checkBucketName(name);
     if (this.#buckets.has(name)) throw new ApiError(409, "conflict", `The bucket ${name} already exists.`);
@@ -66,13 +85,14 @@ export class Storage {
       ...validate(bucketSettings, settings),
       name,
       project,
+      objectRetention,
       createdMs: now,
       updatedMs: now,
       metageneration: 1,
       iamPolicy: {},
       notifications: [],
     };
-    this.#buckets.set(name, { bucket, objects: sortedMap() });
+    this.#buckets.set(name, { bucket, objects: sortedMap(), noncurrent: sortedMap() });
     this.#changed();
     return bucket;
   }
@@ -96,7 +116,13 @@ export class Storage {
     const bucket = this.getBucket(name);
     const changes = mergePatch(bucketSettings, bucket, patch);
     if (changes.location !== bucket.location) throw invalid("A bucket's location cannot be changed.");
+    checkPolicyChange(bucket, changes);
     return this.#updateBucket(name, changes);
+  }
+
+  lockRetentionPolicy(name: string): Bucket {
+    if (!this.getBucket(name).retentionPolicy) throw invalid(`The bucket ${name} has no retention policy to lock.`);
+    return this.#updateBucket(name, { isPolicyLocked: true });
   }
 
   setIamPolicy(bucket: string, iamPolicy: IamPolicy): void {
@@ -111,7 +137,8 @@ export class Storage {
   }
 
   deleteBucket(name: string): void {
-    if (this.#entry(name).objects.size > 0) throw new ApiError(409, "conflict", `The bucket ${name} is not empty.`);
+    const { objects, noncurrent } = this.#entry(name);
+    if (objects.size + noncurrent.size > 0) throw new ApiError(409, "conflict", `The bucket ${name} is not empty.`);
     this.#buckets.delete(name);
     this.#changed();
   }
@@ -128,9 +155,10 @@ export class Storage {
     const now = this.host.clock.now();
     const replaced = objects.get(keyOf(name));
     checkPreconditions(replaced, preconditions);
+    checkRetention(bucket, undefined, settings.retention, now);
     if (replaced) {
-      this.#requireUnprotected(replaced);
       this.#throttle(replaced, replaced.createdMs);
+      this.#retire(replaced);
     }
     const data = typeof content === "string" ? Buffer.from(content) : content;
     this.#lastGeneration = Math.max(this.#lastGeneration + 1, now * 1000);
@@ -156,16 +184,27 @@ export class Storage {
     return this.#entry(bucket).objects.get(keyOf(name));
   }
 
-  getObject(bucket: string, name: string, preconditions: Preconditions = {}): StoredObject {
-    const object = this.findObject(bucket, name);
-    if (!object) throw notFound(`No such object: ${bucket}/${name}`);
+  /** Without a generation, the live one. */
+  getObject(bucket: string, name: string, preconditions: Preconditions = {}, generation?: number): StoredObject {
+    const live = this.findObject(bucket, name);
+    const object =
+      !generation || generation === live?.generation
+        ? live
+        : this.#entry(bucket).noncurrent.get(versionKeyOf({ name, generation }));
+    if (!object) throw notFound(`No such object: ${bucket}/${name}${generation ? `#${generation}` : ""}`);
     checkPreconditions(object, preconditions);
     return object;
   }
 
   /** Null removes a setting or a metadata key. */
-  patchObject(bucket: string, name: string, patch: object, preconditions: Preconditions = {}): StoredObject {
-    const current = this.getObject(bucket, name, preconditions);
+  patchObject(
+    bucket: string,
+    name: string,
+    patch: object,
+    preconditions: Preconditions = {},
+    { generation, overridesUnlocked }: { generation?: number; overridesUnlocked?: boolean } = {},
+  ): StoredObject {
+    const current = this.getObject(bucket, name, preconditions, generation);
     if (current.metageneration > 1) this.#throttle(current, current.updatedMs);
     const object = {
       ...current,
@@ -174,14 +213,16 @@ export class Storage {
       updatedMs: this.host.clock.now(),
     };
     checkObject(name, object);
+    checkRetention(this.getBucket(bucket), current.retention, object.retention, object.updatedMs, overridesUnlocked);
     this.#store(object);
     return object;
   }
 
-  deleteObject(bucket: string, name: string, preconditions: Preconditions = {}): void {
-    this.#requireUnprotected(this.getObject(bucket, name, preconditions));
-    this.#entry(bucket).objects.delete(keyOf(name));
-    this.#changed();
+  /** In a bucket that keeps versions, only a generation that is named is gone for good. */
+  deleteObject(bucket: string, name: string, preconditions: Preconditions = {}, generation?: number): void {
+    const object = this.getObject(bucket, name, preconditions, generation);
+    if (generation) this.#destroy(object);
+    else this.#retire(object);
   }
 
   /** Every object under the prefix, in name order. */
@@ -192,14 +233,18 @@ export class Storage {
   /** One page of objects and, as strings, the prefixes that the delimiter folds them into. */
   listPage(
     bucket: string,
-    options: ListOptions & { maxResults?: string; pageToken?: string },
+    options: ListOptions & { maxResults?: string; pageToken?: string; versions?: string },
   ): Page<StoredObject | string> {
-    const { objects } = this.#entry(bucket);
+    const { objects, noncurrent } = this.#entry(bucket);
     const request = { size: options.maxResults, token: options.pageToken, defaultSize: 1000 };
-    return this.host.paging.page(request, (key) => listFrom(objects, options, key));
+    return this.host.paging.page(request, (key) =>
+      options.versions === "true"
+        ? listVersionsFrom(objects, noncurrent, options, key)
+        : listFrom(objects, options, key),
+    );
   }
 
-  #entry(name: string): { bucket: Bucket; objects: SortedMap<StoredObject> } {
+  #entry(name: string): Entry {
     const entry = this.#buckets.get(name);
     if (!entry) throw notFound(`The specified bucket does not exist: ${name}`);
     return entry;
@@ -214,13 +259,26 @@ export class Storage {
   }
 
   #store(object: StoredObject): void {
-    this.#entry(object.bucket).objects.set(keyOf(object.name), object);
+    put(this.#entry(object.bucket), object);
     this.#changed();
   }
 
-  #requireUnprotected(object: StoredObject): void {
-    const refusal = protection(this.getBucket(object.bucket), object, this.host.clock.now());
+  /** Ends a live object. Where versions are kept, no lock stops that: it only becomes noncurrent. */
+  #retire(object: StoredObject): void {
+    const { bucket, objects } = this.#entry(object.bucket);
+    if (bucket.versioning?.enabled) {
+      objects.delete(keyOf(object.name));
+      this.#store({ ...object, deletedMs: this.host.clock.now() });
+    } else this.#destroy(object);
+  }
+
+  #destroy(object: StoredObject): void {
+    const { bucket, objects, noncurrent } = this.#entry(object.bucket);
+    const refusal = protection(bucket, object, this.host.clock.now());
     if (refusal) throw refusal;
+    if (object.deletedMs === undefined) objects.delete(keyOf(object.name));
+    else noncurrent.delete(versionKeyOf(object));
+    this.#changed();
   }
 
   #throttle({ bucket, name }: StoredObject, lastWriteMs: number): void {
@@ -236,11 +294,12 @@ export class Storage {
     const midnight = (Math.floor(clock.now() / DAY_MS) + 1) * DAY_MS;
     clock.schedule(midnight, () => {
       for (const bucket of this.listBuckets().filter(({ lifecycle }) => lifecycle)) {
-        for (const object of this.listObjects(bucket.name)) {
+        for (const object of [...this.#entry(bucket.name).noncurrent.valuesArray(), ...this.listObjects(bucket.name)]) {
           const action = lifecycleAction(bucket, object, clock.now());
           if (action?.storageClass) this.#store({ ...object, storageClass: action.storageClass });
           if (action?.type === "Delete" && !protection(bucket, object, clock.now())) {
-            this.deleteObject(bucket.name, object.name);
+            if (object.deletedMs === undefined) this.#retire(object);
+            else this.#destroy(object);
           }
         }
       }

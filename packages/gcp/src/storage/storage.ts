@@ -1,5 +1,5 @@
 import { formatGcsUri, type GcsPath, Refusal, withoutUndefined } from "@bqbm/core";
-import type { BucketMetadata, File, Storage } from "@google-cloud/storage";
+import type { Bucket, BucketMetadata, File, FileMetadata, Storage } from "@google-cloud/storage";
 import type { Connection, Timing } from "../connection.ts";
 import { unlessStatus } from "../errors.ts";
 import { type Binding, POLICY_VERSION } from "../hierarchy/iam.ts";
@@ -79,7 +79,7 @@ export class StorageApi {
     object: GcsPath,
     bytes: Buffer,
     ifGeneration: string,
-    properties: { contentType: string; metadata?: Record<string, string> },
+    properties: { contentType: string; metadata?: Record<string, string>; retention?: FileMetadata["retention"] },
   ): Promise<string | undefined> {
     const write = this.onFile("write", object, async (file) => {
       await file.save(bytes, {
@@ -181,7 +181,16 @@ export class StorageApi {
 
   /** One call on an object. */
   onFile<T>(verb: string, object: GcsPath, action: (file: File) => Promise<T>, timing?: Partial<Timing>): Promise<T> {
-    const call = async (): Promise<T> => action((await this.client.get()).bucket(object.bucket).file(object.path));
+    return this.onBucket(verb, object, (bucket) => action(bucket.file(object.path)), timing);
+  }
+
+  onBucket<T>(
+    verb: string,
+    object: GcsPath,
+    action: (bucket: Bucket) => Promise<T>,
+    timing?: Partial<Timing>,
+  ): Promise<T> {
+    const call = async (): Promise<T> => action((await this.client.get()).bucket(object.bucket));
     return this.connection.call(`${verb} ${formatGcsUri(object)}`, call, timing);
   }
 }

@@ -1,0 +1,157 @@
+import {
+  type DefinitionsSummary,
+  digest,
+  type ErasureMark,
+  erasureMarkSchema,
+  formatGcsUri,
+  type GcsPath,
+  isInScope,
+  isoTime,
+  type NameScope,
+  type ResourceRef,
+} from "@bqbm/core";
+import { type Cloud, type Generation, LockedObjects, type ObjectLock } from "@bqbm/gcp";
+import { pMapIterable } from "p-map";
+import { asMetadata, type DocumentType, formatDocument, metadataOf, parseDocument, unlessNewer } from "../documents.ts";
+import { folderOf, prefixOf } from "../paths.ts";
+import { COPY_SUMMARY, type CopySummary, DEFINITIONS_SUMMARY, nameEnding, VAULT_ROOTS } from "./layout.ts";
+
+const MAX_DOCUMENT_BYTES = 256 * 1024 * 1024;
+const READS_AT_ONCE = 16;
+
+const ERASURE: DocumentType<Omit<ErasureMark, "markedAt">> = {
+  name: "mark of an erasure",
+  version: 1,
+  schema: erasureMarkSchema,
+};
+
+/** A document that the vault holds: its summary, and the generation that counts. */
+export interface Held<T> {
+  summary: T;
+  object: Generation;
+}
+
+interface Dated {
+  source: ResourceRef;
+  instant: string;
+  id: string;
+}
+
+export type OnJunk = (uri: string) => void;
+
+export const lockedUntil = ({ retention, retentionExpirationTime, timeCreated }: Generation): string =>
+  isoTime(Date.parse(retentionExpirationTime ?? retention?.retainUntilTime ?? timeCreated));
+
+const stemOf = (root: string, { source, instant, id }: Dated): string =>
+  `${folderOf(root, source)}${Date.parse(instant)}_${id}`;
+
+/** The locked bucket. Nothing that is added to it, or edited in it, can hide or change what was there before. */
+export class Vault {
+  readonly objects: LockedObjects;
+
+  /** @param asOf What Cloud Storage dates later than this is left out. */
+  constructor(
+    readonly cloud: Cloud,
+    readonly bucket: string,
+    readonly asOf: number = Number.POSITIVE_INFINITY,
+  ) {
+    this.objects = new LockedObjects(cloud.storage);
+  }
+
+  at = (path: string): GcsPath => ({ bucket: this.bucket, path });
+
+  /** The manifests in a scope: table by table, oldest first. */
+  copies(scope?: NameScope, onJunk?: OnJunk): AsyncGenerator<Held<CopySummary>> {
+    return this.held(VAULT_ROOTS.copies, COPY_SUMMARY, scope, onJunk);
+  }
+
+  /** The versions of the datasets that a scope reaches into: dataset by dataset, oldest first. */
+  definitions(scope?: NameScope, onJunk?: OnJunk): AsyncGenerator<Held<DefinitionsSummary>> {
+    const datasets = scope && { project: scope.project, dataset: scope.dataset };
+    return this.held(VAULT_ROOTS.definitions, DEFINITIONS_SUMMARY, datasets, onJunk);
+  }
+
+  /** Adds a manifest or a version of definitions. It can be repeated. */
+  add<T extends Dated>(
+    root: string,
+    type: DocumentType<T>,
+    document: T,
+    text: string,
+    lock: ObjectLock,
+  ): Promise<Generation> {
+    const summary = formatDocument(type, type.schema.parse(document));
+    // The copies of a trial can never be locked, so those that follow them need names of their own.
+    const name = stemOf(root, document) + (lock.mode === "Locked" ? "" : "_trial") + nameEnding(summary);
+    return this.objects.add(this.at(name), text, lock, asMetadata(summary));
+  }
+
+  /** The first generation of each name under a prefix. */
+  async *originals(prefix: string, asOf: number = this.asOf): AsyncGenerator<Generation> {
+    let last: string | undefined;
+    for await (const object of this.objects.list(this.at(prefix))) {
+      if (object.name !== last && Date.parse(object.timeCreated) <= asOf) yield object;
+      last = object.name;
+    }
+  }
+
+  /** The bytes as they are stored, whatever their metadata says of their encoding. */
+  async bytesOf({ name, generation, size }: Generation): Promise<Buffer | undefined> {
+    if (Number(size) === 0 || Number(size) > MAX_DOCUMENT_BYTES) return undefined;
+    return this.cloud.versions.readRange({ ...this.at(name), generation }, 0, Number(size));
+  }
+
+  /** @returns undefined for junk. A document that claims a later format is junk too: it must not end a listing. */
+  async read<T>(type: DocumentType<T>, object: Generation): Promise<T | undefined> {
+    return this.parse(type, (await this.bytesOf(object)) ?? "", object);
+  }
+
+  /** Every mark, also those later than `asOf`, oldest first. */
+  async erasures(): Promise<ErasureMark[]> {
+    const read = async (object: Generation): Promise<ErasureMark[]> => {
+      const mark = await this.read(ERASURE, object);
+      return mark ? [{ ...mark, markedAt: isoTime(Date.parse(object.timeCreated)) }] : [];
+    };
+    const objects = this.originals(`${VAULT_ROOTS.erasures}/`, Number.POSITIVE_INFINITY);
+    const marks: ErasureMark[] = [];
+    for await (const found of pMapIterable(objects, read, { concurrency: READS_AT_ONCE })) marks.push(...found);
+    return marks.sort((a, b) => a.markedAt.localeCompare(b.markedAt));
+  }
+
+  /**
+   * Stops a scope's copies from being restored: those of an instant earlier than `before`, and a whole dataset's
+   * definitions too. It can be repeated. Delete the backups from the catalog as well, or syncs go on locking their copies.
+   */
+  async markErased(mark: Omit<ErasureMark, "markedAt" | "formatVersion">): Promise<void> {
+    const json = formatDocument(ERASURE, erasureMarkSchema.parse({ formatVersion: 1, ...mark }));
+    await this.objects.add(this.at(`${VAULT_ROOTS.erasures}/${digest(json, 32)}.json`), json);
+  }
+
+  private parse<T>(type: DocumentType<T>, text: string | Buffer, { name }: Generation): Promise<T | undefined> {
+    return unlessNewer(
+      () => parseDocument(type, text, formatGcsUri(this.at(name))),
+      () => {},
+    );
+  }
+
+  private async *held<T extends Dated>(
+    root: string,
+    type: DocumentType<T>,
+    scope: NameScope | undefined,
+    onJunk?: OnJunk,
+  ): AsyncGenerator<Held<T>> {
+    const summaryOf = async (object: Generation): Promise<Held<T> | undefined> => {
+      const listed = await this.parse(type, metadataOf(object) ?? "", object);
+      const isAsNamed = listed && object.name.endsWith(nameEnding(formatDocument(type, listed)));
+      const summary = isAsNamed ? listed : await this.read(type, object);
+      const isInPlace = summary && object.name.startsWith(`${stemOf(root, summary)}_`);
+      // A copy of a time to come would pass for the newest for as long as it liked.
+      if (isInPlace && Date.parse(summary.instant) <= Date.parse(object.timeCreated)) return { summary, object };
+      onJunk?.(formatGcsUri(this.at(object.name)));
+      return undefined;
+    };
+    const objects = this.originals(prefixOf(root, scope));
+    for await (const held of pMapIterable(objects, summaryOf, { concurrency: READS_AT_ONCE })) {
+      if (held && isInScope(scope, held.summary.source)) yield held;
+    }
+  }
+}
