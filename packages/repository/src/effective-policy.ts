@@ -68,8 +68,7 @@ export async function effectivePolicy(facts: PolicyFacts): Promise<EffectivePoli
 
   const { result, generation } = file;
   if (result.ok && result.source === "SYSTEM") {
-    const isCurrent =
-      result.policy && JSON.stringify(policyFields(result.policy)) === JSON.stringify(policyFields(fallback));
+    const isCurrent = result.policy && isSamePolicy(result.policy, fallback);
     return isCurrent
       ? use(fallback, "fallback", generation)
       : { ...use(fallback, "fallback"), replacesPolicyFile: generation };
@@ -89,6 +88,12 @@ export async function effectivePolicy(facts: PolicyFacts): Promise<EffectivePoli
   // Nothing is sent anywhere from a dataset that is gone, and its backups stay under the rule that they had.
   const isLastAllowed = last && (verdict?.problems.length === 0 || verdict?.isGone);
   return { ...(isLastAllowed ? use(last, "lastApplied") : use(fallback, "fallback")), problems };
+}
+
+function isSamePolicy(one: Policy, other: Policy): boolean {
+  const [a, b] = [policyFields(one), policyFields(other)];
+  const names = Object.keys(a);
+  return names.length === Object.keys(b).length && names.every((name) => a[name] === b[name]);
 }
 
 /** Holds an owner's policy against the allow-list. */

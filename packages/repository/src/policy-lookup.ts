@@ -37,7 +37,7 @@ export async function lookUpPolicy(
   const effective = await effectivePolicy({ settings, table, file, state: state.value, fallback, location });
   const standsAlone = effective.origin === "owner" && file?.result.ok && file.result.policy;
   const problems = standsAlone ? [] : [...effective.problems, ...fallback.problems];
-  return { ...effective, problems, isFileBroken: effective.problems.length > 0, fallback };
+  return Object.assign(effective, { problems, isFileBroken: effective.problems.length > 0, fallback });
 }
 
 /** `lookUpPolicy` for a command, which asks for each project's folders and each dataset's location at most once. */

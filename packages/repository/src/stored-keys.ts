@@ -14,8 +14,9 @@ function renamed(value: unknown, names: Map<string, string>): unknown {
   const object = value as Record<string, unknown>;
   let changed: Map<string, unknown> | undefined;
   for (const key in object) {
-    const item = VERBATIM.has(key) ? object[key] : renamed(object[key], names);
-    if (item !== object[key] || names.has(key)) changed = (changed ?? new Map()).set(key, item);
+    const given = object[key];
+    const item = typeof given !== "object" || VERBATIM.has(key) ? given : renamed(given, names);
+    if (item !== given || names.has(key)) changed = (changed ?? new Map()).set(key, item);
   }
   if (!changed) return value;
   const copy: Record<string, unknown> = {};

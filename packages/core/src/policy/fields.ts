@@ -181,12 +181,18 @@ export const POLICY_FIELD_NAMES = Object.keys(FIELDS);
 /** The Java tool once kept its state inside the policy file. */
 export const STATE_KEYS = new Set(["last_backup_at", "last_bq_snapshot_storage_uri", "last_gcs_snapshot_storage_uri"]);
 
+/** Most tables of a run share one policy. */
+const written = new WeakMap<Policy, Readonly<PolicyFields>>();
+
 /** The canonical stored form: reading it gives the same policy back. */
-export function policyFields(policy: Policy): PolicyFields {
+export function policyFields(policy: Policy): Readonly<PolicyFields> {
+  const known = written.get(policy);
+  if (known) return known;
   const fields: PolicyFields = {};
   for (const [name, { write }] of Object.entries(FIELDS)) {
     const value = write(policy);
     if (value !== undefined) fields[name] = String(value);
   }
+  written.set(policy, Object.freeze(fields));
   return fields;
 }

@@ -80,7 +80,8 @@ export class Trace {
   }
 
   private report(happening: Happening, subject: Subject = this.subject): void {
-    this.emit({ ...happening, component: this.component, subject });
+    // A spread of so many shapes costs several times as much, twice for each table.
+    this.emit(Object.assign(happening, { component: this.component, subject }));
   }
 }
 
