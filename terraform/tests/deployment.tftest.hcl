@@ -142,8 +142,8 @@ run "example" {
   }
 
   assert {
-    condition     = keys(google_monitoring_alert_policy.alert) == ["dead_letters", "failed_table", "no_heartbeat", "unlisted_scope", "upkeep_failed"] && strcontains(local.alerts.no_heartbeat.query, "user_bq_backup_manager_runs{monitored_resource=\"cloud_run_revision\"}[3h]")
-    error_message = "All four alerts must exist, on our own metrics."
+    condition     = keys(google_monitoring_alert_policy.alert) == ["dead_letters", "failed_table", "loss", "no_heartbeat", "unlisted_scope", "upkeep_failed"] && strcontains(local.alerts.no_heartbeat.query, "user_bq_backup_manager_runs{monitored_resource=\"cloud_run_revision\"}[3h]")
+    error_message = "Every alert must exist, on our own metrics."
   }
 }
 

@@ -2,7 +2,7 @@ import { formatName, parseScope } from "@bqbm/core";
 import { whoAmI } from "@bqbm/operations/caller";
 import { numberText } from "@bqbm/operations/reports/wording";
 import { withSession } from "@bqbm/operations/session";
-import { type AcceptPlan, acceptLosses, checkAcceptReason, planAccept } from "@bqbm/recovery";
+import { type AcceptPlan, acceptLosses, checkAcceptReason, planAccept, requireKnownName } from "@bqbm/recovery";
 import { type AskOptions, approve } from "../terminal/ask.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printJson } from "../terminal/output.ts";
@@ -21,6 +21,7 @@ export function accept(name: string, flags: AskOptions & { reason?: string }): P
   return withSession(flags, async (session) => {
     const plan = await planAccept(session, scope);
     const { length } = plan.losses;
+    if (length === 0) await requireKnownName(session.cloud, scope, "table");
     const answer = length > 0 ? await approve(acceptPlanLines(plan), "Go ahead?", flags) : undefined;
     const by = answer === "approved" ? await whoAmI(session) : undefined;
     if (by) await acceptLosses(session, plan, by, flags.reason);

@@ -146,7 +146,19 @@ function ofMany({ project, dataset }: DatasetRef, losses: [Loss, ...Loss[]], isD
 
 /** What happened, what is left, and what to do: for the log, the webhook, `status` and the console. */
 export function lossLines(
-  { what, lastGood, tables, withoutBackup, until, noticedAt, needsImport, expiresSooner, restore, accept }: LossReport,
+  {
+    kind,
+    what,
+    lastGood,
+    tables,
+    withoutBackup,
+    until,
+    noticedAt,
+    needsImport,
+    expiresSooner,
+    restore,
+    accept,
+  }: LossReport,
   project: string,
 ): string[] {
   const [first] = lastGood;
@@ -171,6 +183,7 @@ export function lossLines(
       ? [`To add the original tool's exports to the catalog: bqbm catalog import --project ${project}`]
       : []),
     ...(restore ? [`To restore: ${restore} --project ${project}`] : []),
+    ...(kind === "vanished" ? [`To take a new one: bqbm run --project ${project}`] : []),
     `If it was meant: ${accept} --project ${project}`,
   ];
 }

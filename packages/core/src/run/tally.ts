@@ -86,7 +86,7 @@ export class RunTally {
       const { isConfigured, failure, retried, policyError } = progress;
       if (policyError) brokenPolicies.push({ table, cause: policyError });
       if (!isConfigured && failure !== undefined) failures.push({ table, cause: failure });
-      else if (!isConfigured) unfinished.push({ table, cause: retried ?? "The configurator has not answered." });
+      else if (!isConfigured) unfinished.push({ table, cause: retried ?? "Whether it is due has not been decided." });
       for (const [method, heard] of methodsIn(progress).sort(byKey)) {
         const status = methodStatus(heard);
         if (status === "failed") failures.push({ table, method, cause: heard.failure ?? "" });

@@ -84,7 +84,7 @@ export function summaryLines(report: StatusReport): string[] {
     counts[each],
   ]);
   return [
-    ...tableLines([...rows, ...(snapshots > 0 ? [["snapshots", snapshots]] : [])]),
+    ...tableLines([...rows, ...(snapshots > 0 ? [["snapshots, which need no backup", snapshots]] : [])]),
     ...(oldest ? [`Oldest recovery point: ${oldest.instant} (${oldest.method} of ${oldest.table})`] : []),
     ...statusFindings(report),
   ];

@@ -106,7 +106,7 @@ it("gives up on silence, and says what it was waiting for", async () => {
   expect(await runInProcess(deployment, 1000)).toMatchObject({
     ok: false,
     ending: "silent",
-    unfinished: [{ table: ORDERS, cause: "The configurator has not answered." }],
+    unfinished: [{ table: ORDERS, cause: "Whether it is due has not been decided." }],
   });
   pubsub.subscription(deployment.config.stages.dispatcher.subscription).pause();
   const { code, stderr } = await cliAt(deployment.emulator.address)("run", "--timeout", "1");

@@ -236,6 +236,10 @@ it("exits 1, tells the webhook, and prints commands that work", async () => {
     code: 1,
     stdout: expect.stringMatching(/^Open losses:\n {2}shop.sales.orders was dropped.*\n.*kept until/),
   });
+  expect(await cli(deployment, "accept", "shop.sales.order")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('"orders"'),
+  });
   const command = /If it was meant: bqbm (.*)/.exec(shown.stdout)[1].split(" ");
   expect(await cli(deployment, ...command, "--yes")).toMatchObject({
     code: 0,
