@@ -238,7 +238,7 @@ it("exits 1, tells the webhook, and prints commands that work", async () => {
   });
   expect(await cli(deployment, "accept", "shop.sales.order")).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining('"orders"'),
+    stderr: expect.stringContaining("Did you mean orders?"),
   });
   const command = /If it was meant: bqbm (.*)/.exec(shown.stdout)[1].split(" ");
   expect(await cli(deployment, ...command, "--yes")).toMatchObject({
