@@ -1,4 +1,6 @@
 export { type AuditContext, CALLS_AT_ONCE } from "./audit-context.ts";
+export * from "./definitions/list.ts";
+export type { PrunedDefinitions } from "./definitions/prune.ts";
 export * from "./import/import.ts";
 export * from "./known-names.ts";
 export * from "./losses/accept.ts";

@@ -12,6 +12,7 @@ import {
 import { allItems, type Cloud, unlessStatus } from "@bqbm/gcp";
 import { Catalog, LossDocuments } from "@bqbm/repository";
 import { tableAt } from "@bqbm/table-writer";
+import { listDefinitions } from "./definitions/list.ts";
 
 /** Neither BigQuery nor the catalog knows the name. */
 export class NoSuchName extends InputError {}
@@ -55,11 +56,12 @@ export async function requireKnownName(
   // A loss on record tells of a table whose last backup has been pruned.
   const hasBackups = async (ref: DatasetRef & { table?: string }): Promise<boolean> =>
     (await isThere(unlessStatus(404, catalog.list(ref).next()).then((first) => first?.value))) ||
-    isThere(
+    (await isThere(
       unlessStatus(404, new LossDocuments(cloud, catalog.bucket).read(ref)).then((stored) =>
         stored?.losses.some(({ table }) => table === (ref.table ?? table)),
       ),
-    );
+    )) ||
+    isThere(unlessStatus(404, listDefinitions({ catalog }, ref, { onNewer: () => {} })).then((all) => all?.length));
   const refuse = (kind: string, ref: ResourceRef, typed: string, known: string[]): NoSuchName => {
     const advice = known.length > 0 ? didYouMean(typed, known) : "`bqbm backups` lists what has been backed up.";
     return new NoSuchName(`No such ${kind}: ${formatName(ref)} does not exist, and has no backup. ${advice}`);

@@ -24,6 +24,7 @@ import {
 } from "@bqbm/core";
 import { ABSENT, type Cloud, eachItem, type ListedObject, type ListOptions } from "@bqbm/gcp";
 import type { DatasetReader } from "./dataset-documents.ts";
+import { DefinitionVersions } from "./definitions/versions.ts";
 import {
   asMetadata,
   type DocumentText,
@@ -70,12 +71,14 @@ export class Catalog {
   /** Listings take these in. A record that is read alone may not have them yet. */
   readonly unchanged: UnchangedNotes;
   readonly losses: LossDocuments;
+  readonly definitions: DefinitionVersions;
 
   constructor(
     private readonly cloud: Cloud,
     readonly bucket: string,
     private readonly root: "backups" | "safety" = "backups",
   ) {
+    this.definitions = new DefinitionVersions(cloud, { bucket, path: "" });
     this.losses = new LossDocuments(cloud, bucket);
     this.unchanged = new UnchangedNotes(cloud, bucket);
   }

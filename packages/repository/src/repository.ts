@@ -1,7 +1,7 @@
 import type { BackupSummary, Settings } from "@bqbm/core";
 import type { Cloud } from "@bqbm/gcp";
 import { Catalog } from "./catalog.ts";
-import { DefinitionVersions } from "./definitions/versions.ts";
+import type { DefinitionVersions } from "./definitions/versions.ts";
 import { PolicyFiles } from "./policy-files.ts";
 import { RuleHistories } from "./rule-histories.ts";
 import { RunLogs } from "./run-logs.ts";
@@ -29,7 +29,7 @@ export class Repository {
   constructor(cloud: Cloud, { buckets }: Settings, now: () => number) {
     this.policies = new PolicyFiles(cloud, buckets.policies);
     this.catalog = new Catalog(cloud, buckets.catalog);
-    this.definitions = new DefinitionVersions(cloud, { bucket: buckets.catalog, path: "" });
+    this.definitions = this.catalog.definitions;
     this.states = new States(cloud, buckets.policies, this.catalog, now);
     this.rules = new RuleHistories(cloud, buckets.catalog);
     this.runLogs = new RunLogs(cloud, buckets.catalog);

@@ -43,7 +43,7 @@ export class LossWatch {
   /** Why some backups could not be looked for. */
   unchecked: string | undefined;
   readonly scheduled: ScheduledScope;
-  private readonly readLosses: DatasetReader<DatasetLosses>;
+  readonly readLosses: DatasetReader<DatasetLosses>;
   private readonly readState: (table: TableRef) => Promise<KnownState>;
   private readonly stored: StoredBackups;
   private readonly sampled = new Map<string, number>();
@@ -98,7 +98,7 @@ export class LossWatch {
   }
 
   /** @param listed Its tables, if they have all just been listed. */
-  async examine(dataset: DatasetRef, listed?: ListedTable[]): Promise<void> {
+  async examine(dataset: DatasetRef, listed?: ListedTable[]): Promise<{ isGone: boolean }> {
     const { examinedAt } = await this.readLosses(dataset);
     const isThorough = this.isOld(examinedAt);
     const living = listed
@@ -116,6 +116,7 @@ export class LossWatch {
       isGone: living === "gone" || undefined,
     };
     await this.notice(dataset, { living, suspects: isThorough ? undefined : [] }, head);
+    return { isGone: living === "gone" };
   }
 
   /**

@@ -11,6 +11,7 @@ import {
   type Trace,
   type Trigger,
 } from "@bqbm/core";
+import { sharedPace } from "../definitions/context.ts";
 import type { Engine, Step } from "../engine.ts";
 import { settingsReloader } from "../settings.ts";
 import { Lister, type ListingContext, type Run } from "./listing.ts";
@@ -43,16 +44,21 @@ interface Work {
  * @param listingMs How long one step lists before it sends what is left to itself.
  */
 export function createDispatcher(context: ListingContext, listingMs: number): Step<RunStart | Remainder> {
+  const paceOf = sharedPace(context);
   const currentSettings = settingsReloader(context);
   return async (message, trace): Promise<ListingOutput & LossOutput> => {
     const { run, part, tasks, others } =
       message.kind === "start" ? startRun(message, trace) : resumeRun(message, trace);
     const deadline = context.now() + listingMs;
-    const lister = new Lister({ ...context, settings: await currentSettings(trace) }, run, trace, part === FIRST_PART);
-
     const hasTime = (): boolean => context.now() < deadline && !context.stopping.aborted;
+    const current = { ...context, settings: await currentSettings(trace) };
+    const lister = new Lister(current, run, trace, part === FIRST_PART, { ...(await paceOf(run.id)), hasTime });
+
     const remaining = await walk(tasks, lister, trace, hasTime);
     remaining.push(...(await walk(lister.lastTasks(), lister, trace, hasTime)));
+    // Last, so that no table waits for them.
+    const due = lister.definitions.due.map((dataset): Task => ({ kind: "definitions", dataset }));
+    remaining.push(...(await walk(due, lister, trace, hasTime)));
 
     await backOff(context, remaining, deadline);
     const remainders = [...split(run, part, remaining), ...others];
@@ -65,6 +71,7 @@ export function createDispatcher(context: ListingContext, listingMs: number): St
       notListed: trace.notListedCount,
       handedOver: remainders.map((each) => each.part),
       ignoredLists: run.scope.ignoredLists,
+      definitions: lister.definitions.output,
       unchecked: lister.unchecked,
     };
   };
@@ -105,11 +112,16 @@ function resumeRun({ runId, part, tasks, trigger, earlier = [] }: Remainder, tra
   return { run: runOf(runId, parseTrigger(trigger), earlier.map(parseTrigger)), part, tasks, others: [] };
 }
 
-function split(run: Run, parent: string, remaining: Task[]): Remainder[] {
+/** Captures of definitions stay together, since more instances would only exceed the quotas that they share. */
+function split(run: Run, parent: string, all: Task[]): Remainder[] {
+  const captures = all.filter(({ kind }) => kind === "definitions");
+  const remaining = all.filter(({ kind }) => kind !== "definitions");
   const size = Math.max(MIN_TASKS_PER_PART, Math.ceil(remaining.length / MAX_PARTS));
   const shared = { runId: run.id, trigger: formatTrigger(run.trigger), earlier: run.earlier.map(formatTrigger) };
-  return Array.from({ length: Math.ceil(remaining.length / size) }, (_, index) => {
-    const tasks = remaining.slice(index * size, (index + 1) * size);
-    return { kind: "remainder", ...shared, part: digest([parent, tasks], 12), tasks };
-  });
+  const parts = Array.from({ length: Math.ceil(remaining.length / size) }, (_, index) =>
+    remaining.slice(index * size, (index + 1) * size),
+  );
+  return [...parts, captures]
+    .filter((tasks) => tasks.length > 0)
+    .map((tasks) => ({ kind: "remainder", ...shared, part: digest([parent, tasks], 12), tasks }));
 }

@@ -21,6 +21,8 @@ import {
 } from "@bqbm/core";
 import { type BranchTask, fromTableReference, listBranch, type Page, type ResourceManager } from "@bqbm/gcp";
 import { livingOf } from "@bqbm/repository";
+import type { SharedPace } from "../definitions/context.ts";
+import { DefinitionsWatch } from "../definitions/watch.ts";
 import type { Engine } from "../engine.ts";
 import { censusOf, LossWatch } from "../losses/watch.ts";
 import { perRun } from "../per-run.ts";
@@ -41,8 +43,9 @@ export interface Run {
 /** Does one task at a time: lists a page, and sends on what is on it. */
 export class Lister {
   dispatched = 0;
-  /** Views, external tables and snapshots, which cannot be backed up. */
+  /** Views, external tables and snapshots, which have no rows to back up. */
   skipped = 0;
+  readonly definitions: DefinitionsWatch;
   private readonly earlier: CompiledScope[];
   private readonly folders = perRun<string[]>();
   private readonly watch: LossWatch | undefined;
@@ -58,11 +61,15 @@ export class Lister {
     private readonly run: Run,
     private readonly trace: Trace,
     private readonly isFirstPart: boolean,
+    pace: SharedPace & { hasTime(): boolean },
   ) {
     const watch = new LossWatch(context, trace, (project) => this.foldersOf(project));
     // A run of a few tables that someone has named is no occasion to look over the estate.
     const isByName = run.scope.roots.tables.length > 0 && !watch.scheduled.has(run.trigger.scope);
     this.watch = run.trigger.isDryRun || isByName ? undefined : watch;
+    const foldersOf = (project: string): Promise<string[]> => this.foldersOf(project);
+    const { scheduled, readLosses } = watch;
+    this.definitions = new DefinitionsWatch(context, { ...pace, run, trace, foldersOf, scheduled, readLosses });
     this.earlier = run.earlier.map(({ scope }) => compileScope(scope));
   }
 
@@ -100,12 +107,17 @@ export class Lister {
         await this.dispatch([table], () => false);
         return { items: [] };
       }
-      case "losses":
-        await this.watch?.examine(task.dataset).catch((error: unknown) => {
+      case "definitions":
+        await this.definitions.capture(task.dataset);
+        return { items: [] };
+      case "losses": {
+        const found = await this.watch?.examine(task.dataset).catch((error: unknown) => {
           // Its listing has failed in this step, and been reported.
           if (!isPermanent(error) || !this.missed.has(datasetName(task.dataset))) throw error;
         });
+        if (found?.isGone) await this.definitions.noteGone(task.dataset);
         return { items: [] };
+      }
       case "unmet": {
         const { met, missed, listedProjects, run } = this;
         const wasExpected = (ref: DatasetRef): boolean =>
@@ -153,6 +165,7 @@ export class Lister {
     // The configurator's listing of their state may be older than that.
     await this.dispatch(tables, ({ table }) => !madeDue?.has(table));
     this.skipped += inScope.length - tables.length;
+    if (watch) await this.definitions.onPage(dataset, items, { isFirst: !pageToken, isLast: !nextPageToken });
 
     const census = watch ? censusOf(livingOf(items).keys(), task.census) : 0;
     const page = { items: [], nextPageToken, census };

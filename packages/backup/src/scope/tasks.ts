@@ -12,6 +12,7 @@ import { z } from "zod";
 const taskSchema = z.discriminatedUnion("kind", [
   taskProgressSchema.extend({ kind: z.literal("staged") }),
   taskProgressSchema.extend({ kind: z.literal("losses"), dataset: datasetRefSchema }),
+  taskProgressSchema.extend({ kind: z.literal("definitions"), dataset: datasetRefSchema }),
   /** Comes after all others of its step, and finds the `losses` tasks of the datasets that they have not met. */
   taskProgressSchema.extend({ kind: z.literal("unmet") }),
   scopeTaskSchema,
@@ -33,6 +34,7 @@ export type Remainder = z.infer<typeof remainderSchema>;
 
 /** What goes unprotected if the task fails. */
 export const entityOf = (task: Task): string => {
+  if (task.kind === "definitions") return `definitions of ${formatName(task.dataset)}`;
   if (task.kind === "losses") return formatName(task.dataset);
   return task.kind === "staged" ? "staged requests" : task.kind === "unmet" ? "dropped datasets" : entityOfTask(task);
 };

@@ -22,22 +22,28 @@ export function catalogImport(places: string[], options: AskOptions & { jobProje
         onProgress: (backups) => update(`Looked at ${counted(backups, "backup")}`),
       }),
     );
-    const { records } = plan;
+    const { records, definitions } = plan;
+    const found = records.length + definitions.length;
     const lines = planLines(plan);
-    if (records.length === 0) printerFor(options.json)(...lines);
-    const answer =
-      records.length > 0 ? await approve(lines, `Add ${counted(records.length, "record")}?`, options) : "nothingNew";
+    if (found === 0) printerFor(options.json)(...lines);
+    const answer = found > 0 ? await approve(lines, `Add ${counted(found, "record")}?`, options) : "nothingNew";
     const unwritten =
       answer === "approved"
         ? await withProgress("Writing", (update) =>
             applyImport(context, plan, (written) => update(`Wrote ${counted(written, "record")}`)),
           )
         : [];
-    const imported = answer === "approved" ? records.length - unwritten.length : 0;
-    if (options.json) printJson(resultOf(plan, imported, unwritten));
+    const failed = new Set(unwritten.map(({ place }) => place));
+    const written = (places: string[]): number =>
+      answer === "approved" ? places.filter((place) => !failed.has(place)).length : 0;
+    const imported = written(records.map(({ place }) => placeName(place)));
+    const importedVersions = written(definitions.map(({ place }) => place));
+    const ofDefinitions =
+      importedVersions > 0 ? [`Imported ${counted(importedVersions, "version")} of definitions.`] : [];
+    if (options.json) printJson({ ...resultOf(plan, imported, unwritten), importedVersions });
     else if (answer === "approved")
-      print(...omissionLines("Not written", unwritten), `Imported ${counted(imported, "backup")}.`);
-    const foundNothing = records.length + plan.alreadyCatalogued === 0;
+      print(...omissionLines("Not written", unwritten), ...ofDefinitions, `Imported ${counted(imported, "backup")}.`);
+    const foundNothing = found + plan.alreadyCatalogued + plan.definitionsCatalogued === 0;
     return answer === "declined" || foundNothing || plan.failures.length + unwritten.length > 0 ? EXIT.failed : EXIT.ok;
   });
 }
@@ -72,6 +78,7 @@ function planLines({
   newBucket,
   records,
   alreadyCatalogued,
+  definitions,
   leftOut,
   failures,
   warnings,
@@ -90,6 +97,9 @@ function planLines({
     `Searched ${places.join(", ")}.`,
     `Found ${counted(records.length, "new backup")} of ${counted(tables.size, "table")}, and ${alreadyCatalogued} in the catalog already.`,
     ...(rows.length > 0 ? someOf(tableLines([["TABLE", "SNAPSHOTS", "EXPORTS", "NEWEST"], ...rows])) : []),
+    ...(definitions.length > 0
+      ? [`Found ${counted(definitions.length, "new version")} of datasets' definitions.`]
+      : []),
     ...[...doubts].map(([note, count]) => `For ${counted(count, "backup")}: ${note}`),
     ...omissionLines("Left out", leftOut),
     ...omissionLines("Could not be looked at", failures),

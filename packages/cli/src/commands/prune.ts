@@ -6,6 +6,7 @@ import { withSession } from "@bqbm/operations/session";
 import {
   acceptLosses,
   type PruneAction,
+  type PrunedDefinitions,
   type PrunedTable,
   type PrunePlan,
   type PruneProblem,
@@ -52,7 +53,7 @@ export async function prune(name: string | undefined, flags: PruneFlags): Promis
     const { counts, tables } = plan;
     const hasWork =
       acceptLines.length > 0 ||
-      counts.delete + counts.forget + counts.lift > 0 ||
+      doomedVersions(plan) + counts.delete + counts.forget + counts.lift > 0 ||
       tables.some(({ isHistoryNew }) => isHistoryNew);
     const lines = [...acceptLines, ...planLines(plan, all)];
     if (!hasWork) for (const line of [...lines, "There is nothing to do."]) printerFor(flags.json)(line);
@@ -66,14 +67,15 @@ export async function prune(name: string | undefined, flags: PruneFlags): Promis
           )
         : undefined;
 
-    const { problems, deleted = 0, forgotten = 0, lifted = 0 } = { ...plan, ...result };
+    const { problems, deleted = 0, forgotten = 0, lifted = 0, deletedVersions = 0 } = { ...plan, ...result };
     const ok = problems.length === 0;
-    if (flags.json) printJson({ ...planJson(plan), ok, deleted, forgotten, lifted, problems });
+    if (flags.json) printJson({ ...planJson(plan), ok, deleted, forgotten, lifted, deletedVersions, problems });
     else if (result) {
       const spared = counts.delete - deleted;
       print(
         ...problemLines(problems.slice(plan.problems.length), all),
         `Deleted ${counted(deleted, "backup")}, cleared ${counted(forgotten, "record")}, and lifted the expiry of ${counted(lifted, "snapshot")}.`,
+        ...(deletedVersions > 0 ? [`Deleted ${counted(deletedVersions, "version")} of definitions.`] : []),
         ...(spared > 0 ? [`Not deleted after all: ${counted(spared, "backup")}. Run prune again to see why.`] : []),
       );
     }
@@ -83,9 +85,17 @@ export async function prune(name: string | undefined, flags: PruneFlags): Promis
 
 const isWorthShowing = ({ backups, note }: PrunedTable): boolean => backups.length > 0 || note !== undefined;
 
-function planJson({ at, counts, tables }: PrunePlan): object {
+const doomedVersions = ({ definitions }: PrunePlan): number =>
+  definitions.flatMap(({ versions }) => versions).filter(({ action }) => action === "delete").length;
+
+function planJson({ at, counts, tables, definitions }: PrunePlan): object {
   const shown = tables.filter(isWorthShowing);
-  return { at, counts, tables: shown.map(({ table, note, backups }) => ({ table: formatName(table), note, backups })) };
+  return {
+    at,
+    counts,
+    tables: shown.map(({ table, note, backups }) => ({ table: formatName(table), note, backups })),
+    definitions: definitions.map(({ dataset, versions }) => ({ dataset: formatName(dataset), versions })),
+  };
 }
 
 function firstOf<T>(items: T[], all: boolean, linesOf: (item: T) => string[]): string[] {
@@ -97,7 +107,15 @@ function firstOf<T>(items: T[], all: boolean, linesOf: (item: T) => string[]): s
 const problemLines = (problems: PruneProblem[], all: boolean): string[] =>
   firstOf(problems, all, ({ table, reason }) => [`${table} was not pruned. ${reason}`]);
 
-function planLines({ counts, tables, problems }: PrunePlan, all: boolean): string[] {
+const definitionsLines = ({ dataset, versions }: PrunedDefinitions): string[] => [
+  `definitions of ${formatName(dataset)}`,
+  ...tableLines(
+    versions.map(({ action, id, instant, reason }) => [`  ${LABELS[action]}`, id, timeText(instant), reason]),
+  ),
+];
+
+function planLines(plan: PrunePlan, all: boolean): string[] {
+  const { counts, tables, definitions, problems } = plan;
   const linesOf = ({ table, backups }: PrunedTable): string[] => [
     formatName(table),
     ...tableLines(
@@ -116,11 +134,13 @@ function planLines({ counts, tables, problems }: PrunePlan, all: boolean): strin
     ["backups to delete", counts.delete],
     ["backups to keep", counts.keep + counts.lift],
     ["of them, snapshots whose expiry is lifted", counts.lift],
+    ["versions of definitions to delete", doomedVersions(plan)],
     ["records of expired snapshots to clear", counts.forget],
     ["tables whose rule or deletion is noted", tables.filter(({ isHistoryNew }) => isHistoryNew).length],
   ];
   return [
     ...firstOf(mostDeletedFirst, all, linesOf),
+    ...firstOf(definitions, all, definitionsLines),
     ...waitingRules(tables),
     ...problemLines(problems, all),
     counts.tables === 0 ? "The catalog has no backup in this scope." : `In ${counted(counts.tables, "table")}:`,

@@ -108,16 +108,20 @@ function findingLines({ table, method, instant, outcome, reason, isProblem, isDu
   return [`${label}: ${method} of ${table} as of ${instant}`, `  ${reason}${due}`];
 }
 
-function reportLines({ tables, counts, findings, damagedRecords, uncatalogued }: VerifyReport): string[] {
+function reportLines({ tables, counts, findings, damagedRecords, uncatalogued, definitions }: VerifyReport): string[] {
   const total = Object.values(counts).reduce((sum, count) => sum + count, 0);
   const shown = findings.toSorted((a, b) => Number(b.isProblem) - Number(a.isProblem)).slice(0, MAX_SHOWN);
   const rows = Object.entries(counts).filter(([, count]) => count > 0);
   return [
     ...damagedRecords.slice(0, MAX_SHOWN).map(damagedRecordNote),
+    ...[...definitions.problems, ...definitions.notes].slice(0, MAX_SHOWN),
+    ...(definitions.datasets > 0
+      ? [`Definitions of ${counted(definitions.datasets, "dataset")}: ${counted(definitions.whole, "version")} whole.`]
+      : []),
     ...shown.flatMap(findingLines),
     ...(findings.length > shown.length ? [`and ${findings.length - shown.length} more; --json lists all`] : []),
     total === 0
-      ? "The catalog has no backup in this scope. Check its spelling, or run `bqbm catalog import`."
+      ? "The catalog has no backup of a table in this scope. Check its spelling, or run `bqbm catalog import`."
       : `Checked ${counted(total, "backup")} of ${counted(tables, "table")}:`,
     ...tableLines(rows.map(([outcome, count]) => [`  ${LABELS[outcome as Finding["outcome"]]}`, count])),
     ...(total > 0 && total === counts.expired + counts.agedOut ? ["None of them can be restored any more."] : []),

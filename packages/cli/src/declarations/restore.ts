@@ -13,6 +13,7 @@ export function declareRestore(program: Command): void {
     .command("backups")
     .description("list backups, newest first, also of tables that no longer exist")
     .argument("[table]", "project.dataset.table; or a dataset or a project; or nothing, for all")
+    .option("--definitions", "list only the versions of datasets' definitions, also with --json")
     .addHelpText("after", examples("backups shop.sales.orders", "backups shop --json"))
     .action(lazily(async () => (await import("../commands/backups.ts")).backups));
 

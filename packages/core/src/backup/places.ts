@@ -30,6 +30,9 @@ export function snapshotName(source: TableRef, runId: string, instant: number, i
   return cutToBytes(start.replace(/[.:]/g, "-"), MAX_NAME_BYTES - uniqueEnd.length) + uniqueEnd;
 }
 
+/** How the name of a backup's snapshot ends, also the original tool's. It gives the run's time and kind. */
+export const SNAPSHOT_NAME = /_(\d{13})[-_]([HF])_\d{13}(?:_[0-9a-f]{12})?$/;
+
 /** The snapshot that saves a table before it is written over. `key` tells one such write from another. */
 export function safetySnapshotName(table: string, key: unknown): string {
   return safetyPrefix(table) + digest(key, 12);

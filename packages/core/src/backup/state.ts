@@ -63,7 +63,7 @@ export const lastBackupTime = ({ lastBackupAt }: MethodState): number => (lastBa
 export type DueVerdict = { due: true; reason: "first-backup" | "schedule" } | { due: false; next: Date };
 
 /** A table is due when its schedule has fired since its last backup, or it has never had one. */
-export function isDue(cron: string, { lastBackupAt }: MethodState, runTime: number): DueVerdict {
+export function isDue(cron: string, { lastBackupAt }: Partial<MethodState>, runTime: number): DueVerdict {
   if (!lastBackupAt) return { due: true, reason: "first-backup" };
   const next = nextFireTime(cron, new Date(lastBackupAt));
   // Spring gives up on a very rare schedule from some starting points. Waiting for ever would be the worse mistake.

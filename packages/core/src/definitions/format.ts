@@ -106,6 +106,8 @@ export const definitionsSummarySchema = z.object({
   counts: z.object({ views: z.number(), routines: z.number(), accessEntries: z.number(), grants: z.number() }),
   /** The `gs://` address of its copy beside the exports. */
   copy: z.string().optional(),
+  /** Set if something that the version before held has been dropped since: that one is kept until then. */
+  guards: z.object({ version: z.string(), until: isoTimeSchema }).optional(),
 });
 export type DefinitionsSummary = z.infer<typeof definitionsSummarySchema>;
 

@@ -5,7 +5,7 @@ import type { LossNews } from "../run/events.ts";
 import { isShrinkage, type Loss, type LossKind } from "./loss.ts";
 
 /** More tables of one dataset than this, lost in the same way, are told as one loss. */
-const MAX_TOLD_APART = 3;
+export const MAX_TOLD_APART = 3;
 
 /** One loss of a table, or of many tables of a dataset at once. */
 export interface LossReport {
@@ -30,7 +30,7 @@ export interface LossReport {
   accept: string;
 }
 
-const timeText = (iso: string): string => `${iso.slice(0, 16).replace("T", " ")} UTC`;
+export const timeText = (iso: string): string => `${iso.slice(0, 16).replace("T", " ")} UTC`;
 const countText = (rows: string | number | undefined): string => BigInt(rows ?? 0).toLocaleString("en-US");
 
 /** What happened to one table, after its name. */

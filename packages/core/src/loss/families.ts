@@ -5,7 +5,7 @@ import type { Loss } from "./loss.ts";
 
 const SHORT_LIFE_MS = 3 * DAY_MS;
 /** dbt's temporary tables, and GA4's intraday shards. */
-const KNOWN_TO_COME_AND_GO = /__dbt_(tmp|backup)|^events_intraday_\d{8}$/;
+export const KNOWN_TO_COME_AND_GO = /__dbt_(tmp|backup)|^events_intraday_\d{8}$/;
 /** Any other family shows what it is by losing short-lived members on so many days. */
 const DAYS_TO_LEARN = 3;
 

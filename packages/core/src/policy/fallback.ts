@@ -1,6 +1,6 @@
 // Which of the operator's policies a table falls under.
 import { Findings, type Problem } from "../input/problems.ts";
-import { formatName, type NameScope, parseScope, type TableRef } from "../names.ts";
+import { type DatasetRef, formatName, type NameScope, parseScope } from "../names.ts";
 import { parseFolder } from "../scope/folder.ts";
 import { mergeLayers } from "./inherit.ts";
 import type { Policy } from "./policy.ts";
@@ -38,12 +38,12 @@ export interface ResolvedFallback extends Pick<Layer, "level" | "key"> {
 }
 
 /**
- * The most specific fallback policy of a table, with what it inherits.
+ * The most specific fallback policy of a table or a dataset, with what it inherits.
  * @param ancestorFolders The numbers of the project's folders, nearest first. Called only if the answer needs them.
  */
 export async function resolveFallback(
   fallback: FallbackPolicy,
-  table: TableRef,
+  table: DatasetRef & { table?: string },
   ancestorFolders: () => Promise<string[]>,
 ): Promise<ResolvedFallback> {
   const named = namedLayers(fallback, table);

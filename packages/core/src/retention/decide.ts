@@ -38,8 +38,11 @@ const LOST: Record<LossKind, string> = {
 
 type Kept = Map<BackupSummary, string>;
 
+/** All that a rule looks at. */
+type Dated = Pick<BackupSummary, "instant" | "runId" | "unchangedUntil">;
+
 /** The last moment at which the table is known to have been as the backup has it. */
-const timeOf = (backup: BackupSummary): number => Date.parse((backup.unchangedUntil ?? backup).instant);
+const timeOf = (backup: Dated): number => Date.parse((backup.unchangedUntil ?? backup).instant);
 const isRecent = (time: number, { now, graceDays }: Grace): boolean => time > now - graceDays * DAY_MS;
 
 /** In UTC. Weeks start on Monday, and 1970 began on a Thursday. */
@@ -128,10 +131,11 @@ function* lastGood(whole: BackupSummary[], facts: RetentionFacts): Generator<[Ba
   yield [newest, "the newest"];
 }
 
-function* keptBy(rule: Rule, backups: BackupSummary[], grace: Grace): Generator<[BackupSummary, string]> {
+/** @param backups Newest first. */
+export function* keptBy<T extends Dated>(rule: Rule, backups: T[], grace: Grace): Generator<[T, string]> {
   const { retention } = rule;
   const { maxAgeDays = Infinity } = retention;
-  const isOld = (backup: BackupSummary): boolean => timeOf(backup) < grace.now - maxAgeDays * DAY_MS;
+  const isOld = (backup: T): boolean => timeOf(backup) < grace.now - maxAgeDays * DAY_MS;
   const newestOld = backups.find(isOld);
   if (newestOld) yield [newestOld, `the newest that is older than ${maxAgeDays} days`];
   if (!hasCounts(retention)) {
@@ -158,7 +162,7 @@ const dueTimes = new LRUCache<string, number, { cron: string; since: number }>({
 });
 
 /** A recent backup that the rule's schedule did not call for takes no place yet, so a burst cannot push history out. */
-function isExtra({ cron }: Rule, backup: BackupSummary, before: BackupSummary | undefined, grace: Grace): boolean {
+function isExtra({ cron }: Rule, backup: Dated, before: Dated | undefined, grace: Grace): boolean {
   const runTime = runTimeOf(backup.runId);
   if (!before || !isRecent(runTime, grace)) return false;
   const since = runTimeOf(before.runId);
@@ -166,7 +170,7 @@ function isExtra({ cron }: Rule, backup: BackupSummary, before: BackupSummary | 
 }
 
 /** The newest of each period. A backup that stood unchanged for long is that of every period in which it stood. */
-function onePerPeriod(backups: BackupSummary[], periodOf: (time: number) => number): BackupSummary[] {
+function onePerPeriod<T extends Dated>(backups: T[], periodOf: (time: number) => number): T[] {
   let reached = Infinity;
   return backups.filter(({ instant }) => {
     const period = periodOf(Date.parse(instant));

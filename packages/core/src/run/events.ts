@@ -39,6 +39,15 @@ export interface ListingOutput {
   notListed: number;
   handedOver: string[];
   ignoredLists: string[];
+  /** Absent if none were due. */
+  definitions?: DefinitionsOutput;
+}
+
+/** Of how many datasets a step has read the definitions, and what it could not do. */
+export interface DefinitionsOutput {
+  stored: number;
+  unchanged: number;
+  warnings: string[];
 }
 
 /** The first two and `backupPolicy` are the original tool's, and its manual's queries read them. */
@@ -108,6 +117,8 @@ export type Happening =
   /** A folder, project, dataset or table that could not be listed. */
   | { kind: "notListed"; scope: string; fault: Fault }
   | { kind: "loss"; loss: LossNews }
+  /** How far the capture of a dataset's definitions has come. */
+  | { kind: "definitions"; message: string }
   | { kind: "warning"; message: string }
   /** An error, whether or not its step goes on. */
   | { kind: "error"; fault: Fault }

@@ -78,6 +78,8 @@ function render(event: RunEvent): Rendered {
     }
     case "loss":
       return ["ERROR", "LOSS_LOG", event.loss.message, { loss_scope: event.loss.scope, loss_kind: event.loss.kind }];
+    case "definitions":
+      return ["INFO", "DEFINITIONS_LOG", event.message, {}];
     case "warning":
       return ["WARNING", "WARNING_LOG", event.message, {}];
     case "error":

@@ -31,6 +31,8 @@ export interface RunReport {
   /** It is complete, with no failure, no new loss, no broken policy and no scope left out. */
   ok: boolean;
   counts: RunCounts;
+  /** The datasets whose definitions were due. Absent if there were none. */
+  definitions?: { stored: number; unchanged: number };
   failures: TableProblem[];
   /** Those that this run was the first to notice. */
   losses: LossNews[];

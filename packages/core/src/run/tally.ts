@@ -19,6 +19,7 @@ export class RunTally {
   private readonly entryCounts = { dispatched: 0, notListed: 0, losses: 0 };
   private readonly losses = new Map<string, LossNews>();
   private expectedLosses = 0;
+  private definitions: RunReport["definitions"];
   private readonly failedParts = new Map<string, string>();
   private readonly notListed = new Map<string, string>();
   private readonly ignoredLists = new Set<string>();
@@ -102,6 +103,7 @@ export class RunTally {
       isComplete,
       ok: isComplete && failures.length + brokenPolicies.length + notListed.length + this.losses.size === 0,
       counts: this.counts(),
+      definitions: this.definitions,
       failures,
       losses: [...this.losses].sort(byKey).map(([, loss]) => loss),
       unfinished,
@@ -144,6 +146,14 @@ export class RunTally {
       dispatched: Math.max(dispatched, earlier?.dispatched ?? 0),
       notListed: Math.max(notListed, earlier?.notListed ?? 0),
     });
+    if (output.definitions) {
+      const { stored = 0, unchanged = 0 } = this.definitions ?? {};
+      this.definitions = {
+        stored: stored + output.definitions.stored,
+        unchanged: unchanged + output.definitions.unchanged,
+      };
+      for (const warning of output.definitions.warnings) this.warnings.add(warning);
+    }
     for (const each of handedOver) this.expectedParts.add(each);
     for (const list of ignoredLists) this.ignoredLists.add(list);
   }

@@ -55,6 +55,10 @@ export class Trace {
     this.report({ kind: "loss", loss });
   }
 
+  definitions(message: string): void {
+    this.report({ kind: "definitions", message });
+  }
+
   warn(message: string): void {
     this.report({ kind: "warning", message });
   }

@@ -1,4 +1,4 @@
-import type { TableRef } from "../names.ts";
+import type { DatasetRef, TableRef } from "../names.ts";
 import type { CompiledScope } from "./compile.ts";
 
 export type Coverage = "covered" | "excluded" | "notIncluded";
@@ -23,4 +23,14 @@ export async function coverageOf(
     (viaDataset && scope.excludesDataset(table)) ||
     scope.excludesTable(table);
   return isExcluded ? "excluded" : "covered";
+}
+
+/** Whether a run over a scope would list a dataset, and so back up its definitions. */
+export async function coversDataset(
+  scope: CompiledScope,
+  { project, dataset }: DatasetRef,
+  ancestorFolders: () => Promise<string[]>,
+): Promise<boolean> {
+  const ofAllTables = { ...scope, excludesTable: () => false };
+  return (await coverageOf(ofAllTables, { project, dataset, table: "" }, ancestorFolders)) === "covered";
 }

@@ -1,8 +1,8 @@
 import type { Scheduler } from "../config/schedulers.ts";
 import { digest } from "../ids.ts";
-import type { TableRef } from "../names.ts";
+import type { DatasetRef, TableRef } from "../names.ts";
 import { type CompiledScope, compileScope } from "./compile.ts";
-import { coverageOf } from "./coverage.ts";
+import { coverageOf, coversDataset } from "./coverage.ts";
 import type { Scope } from "./trigger.ts";
 
 /** All that the schedulers back up. One that makes dry runs only backs nothing up. */
@@ -19,6 +19,13 @@ export class ScheduledScope {
 
   has(scope: Scope): boolean {
     return this.scopes.has(digest(scope, 16));
+  }
+
+  /** The scopes that take in a dataset as a whole, less their exclusions. */
+  async scopesOver(dataset: DatasetRef, folders: () => Promise<string[]>): Promise<CompiledScope[]> {
+    const over: CompiledScope[] = [];
+    for (const scope of this.scopes.values()) if (await coversDataset(scope, dataset, folders)) over.push(scope);
+    return over;
   }
 
   /** @param folders Those of the table's project. Called only if the answer needs them. */

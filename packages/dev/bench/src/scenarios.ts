@@ -1,5 +1,6 @@
 import type { Scenario } from "./scenario.ts";
 import { webConsole } from "./scenarios/console.ts";
+import { definitions } from "./scenarios/definitions.ts";
 import { dispatch } from "./scenarios/dispatch.ts";
 import { doctor } from "./scenarios/doctor.ts";
 import { due } from "./scenarios/due.ts";
@@ -24,6 +25,7 @@ export const SCENARIOS: Record<string, Scenario> = {
   script: versusScript,
   process: idleProcess,
   unchanged,
+  definitions,
   dispatch,
   start,
   shapes,

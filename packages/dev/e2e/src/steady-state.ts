@@ -1,13 +1,30 @@
 // Large estates in which every table has been backed up, without the time that backing them up would take.
-import { datasetName, digest, formatName, type GcsPath, groupBy, placeName, type TableRef } from "@bqbm/core";
+import {
+  captureSettingsDigest,
+  type DatasetRef,
+  datasetName,
+  definitionsVersion,
+  digest,
+  formatName,
+  type GcsPath,
+  groupBy,
+  isoTime,
+  placeName,
+  runTimeOf,
+  type Settings,
+  type TableRef,
+  viewCensus,
+} from "@bqbm/core";
 import type { Emulator, Message, Subscription } from "@bqbm/emulator";
-import type { Repository } from "@bqbm/repository";
+import type { Cloud } from "@bqbm/gcp";
+import { asMetadata, type Repository } from "@bqbm/repository";
 import type { TriggerOptions } from "./deployment.ts";
 import type { Fields } from "./estate.ts";
 
 const DEFINITION = { schema: { fields: [{ name: "id", type: "INTEGER" }] } };
 
 interface Pipeline {
+  cloud: Cloud;
   emulator: Emulator;
   repository: Repository;
   run(options: TriggerOptions): Promise<unknown>;
@@ -55,7 +72,33 @@ export async function backUpModel(
     write(catalog.location({ ...backup, source: table }), record);
     bigquery.createSnapshot(adapt(placeName(backup.place)), formatName(table));
   };
-  return { copyTo: (tables) => tables.forEach(copy) };
+  const settings = await pipeline.cloud.loadConfig();
+  const copyTo = (tables: TableRef[]): void => {
+    tables.forEach(copy);
+    for (const [dataset] of groupBy(tables, datasetName).values()) noteCaptured(pipeline, settings, dataset, backup);
+  };
+  return { copyTo };
+}
+
+/** Leaves what a run would that had captured a dataset's definitions, except that the version is empty. */
+function noteCaptured(
+  { emulator: { storage }, repository: { catalog } }: Pipeline,
+  settings: Settings,
+  { project, dataset }: DatasetRef,
+  run: { runId: string; instant: string },
+): void {
+  const empty = { settings: {}, access: [], views: [], routines: [], grants: [], contents: [], unread: [] };
+  const { definitions, ...version } = definitionsVersion({ project, dataset }, run, { location: "US", ...empty });
+  const checkedAt = isoTime(runTimeOf(run.runId));
+  const { cron } = settings.fallback.default;
+  const state = { version, checkedAt, cron, settings: captureSettingsDigest(settings), census: viewCensus([]) };
+  const write = (path: string, document: object, listed = document): unknown =>
+    storage.writeObject(catalog.bucket, path, JSON.stringify(document), {
+      metadata: asMetadata(JSON.stringify(listed)),
+    });
+  write(catalog.definitions.location(version).path, { ...version, definitions }, version);
+  const losses = { formatVersion: 1, project, dataset, losses: [], definitions: state };
+  write(`losses/project=${project}/dataset=${dataset}/losses.json`, losses);
 }
 
 /** Delivers the messages that a paused subscription holds, in another order. */

@@ -8,7 +8,7 @@ const metadataViewer = [
   ...seesProjects,
   ...of("bigquery.datasets", "get getIamPolicy"),
   ...of("bigquery.tables", "get getIamPolicy list"),
-  ...of("bigquery.routines", "get getIamPolicy list"),
+  ...of("bigquery.routines", "get list"),
   ...of("bigquery.models", "getMetadata list"),
 ];
 const dataViewer = [...metadataViewer, ...of("bigquery.tables", "createSnapshot export getData")];
@@ -22,7 +22,7 @@ const dataOwner = [
   ...dataEditor,
   ...of("bigquery.datasets", "delete setIamPolicy update"),
   ...of("bigquery.tables", "deleteSnapshot setCategory setColumnDataPolicy setIamPolicy"),
-  "bigquery.routines.setIamPolicy",
+  ...of("bigquery.routines", "getIamPolicy setIamPolicy"),
   ...of("bigquery.rowAccessPolicies", "create delete get getIamPolicy list setIamPolicy update"),
 ];
 const objectViewer = of("storage.objects", "get list");

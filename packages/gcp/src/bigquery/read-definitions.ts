@@ -1,4 +1,5 @@
 import {
+  byName,
   CloudError,
   type DatasetDefinitions,
   type DatasetRef,
@@ -13,7 +14,7 @@ import {
 import PQueue from "p-queue";
 import { allItems } from "../pages.ts";
 import { accessEntriesOf, DefinitionsApi, datasetSettingsOf, viewDefinitionOf } from "./definitions.ts";
-import type { BigQueryRest } from "./rest.ts";
+import type { BigQueryRest, DatasetResource } from "./rest.ts";
 import { type ListedTable, TablesApi } from "./tables.ts";
 
 const CALLS_AT_ONCE = 16;
@@ -27,7 +28,8 @@ const PERMISSIONS: Record<Unread["part"], string> = {
   routineGrants: "bigquery.routines.getIamPolicy",
 };
 
-const byName = (a: { name: string }, b: { name: string }): number => Number(a.name > b.name) - Number(a.name < b.name);
+/** Makes a call once a rate limit has room for it. */
+export type WhenRoom = <T>(call: () => Promise<T>) => Promise<T>;
 
 /** Reads one dataset. What BigQuery refuses for good goes into `unread`; a transient failure is thrown. */
 export class DefinitionsReader {
@@ -39,9 +41,16 @@ export class DefinitionsReader {
   constructor(
     rest: BigQueryRest,
     private readonly dataset: DatasetRef,
+    private readonly whenIamHasRoom: WhenRoom = (call) => call(),
   ) {
     this.api = new DefinitionsApi(rest);
     this.tables = new TablesApi(rest);
+  }
+
+  /** Without its access entries, if only those are refused. */
+  async findDataset(): Promise<DatasetResource | undefined> {
+    const found = await this.attempt("access", () => this.api.findDataset(this.dataset));
+    return this.isUnread("access") ? this.tables.findDataset(this.dataset) : found;
   }
 
   listTables(): Promise<ListedTable[]> {
@@ -73,7 +82,8 @@ export class DefinitionsReader {
   grants(objects: Grantable[]): Promise<ObjectGrants[]> {
     return this.each(objects, async (object) => {
       const part = `${object.on}Grants` as const;
-      return this.isUnread(part) ? undefined : this.attempt(part, () => this.api.findGrants(this.dataset, object));
+      if (this.isUnread(part)) return undefined;
+      return this.attempt(part, () => this.whenIamHasRoom(() => this.api.findGrants(this.dataset, object)));
     });
   }
 
@@ -115,19 +125,21 @@ export interface DefinitionsChoice {
   keeps?(object: Grantable): boolean;
   /** Which of those to read the grants of, at one IAM call each. By default, all. */
   readsGrants?(object: Grantable): boolean;
+  /** Its tables of all types, if the caller has just listed them. */
+  listed?: ListedTable[];
 }
 
 /** A dataset's definitions as they are now, or undefined if there is no such dataset. */
 export async function readDefinitions(
   rest: BigQueryRest,
   dataset: DatasetRef,
-  { keeps = () => true, readsGrants = () => true }: DefinitionsChoice = {},
+  { keeps = () => true, readsGrants = () => true, listed }: DefinitionsChoice = {},
 ): Promise<DatasetDefinitions | undefined> {
   const reader = new DefinitionsReader(rest, dataset);
-  const resource = await reader.api.findDataset(dataset);
+  const resource = await reader.findDataset();
   if (!resource) return undefined;
   const [tables, routines, models] = await Promise.all([
-    reader.listTables(),
+    listed ?? reader.listTables(),
     reader.listRoutines(),
     reader.listModels(),
   ]);

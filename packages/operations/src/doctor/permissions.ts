@@ -34,7 +34,7 @@ export const TO_RUN: HostPermission[] = ["bigquery.jobs.create", "storage.bucket
 /** No narrower predefined role may list row access policies, without which a backup might silently lack rows. */
 export const SOURCE_ROLE = "roles/bigquery.dataOwner";
 const ON_SOURCE = [
-  ...["get", "getData", "createSnapshot", "export"].map((verb) => `bigquery.tables.${verb}`),
+  ...["get", "getData", "getIamPolicy", "createSnapshot", "export"].map((verb) => `bigquery.tables.${verb}`),
   "bigquery.rowAccessPolicies.list",
 ];
 const ON_BUCKET = [

@@ -34,7 +34,7 @@ export const runWarnings = ({ ignoredLists, warnings }: RunResult): string[] => 
 
 /** The counts come last, where a long list of failures cannot push them off the screen. */
 export function reportLines(result: RunResult): string[] {
-  const { runId, counts, unfinished, notListed, brokenPolicies, losses } = result;
+  const { runId, counts, unfinished, notListed, brokenPolicies, losses, definitions } = result;
   const unlisted = unfinished.length - MAX_LISTED_UNFINISHED;
   const others = [
     ...(losses.length > 0 ? [losses.length === 1 ? "1 new loss." : `${numberText(losses.length)} new losses.`] : []),
@@ -54,6 +54,11 @@ export function reportLines(result: RunResult): string[] {
     ]),
     ...newLossLines(result),
     ...section("Failed", result.failures.map(problemText)),
+    ...(definitions
+      ? [
+          `Definitions: ${counted(definitions.stored, "dataset")} backed up, ${numberText(definitions.unchanged)} unchanged.`,
+        ]
+      : []),
     ...upkeepReportLines(result),
     ...(runId ? [[`${progressText({ runId, isListed: true, counts })}.`, ...others].join(" ")] : []),
   ];

@@ -17,7 +17,11 @@ const SHOWN_PER_STATUS = 20;
 /** Counted, and listed only when asked for. A table with an open loss is told of under its loss. */
 const QUIET: TableStatus[] = ["openLoss", "protected", "sourceDeleted", "notCoverable"];
 
-export function detailLines({ tables, unlisted, losses }: StatusReport, project: string, all = false): string[] {
+export function detailLines(
+  { tables, unlisted, losses, definitions }: StatusReport,
+  project: string,
+  all = false,
+): string[] {
   const section = (title: string, entries: string[][]): string[] => {
     const shown = all ? entries : entries.slice(0, SHOWN_PER_STATUS);
     const rest = entries.length - shown.length;
@@ -44,6 +48,12 @@ export function detailLines({ tables, unlisted, losses }: StatusReport, project:
       "could not be listed",
       unlisted.map(({ scope, reason }) => [scope, reason]),
     ),
+    ...section(
+      "definitions",
+      definitions.datasets
+        .filter(({ status, notes }) => all || status !== "protected" || notes.length > 0)
+        .map(({ dataset, status, reason, notes }) => [`${dataset} (${STATUS_LABELS[status]})`, reason, ...notes]),
+    ),
     ...PROTECTION_STATUSES.flatMap((wanted) =>
       section(
         STATUS_LABELS[wanted],
@@ -66,11 +76,13 @@ export function detailLines({ tables, unlisted, losses }: StatusReport, project:
   ];
 }
 
-export function statusFindings({ ok, counts, losses, unlisted, unprotected, unchanged }: StatusReport): string[] {
+export function statusFindings(report: StatusReport): string[] {
+  const { ok, counts, losses, unlisted, unprotected, unchanged, definitions } = report;
   const findings = [
     losses.length > 0 && `${losses.length === 1 ? "1 loss is" : `${numberText(losses.length)} losses are`} open.`,
     unchanged > 0 && `${counted(unchanged, "protected table")} needed no new backup, being unchanged.`,
     unprotected > 0 && `${counted(unprotected, "table")} ${unprotected === 1 ? "is" : "are"} unprotected.`,
+    definitions.unprotected > 0 && `The definitions of ${counted(definitions.unprotected, "dataset")} are unprotected.`,
     unlisted.length > 0 && `${counted(unlisted.length, "part")} of the scope could not be listed.`,
     ok && (counts.protected > 0 ? "Every table in scope is protected." : "There is no table to back up in scope."),
   ];
@@ -86,6 +98,9 @@ export function summaryLines(report: StatusReport): string[] {
   return [
     ...tableLines([...rows, ...(snapshots > 0 ? [["snapshots, which need no backup", snapshots]] : [])]),
     ...(oldest ? [`Oldest recovery point: ${oldest.instant} (${oldest.method} of ${oldest.table})`] : []),
+    ...(report.definitions.protected > 0
+      ? [`The definitions of ${counted(report.definitions.protected, "dataset")} are protected.`]
+      : []),
     ...statusFindings(report),
   ];
 }

@@ -20,14 +20,13 @@ import {
   parseResource,
   placeIn,
   type Settings,
+  SNAPSHOT_NAME,
   type StoredFile,
   storageProjectsOf,
   type TableRef,
 } from "@bqbm/core";
 import { type Cloud, eachItem } from "@bqbm/gcp";
 import type { AuditContext } from "../audit-context.ts";
-
-const SNAPSHOT_NAME = /_(\d{13})[-_]([HF])_\d{13}(?:_[0-9a-f]{12})?$/;
 
 export interface FoundSnapshot {
   method: "snapshot";
@@ -95,8 +94,15 @@ export function configuredPlaces(settings: Settings): string[] {
   return outermost(operatorPlaces(settings).map(above));
 }
 
+/** Gets the address of each object that is no part of an export. */
+type OnOther = (uri: string) => void;
+
 /** As `discover`. A configured place with `{location}` stands for each of the operator's that has such a name. */
-export async function* discoverIn({ cloud, settings }: AuditContext, place: string): AsyncGenerator<Found> {
+export async function* discoverIn(
+  { cloud, settings }: AuditContext,
+  place: string,
+  onOther?: OnOther,
+): AsyncGenerator<Found> {
   const isDataset = !place.startsWith("gs://") && !hasPlaceholder(place);
   if (
     settings &&
@@ -106,10 +112,10 @@ export async function* discoverIn({ cloud, settings }: AuditContext, place: stri
   )
     return;
   if (!settings || !hasPlaceholder(place.startsWith("gs://") ? bucketPart(place) : place))
-    return yield* discover(cloud, place);
+    return yield* discover(cloud, place, onOther);
   const others = configuredPlaces(settings);
   for (const real of await placesNamedLike(cloud, settings, place)) {
-    if (!others.some((other) => other === real || holds(other, real))) yield* discover(cloud, real);
+    if (!others.some((other) => other === real || holds(other, real))) yield* discover(cloud, real, onOther);
   }
 }
 
@@ -129,8 +135,8 @@ async function placesNamedLike(cloud: Cloud, settings: Settings, place: string):
 }
 
 /** What is named like a backup in a place. Other tables and files are passed over. */
-async function* discover(cloud: Cloud, place: string): AsyncGenerator<Found> {
-  if (place.startsWith("gs://")) return yield* exportsIn(cloud, place);
+async function* discover(cloud: Cloud, place: string, onOther?: OnOther): AsyncGenerator<Found> {
+  if (place.startsWith("gs://")) return yield* exportsIn(cloud, place, onOther);
   const { project, dataset } = parseResource(place);
   if (dataset !== undefined) return yield* snapshotsIn(cloud, { project, dataset });
   for await (const ref of datasetsOf(cloud, project)) yield* snapshotsIn(cloud, ref);
@@ -157,13 +163,16 @@ async function* snapshotsIn({ tables }: Cloud, dataset: DatasetRef): AsyncGenera
 }
 
 /** An export's objects come one after another in a listing, so only one export is held at a time. */
-async function* exportsIn({ storage }: Cloud, place: string): AsyncGenerator<FoundExport> {
+async function* exportsIn({ storage }: Cloud, place: string, onOther?: OnOther): AsyncGenerator<FoundExport> {
   const prefix = parseGcsUri(place);
   let current: FoundExport | undefined;
   for await (const object of eachItem((pageToken) => storage.list(prefix, { pageToken }))) {
     const uri = formatGcsUri({ bucket: prefix.bucket, path: object.name });
     const parts = EXPORT_OBJECT.exec(uri)?.groups;
-    if (!parts) continue;
+    if (!parts) {
+      onOther?.(uri);
+      continue;
+    }
     const { root = "", tail = "", project = "", dataset = "", table = "", runId = "", trackingId = "" } = parts;
     const format = parts.format as ExportFormat | undefined;
     if (current?.root !== root || current.tail !== tail || (format && format !== current.format)) {

@@ -1,14 +1,17 @@
 import {
   type BackupRecord,
+  type DefinitionsSummary,
+  definitionsSummarySchema,
   formatName,
   InputError,
   messageOf,
+  parseGcsUri,
   parseProject,
   placeName,
   type StagedRequest,
 } from "@bqbm/core";
 import { eachItem, unlessStatus } from "@bqbm/gcp";
-import { STATE_ROOT, Staging } from "@bqbm/repository";
+import { DefinitionVersions, STATE_ROOT, Staging } from "@bqbm/repository";
 import pMap from "p-map";
 import { type AuditContext, CALLS_AT_ONCE } from "../audit-context.ts";
 import { configuredPlaces, discoverIn, type Found, isKnown, nameOf, parsePlaces } from "./discover.ts";
@@ -28,12 +31,22 @@ export interface Omission {
   reason: string;
 }
 
+export interface FoundVersion {
+  place: string;
+  version: DefinitionsSummary;
+  /** Its dataset's. */
+  location: string;
+}
+
 export interface ImportPlan {
   places: string[];
   /** Set when the catalog's bucket is gone, and has to be made. */
   newBucket?: { name: string; location: string };
   records: BackupRecord[];
   alreadyCatalogued: number;
+  /** Copies of the versions of definitions that the catalog lacks. */
+  definitions: FoundVersion[];
+  definitionsCatalogued: number;
   /** Named like a backup, but partial, damaged or still under way. */
   leftOut: Omission[];
   /** Places and backups that could not be looked at. */
@@ -52,16 +65,27 @@ export async function planImport(context: AuditContext, options: ImportOptions =
     );
   }
   const jobProjects = [...(options.jobProjects ?? []).map(parseProject), ...(settings?.operationProjects ?? [])];
-  const plan: ImportPlan = { places, records: [], alreadyCatalogued: 0, leftOut: [], failures: [], warnings: [] };
+  const plan: ImportPlan = {
+    places,
+    records: [],
+    alreadyCatalogued: 0,
+    definitions: [],
+    definitionsCatalogued: 0,
+    leftOut: [],
+    failures: [],
+    warnings: [],
+  };
   const hasBucket = settings !== undefined || (await cloud.storage.findBucket(catalog.bucket)) !== undefined;
   if (!hasBucket) await refuseBeforeTakeover(context);
   const ids = new Set<string>();
   if (hasBucket) for await (const { id } of catalog.list()) ids.add(id);
 
   const unknown: Found[] = [];
+  const copies: string[] = [];
+  const onOther = (uri: string): unknown => DefinitionVersions.around(cloud, uri) && copies.push(uri);
   const search = async (place: string): Promise<void> => {
     try {
-      for await (const found of discoverIn(context, place)) {
+      for await (const found of discoverIn(context, place, onOther)) {
         if (isKnown(found, ids)) plan.alreadyCatalogued++;
         else unknown.push(found);
       }
@@ -92,14 +116,44 @@ export async function planImport(context: AuditContext, options: ImportOptions =
     }
   };
   const records = withSiblingOptions((await pMap(unknown, adopt, { concurrency: CALLS_AT_ONCE })).flat());
-  const newBucket = !hasBucket && records[0] ? { name: catalog.bucket, location: records[0].location } : undefined;
-  return { ...plan, newBucket, records, warnings: [...witnesses.warnings] };
+  const definitions = await planVersions(context, copies, hasBucket, plan);
+  const first = records[0] ?? definitions[0];
+  const newBucket = !hasBucket && first ? { name: catalog.bucket, location: first.location } : undefined;
+  return { ...plan, newBucket, records, definitions, warnings: [...witnesses.warnings] };
+}
+
+async function planVersions(
+  { catalog }: AuditContext,
+  copies: string[],
+  hasBucket: boolean,
+  plan: ImportPlan,
+): Promise<FoundVersion[]> {
+  const known = new Set<string>();
+  if (hasBucket && copies.length > 0) {
+    for await (const versions of catalog.definitions.byDataset()) for (const { id } of versions) known.add(id);
+  }
+  const look = async (place: string): Promise<FoundVersion[]> => {
+    try {
+      if (known.has(/(\w+)\.json$/.exec(place)?.[1] ?? "")) {
+        plan.definitionsCatalogued++;
+        return [];
+      }
+      const version = await catalog.definitions.readAt(parseGcsUri(place));
+      if (version)
+        return [{ place, version: definitionsSummarySchema.parse(version), location: version.definitions.location }];
+      plan.leftOut.push({ place, reason: "It is damaged." });
+    } catch (error) {
+      plan.failures.push({ place, reason: messageOf(error) });
+    }
+    return [];
+  };
+  return (await pMap(copies, look, { concurrency: CALLS_AT_ONCE })).flat();
 }
 
 /** Writes a plan's records. One that exists by now is kept, so this can be repeated. @returns What was not written. */
 export async function applyImport(
   { cloud, catalog }: AuditContext,
-  { newBucket, records }: ImportPlan,
+  { newBucket, records, definitions }: ImportPlan,
   onProgress?: (written: number) => void,
 ): Promise<Omission[]> {
   if (newBucket) await cloud.storage.createBucket(newBucket.name, newBucket.location);
@@ -111,6 +165,11 @@ export async function applyImport(
     onProgress?.(index + 1);
   };
   await pMap(records, write, { concurrency: CALLS_AT_ONCE });
+  const adopt = ({ version, place }: FoundVersion): Promise<unknown> =>
+    catalog.definitions
+      .adopt(version, parseGcsUri(place))
+      .catch((error) => failures.push({ place, reason: messageOf(error) }));
+  await pMap(definitions, adopt, { concurrency: CALLS_AT_ONCE });
   return failures;
 }
 

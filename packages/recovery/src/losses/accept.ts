@@ -9,12 +9,16 @@ import {
   type Loss,
   type LossReport,
   type NameScope,
+  reportDefinitionLosses,
   type TableRef,
+  togetherByScope,
 } from "@bqbm/core";
 import { changeExpiry } from "@bqbm/gcp";
 import { annotateBackup, markLost, type RepositoryContext, withPolicies } from "@bqbm/repository";
 import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
+import { acceptDefinitionLosses, droppedDefinitions } from "../definitions/accept.ts";
+import type { PresentDefinitions } from "../definitions/losses.ts";
 import { recordExpiry } from "../prune/expiry.ts";
 import { datasetsToExamine, type FoundLosses, LossFinder, openLossReports } from "./finder.ts";
 
@@ -25,26 +29,36 @@ export interface AcceptPlan {
   /** What is to be closed. */
   losses: LossReport[];
   datasets: (FoundLosses & { closing: Loss[] })[];
+  definitions: PresentDefinitions[];
 }
 
-/** Finds the open losses in a scope, also those that no run has noticed yet. */
+/**
+ * Finds the open losses in a scope, also those that no run has noticed yet.
+ * @param isMeant Takes only some losses of tables, and none of views or routines.
+ */
 export function planAccept(
   context: RepositoryContext,
   scope: NameScope,
-  isMeant: (loss: Loss) => boolean = () => true,
+  isMeant?: (loss: Loss) => boolean,
 ): Promise<AcceptPlan> {
   return withPolicies(context, async (policies) => {
     const finder = new LossFinder(context, policies, scope);
     const examine = async (dataset: DatasetRef): Promise<AcceptPlan["datasets"][number]> => {
       const found = await finder.examine(dataset, await context.repository.catalog.losses.read(dataset));
-      return { ...found, closing: found.losses.filter((loss) => isOpenLoss(loss, context.now()) && isMeant(loss)) };
+      return {
+        ...found,
+        closing: found.losses.filter((loss) => isOpenLoss(loss, context.now()) && isMeant?.(loss) !== false),
+      };
     };
     const all = await pMap(await datasetsToExamine(context, scope), examine, { concurrency: CALLS_AT_ONCE });
     const datasets = all.filter(({ closing }) => closing.length > 0);
-    return {
-      datasets,
-      losses: datasets.flatMap((found) => openLossReports({ ...found, losses: found.closing }, context.now())),
-    };
+    const definitions = isMeant ? [] : await droppedDefinitions(context, scope);
+    const isApart = scope.table !== undefined;
+    const losses = [
+      ...datasets.flatMap((found) => openLossReports({ ...found, losses: found.closing }, context.now())),
+      ...definitions.flatMap(({ dataset, losses, isGone }) => reportDefinitionLosses(dataset, losses, isGone, isApart)),
+    ];
+    return { datasets, definitions, losses: togetherByScope(losses) };
   });
 }
 
@@ -67,6 +81,7 @@ export async function acceptLosses(
   checkAcceptReason(reason);
   const accepted = { at: isoTime(context.now()), by, reason };
   const { catalog } = context.repository;
+  for (const found of plan.definitions) await acceptDefinitionLosses(context, found, accepted);
   for (const { dataset, losses, closing, vanished } of plan.datasets) {
     const closed = new Map(closing.map((loss): [Loss, Loss] => [loss, { ...loss, status: "accepted", accepted }]));
     const tables = groupBy(losses, ({ table }) => table);

@@ -14,6 +14,7 @@ import type { PolicyLookup } from "@bqbm/repository";
 import { type RepositoryContext, readTableFiles, withPolicies } from "@bqbm/repository";
 import pMap from "p-map";
 import { type AuditContext, CALLS_AT_ONCE } from "../audit-context.ts";
+import { pruneDefinitions } from "../definitions/prune.ts";
 import { Inspector } from "../verify/inspect.ts";
 import { isGone, isWhole } from "../verify/integrity.ts";
 import { verifyBackups } from "../verify/verify.ts";
@@ -27,6 +28,8 @@ export interface PruneResult {
   deleted: number;
   forgotten: number;
   lifted: number;
+  /** Versions of definitions. */
+  deletedVersions: number;
   /** The plan's own, and what failed since. */
   problems: PruneProblem[];
 }
@@ -44,7 +47,14 @@ export function runPrune(
   plan: PrunePlan,
   onProgress?: (result: PruneResult) => void,
 ): Promise<PruneResult> {
-  const result: PruneResult = { ok: true, deleted: 0, forgotten: 0, lifted: 0, problems: [...plan.problems] };
+  const result: PruneResult = {
+    ok: true,
+    deleted: 0,
+    forgotten: 0,
+    lifted: 0,
+    deletedVersions: 0,
+    problems: [...plan.problems],
+  };
   const report =
     (ref: DatasetRef | TableRef) =>
     (error: unknown): void =>
@@ -65,6 +75,12 @@ export function runPrune(
       onProgress?.(result);
     };
     await pMap(busy, prune, { concurrency: CALLS_AT_ONCE });
+    await pMap(
+      plan.definitions,
+      (each) =>
+        pruneDefinitions({ ...context, policies }, each, () => result.deletedVersions++).catch(report(each.dataset)),
+      { concurrency: CALLS_AT_ONCE },
+    );
     return { ...result, ok: result.problems.length === 0 };
   });
 }

@@ -26,6 +26,7 @@ import {
 } from "@bqbm/repository";
 import { pMapIterable } from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
+import { type PrunedDefinitions, planDefinitionsPrune } from "../definitions/prune.ts";
 import { assess } from "./assess.ts";
 
 export interface PruneOptions {
@@ -69,6 +70,7 @@ export interface PrunePlan {
   counts: Record<PruneAction | "tables", number>;
   /** Only those with something to do or to say. */
   tables: PrunedTable[];
+  definitions: PrunedDefinitions[];
   problems: PruneProblem[];
 }
 
@@ -85,7 +87,14 @@ export function planPrune(context: RepositoryContext, options: PruneOptions = {}
   const readLosses = repository.catalog.losses.ofTablesFromNow();
   const isListed = scope && isOneTable(scope) ? undefined : datasetListings(cloud.tables);
   const counts = { tables: 0, keep: 0, lift: 0, delete: 0, forget: 0 };
-  const plan: PrunePlan = { at: isoTime(grace.now), acceptsShrinkage, counts, tables: [], problems: [] };
+  const plan: PrunePlan = {
+    at: isoTime(grace.now),
+    acceptsShrinkage,
+    counts,
+    tables: [],
+    definitions: [],
+    problems: [],
+  };
   const unreadable: UnreadableRecord[] = [];
   const listed = repository.catalog.list(scope, (record) => {
     unreadable.push(record);
@@ -132,7 +141,8 @@ export function planPrune(context: RepositoryContext, options: PruneOptions = {}
       counts.tables++;
       options.onProgress?.(counts.tables);
     }
-    return plan;
+    const onProblem = (table: string, reason: string): unknown => plan.problems.push({ table, reason });
+    return { ...plan, definitions: await planDefinitionsPrune({ ...context, policies }, scope, all, onProblem) };
   });
 }
 

@@ -1,6 +1,5 @@
 import {
   type BackupSummary,
-  type CompiledScope,
   compileScope,
   coverageOf,
   DAY_MS,
@@ -35,11 +34,20 @@ import {
   whatIsBroken,
 } from "@bqbm/repository";
 import pMap, { pMapSkip } from "p-map";
+import { DefinitionsCheck } from "../definitions/status.ts";
 import { LossFinder, openLossReports } from "../losses/finder.ts";
 import type { DatasetWork } from "./datasets.ts";
 import { type Found, takeInventory } from "./inventory.ts";
 import { livingTable, newestOf, type TableReport, type Unlisted, withLosses } from "./report.ts";
-import { isLiving, judgeMethod, lastInState, type MethodFacts, type Recorded, withRecord } from "./verdict.ts";
+import {
+  type Heartbeat,
+  isLiving,
+  judgeMethod,
+  lastInState,
+  type MethodFacts,
+  type Recorded,
+  withRecord,
+} from "./verdict.ts";
 
 /** Only files that a listing cannot answer for, such as the original tool's, are read one by one. */
 const READS_AT_ONCE = 8;
@@ -64,7 +72,8 @@ export class StatusCheck {
   readonly losses: LossReport[] = [];
   snapshots = 0;
   readonly now: number;
-  readonly schedulers: { cron: string; scope: CompiledScope }[];
+  readonly schedulers: Heartbeat[];
+  readonly definitions: DefinitionsCheck;
   private readonly readFiles: TableFilesReader;
   private readonly readHistory: RuleHistoryReader;
   private readonly readLosses: DatasetReader<DatasetLosses>;
@@ -85,6 +94,7 @@ export class StatusCheck {
     this.schedulers = settings.schedulers
       .filter(({ trigger }) => !trigger.isDryRun)
       .map(({ cron, trigger }) => ({ cron, scope: compileScope(trigger.scope) }));
+    this.definitions = new DefinitionsCheck(context, policies, this.schedulers, named, isApart);
   }
 
   get unchecked(): Unlisted[] {
@@ -123,7 +133,14 @@ export class StatusCheck {
 
   async visit(work: DatasetWork): Promise<void> {
     const { cloud, repository } = this.context;
-    const { tables, missing, catalogued, ...inventory } = await takeInventory(cloud.tables, repository.catalog, work);
+    // A list of losses that cannot be read is reported below.
+    const { definitions: state = {} } = (await this.readLosses(work.dataset).catch(() => undefined)) ?? {};
+    const inventory = await takeInventory(cloud.tables, repository.catalog, work, state.version !== undefined);
+    const { tables, missing, catalogued } = inventory;
+    const defined = await this.definitions.visit(work, state, inventory).catch((error: unknown) => {
+      this.unlisted.push({ scope: `definitions of ${formatName(work.dataset)}`, reason: messageOf(error) });
+      return new Map<string, TableReport>();
+    });
     const plain = tables.filter(({ type }) => type === "TABLE");
     const read = async ({ ref }: Found): Promise<LivingTable | typeof pMapSkip> => {
       const leaveOut = (reason: string): unknown => this.unlisted.push({ scope: formatName(ref), reason });
@@ -158,13 +175,15 @@ export class StatusCheck {
     }
     for (const table of tables) {
       if (table.type === "SNAPSHOT" && !work.named.has(table.ref.table)) this.snapshots++;
-      else if (table.type !== "TABLE") this.tables.push(notCoverable(table));
+      else if (table.type !== "TABLE") this.tables.push(defined.get(table.ref.table) ?? notCoverable(table));
     }
     for (const table of missing) {
       const recorded =
         records.get(pathSegment(table)) ?? (losses.has(table) ? { source: { ...work.dataset, table } } : undefined);
       const reason = "It does not exist, and has no backups. Check its spelling and letter case.";
+      const definition = defined.get(table);
       if (recorded) add(recorded.source.table, sourceDeleted(recorded, this.now));
+      else if (definition) this.tables.push(definition);
       else if (work.named.has(table)) this.unlisted.push({ scope: formatName({ ...work.dataset, table }), reason });
     }
   }

@@ -18,11 +18,19 @@ export interface Inventory {
   missing: string[];
   /** Every table of the dataset, in scope or not. Undefined if it was not listed. */
   living?: Map<string, number> | "gone";
+  /** The same with views and snapshots. */
+  listed?: ListedTable[] | "gone";
   /** The tables with records, by path segment. Undefined when there are so few that their records should be read. */
   catalogued?: Set<string>;
 }
 
-export async function takeInventory(api: TablesApi, catalog: Catalog, work: DatasetWork): Promise<Inventory> {
+/** @param hasDefinitions Its definitions have been backed up, so its name is no mistake. */
+export async function takeInventory(
+  api: TablesApi,
+  catalog: Catalog,
+  work: DatasetWork,
+  hasDefinitions: boolean,
+): Promise<Inventory> {
   const { dataset, scopes, named } = work;
   const isWanted = (table: string): boolean =>
     named.has(table) || [...scopes].some((scope) => keepsTable(scope, { ...dataset, table }));
@@ -30,6 +38,7 @@ export async function takeInventory(api: TablesApi, catalog: Catalog, work: Data
   const missing = new Set<string>();
   let catalogued: Set<string> | undefined;
   let living: Inventory["living"];
+  let all: Inventory["listed"];
 
   if (scopes.size > 0 || named.size > FEW_TABLES) {
     // The catalog is asked first, so that a table made and backed up in between does not look deleted.
@@ -38,9 +47,10 @@ export async function takeInventory(api: TablesApi, catalog: Catalog, work: Data
       404,
       allItems((pageToken) => api.listTables(dataset, pageToken)),
     );
-    if (!listed && catalogued.size === 0) {
+    if (!listed && catalogued.size === 0 && !hasDefinitions) {
       throw new Refusal("notFound", `${formatName(dataset)} does not exist. Check its spelling and letter case.`);
     }
+    all = listed ?? "gone";
     living = listed ? livingOf(listed) : "gone";
     const present = new Set(listed?.map(({ ref }) => pathSegment(ref.table)));
     for (const table of listed ?? []) if (isWanted(table.ref.table)) tables.set(table.ref.table, table);
@@ -56,5 +66,5 @@ export async function takeInventory(api: TablesApi, catalog: Catalog, work: Data
   };
   const unseen = [...named].filter((name) => !tables.has(name));
   await pMap(unseen, lookUp, { concurrency: CALLS_AT_ONCE });
-  return { tables: [...tables.values()], missing: [...missing], living, catalogued };
+  return { tables: [...tables.values()], missing: [...missing], living, listed: all, catalogued };
 }

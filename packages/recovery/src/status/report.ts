@@ -1,4 +1,4 @@
-import type { Method } from "@bqbm/core";
+import type { DefinitionsSummary, Method } from "@bqbm/core";
 import { fateOf, isAbsence, isOpenLoss, type Loss, type LossReport } from "@bqbm/core";
 import { METHOD_STATUSES, type MethodVerdict } from "./verdict.ts";
 
@@ -16,6 +16,12 @@ export interface TableReport {
   notes: string[];
 }
 
+/** On a dataset's settings, access, views and routines. Its views also count among the tables. */
+export interface DefinitionsReport extends Pick<TableReport, "status" | "reason" | "recoveryPoint" | "notes"> {
+  dataset: string;
+  counts?: DefinitionsSummary["counts"];
+}
+
 /** A folder, project, dataset or table of which nothing can be said. */
 export interface Unlisted {
   scope: string;
@@ -24,7 +30,7 @@ export interface Unlisted {
 
 export interface StatusReport {
   at: string;
-  /** False when a loss is open, a table is unprotected, or any part of the scope is unlisted. */
+  /** False when a loss is open, a table or a dataset's definitions are unprotected, or any part of the scope is unlisted. */
   ok: boolean;
   /** Open ones, oldest first. Many tables of one dataset that were lost in the same way are one. */
   losses: LossReport[];
@@ -36,6 +42,8 @@ export interface StatusReport {
   snapshots: number;
   /** Of each living table's newest backup by each method, the one that lies furthest back. */
   oldestRecoveryPoint?: { table: string; method: Method; instant: string };
+  /** Of the datasets that are in scope as a whole. Worst first, then by name. */
+  definitions: { protected: number; unprotected: number; datasets: DefinitionsReport[] };
   unlisted: Unlisted[];
   /** Worst first, then by name. */
   tables: TableReport[];
@@ -78,7 +86,9 @@ export function withLosses(report: TableReport, losses: Loss[] | undefined, now:
 }
 
 export function summarize(
-  found: Pick<StatusReport, "at" | "tables" | "unlisted" | "snapshots" | "losses">,
+  found: Pick<StatusReport, "at" | "tables" | "unlisted" | "snapshots" | "losses"> & {
+    definitions: DefinitionsReport[];
+  },
 ): StatusReport {
   const { at, snapshots, unlisted } = found;
   const tables = found.tables.toSorted((a, b) => rank(a.status) - rank(b.status) || (a.table < b.table ? -1 : 1));
@@ -92,11 +102,28 @@ export function summarize(
   }
   const unprotected = tables.filter(({ status }) => isUnprotected(status)).length;
   const unchanged = tables.filter(
-    ({ status, methods }) => status === "protected" && methods.every((each) => each.isUnchanged),
+    ({ status, methods }) => status === "protected" && methods.length > 0 && methods.every((each) => each.isUnchanged),
   ).length;
   const losses = found.losses.toSorted(
     (a, b) => a.noticedAt.localeCompare(b.noticedAt) || a.scope.localeCompare(b.scope),
   );
-  const ok = unprotected + unlisted.length + losses.length === 0;
-  return { at, ok, losses, unprotected, unchanged, counts, snapshots, oldestRecoveryPoint: oldest, unlisted, tables };
+  const datasets = found.definitions.toSorted(
+    (a, b) => rank(a.status) - rank(b.status) || (a.dataset < b.dataset ? -1 : 1),
+  );
+  const exposed = datasets.filter(({ status }) => isUnprotected(status)).length;
+  const definitions = { protected: datasets.length - exposed, unprotected: exposed, datasets };
+  const ok = unprotected + exposed + unlisted.length + losses.length === 0;
+  return {
+    at,
+    ok,
+    definitions,
+    losses,
+    unprotected,
+    unchanged,
+    counts,
+    snapshots,
+    oldestRecoveryPoint: oldest,
+    unlisted,
+    tables,
+  };
 }

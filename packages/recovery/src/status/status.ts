@@ -13,6 +13,7 @@ import {
   parseTrigger,
   patternOf,
   type TableRef,
+  togetherByScope,
 } from "@bqbm/core";
 import { type RepositoryContext, withPolicies } from "@bqbm/repository";
 import pMap from "p-map";
@@ -68,14 +69,17 @@ export async function protectionStatus(context: RepositoryContext, options: Stat
     await pMap(others, async (dataset) => options.signal?.aborted || check.examine(dataset), {
       concurrency: CALLS_AT_ONCE,
     });
+    const { tables, snapshots, definitions, now } = check;
+    if (!asked || named) await definitions.examineOthers();
     options.signal?.throwIfAborted();
-    const { tables, snapshots, losses, now } = check;
+    const losses = togetherByScope([...check.losses, ...definitions.losses]);
     return summarize({
       at: isoTime(now),
       tables,
       snapshots,
       losses,
-      unlisted: [...unlisted, ...check.unlisted, ...check.unchecked],
+      definitions: definitions.datasets,
+      unlisted: [...unlisted, ...check.unlisted, ...check.unchecked, ...definitions.unlisted],
     });
   });
 }

@@ -1,5 +1,6 @@
 import {
   type BackupSummary,
+  type CompiledScope,
   DAY_MS,
   HOUR_MS,
   isDue,
@@ -21,6 +22,12 @@ type MethodStatus = (typeof METHOD_STATUSES)[number];
 const RUN_ALLOWANCE_MS = HOUR_MS;
 /** A scheduler that is slower than this does not excuse a missed backup. */
 const LONGEST_WAIT_MS = DAY_MS;
+
+/** A scheduler: its unix cron, and what it covers. */
+export interface Heartbeat {
+  cron: string;
+  scope: CompiledScope;
+}
 
 export interface LastBackup {
   /** Absent for a backup that only the original tool's state tells of. */
@@ -112,11 +119,15 @@ function nextHeartbeat(cron: string, from: number): number {
   return Math.min(...times.map((time) => time ?? Number.POSITIVE_INFINITY));
 }
 
-function judgeSchedule({ policy, state, heartbeats, now }: MethodFacts, last: LastBackup): [MethodStatus, string] {
-  const due = isDue(policy.cron, { ...state, lastBackupAt: last.runAt }, now);
+/** @param runAt The run from which the schedule counts. */
+export function judgeSchedule(
+  { cron, heartbeats, now }: Pick<MethodFacts, "heartbeats" | "now"> & { cron: string },
+  runAt: string,
+): [MethodStatus, string] {
+  const due = isDue(cron, { lastBackupAt: runAt }, now);
   if (!due.due) return ["protected", `The next backup is due at ${due.next.toISOString()}.`];
-  const since = nextFireTime(policy.cron, new Date(last.runAt))?.getTime() ?? Date.parse(last.runAt);
-  const run = Math.min(since + LONGEST_WAIT_MS, ...heartbeats.map((cron) => nextHeartbeat(cron, since)));
+  const since = nextFireTime(cron, new Date(runAt))?.getTime() ?? Date.parse(runAt);
+  const run = Math.min(since + LONGEST_WAIT_MS, ...heartbeats.map((each) => nextHeartbeat(each, since)));
   if (heartbeats.length > 0 && now <= run + RUN_ALLOWANCE_MS) {
     return ["protected", `A backup has been due since ${isoTime(since)}, and is not late yet.`];
   }
@@ -125,7 +136,7 @@ function judgeSchedule({ policy, state, heartbeats, now }: MethodFacts, last: La
 
 function judgeBackup(facts: MethodFacts, last: LastBackup | undefined): [MethodStatus, string] {
   const { state, recorded, now } = facts;
-  if (last && isLiving(last, now)) return judgeSchedule(facts, last);
+  if (last && isLiving(last, now)) return judgeSchedule({ ...facts, cron: facts.policy.cron }, last.runAt);
   if (recorded?.lostCause) return ["overdue", "No backup is left."];
   if (last) return ["expired", `The last backup expired at ${last.expiresAt}.`];
   if (state.backup) return ["failing", "Its backups are not in the catalog. Run `bqbm catalog import`."];

@@ -13,6 +13,7 @@ import { byTable, makeDue, Repository } from "@bqbm/repository";
 import pLimit from "p-limit";
 import { pMapIterable } from "p-map";
 import { type AuditContext, CALLS_AT_ONCE } from "../audit-context.ts";
+import { type DefinitionsVerification, verifyDefinitions } from "../definitions/verify.ts";
 import { findUncatalogued, type Uncatalogued } from "../import/discover.ts";
 import { type Inspection, Inspector } from "./inspect.ts";
 import { isGone, isWhole, OUTCOMES, type Outcome } from "./integrity.ts";
@@ -65,6 +66,7 @@ export interface VerifyReport {
   damagedRecords: string[];
   /** Backups in storage that the catalog lacks. They are looked for when there is no scope. */
   uncatalogued: Uncatalogued[];
+  definitions: DefinitionsVerification;
 }
 
 interface Checked {
@@ -130,10 +132,12 @@ export async function verifyBackups(context: AuditContext, options: VerifyOption
     options.onProgress?.(backups);
   }
   const uncatalogued = options.scope || options.newest ? [] : await findUncatalogued(context, known);
+  const definitions = await verifyDefinitions(context, options);
   // Finding nothing, or nothing but expired backups, proves nothing.
-  const ok =
-    counts.whole + counts.strayFiles > 0 && damagedRecords.length === 0 && !findings.some(({ isProblem }) => isProblem);
-  return { at, ok, tables, counts, findings, damagedRecords, uncatalogued };
+  const isProved = tables > 0 ? counts.whole + counts.strayFiles > 0 : definitions.whole > 0;
+  const problems = damagedRecords.length + definitions.problems.length;
+  const ok = isProved && problems === 0 && !findings.some(({ isProblem }) => isProblem);
+  return { at, ok, tables, counts, findings, damagedRecords, uncatalogued, definitions };
 }
 
 async function* inBatches(tables: AsyncIterable<BackupSummary[]>): AsyncGenerator<BackupSummary[][]> {

@@ -9,8 +9,10 @@ import {
   type GcsPath,
   isInScope,
   type NameScope,
+  parseGcsUri,
+  Refusal,
 } from "@bqbm/core";
-import { ABSENT, type Cloud, eachItem } from "@bqbm/gcp";
+import { ABSENT, type Cloud, eachItem, type ListedObject, unlessStatus } from "@bqbm/gcp";
 import {
   asMetadata,
   type DocumentType,
@@ -24,6 +26,7 @@ import { folderOf, prefixOf } from "../paths.ts";
 
 /** The folder of the versions, in the catalog bucket and in an export destination. */
 export const DEFINITIONS_ROOT = "definitions";
+const COPY = new RegExp(String.raw`^(gs://.+/)${DEFINITIONS_ROOT}/project=[^/]+/dataset=[^/]+/\d{8}T\d{9}Z-\w+\.json$`);
 const MAX_VERSION_BYTES = 256 * 1024 * 1024;
 
 const NAME = "version of a dataset's definitions";
@@ -48,15 +51,35 @@ export class DefinitionVersions {
     private readonly base: GcsPath,
   ) {}
 
+  /** Those that a copy lies among, or undefined if this is not the address of one. */
+  static around(cloud: Cloud, uri: string): DefinitionVersions | undefined {
+    const base = COPY.exec(uri)?.[1];
+    return base === undefined ? undefined : new DefinitionVersions(cloud, parseGcsUri(base));
+  }
+
   location({ source, instant, id }: DefinitionsSummary): GcsPath {
     const folder = folderOf(this.base.path + DEFINITIONS_ROOT, source);
     return { bucket: this.base.bucket, path: `${folder}${instant.replace(/[-:.]/g, "")}-${id}.json` };
   }
 
-  /** Can be repeated. @param replaces The generation of a damaged object that is in its place. */
-  async add(version: DefinitionsVersion, replaces: string = ABSENT): Promise<void> {
-    const summary = asMetadata(formatDocument(SUMMARY, definitionsSummarySchema.parse(version)));
-    await this.cloud.storage.writeJson(this.location(version), formatDocument(VERSION, version), replaces, summary);
+  /** Can be repeated. */
+  async add(version: DefinitionsVersion): Promise<void> {
+    await this.write(version, formatDocument(VERSION, version), ABSENT);
+  }
+
+  /** Adds a whole version byte for byte, also in place of a damaged one. It reads nothing here but a listing. */
+  async adopt(version: DefinitionsSummary, from: GcsPath): Promise<void> {
+    const source = await this.cloud.storage.read(from, MAX_VERSION_BYTES);
+    if (!source) throw new Refusal("notFound", `${formatGcsUri(from)} is gone.`);
+    const present = await this.find(version);
+    if (!present || !(await this.isIntact(version, present, from)))
+      await this.write(version, source.bytes.toString(), present?.generation ?? ABSENT);
+  }
+
+  /** Whether a version is there as it was written. It takes only the right to list. @param original Of this copy. */
+  async has(version: DefinitionsSummary, original: GcsPath): Promise<boolean> {
+    const object = await this.find(version);
+    return object !== undefined && (await this.isIntact(version, object, original));
   }
 
   /** @returns undefined for one that is gone, or damaged. */
@@ -108,7 +131,30 @@ export class DefinitionVersions {
     if (group) yield group;
   }
 
+  /** The copy goes first, since nothing else knows where it is. */
   async remove(version: ListedDefinitions): Promise<void> {
+    const copies = DefinitionVersions.around(this.cloud, version.copy ?? "");
+    const copy = copies && (await unlessStatus(404, copies.find(version)));
+    if (copy) await this.cloud.storage.remove(copies.location(version), copy.generation);
     await this.cloud.storage.remove(this.location(version), version.generation);
+  }
+
+  /** Writing over an object takes its metadata away, but so may copying its bucket. */
+  private async isIntact({ id }: DefinitionsSummary, object: ListedObject, original: GcsPath): Promise<boolean> {
+    if (parseDocument(SUMMARY, metadataOf(object) ?? "", object.name)?.id === id) return true;
+    return object.crc32c === (await this.findAt(original))?.crc32c;
+  }
+
+  private find(version: DefinitionsSummary): Promise<ListedObject | undefined> {
+    return this.findAt(this.location(version));
+  }
+
+  private async findAt(location: GcsPath): Promise<ListedObject | undefined> {
+    return (await this.cloud.storage.list(location)).items.find(({ name }) => name === location.path);
+  }
+
+  private async write(version: DefinitionsSummary, json: string, replaces: string): Promise<void> {
+    const summary = asMetadata(formatDocument(SUMMARY, definitionsSummarySchema.parse(version)));
+    await this.cloud.storage.writeJson(this.location(version), json, replaces, summary);
   }
 }

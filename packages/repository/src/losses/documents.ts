@@ -1,4 +1,16 @@
-import { type DatasetRef, groupBy, isoTimeSchema, type Loss, lossSchema, type TableRef } from "@bqbm/core";
+import {
+  type DatasetRef,
+  type DefinitionsState,
+  definitionsStateSchema,
+  groupBy,
+  isDatasetId,
+  isInScope,
+  isoTimeSchema,
+  type Loss,
+  lossSchema,
+  type NameScope,
+  type TableRef,
+} from "@bqbm/core";
 import type { Cloud } from "@bqbm/gcp";
 import { z } from "zod";
 import { DatasetDocuments } from "../dataset-documents.ts";
@@ -17,6 +29,8 @@ const documentSchema = z.object({
   isGone: z.boolean().optional(),
   /** Open and closed, and routine events. Those of a table that is gone stay for good, to say what became of it. */
   losses: z.array(lossSchema),
+  /** It is here because every heartbeat lists these documents anyway. */
+  definitions: definitionsStateSchema.optional(),
 });
 export type DatasetLosses = z.infer<typeof documentSchema>;
 
@@ -60,6 +74,22 @@ export class LossDocuments extends DatasetDocuments<DatasetLosses> {
         losses: tables.flatMap((table) => (isAsSeen(table) ? found : present).get(table) ?? []),
       };
     });
+  }
+
+  /** The datasets that a scope reaches into, and whose definitions a run has seen to. */
+  async *withDefinitions(scope?: NameScope): AsyncGenerator<[DatasetRef, DefinitionsState]> {
+    const { project = "", dataset = "" } = scope ?? {};
+    const isWanted = (ref: DatasetRef): boolean => isInScope(scope && { ...scope, table: undefined }, ref);
+    const documents = isDatasetId(dataset)
+      ? [await this.read({ project, dataset })]
+      : this.all((ref) => !isWanted(ref));
+    for await (const { project, dataset, definitions } of documents)
+      if (project && dataset && definitions) yield [{ project, dataset }, definitions];
+  }
+
+  /** @param change May run more than once. */
+  updateDefinitions(dataset: DatasetRef, change: (stored: DefinitionsState) => DefinitionsState): Promise<void> {
+    return this.update(dataset, (stored) => ({ ...stored, definitions: change(stored.definitions ?? {}) }));
   }
 
   /** @param change May run more than once. */

@@ -6,6 +6,8 @@ import { PLACES, tour } from "./tour.ts";
 
 /** What is granted although the tour does without it, and why. */
 const SPARE = {
+  "dispatcher: roles/browser on dataProject": "It stands in where topFolder was refused, or there is no folder.",
+  "dispatcher: roles/resourcemanager.folderViewer on dataFolder": "It lists the folder where topFolder was refused.",
   "configurator: roles/browser on dataProject": "It stands in where topFolder was refused, or there is no folder.",
   "configurator: roles/browser on dataFolder": "It stands in where topFolder was refused, or is the same folder.",
 };

@@ -89,6 +89,9 @@ function createEstate(deployment: Deployment) {
     bigquery.createTable(table, policy?.gcs_incremental ? BY_ID : PLAIN, [{ id: "1" }]);
     if (policy) deployment.uploadPolicy(table, policy);
   }
+  for (const project of ["shop", "branch"]) {
+    bigquery.createRoutine(`${project}.sales.one`, { routineType: "SCALAR_FUNCTION", definitionBody: "1" });
+  }
   const grantees = ["allAuthenticatedUsers"];
   bigquery.addRowAccessPolicy("shop.sales.secret", { policyId: "all", filterPredicate: "TRUE", grantees });
   deployment.emulator.clock.advance(2 * DAY_MS);

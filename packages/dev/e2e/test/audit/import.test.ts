@@ -102,7 +102,7 @@ test("with the host project's buckets gone, the command asks for places, shows i
     cli(deployment, "catalog", "import", "gs://no-such-bucket", "--yes"),
   ]);
   expect([bare.code, unasked.code, dry.code, typo.code]).toEqual([2, 2, 0, 1]);
-  expect(dry.stdout).toMatch(/shop.sales.orders +1 +1 .*\n.*will be made in US/);
+  expect(dry.stdout).toMatch(/shop.sales.orders +1 +1 .*\n.*1 new version.*\n.*will be made in US/);
   expect(deployment.emulator.storage.findBucket(deployment.config.buckets.catalog)).toBeUndefined();
 
   expect(JSON.parse((await cli(deployment, ...command, "--yes", "--json")).stdout)).toMatchObject({ imported: 2 });
@@ -190,7 +190,7 @@ test("the original's backups are adopted with what its jobs and the source table
     imported: { unknown: [] },
     place: { options: { format: "CSV", csvDelimiter: ";", csvHeader: false }, files: { count: 2 } },
   });
-  expect((await protectionStatus(contextOf(deployment))).ok).toBe(true);
+  expect((await protectionStatus(contextOf(deployment))).unprotected).toBe(0);
   const { results } = await runDrill(contextOf(deployment), [await deployment.backups(ORDERS)]);
   expect(results.map(({ result }) => result)).toEqual(["match", "match"]);
 });

@@ -57,7 +57,7 @@ test("a good snapshot does not hide a failing export, and the older method gives
   expect(report.oldestRecoveryPoint).toEqual({ table: ORDERS, method: "export", instant: first?.instant });
 });
 
-test("what cannot be covered and what is gone is counted, and is no reason for alarm once it is accepted", async () => {
+test("views and what is gone are counted, and are no reason for alarm once it is accepted", async () => {
   const deployment = await deployWithOrders();
   const { bigquery } = deployment.emulator;
   const long = `shop.sales.${"größe".repeat(70)}`;
@@ -81,14 +81,14 @@ test("what cannot be covered and what is gone is counted, and is no reason for a
     [long]: "sourceDeleted",
     "shop.old.events": "sourceDeleted",
     "shop.sales.dropped": "sourceDeleted",
-    "shop.sales.recent": "notCoverable",
-    "shop.sales.sheet": "notCoverable",
+    "shop.sales.recent": "protected",
+    "shop.sales.sheet": "protected",
   });
   expect(await verdicts(deployment, long)).toEqual({ [long]: "sourceDeleted" });
   expect(await statusOf(deployment, "vault")).toMatchObject({ snapshots: 4, tables: [] });
   await accept(deployment, "shop");
   const { code, stdout } = await cli(deployment, "status");
-  expect([code, stdout]).toEqual([0, expect.stringMatching(/source deleted +3\nnot coverable +2\n/)]);
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/protected +3\nsource deleted +3\n/)]);
 });
 
 test("it covers what the schedulers do, once, under the policies that the services apply", async () => {

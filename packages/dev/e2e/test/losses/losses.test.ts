@@ -101,7 +101,7 @@ it("closes a loss when the data is back or it is accepted, and then lets its sna
   await accept(deployment, "shop.sales.m*");
   expect(await runAfter(deployment, 0.01)).toEqual([]);
   const report = await status(deployment);
-  expect([...detailLines(report, "host"), ...summaryLines(report)]).toHaveLength(4);
+  expect([...detailLines(report, "host"), ...summaryLines(report)]).toHaveLength(5);
   expect(report.ok).toBe(true);
   clock.advance(16 * DAY_MS);
   expect([await rowsKept(deployment, back), await rowsKept(deployment, meant)]).toEqual([[], []]);

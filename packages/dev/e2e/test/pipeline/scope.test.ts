@@ -111,7 +111,7 @@ describe("the dispatcher", () => {
     expect(outputs.map(({ part }) => part).sort()).toEqual(
       ["first", ...outputs.flatMap(({ handedOver }) => handedOver)].sort(),
     );
-    expect(outputs).toHaveLength(3);
+    expect(outputs).toHaveLength(4);
   });
 
   it.each(["bigquery.tables.list", "resourcemanager.projects.list", "pubsub.topics.publish"])(

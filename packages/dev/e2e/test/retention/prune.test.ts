@@ -159,7 +159,7 @@ describe("prune", () => {
     await expect(holdBackup(deployment, (await planHold(deployment, TABLE, [old]))[0])).rejects.toThrow(/too late/);
     await Promise.all([prune(deployment), prune(deployment)]);
     expect(await idsOf(deployment)).toHaveLength(1);
-    expect(deployment.emulator.storage.listObjects(EXPORT_BUCKET)).toHaveLength(2);
+    expect(deployment.emulator.storage.listObjects(EXPORT_BUCKET, "bq/shop/")).toHaveLength(2);
   });
 
   it("lets go of a deleted table only after it has been found missing for long enough", async () => {
@@ -179,7 +179,10 @@ describe("prune", () => {
     expect(await after(2)).toMatchObject({ ok: false, deleted: 0 });
     stop();
     expect(await after(0)).toMatchObject({ ok: true, deleted: 2 });
-    expect([snapshotsOf(deployment), deployment.emulator.storage.listObjects(EXPORT_BUCKET)]).toEqual([[], []]);
+    expect([snapshotsOf(deployment), deployment.emulator.storage.listObjects(EXPORT_BUCKET, "bq/shop/")]).toEqual([
+      [],
+      [],
+    ]);
   });
 
   it("makes no call for a table that has nothing to delete", async () => {
@@ -191,7 +194,7 @@ describe("prune", () => {
     await prune(deployment);
     calls.reset();
     expect((await planPrune(deployment)).counts).toMatchObject({ tables: 20, keep: 20 });
-    expect(calls.count()).toBe(7);
+    expect(calls.count()).toBe(9);
   });
 });
 
