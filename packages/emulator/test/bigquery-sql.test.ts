@@ -23,6 +23,30 @@ const IDS = { schema: schema("id:INT64 name:STRING") };
 const ids = (...values) => values.map((id) => ({ id, name: `n${id}` }));
 
 describe("queries", () => {
+  test("MERGE takes each row's first clause that fits", async () => {
+    const { bigquery, sql } = await database();
+    bigquery.createTable(ref("t"), IDS, ids(1, 2, 3));
+    const merge = (keys) => `MERGE sales.t USING (SELECT k FROM UNNEST(${keys}) AS k) ON id = k
+      WHEN MATCHED AND k = 1 THEN DELETE WHEN MATCHED THEN UPDATE SET name = 'hit'
+      WHEN NOT MATCHED THEN INSERT (id) VALUES (k)`;
+    expect(await sql(merge("[2, 2]"))).toMatch(/^400 .*at most one/);
+    expect(await sql(merge("[1, 2, 4]"))).toBe("3");
+    expect(String(await sql("SELECT * FROM sales.t ORDER BY id"))).toBe("2,hit,3,n3,4,");
+  });
+
+  test("a query is billed for its columns and partitions, and reads a table at one time", async () => {
+    const { bigquery, post, sql } = await database();
+    const rangePartitioning = { field: "id", range: { start: "0", end: "9", interval: "2" } };
+    bigquery.createTable(ref("t"), { ...IDS, rangePartitioning }, ids(1, 2, 3));
+    const bytes = async (query) => (await post(query, { dryRun: true })).json.totalBytesProcessed;
+    expect(await bytes("SELECT id FROM sales.t")).toBe("24");
+    expect(await bytes("SELECT * FROM sales.t WHERE id = 2")).toBe("24");
+    expect(await bytes("SELECT * FROM sales.t WHERE id + 0 = 2")).toBe("36");
+    expect(await sql("SELECT id FROM sales.t", { maximumBytesBilled: "1000" })).toMatch(/^400 .*10485760 or higher/);
+    const then = "SELECT id FROM sales.t FOR SYSTEM_TIME AS OF CURRENT_TIMESTAMP()";
+    expect(await sql(`SELECT id FROM sales.t UNION ALL ${then}`)).toMatch(/^400 .*more than one point in time/);
+  });
+
   test("every type passes through the engine unchanged", async () => {
     const { bigquery, into, rows, sql } = await database();
     const fields = [
@@ -93,7 +117,7 @@ describe("queries", () => {
     bigquery.patchTable(ref("t"), { schema: schema("id:INT64 name:STRING added:BOOL") });
     bigquery.appendRows(ref("t"), ids(2));
     const past = (hours) => `sales.t FOR SYSTEM_TIME AS OF TIMESTAMP_SUB(CURRENT_TIMESTAMP, INTERVAL ${hours} HOUR)`;
-    expect(await sql(`SELECT id FROM sales.t EXCEPT DISTINCT SELECT id FROM ${past(1)}`)).toEqual([["2"]]);
+    expect(await sql(`SELECT id FROM ${past(1)}`)).toEqual([["1"]]);
     expect(await sql(`SELECT id FROM ${past(3)}`)).toMatch(/400 Invalid snapshot time/);
     const jobs = bigquery.listJobs().length;
     const [job] = await client.createQueryJob({ query: `SELECT * FROM ${past(1)}`, dryRun: true });

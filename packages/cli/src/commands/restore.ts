@@ -1,10 +1,12 @@
+import { InputError } from "@bqbm/core";
 import { type RestoreOptions, requestOf, selectionsOf } from "@bqbm/operations/input/restore-options";
 import { planJson, planLines, planQuestion, statusLines } from "@bqbm/operations/reports/restore";
-import { counted } from "@bqbm/operations/reports/wording";
+import { billedText, counted } from "@bqbm/operations/reports/wording";
 import { withCatalog } from "@bqbm/operations/session";
 import {
   isWrite,
   planRestore,
+  planRowRestore,
   planUndo,
   type RestoreContext,
   type RestoreCounts,
@@ -27,17 +29,39 @@ interface RunOptions extends AskOptions {
   concurrency?: number;
 }
 
-export async function restore(source: string | undefined, options: RestoreOptions & RunOptions): Promise<ExitCode> {
+interface RowOptions {
+  where?: string;
+  key?: string[];
+  maxGib?: number;
+}
+
+export async function restore(
+  source: string | undefined,
+  options: RestoreOptions & RowOptions & RunOptions,
+): Promise<ExitCode> {
+  const { where, key, maxGib } = options;
+  if (where === undefined && (key ?? maxGib) !== undefined) {
+    throw new InputError("--key and --max-gib go with --where. For every row, add --where TRUE.");
+  }
   const selections = await selectionsOf(source, options);
   return withCatalog(options, async (session) => {
     const request = requestOf(selections, options, session.now());
-    const plan = await withProgress("Planning", (update) =>
-      planRestore(session, request, ({ checked, total }) =>
-        update(`Planning: ${checked} of ${counted(total, "table")}`),
-      ).then((planned) => withFates(session, planned)),
-    );
+    const plan =
+      where !== undefined
+        ? await planRows(session, { ...request, where, key, maxGib })
+        : await withProgress("Planning", (update) =>
+            planRestore(session, request, ({ checked, total }) =>
+              update(`Planning: ${checked} of ${counted(total, "table")}`),
+            ).then((planned) => withFates(session, planned)),
+          );
     return (await unlessApproved(plan, options)) ?? run(session, await storeRestore(session, plan), plan, options);
   });
+}
+
+function planRows(context: RestoreContext, request: Parameters<typeof planRowRestore>[1]): Promise<RestorePlan> {
+  const onRead = (purpose: string, bytes: number): void =>
+    printNotice(`${purpose}, billed for at most ${billedText(bytes)}.`);
+  return withInterrupt((signal) => planRowRestore(context, request, { signal, onRead }));
 }
 
 export function resume(given: string, options: RunOptions): Promise<ExitCode> {
@@ -70,7 +94,10 @@ async function unlessApproved(plan: RestorePlan, options: RunOptions): Promise<E
   const refused = plan.tables.filter(({ action }) => action === "refuse");
   if (length === 0 && refused.length > 0 && refused.every(({ reason }) => reason === "needsChoice"))
     return EXIT.badInput;
-  const isEmpty = length === 0 && !plan.undoes && !plan.tables.some(({ reason }) => reason === "targetExists");
+  const isEmpty =
+    length === 0 &&
+    !plan.undoes &&
+    !plan.tables.some(({ reason }) => reason === "targetExists" || reason === "unchanged");
   return refused.length > 0 || isEmpty || answer === "declined" ? EXIT.failed : EXIT.ok;
 }
 

@@ -4,6 +4,7 @@ import { changesData, examples, lazily, wholeNumber } from "./declare.ts";
 import { declareJobCommands, declareRun } from "./jobs.ts";
 import { declareOffcloud } from "./offcloud.ts";
 import { declareRestore } from "./restore.ts";
+import { declareRows } from "./rows.ts";
 import { declareSetup } from "./setup.ts";
 
 export function declareCommands(program: Command): void {
@@ -61,6 +62,7 @@ export function declareCommands(program: Command): void {
     .action(lazily(async () => (await import("../commands/ui.ts")).ui));
 
   declareRestore(program);
+  declareRows(program);
   declareOffcloud(program);
 
   changesData(program.command("load"))

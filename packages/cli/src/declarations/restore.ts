@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { AFTER_ERROR, changesData, examples, lazily, wholeNumber } from "./declare.ts";
+import { keyOption, maxGibOption } from "./rows.ts";
 
 const withConcurrency = (command: Command): Command =>
   command.option(
@@ -26,6 +27,9 @@ export function declareRestore(program: Command): void {
     .addOption(new Option("--from <method>", "only this kind of source").choices(["snapshot", "export", "time-travel"]))
     .option("--backup <id>", "this backup, as `bqbm backups` lists it")
     .addOption(new Option("--list <file>", "lines of SOURCE[@BACKUP] [-> TARGET]").conflicts("backup"))
+    .option("--where <condition>", "put back only the rows that meet this in the backup, and leave all others")
+    .addOption(keyOption())
+    .addOption(maxGibOption())
     .option("--partitions <ids>", "only these partitions, separated by commas")
     .option("--last-days <days>", "only the partitions of the last days, today included", wholeNumber(1, 4000))
     .addOption(new Option("--overwrite", "replace a target that exists, after a safety snapshot").conflicts("append"))
@@ -44,6 +48,7 @@ export function declareRestore(program: Command): void {
         'restore shop.sales.orders --as-of "2024-05-01 14:30" --to shop.sales.orders_before',
         "restore shop.sales",
         "restore shop.sales.events --last-days 3 --overwrite",
+        'restore shop.sales.orders --as-of "2 hours ago" --where "id BETWEEN 100 AND 109" --key id',
       ),
     )
     .action(lazily(async () => (await import("../commands/restore.ts")).restore));

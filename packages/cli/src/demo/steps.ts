@@ -7,6 +7,7 @@ import { followRun } from "@bqbm/operations/runs/follow-run";
 import { startRun } from "@bqbm/operations/runs/start-run";
 import { createCompany, TABLES } from "./company.ts";
 import { dropAndRestore } from "./restore.ts";
+import { damageAndRepair } from "./rows.ts";
 import type { Demo, DemoStep } from "./step.ts";
 
 const SILENCE_MS = 30_000;
@@ -19,6 +20,7 @@ export const STEPS: DemoStep[] = [
   { title: "The next heartbeat finds nothing due", run: heartbeat },
   { title: "What was stored where", run: stored },
   { title: "Someone drops a table, and it is restored", run: dropAndRestore },
+  { title: "An UPDATE zeroes ten rows, and only those are put back", run: damageAndRepair },
 ];
 
 async function company({ emulator, session }: Demo): Shown {

@@ -1,7 +1,8 @@
 import { InputError } from "@bqbm/core/errors";
 import { printable } from "@bqbm/operations/reports/printable";
 import type { GlobalOptions } from "../declarations/declare.ts";
-import { printerFor, printNotice } from "./output.ts";
+import { EXIT, type ExitCode } from "./exit.ts";
+import { printerFor, printJson, printNotice } from "./output.ts";
 
 /** Declared by `changesData`. */
 export interface AskOptions extends GlobalOptions {
@@ -34,4 +35,17 @@ export async function approve(
   );
   if (!agreed) printNotice("Nothing was changed.");
   return agreed ? "approved" : "declined";
+}
+
+/** As `approve`, for a plan that is one value under --json. @returns The exit code if the command ends there. */
+export async function unlessAgreed(
+  lines: string[],
+  plan: object,
+  question: string,
+  options: AskOptions,
+): Promise<ExitCode | undefined> {
+  const answer = await approve(lines, question, options);
+  if (answer === "approved") return undefined;
+  if (options.json) printJson({ plan });
+  return answer === "dryRun" ? EXIT.ok : EXIT.failed;
 }

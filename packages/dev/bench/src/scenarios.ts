@@ -12,6 +12,7 @@ import { offcloud } from "./scenarios/offcloud.ts";
 import { idleProcess, versusScript } from "./scenarios/one-process.ts";
 import { prune } from "./scenarios/prune.ts";
 import { catalog, restore } from "./scenarios/restore.ts";
+import { rows } from "./scenarios/rows.ts";
 import { shapes } from "./scenarios/shapes.ts";
 import { start } from "./scenarios/start.ts";
 import { status } from "./scenarios/status.ts";
@@ -32,6 +33,7 @@ export const SCENARIOS: Record<string, Scenario> = {
   doctor,
   restore,
   catalog,
+  rows,
   offcloud,
   status,
   console: webConsole,

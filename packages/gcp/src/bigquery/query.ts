@@ -3,7 +3,7 @@ import type { JobRef } from "@bqbm/core";
 import type bigquery from "@google-cloud/bigquery/build/src/types.js";
 import { allItems } from "../pages.ts";
 import { JobsApi } from "./jobs.ts";
-import type { BigQueryRest } from "./rest.ts";
+import type { BigQueryRest, JobResource } from "./rest.ts";
 import { type RunOptions, runJob } from "./run-job.ts";
 
 export interface Query extends Omit<JobRef, "id"> {
@@ -28,8 +28,14 @@ export async function queryRows(rest: BigQueryRest, query: Query, options?: RunO
     configuration,
     options,
   );
+  return resultRows(rest, job);
+}
+
+/** The flat rows of a query job that has succeeded. */
+export function resultRows(rest: BigQueryRest, { jobReference }: JobResource): Promise<(string | null)[][]> {
+  const { projectId: project = "", location, jobId } = jobReference ?? {};
   return allItems(async (pageToken) => {
-    const request = { project, path: `queries/${job.jobReference?.jobId}`, query: { location, pageToken } };
+    const request = { project, path: `queries/${jobId}`, query: { location, pageToken } };
     const reply = await rest.request<bigquery.IGetQueryResultsResponse>("read a query's result", request);
     const items = (reply.rows ?? []).map((row) => (row.f ?? []).map(({ v }) => (v ?? null) as string | null));
     return { items, nextPageToken: reply.pageToken };

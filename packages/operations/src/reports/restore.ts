@@ -6,10 +6,11 @@ import {
   placeOf,
   type RestorePlan,
   type RestoreStatus,
+  type RowCounts,
 } from "@bqbm/recovery";
 import prettyMs from "pretty-ms";
 import { type Cell, tableLines } from "./table.ts";
-import { counted, countText, rowsText, timeText } from "./wording.ts";
+import { billedText, counted, countText, numberText, rowsText, timeText, warningLines } from "./wording.ts";
 
 /** More would scroll the question off the screen. */
 const MAX_LINES = 40;
@@ -28,7 +29,7 @@ function remarks(label: string, said: { table: string; text: string }[]): string
 }
 
 function planRow(
-  { action, source, target, point, ageMs, partitions, targetRows }: PlannedTable,
+  { action, source, target, point, ageMs, partitions, targetRows, rowChange }: PlannedTable,
   isAsOf: boolean,
 ): Cell[] {
   const age = ageMs === undefined ? "" : prettyMs(Math.max(ageMs, 1000), { unitCount: 2, secondsDecimalDigits: 0 });
@@ -43,7 +44,25 @@ function planRow(
     from,
     point && timeText(point.instant),
     isAsOf && ageMs === 0 ? "none" : age,
-    partitions ? counted(partitions.length, "partition") : point && (point.exact ? "" : "~") + countText(point.rows),
+    rowChange
+      ? numberText(rowChange.added + rowChange.changed + rowChange.removed)
+      : partitions
+        ? counted(partitions.length, "partition")
+        : point && (point.exact ? "" : "~") + countText(point.rows),
+  ];
+}
+
+const rowCountsText = ({ added, changed, removed }: RowCounts): string =>
+  `${counted(changed, "changed row")} put back, ${counted(added, "missing row")} added${removed > 0 ? `, ${counted(removed, "row")} removed` : ""}`;
+
+function rowChangeNotes({ action, rowChange }: PlannedTable): string[] {
+  if (!rowChange) return [];
+  const { matched, key, bytes } = rowChange;
+  const picked = matched === undefined ? [] : [`--where picks ${counted(matched, "row")} there.`];
+  const merged = `${key.length > 0 ? `By ${key.join(", ")}` : "By whole rows"}: ${rowCountsText(rowChange)}. No other row is touched, and the undo is kept for ${SAFETY_SNAPSHOT_DAYS} days.`;
+  return [
+    [...picked, ...(action === "merge" ? [merged] : [])].join(" "),
+    `It is billed for about ${billedText(bytes)}.`,
   ];
 }
 
@@ -76,12 +95,12 @@ export function planWording(
   const cautions = tables.flatMap(({ source, warnings }) =>
     warnings.map((text) => ({ table: formatName(source), text })),
   );
-  const totals = ["create", "overwrite", "append", "drop", "skip", "refuse"].flatMap((action) => {
+  const totals = ["create", "overwrite", "append", "merge", "drop", "skip", "refuse"].flatMap((action) => {
     const { length } = withAction(action);
     return length > 0 ? [`${action} ${counted(length, "table")}`] : [];
   });
   const notes = [
-    ...(only ? [only.why + (place ? ` It is stored at ${place}` : "")] : []),
+    ...(only ? [only.why + (place ? ` It is stored at ${place}` : ""), ...rowChangeNotes(only)] : []),
     ...newDatasets.map(
       ({ project, dataset, location }) =>
         `Dataset ${formatName({ project, dataset })} will be created in ${location}, without its project's default viewers and editors.`,
@@ -89,7 +108,7 @@ export function planWording(
     ...(withAction("overwrite").length + withAction("drop").length > 0
       ? [`What is overwritten or dropped is first saved in a snapshot, for ${SAFETY_SNAPSHOT_DAYS} days.`]
       : []),
-    ...warnings.map((warning) => `warning: ${warning}`),
+    ...warningLines(warnings),
     ...some(remarks("warning", cautions)),
     ...reasons("skipped", "skip"),
     ...reasons("refused", "refuse"),
@@ -107,7 +126,7 @@ export function planLines(plan: RestorePlan, isFull: boolean): string[] {
 }
 
 export const planQuestion = ({ tables, undoes }: RestorePlan): string =>
-  `${undoes ? "Undo the restore of" : "Restore"} ${counted(tables.filter(isWrite).length, "table")}?`;
+  `${undoes ? "Undo the restore of" : "Restore"} ${tables.some(({ rowChange }) => rowChange) ? "these rows of " : ""}${counted(tables.filter(isWrite).length, "table")}?`;
 
 /** The plan without each table's whole definition. */
 export function planJson({ asOf, undoes, reason, tables, newDatasets, warnings }: RestorePlan): object {
@@ -125,8 +144,10 @@ export function planJson({ asOf, undoes, reason, tables, newDatasets, warnings }
   return { asOf, undoes, reason, newDatasets, warnings, tables: tables.map(brief) };
 }
 
-export const outcomeText = ({ state, rows, isDropped, notes = [], message = "" }: Outcome): string =>
-  state === "restored" ? [isDropped ? "dropped again." : `${rowsText(rows)}.`, ...notes].join(" ") : message;
+export const outcomeText = ({ state, rows, rowCounts, isDropped, notes = [], message = "" }: Outcome): string =>
+  state === "restored"
+    ? [isDropped ? "dropped again." : `${rowCounts ? rowCountsText(rowCounts) : rowsText(rows)}.`, ...notes].join(" ")
+    : message;
 
 export const canResume = ({ state, tables }: RestoreStatus): boolean =>
   state === "unfinished" || tables.some((table) => table.state === "failed");

@@ -1,4 +1,5 @@
 // How numbers and times are written for people.
+import prettyBytes from "pretty-bytes";
 
 const NUMBERS = new Intl.NumberFormat("en-US");
 
@@ -12,3 +13,8 @@ export const countText = (count: string | undefined): string => (count === undef
 export const rowsText = (count: string | undefined): string => `${countText(count)} ${count === "1" ? "row" : "rows"}`;
 
 export const timeText = (iso: string): string => `${iso.slice(0, 19).replace("T", " ")} UTC`;
+
+/** BigQuery bills by the TiB. */
+export const billedText = (bytes: number): string => prettyBytes(bytes, { binary: true });
+
+export const warningLines = (warnings: string[]): string[] => warnings.map((warning) => `warning: ${warning}`);

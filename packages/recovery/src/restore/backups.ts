@@ -39,14 +39,14 @@ export async function listBackups(context: RestoreContext, scope?: ResourceRef):
   const backups: ListedBackup[] = [];
   for (const root of ["backups", "safety"] as const) {
     for await (const summary of catalogOf(context, root).list(scope)) {
-      backups.push(listed(summary, root === "safety", context.now()));
+      backups.push(listedBackup(summary, root === "safety", context.now()));
     }
   }
   const order = (a: string, b: string): number => Number(a > b) - Number(a < b);
   return backups.sort((a, b) => order(a.table, b.table) || order(b.instant, a.instant) || order(b.method, a.method));
 }
 
-function listed(summary: BackupSummary, isSafety: boolean, now: number): ListedBackup {
+export function listedBackup(summary: BackupSummary, isSafety: boolean, now: number): ListedBackup {
   const { id, source, place, instant, unchangedUntil, rows, bytes, exact, bufferedRows, location, runId, lost } =
     summary;
   const expiresAt = placeExpiry(place);

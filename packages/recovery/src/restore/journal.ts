@@ -24,7 +24,7 @@ import {
 import pMap from "p-map";
 import { z } from "zod";
 import { catalogBucket, LOOKUPS_AT_ONCE, type RestoreContext } from "./context.ts";
-import { type PlannedTable, planHeadSchema, plannedTableSchema, type RestorePlan } from "./planned.ts";
+import { type PlannedTable, planHeadSchema, plannedTableSchema, type RestorePlan, rowCountsSchema } from "./planned.ts";
 
 const RESTORE_ID = /^\d{8}-\d{6}-[0-9a-f]{6}$/;
 const TABLES_PER_PART = 100;
@@ -56,6 +56,7 @@ const outcomeSchema = z.object({
   /** Part of its job ids. It goes up only once no job of the last round can still take effect. */
   round: z.number().int(),
   rows: z.string().optional(),
+  rowCounts: rowCountsSchema.optional(),
   /** The account that its jobs ran as. */
   by: z.string().optional(),
   /** Where the rows that it replaced are, and the command that puts them back. */

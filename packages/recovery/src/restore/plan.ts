@@ -16,6 +16,7 @@ import {
   writeRefusal,
 } from "@bqbm/core";
 import { fromTableReference, type TableResource, toTableReference } from "@bqbm/gcp";
+import { isPatch } from "../rows/sql/patch.ts";
 import type { TableToRestore } from "./facts.ts";
 import { chosenPartitions } from "./partitions.ts";
 import { isWrite, type PlannedTable, type RestorePlan } from "./planned.ts";
@@ -179,6 +180,12 @@ function planWrite(
   const { target, existing } = facts;
   const { definition } = point;
   if (facts.targetExists && !existing) throw targetExists(target);
+  if (isPatch(definition) && formatName(target) === formatName(point.source)) {
+    throw new Refusal(
+      "onlySomeRows",
+      "It holds only the rows that a restore with --where changed. Use `bqbm restore undo`, or look at them with --to.",
+    );
+  }
   const partitions = chosenPartitions(definition, request, now);
   if (partitions && lacksPartitionTimes(point)) {
     throw new Refusal(

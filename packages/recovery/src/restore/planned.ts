@@ -4,11 +4,29 @@ import { z } from "zod";
 import { destinationSchema } from "./facts.ts";
 import { restorePointSchema } from "./restore-point.ts";
 
+export const rowCountsSchema = z.object({ added: z.number(), changed: z.number(), removed: z.number() });
+export type RowCounts = z.infer<typeof rowCountsSchema>;
+
+/** A restore of only some rows, with the counts that were found when it was planned. */
+const rowChangeSchema = rowCountsSchema.extend({
+  where: z.string(),
+  /** Empty when a row is known by all of its values. */
+  key: z.array(z.string()),
+  /** The rows of the point that meet `where`. */
+  matched: z.number().optional(),
+  /** About what carrying it out is billed for, and the most that it may be. */
+  bytes: z.number(),
+  maxBytes: z.number().optional(),
+  /** Set by an undo, whose point is the patch of a row restore: true takes that back, and false applies it again. */
+  isReversed: z.boolean().optional(),
+});
+export type RowChange = z.infer<typeof rowChangeSchema>;
+
 export const plannedTableSchema = z.object({
   source: tableRefSchema,
   target: tableRefSchema,
-  /** `drop` undoes a `create`. */
-  action: z.enum(["create", "overwrite", "append", "drop", "skip", "refuse"]),
+  /** `drop` undoes a `create`. `merge` changes only some rows. */
+  action: z.enum(["create", "overwrite", "append", "merge", "drop", "skip", "refuse"]),
   /** A short code for why it is skipped or refused. */
   reason: z.string().optional(),
   /** Why this point was chosen, or why the table is skipped or refused. */
@@ -17,6 +35,7 @@ export const plannedTableSchema = z.object({
   /** How long before `asOf`, or now, the point is. */
   ageMs: z.number().optional(),
   partitions: z.array(z.string()).optional(),
+  rowChange: rowChangeSchema.optional(),
   /** The rows that the target has now. */
   targetRows: z.string().optional(),
   /** The dropped table that had the target's name, which is saved from time travel first. */

@@ -8,13 +8,12 @@ import { damagedRecordNote, LOOKUPS_AT_ONCE, type RestoreContext } from "./conte
 import type { TableToRestore } from "./facts.ts";
 import { confirm, findPoint } from "./find-point.ts";
 import { findTables, inspectTargets } from "./find-tables.ts";
-import { Losses, noteDrops } from "./losses.ts";
+import { noteDrops } from "./losses.ts";
 import { isDecidedByTarget, leftOut, makePlan } from "./plan.ts";
 import type { RestorePlan } from "./planned.ts";
 import { checkRequest, type RestoreRequest } from "./request.ts";
-import type { Search } from "./search.ts";
+import { newSearch, type Search } from "./search.ts";
 import { missedRuns } from "./standing.ts";
-import { Warehouse } from "./warehouse.ts";
 
 const MAX_DAMAGED_SHOWN = 10;
 /** Of a long list, only so many names without a backup are checked for a misspelling. */
@@ -37,13 +36,7 @@ export async function planRestore(
   onProgress?: (progress: PlanProgress) => void,
 ): Promise<RestorePlan> {
   checkRequest(request);
-  const search: Search = {
-    context,
-    request,
-    warehouse: new Warehouse(context),
-    losses: new Losses(context),
-    damaged: [],
-  };
+  const search = newSearch(context, request);
   const all = await findTables(search);
   await checkNames(search, all);
   await inspectTargets(search, all);
@@ -111,7 +104,10 @@ async function checkNames(
 }
 
 /** Adds what tells whether each table was part of its dataset at the time asked for. */
-async function findPresence({ context, request: { asOf }, warehouse }: Search, all: TableToRestore[]): Promise<void> {
+export async function findPresence(
+  { context, request: { asOf }, warehouse }: Search,
+  all: TableToRestore[],
+): Promise<void> {
   for (const group of groupBy(all, ({ source }) => datasetName(source)).values()) {
     noteDrops(group, context.now());
     const missed = missedRuns(group.map(({ presence }) => presence.cadence));

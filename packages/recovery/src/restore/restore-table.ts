@@ -15,16 +15,18 @@ import {
   PUBLISH,
   type Saving,
   saveLastMoment,
+  scratchPrefix,
   TableWork,
   type Written,
   writeTable,
 } from "@bqbm/table-writer";
+import { mergeRows, pickRows } from "../rows/merge.ts";
 import { build } from "./build.ts";
 import { bigQueryOf, catalogOf, type RestoreContext } from "./context.ts";
 import { restoreDirectly } from "./direct.ts";
 import { destinationOf } from "./find-tables.ts";
 import type { RestoreHead } from "./journal.ts";
-import type { PlannedTable } from "./planned.ts";
+import type { PlannedTable, RowChange } from "./planned.ts";
 
 /** What the target's dataset held when this run of the restore began. */
 export interface DatasetContents {
@@ -63,7 +65,7 @@ export async function restoreTable(
     contents,
   }: { isResumed: boolean; dropRowPolicies?: boolean; contents: DatasetContents },
 ): Promise<Written> {
-  const { action, point, partitions, target } = table;
+  const { action, point, partitions, target, rowChange } = table;
   const saving: Saving = {
     onSaved: (record) => catalogOf(context, "safety").add(record),
     resumed: isResumed ? { saved: await savedFor(context, work) } : undefined,
@@ -72,11 +74,17 @@ export async function restoreTable(
   if (!point || action === "skip" || action === "refuse") throw new Refusal(table.reason ?? "noBackup", table.why);
 
   const { names, scratchTables } = contents;
+  if (action === "merge") {
+    const prefix = scratchPrefix(work.options.id, target);
+    for (const { ref } of scratchTables) if (ref.table.startsWith(prefix)) work.dropLater(ref);
+    return mergeRows(context, work, point, rowChange as RowChange, saving);
+  }
   const notes = await saveDroppedTarget(work, table, saving, names.has(target.table));
   const isFree = !names.has(target.table) && interruptedWrites(scratchTables, target).length === 0;
   const isDirect =
     action === "create" &&
     !partitions &&
+    !rowChange &&
     !dropRowPolicies &&
     (isResumed ? (await work.hasStarted(CREATE)) || (isFree && !(await work.hasStarted(PUBLISH))) : isFree);
   const { place } = point;
@@ -93,7 +101,7 @@ export async function restoreTable(
           emptiesPartitions: place.method === "snapshot" && isSafetySnapshotOf(target, place.table),
           dropRowPolicies,
           existing,
-        }),
+        }).then((whole) => (rowChange ? pickRows(work, whole, rowChange) : whole)),
     }));
   return { ...written, notes: [...notes, ...written.notes] };
 }

@@ -1,7 +1,7 @@
 import type { RestoreContext } from "./context.ts";
-import type { Losses } from "./losses.ts";
+import { Losses } from "./losses.ts";
 import type { RestoreRequest } from "./request.ts";
-import type { Warehouse } from "./warehouse.ts";
+import { Warehouse } from "./warehouse.ts";
 
 /** What the steps of one plan share. */
 export interface Search {
@@ -12,3 +12,11 @@ export interface Search {
   /** The addresses of records that could not be read. */
   damaged: string[];
 }
+
+export const newSearch = (context: RestoreContext, request: RestoreRequest): Search => ({
+  context,
+  request,
+  warehouse: new Warehouse(context),
+  losses: new Losses(context),
+  damaged: [],
+});

@@ -2,6 +2,7 @@
 import { formatName, Refusal, type UndoPart, writeRefusal } from "@bqbm/core";
 import { CREATE, PUBLISH } from "@bqbm/table-writer";
 import pMap from "p-map";
+import { reversal } from "../rows/undo.ts";
 import { LOOKUPS_AT_ONCE, type RestoreContext } from "./context.ts";
 import { Journal, type Outcome, type RestoreHead } from "./journal.ts";
 import { isWrite, type PlannedTable, type RestorePlan } from "./planned.ts";
@@ -59,6 +60,14 @@ async function undoTable(
         "unfinished",
         `Its restore was interrupted, so its undo may not be whole. Finish it first: ${resume}`,
       ),
+    );
+  }
+  if (table.rowChange && outcome.rowCounts) {
+    if (outcome.rows === "0") return skip("unchanged", "The restore changed no row.");
+    const patch = table.rowChange.isReversed === undefined ? (await savedFor(context, work)).at(-1) : table.point;
+    return reversal(work, table.rowChange, outcome.rowCounts, patch).then(
+      (line) => [{ ...base, ...line }],
+      (error: unknown) => (error instanceof Refusal ? refuse(error) : Promise.reject(error)),
     );
   }
   // A journal of the first release names the snapshot only inside a command.

@@ -23,10 +23,17 @@ export function pointWarnings(request: RestoreRequest, facts: TableToRestore, po
       `A table of this name was dropped with ${facts.droppedTarget.rows} rows, which this point may lack. They are saved first, in a safety snapshot.`,
     !isSameLocation(here, point.location) && `This moves the data from ${point.location} to ${here}.`,
     generated.length > 0 && `${generated.join(", ")} comes back with its values, but is no longer generated.`,
+    request.dropRowPolicies && "The rows come back without the row access policies that they had.",
+    ...contentWarnings(point),
+  ].flatMap((warning) => warning || []);
+}
+
+/** Where a point may not hold exactly what its table did. */
+export function contentWarnings(point: RestorePoint): string[] {
+  return [
     point.bufferedRows !== undefined &&
       `It lacks the rows that were in the streaming buffer, about ${point.bufferedRows}.`,
     point.isSchemaLater && "Its columns were recorded after its instant. One added in between comes back as NULL.",
-    request.dropRowPolicies && "The rows come back without the row access policies that they had.",
     ...importNotes(point),
     ...valueChanges(point),
   ].flatMap((warning) => warning || []);

@@ -84,5 +84,8 @@ it("gives a demo that ignores the user's settings and leaves nothing behind", as
   expect(output.stdout).not.toContain("Warnings");
   expect(output.stdout).toContain("acme-shop.sales.orders: snapshot of 240 rows");
   expect(output.stdout).toMatch(/restored: acme-shop.sales.customers, 6 rows.*The rows are the same/s);
+  expect(output.stdout).toMatch(
+    /It went bad.*2 added, 0 removed, 10 changed.*10 changed rows put back.*are still there/s,
+  );
   expect(readdirSync(folder)).toEqual([]);
 });

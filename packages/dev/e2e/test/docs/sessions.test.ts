@@ -24,9 +24,9 @@ async function succeed({ emulator }: Pick<Deployment, "emulator">, args: string[
   );
   vi.stubEnv("BQBM_EMULATOR", emulator.address).stubEnv("BQBM_PROJECT", "");
   try {
-    const asks = /^(restore|catalog|prune|release|upload|load)$/.test(args[0] ?? "");
+    const asks = /^(restore|bisect|diff|catalog|prune|release|upload|load)$/.test(args[0] ?? "");
     await createProgram(declareCommands).parseAsync(asks ? [...args, "--yes"] : args, { from: "user" });
-    expect(process.exitCode, `bqbm ${args.join(" ")}\n${output}`).toBe(0);
+    expect(process.exitCode, `bqbm ${args.join(" ")}\n${output}`).toBe(args[0] === "diff" ? 1 : 0);
   } finally {
     process.exitCode = undefined;
     vi.unstubAllEnvs();
@@ -73,6 +73,18 @@ test("the runbook brings back a dropped table with every row", async () => {
   expect(bigquery.readRows(ORDERS)).toEqual([...ROWS, { id: "3", note: "since the backup" }]);
 });
 
+test("the runbook finds and repairs damaged rows, and keeps the newer ones", async () => {
+  const order = (id: string, total: string) => ({ id, total });
+  const fields = ["id", "total"].map((name) => ({ name, type: "INTEGER" }));
+  const { bigquery, follow } = await backedUp(({ emulator }) => {
+    emulator.bigquery.deleteTable(ORDERS);
+    emulator.bigquery.createTable(ORDERS, { schema: { fields } }, [order("100", "5")]);
+  });
+  bigquery.replaceRows(ORDERS, [order("200", "7"), order("100", "0")]);
+  await follow(RUNBOOK, "A table has bad rows");
+  expect(bigquery.readRows(ORDERS)).toEqual([order("200", "7"), order("100", "5")]);
+});
+
 test("the runbook mends bad rows, bad partitions and missing tables", async () => {
   const events = "shop.sales.events";
   const days = (note: string) => ["2024-04-28", "2024-04-29", "2024-04-30"].map((day) => ({ day, note }));
@@ -85,7 +97,7 @@ test("the runbook mends bad rows, bad partitions and missing tables", async () =
     ),
   );
   bigquery.replaceRows(ORDERS, []);
-  await follow(RUNBOOK, "A table has bad rows");
+  await follow(RUNBOOK, "All of a table is bad");
   expect(bigquery.readRows(`${ORDERS}_before`)).toEqual(ROWS);
 
   bigquery.replaceRows(events, days("later"));

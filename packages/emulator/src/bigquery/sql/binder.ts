@@ -52,6 +52,7 @@ export class Binder {
   readonly evaluation: Evaluation;
   readonly referencedTables = new Map<string, TableRef>();
   readonly #shared = new Map<string, string>();
+  readonly #instants = new Map<string, string | undefined>();
   readonly #now: number;
 
   constructor(
@@ -129,6 +130,10 @@ export class Binder {
     requireLocation(warehouse, ref, location);
     if (!inside || !this.#authorizes(ref, inside)) requireOnTable(this.context, ref, "getData");
     warehouse.tables.get(ref);
+    if (this.#instants.has(tableName(ref)) && this.#instants.get(tableName(ref)) !== instant) {
+      throw bigQueryError("invalidQuery", `A query cannot read ${tableName(ref)} at more than one point in time.`);
+    }
+    this.#instants.set(tableName(ref), instant);
     this.referencedTables.set(tableName(ref), ref);
     if (!instant) return readSource(warehouse, ref, caller);
     return readAcrossReplacement(warehouse, { ...ref, tableId: `${ref.tableId}@${instant}` }, caller);

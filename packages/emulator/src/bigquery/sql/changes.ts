@@ -1,4 +1,4 @@
-// INSERT, UPDATE, DELETE and DROP. Each works out its effect first, and applies it when the job ends.
+// INSERT, UPDATE, DELETE, MERGE and DROP. Each works out its effect first, and applies it when the job ends.
 
 import { notImplemented } from "../../host/errors.ts";
 import { type Definition, fieldsOf, type TableRef, typeOf } from "../definition.ts";
@@ -19,22 +19,29 @@ import { tableName } from "../tables.ts";
 import { parseRow, type Row } from "../values/rows.ts";
 import type { Warehouse } from "../warehouse.ts";
 import { type Binder, type Defaults, resolveName } from "./binder.ts";
+import type { Session } from "./engine.ts";
 import type { Change } from "./evaluation.ts";
+import { mergeChanges } from "./merge.ts";
 import { type Relation, storedRelation } from "./relations.ts";
-import { namesOf, type Syntax } from "./syntax.ts";
+import { namesOf, Syntax } from "./syntax.ts";
 
 export interface Statement {
   context: JobContext;
+  session: Session;
   syntax: Syntax;
   binder: Binder;
   defaults: Defaults;
 }
 
-type Dml = "INSERT" | "UPDATE" | "DELETE";
+type Dml = "INSERT" | "UPDATE" | "DELETE" | "MERGE";
 
-const COUNTERS = { INSERT: "insertedRowCount", UPDATE: "updatedRowCount", DELETE: "deletedRowCount" };
+const counterOf = ({ index, row }: Change): string =>
+  index === undefined ? "insertedRowCount" : row ? "updatedRowCount" : "deletedRowCount";
 
-export async function startDml({ context, syntax, binder, defaults }: Statement, statementType: Dml): Promise<Work> {
+export async function startDml(
+  { context, session, syntax, binder, defaults }: Statement,
+  statementType: Dml,
+): Promise<Work> {
   const { warehouse, caller, isDryRun } = context;
   const { targetPath, alias } = syntax.statement;
   const source = binder.read(resolveName(namesOf(targetPath).join("."), defaults));
@@ -47,26 +54,51 @@ export async function startDml({ context, syntax, binder, defaults }: Statement,
   const target: Relation = isInsert ? { ...stored, requiredFilter: undefined, rows: () => [] } : stored;
   const name = binder.evaluation.add(target, { isChanged: !isInsert });
   const sql = await binder.bind(syntax, defaults, [binder.rename(targetPath, name, !isInsert && !alias)]);
-  if (isDryRun) {
-    await binder.evaluation.analyze(sql);
-    return { estimate: { statementType }, finish: () => ({ statementType }) };
-  }
-  const changes = await binder.evaluation.modify(sql, target);
+  if (isDryRun || statementType === "MERGE") await binder.evaluation.analyze(sql);
+  if (isDryRun) return { estimate: { statementType }, finish: () => ({ statementType }) };
+  const changes = await (statementType === "MERGE"
+    ? mergeChanges(binder.evaluation, await Syntax.parse(session, sql), target)
+    : binder.evaluation.modify(sql, target));
   return {
     finish: () => {
       const current = warehouse.tables.writable(ref);
       const isSame = current.createdAt === createdAt && current.definition.schema === definition.schema;
-      if (!isSame || (!isInsert && current.partitions !== partitions)) {
+      const moved = isSame ? inPresentOrder(changes, partitions, current.partitions) : undefined;
+      if (!moved) {
         throw bigQueryError(
           "invalidQuery",
           `Could not serialize access to table ${tableName(ref)} due to concurrent update`,
         );
       }
-      if (changes.length > 0) apply(warehouse, ref, changes);
-      const count = String(changes.length);
-      return { statementType, numDmlAffectedRows: count, dmlStats: { [COUNTERS[statementType]]: count } };
+      if (changes.length > 0) apply(warehouse, ref, moved);
+      const dmlStats: Record<string, string> = {};
+      for (const counter of changes.map(counterOf)) dmlStats[counter] = String(Number(dmlStats[counter] ?? 0) + 1);
+      return { statementType, numDmlAffectedRows: String(changes.length), dmlStats };
     },
   };
+}
+
+/**
+ * Rows that were appended meanwhile are no conflict, and neither is a change to another partition.
+ * @returns The changes by their rows' present positions, or undefined if a partition of theirs has been rewritten.
+ */
+function inPresentOrder(changes: Change[], read: Partitions, present: Partitions): Change[] | undefined {
+  const starts = new Map<string, number>();
+  let total = 0;
+  for (const [id, { rows }] of present) {
+    starts.set(id, total);
+    total += rows;
+  }
+  const positions = [...read].flatMap(([id, { chunks, rows }]) => {
+    const isIntact = chunks.every((chunk, index) => present.get(id)?.chunks[index] === chunk);
+    return Array.from({ length: rows }, (_, index) => (isIntact ? (starts.get(id) ?? 0) + index : -1));
+  });
+  // A row of the streaming buffer stays beyond the stored ones.
+  const moved = changes.map(({ index, row }) => ({
+    row,
+    index: index === undefined ? index : (positions[index] ?? total),
+  }));
+  return moved.some(({ index }) => index === -1) ? undefined : moved;
 }
 
 function apply({ tables, settings, now }: Warehouse, ref: TableRef, changes: Change[]): void {

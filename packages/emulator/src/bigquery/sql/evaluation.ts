@@ -2,6 +2,7 @@
 import { bigQueryError } from "../errors.ts";
 import type { Row } from "../values/rows.ts";
 import type { Field } from "../values/schema.ts";
+import { costOf } from "./cost.ts";
 import type { Session } from "./engine.ts";
 import { filtersOn } from "./filters.ts";
 import type { Parameter } from "./parameters.ts";
@@ -27,6 +28,8 @@ export class Evaluation {
   statement: Node = {};
   readonly #relations = new Map<string, Relation>();
   #keyed: string | undefined;
+  /** The first statement, which is the caller's own. */
+  #billed: Node | undefined;
 
   constructor(
     private readonly session: Session,
@@ -50,6 +53,7 @@ export class Evaluation {
       simpleCatalog,
     });
     [, this.statement] = unwrap(resolvedStatement);
+    this.#billed ??= this.statement;
     for (const [name, { requiredFilter }] of this.#relations) {
       if (!requiredFilter || filtersOn(this.statement, name, requiredFilter.columns)) continue;
       const columns = requiredFilter.columns.map((column) => `'${column}'`).join(", ");
@@ -62,6 +66,10 @@ export class Evaluation {
     let unnamed = 0;
     const fields = output.map(({ name, column }) => fieldOf(/^\$/.test(name) ? `f${unnamed++}_` : name, column.type));
     return this.statement.isValueTable ? (fields[0]?.fields ?? fields) : fields;
+  }
+
+  cost(): ReturnType<typeof costOf> {
+    return costOf(this.#billed ?? {}, this.#relations, this.#keyed);
   }
 
   async select(sql: string): Promise<{ fields: Field[]; rows: Row[] }> {

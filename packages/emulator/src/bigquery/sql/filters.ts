@@ -36,10 +36,10 @@ export function allowedValues(
 }
 
 function conditionsOf(statement: Node): Node[] {
-  return ["filterExpr", "whereExpr", "joinExpr"].flatMap((key) => findAll(statement, key));
+  return ["filterExpr", "whereExpr", "joinExpr", "mergeExpr"].flatMap((key) => findAll(statement, key));
 }
 
-function callOf(expression: Node): { name: string; operands: Node[] } {
+export function callOf(expression: Node): { name: string; operands: Node[] } {
   const call = unwrap(expression)[1].parent as { function?: { name: string }; argumentList?: Node[] };
   return { name: call.function?.name.replace("ZetaSQL:", "") ?? "", operands: call.argumentList ?? [] };
 }

@@ -31,6 +31,7 @@ const configurationSchema = z.looseObject({
     .max(1024 * 1024),
   useLegacySql: z.boolean().default(true),
   defaultDataset: z.object({ projectId: z.string().optional(), datasetId: z.string() }).optional(),
+  maximumBytesBilled: z.coerce.number().optional(),
   queryParameters: parametersSchema,
   destinationTable: tableRefSchema.optional(),
   ...writeShape,
@@ -47,6 +48,7 @@ const STATEMENTS: Record<string, Start> = {
   astInsertStatementNode: (statement) => startDml(statement, "INSERT"),
   astUpdateStatementNode: (statement) => startDml(statement, "UPDATE"),
   astDeleteStatementNode: (statement) => startDml(statement, "DELETE"),
+  astMergeStatementNode: (statement) => startDml(statement, "MERGE"),
   astDropStatementNode: startDrop,
   astDropSnapshotTableStatementNode: startDrop,
 };
@@ -86,10 +88,24 @@ export const queryJob: JobKind = (input) => {
     start: async (context) => {
       const { session, syntax, start } = await parse(context);
       const binder = new Binder(context, session, parameters);
-      return start({ context, syntax, binder, defaults: defaultsIn(context.projectId) }, query);
+      const work = await start({ context, session, syntax, binder, defaults: defaultsIn(context.projectId) }, query);
+      return metered(work, binder, query);
     },
   };
 };
+
+function metered(work: Work, { evaluation }: Binder, { maximumBytesBilled }: Query): Work {
+  const cost = evaluation.cost();
+  const finish = (): object => {
+    if (!maximumBytesBilled || Number(cost.totalBytesBilled) <= maximumBytesBilled)
+      return { ...work.finish(), ...cost };
+    throw bigQueryError(
+      "bytesBilledLimitExceeded",
+      `Query exceeded limit for bytes billed: ${maximumBytesBilled}. ${cost.totalBytesBilled} or higher required.`,
+    );
+  };
+  return { ...work, estimate: { ...work.estimate, ...cost, totalBytesBilled: "0" }, finish };
+}
 
 async function startSelect({ context, syntax, binder, defaults }: Statement, query: Query): Promise<Work> {
   if (query.destinationTable) {

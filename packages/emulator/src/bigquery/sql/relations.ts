@@ -20,6 +20,8 @@ export interface Relation {
   rows(): Row[] | Promise<Row[]>;
   /** Which of the columns that a query reads are NULL for its caller. */
   maskedAmong?(read: Field[]): string[];
+  /** What reading it is billed by. */
+  stored?: { definition: Definition; partitions: Partitions };
   /** The query must have a condition on one of these columns. */
   requiredFilter?: { table: string; columns: string[] };
 }
@@ -41,12 +43,13 @@ export function storedRelation({ ref, state, partitions }: Source): Relation {
   return {
     fields: fieldsOf(definition),
     pseudoColumns,
+    stored: { definition, partitions },
     requiredFilter: needsFilter ? { table: tableName(ref), columns } : undefined,
     rows: () => [...rowsOf(partitions, pseudoColumns.length > 0), ...rowsOf(buffer?.partitions ?? new Map(), false)],
   };
 }
 
-function rowsOf(partitions: Partitions, withPartitionTime: boolean): Row[] {
+export function rowsOf(partitions: Partitions, withPartitionTime: boolean): Row[] {
   return [...partitions].flatMap(([id, { chunks }]) => {
     if (!withPartitionTime || !/^\d/.test(id)) return chunks.flat();
     const date = `${id.slice(0, 4)}-${id.slice(4, 6) || "01"}-${id.slice(6, 8) || "01"}`;

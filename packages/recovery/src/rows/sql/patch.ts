@@ -1,0 +1,200 @@
+// A row restore first works out a patch: a table of whole rows, each with how many copies of it the target has before
+// and after. One MERGE applies it, and the same MERGE with the two counts swapped takes it back.
+import {
+  type Column,
+  everyRow,
+  isIngestionPartitioned,
+  partitionColumn,
+  partitionKey,
+  quoteIdentifier,
+  quoteTable,
+  type TableDefinition,
+  type TableRef,
+} from "@bqbm/core";
+import { isRepeated, namesake, sharedColumns } from "../columns.ts";
+import { fieldOf, reshape, rowHash, rowText, structOf } from "./values.ts";
+import { ROW, rowsOf, type Version } from "./version.ts";
+
+const BEFORE = "bqbm_copies_before";
+const AFTER = "bqbm_copies_after";
+/** Stands for _PARTITIONTIME, which no column may be called. */
+const ARRIVAL: Column = { name: "bqbm_partition_time", type: "TIMESTAMP" };
+
+export const isPatch = ({ schema }: TableDefinition): boolean => schema.fields.some(({ name }) => name === BEFORE);
+
+/** No statement may write to a generated column. */
+export const writableColumns = ({ schema }: TableDefinition): Column[] =>
+  schema.fields.filter(({ generatedColumn }) => !generatedColumn);
+
+const rowColumns = (target: TableDefinition): Column[] => [
+  ...writableColumns(target),
+  ...(isIngestionPartitioned(target) ? [ARRIVAL] : []),
+];
+
+export const patchColumns = (target: TableDefinition): Column[] => [
+  ...rowColumns(target),
+  ...[BEFORE, AFTER].map((name) => ({ name, type: "INTEGER" })),
+];
+
+const isArrival = ({ name }: Column): boolean => name === ARRIVAL.name;
+const targetValue = (column: Column): string => (isArrival(column) ? "_PARTITIONTIME" : fieldOf(ROW, column));
+
+/** Without a key, a row is known by all of its values. */
+const identifying = (columns: Column[], key: string[]): Column[] =>
+  key.length > 0 ? key.flatMap((name) => namesake(columns, name) ?? []) : columns;
+
+/** A backup's rows, and the table that they are for. */
+export interface Matching {
+  backup: Version;
+  target: Version;
+  where: string;
+  key: string[];
+}
+
+const sharedBy = ({ backup, target }: Matching): Column[] =>
+  sharedColumns(backup.definition.schema.fields, writableColumns(target.definition), "later");
+
+const sharedRow = (matching: Matching, side: "backup" | "target"): string =>
+  reshape(ROW, matching[side].definition.schema.fields, sharedBy(matching));
+
+/**
+ * Gives the keys of the target's partitions in which the backup's rows can be, or undefined if it has no partitions.
+ * Where a row's identity does not tell its partition, the row may have moved, and is looked for by its key.
+ */
+export function locateQuery(matching: Matching): string | undefined {
+  const { backup, target, where, key } = matching;
+  const partition = partitionKey(target.definition, target.definition);
+  if (!partition) return undefined;
+  const ids = identifying(sharedBy(matching), key);
+  const rowIn = (side: "backup" | "target"): string => reshape(ROW, matching[side].definition.schema.fields, ids);
+  const wanted = `(SELECT ${rowIn("backup")} AS r ${rowsOf(backup, where)})`;
+  if (namesake(ids, partitionColumn(target.definition) ?? "")) {
+    return `SELECT DISTINCT ${partition} FROM (SELECT r.* FROM ${wanted})`;
+  }
+  return `SELECT DISTINCT k FROM (SELECT ${partition} AS k, ${rowIn("target")} AS r ${rowsOf(target)})
+    WHERE ${rowHash("r", ids)} IN (SELECT ${rowHash("r", ids)} FROM ${wanted})`;
+}
+
+/** Subqueries for the target's rows, and for each matching row of the backup with what the target has under its identity. */
+function subqueries(matching: Matching, partitions: string | undefined): { present: string; pairs: string } {
+  const { backup, target, where, key } = matching;
+  const shared = sharedBy(matching);
+  const hashes = `${rowHash("r", identifying(shared, key))} AS id, ${rowHash("r", shared)} AS content`;
+  const unit = target.definition.timePartitioning?.type ?? "DAY";
+  const arrival = isIngestionPartitioned(backup.definition) ? "_PARTITIONTIME" : "CAST(NULL AS TIMESTAMP)";
+  const time = isIngestionPartitioned(target.definition)
+    ? `TIMESTAMP_TRUNC(IFNULL(${arrival}, CURRENT_TIMESTAMP()), ${unit})`
+    : "NULL";
+  const wanted = `(SELECT r, arrival, ${hashes}
+    FROM (SELECT ${sharedRow(matching, "backup")} AS r, ${time} AS arrival ${rowsOf(backup, where)}))`;
+  const present = `(SELECT whole, ${hashes}
+    FROM (SELECT ${sharedRow(matching, "target")} AS r, ${structOf(rowColumns(target.definition), targetValue)} AS whole
+      ${rowsOf(target, partitions)}))`;
+  const pairs = `(SELECT id, r, arrival, whole, copy, IFNULL(copies, 0) AS copies, copy > IFNULL(copies, 0) AS is_missing,
+      IFNULL(wanted.content != found.content, FALSE) AS is_changed
+    FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY id) AS copy FROM ${wanted}) AS wanted
+    LEFT JOIN (SELECT id, COUNT(*) AS copies, ANY_VALUE(content) AS content, ANY_VALUE(whole) AS whole
+      FROM ${present} GROUP BY id) AS found USING (id))`;
+  return { present, pairs };
+}
+
+/** Gives how many rows match, are missing and have changed, and how many keys the backup and the target have twice. */
+export const countQuery = (matching: Matching, partitions: string | undefined): string =>
+  `SELECT COUNT(*), COUNTIF(is_missing), COUNTIF(is_changed), COUNTIF(copy = 2), COUNTIF(copy = 1 AND copies > 1)
+    FROM ${subqueries(matching, partitions).pairs}`;
+
+/** Gives the rows of the patch. */
+export function patchQuery(matching: Matching, partitions: string | undefined): string {
+  const { target, key } = matching;
+  const columns = rowColumns(target.definition);
+  const isKeyed = key.length > 0;
+  const { present, pairs } = subqueries(matching, partitions);
+  // A further copy of a row takes nothing from the copies that are there.
+  const kept = isKeyed ? "whole" : "IF(FALSE, whole, NULL)";
+  const restored = reshape("r", sharedBy(matching), writableColumns(target.definition), "kept");
+  const withArrival = structOf(columns, (column) =>
+    isArrival(column) ? `IFNULL(${fieldOf("kept", column)}, arrival)` : fieldOf("restored", column),
+  );
+  const isWanted = isKeyed
+    ? "IF(copy > 1 OR copies > 1, ERROR('A key has more than one row. Plan the restore again.'), is_missing OR is_changed)"
+    : "is_missing";
+  const existing = isKeyed
+    ? `SELECT whole, 1, 0 FROM ${pairs} WHERE is_changed`
+    : `SELECT whole, 1, 1 FROM ${present} WHERE id IN (SELECT id FROM ${pairs} WHERE is_missing)`;
+  const entries = `(SELECT ${withArrival} AS r, 0 AS had, 1 AS has
+    FROM (SELECT ${restored} AS restored, kept, arrival FROM (SELECT *, ${kept} AS kept FROM ${pairs} WHERE ${isWanted}))
+    UNION ALL ${existing})`;
+  return `SELECT r.*, had, has FROM (
+      SELECT ANY_VALUE(r) AS r, SUM(had) AS had, SUM(has) AS has
+      FROM (SELECT *, ${rowHash("r", columns)} AS content FROM ${entries}) GROUP BY content)
+    WHERE had != has`;
+}
+
+export interface Patch {
+  table: TableRef;
+  definition: TableDefinition;
+  key: string[];
+  /** True to take the patch back. */
+  isReversed: boolean;
+}
+
+/** The columns of the target that a patch holds. */
+export const patchedColumns = ({ schema }: TableDefinition): Column[] =>
+  schema.fields.filter((column) => column.name !== BEFORE && column.name !== AFTER && !isArrival(column));
+
+/** Gives the key of each partition that a patch touches, or undefined if it cannot tell. */
+export function touchedQuery({ table, definition }: Patch, target: TableDefinition): string | undefined {
+  const arrival = namesake(definition.schema.fields, ARRIVAL.name);
+  const column = isIngestionPartitioned(target) ? arrival?.name : partitionColumn(target);
+  if (!column || !namesake(definition.schema.fields, column)) return undefined;
+  const layout = {
+    ...target,
+    timePartitioning: target.timePartitioning && { ...target.timePartitioning, field: column },
+  };
+  return `SELECT DISTINCT ${partitionKey(layout, layout)} FROM ${quoteTable(table)}`;
+}
+
+/** Changes only rows that are still as the patch found them, so whatever it replaces is in the patch. */
+export function mergeStatement(patch: Patch, target: Version, partitions: string | undefined): string {
+  const { table, definition, key, isReversed } = patch;
+  const [from, to] = isReversed ? [AFTER, BEFORE] : [BEFORE, AFTER];
+  const values = patchedColumns(definition);
+  const hasArrival = isIngestionPartitioned(target.definition) && definition.schema.fields.some(isArrival);
+  const columns = hasArrival ? [...values, ARRIVAL] : values;
+  const ids = identifying(columns, key);
+  const inTarget = (some: Column[]): string => `SHA256(${rowText(some, targetValue)})`;
+  // Deleting a row would lose what it has got in a column that is newer than the patch.
+  const hasNewerValue = writableColumns(target.definition)
+    .filter(({ name }) => !namesake(values, name))
+    .map((column) =>
+      isRepeated(column) ? `ARRAY_LENGTH(${targetValue(column)}) > 0` : `${targetValue(column)} IS NOT NULL`,
+    );
+  const entries = `(SELECT ${structOf(columns, (column) => fieldOf(ROW, column))} AS r, ${rowHash(ROW, ids)} AS id,
+        ${rowHash(ROW, columns)} AS content, ${from} AS had, ${to} AS has
+      FROM ${quoteTable(table)} AS ${ROW})`;
+  const changes = `SELECT IF(copy = 0, id, NULL) AS bqbm_id, had = has AS bqbm_is_update, r AS bqbm_new
+    FROM (SELECT id, SUM(had) AS had, SUM(has) AS has, MAX(IF(had > 0, content, NULL)) AS expected FROM ${entries} GROUP BY id)
+    LEFT JOIN (SELECT id, r FROM ${entries} WHERE has > 0) USING (id)
+    LEFT JOIN (SELECT ${inTarget(ids)} AS id, COUNT(*) AS copies, MAX(${inTarget(columns)}) AS found,
+        LOGICAL_OR(${hasNewerValue.join(" OR ") || "FALSE"}) AS has_newer_value
+      ${rowsOf(target, partitions)} GROUP BY 1) USING (id)
+    CROSS JOIN UNNEST(GENERATE_ARRAY(IF(had < has, had + 1, 0), IF(had = has, 0, has))) AS copy
+    WHERE IFNULL(copies, 0) = had AND (had = 0 OR found = expected) AND (had <= has OR has_newer_value IS NOT TRUE)`;
+  const nameOf = (column: Column): string => (isArrival(column) ? "_PARTITIONTIME" : quoteIdentifier(column.name));
+  const newValue = (column: Column): string => fieldOf("bqbm_new", column);
+  const assignments = values.map((column) => `${nameOf(column)} = ${newValue(column)}`);
+  // No clause can delete only some of several equal rows. So all of them go, and those that stay are inserted again.
+  return [
+    `MERGE ${quoteTable(target.table)} AS ${ROW} USING (${changes}) AS bqbm_change`,
+    `ON ${inTarget(ids)} = bqbm_id AND ${partitions ?? everyRow(target.definition)}`,
+    ...(key.length > 0 ? [`WHEN MATCHED AND bqbm_is_update THEN UPDATE SET ${assignments.join(", ")}`] : []),
+    ...(isReversed ? ["WHEN MATCHED THEN DELETE"] : []),
+    `WHEN NOT MATCHED AND bqbm_id IS NULL THEN INSERT (${columns.map(nameOf).join(", ")}) VALUES (${columns.map(newValue).join(", ")})`,
+  ].join("\n");
+}
+
+/** Gives how many rows a patch is meant to add, change or remove. */
+export const sizeQuery = ({ table, definition, key }: Patch): string =>
+  key.length > 0
+    ? `SELECT COUNT(DISTINCT ${rowHash(ROW, identifying(definition.schema.fields, key))}) FROM ${quoteTable(table)} AS ${ROW}`
+    : `SELECT SUM(${AFTER} - ${BEFORE}) FROM ${quoteTable(table)}`;
