@@ -42,6 +42,8 @@ export async function readBinary({ source, options, known = [] }: ReadRequest): 
   // New columns are BigQuery's to add or to refuse.
   return {
     columns: () => (held.length === found.length ? known.filter((each) => held.includes(each)) : undefined),
+    // BigQuery takes a job's columns from its last file, and leaves out what only the others have.
+    names: found.map(({ name }) => name.toLowerCase()),
     notes,
   };
 }

@@ -1,6 +1,7 @@
 // Sets the job's options that follow from what its files hold.
 import { CloudError, type Column, digest, InputError, type TableDefinition, withoutUndefined } from "@bqbm/core";
 import type { Cloud } from "@bqbm/gcp";
+import { LRUCache } from "lru-cache";
 import { readBinary } from "./binary.ts";
 import { readCsv, TIDY_CSV } from "./csv.ts";
 import { readJson } from "./json.ts";
@@ -10,16 +11,19 @@ import { type Reading, Source } from "./text.ts";
 import { Shape } from "./types.ts";
 
 const LAYER = "file contents";
-const REMEMBERED_FROM_BYTES = 4 * 1024 * 1024;
+const CHECKED_UP_TO_BYTES = 64_000_000;
+const SAMPLED_NOTE =
+  "Of a file over 64 MB, only the first 256 KiB are checked. Below them, BigQuery may drop leading zeros, round " +
+  "decimals, replace bytes that are not UTF-8 or load a second header. To have every value checked, split the file.";
 const DEFAULTS: Record<string, Parameters<JobOptions["set"]>[1]> = {
   AVRO: { useAvroLogicalTypes: true, decimalTargetTypes: ["NUMERIC", "BIGNUMERIC", "STRING"] },
   PARQUET: { "parquetOptions.enableListInference": true, decimalTargetTypes: ["NUMERIC", "BIGNUMERIC", "STRING"] },
 };
 
-/** What one command has read, so that a new table suits all its files and a large file is not read twice. */
+/** What one command has read, so that a new table suits all its files and a load need not repeat its plan's reading. */
 export class Memory {
   readonly newTables = new Shape();
-  readonly readings = new Map<string, Reading>();
+  readonly readings = new LRUCache<string, Map<string, Reading>>({ max: 200 });
 }
 
 export interface ReadContext {
@@ -29,6 +33,8 @@ export interface ReadContext {
   memory?: Memory;
   /** How much of one file there is time to read. */
   maxReadBytes?: number;
+  /** The largest file whose every value is checked against known columns. */
+  checkedUpToBytes?: number;
 }
 
 export interface Contents {
@@ -67,7 +73,7 @@ export async function readContents(
   options: JobOptions,
   { destination, existing, readsWhole }: { destination: string; existing?: TableDefinition; readsWhole: boolean },
 ): Promise<Contents> {
-  const { memory = new Memory() } = context;
+  const { memory = new Memory(), checkedUpToBytes = CHECKED_UP_TO_BYTES } = context;
   const format = options.get("sourceFormat") ?? "";
   const encoding = format === "CSV" ? options.get("encoding") : undefined;
   const stated = options.get("schema.fields");
@@ -85,22 +91,22 @@ export async function readContents(
 
   const shape = known ? new Shape() : memory.newTables.field(destination);
   const read = format === "CSV" ? readCsv : format === "NEWLINE_DELIMITED_JSON" ? readJson : readBinary;
-  const readings = new Map<string, Reading>();
-  for (const file of files) {
-    const key = digest([loadIdOf(file), options.configuration(), known, readsWhole], 40);
+  const key = digest([files.map(loadIdOf), options.configuration(), known, readsWhole], 40);
+  const remembered = memory.readings.get(key);
+  const readings = remembered ?? new Map<string, Reading>();
+  for (const file of remembered ? [] : files) {
     const source = sourceOf(context, file, encoding);
-    const reading =
-      memory.readings.get(key) ??
-      (await read({ source, options, known, shape, readsWhole }).catch((error: unknown) => {
-        throw error instanceof InputError && all.length > 1 ? new InputError(`${file.name}: ${error.message}`) : error;
-      }));
-    if (source.size > REMEMBERED_FROM_BYTES && !known) memory.readings.set(key, reading);
+    const request = { source, options, known, shape, readsWhole: readsWhole || source.size <= checkedUpToBytes };
+    const reading = await read(request).catch((error: unknown) => {
+      throw error instanceof InputError && all.length > 1 ? new InputError(`${file.name}: ${error.message}`) : error;
+    });
     readings.set(file.name, reading);
   }
+  memory.readings.set(key, readings);
   const each = [...readings.values()];
   const [first] = each as [Reading];
   const columns = first.columns();
-  const namesOf = (reading: Reading): string[] => reading.columns()?.map(({ name }) => name) ?? [];
+  const namesOf = (one: Reading): string[] => [...(one.names ?? one.columns()?.map(({ name }) => name) ?? [])];
   const odd = files.find(({ name }) => `${namesOf(readings.get(name) ?? first).sort()}` !== `${namesOf(first).sort()}`);
   if (odd) throw new InputError(`${files[0]?.name} and ${odd.name} have different columns. Make them alike.`);
   const layouts = new Set(each.map((one) => JSON.stringify([namesOf(one), one.settings, one.isGzip])));
@@ -122,7 +128,7 @@ export async function readContents(
   for (const [key, value] of Object.entries(untidy ? { ...tidied, encoding: "UTF-8" } : settings)) {
     if (options.get(key as never) !== value) options.set(LAYER, { [key]: value });
   }
-  const notes = [...new Set(each.flatMap((one) => one.notes))];
+  const notes = [...new Set(each.flatMap((one) => one.notes)), ...(isSampled ? [SAMPLED_NOTE] : [])];
   if (columns && !known) notes.push(`Its columns: ${columns.map(({ name, type }) => `${name} ${type}`).join(", ")}.`);
   for (const [name, { misfit }] of known ? [] : shape.fields) {
     if (misfit && columns?.some((column) => column.name === name && column.type === "STRING"))

@@ -1,5 +1,13 @@
 // BigQuery's WRITE_TRUNCATE replaces a table's schema and keys with its rows. Ours replaces the rows alone.
-import { allColumns, apiType, type Column, InputError, type TableDefinition, withColumnOptions } from "@bqbm/core";
+import {
+  allColumns,
+  apiType,
+  type Column,
+  InputError,
+  type TableDefinition,
+  taggedColumns,
+  withColumnOptions,
+} from "@bqbm/core";
 import type { JobConfiguration } from "@bqbm/gcp";
 import { typeOnly } from "./contents.ts";
 import type { JobOptions } from "./options.ts";
@@ -35,13 +43,9 @@ export function keepDefinition(
   if (outline(stated) === outline(schema.fields)) {
     return { writeDisposition: "WRITE_TRUNCATE_DATA", schema: { fields: fields.map(typeOnly) } };
   }
-  const guarded = allColumns(schema.fields).find(({ column }) =>
-    /"(names|name|dataGovernanceTags)":/.test(
-      JSON.stringify([column.policyTags, column.dataPolicies, column.dataGovernanceTagsInfo]),
-    ),
-  );
+  const [guarded] = taggedColumns({ schema });
   if (guarded || tableConstraints) {
-    const what = guarded ? `policy tag or masking of ${name}.${guarded.path}` : `keys of ${name}`;
+    const what = guarded ? `policy tag or masking of ${name}.${guarded}` : `keys of ${name}`;
     throw new InputError(`Replacing the schema would remove the ${what}. Alter the table first, or use another.`);
   }
   return { schema: { fields: fields.map((column, at) => ({ ...column, ...loaded?.[at], fields: column.fields })) } };

@@ -6,7 +6,7 @@ import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding-lite.js";
 import type { JobOptions } from "./options.ts";
 import type { Shape } from "./types.ts";
 
-/** How much is checked of a file whose columns are known. */
+/** How much is checked of a large file whose columns are known. */
 export const SAMPLE_BYTES = 256 * 1024;
 /** BigQuery's limit. */
 export const MAX_ROW_BYTES = 100_000_000;
@@ -26,6 +26,8 @@ export interface ReadRequest {
 export interface Reading {
   /** The job's schema. It is asked for once every file of the table has been read. */
   columns(): Column[] | undefined;
+  /** The file's own columns, where the job does not state them. */
+  names?: string[];
   /** What else the job needs to read the file as it is. */
   settings?: Parameters<JobOptions["set"]>[1];
   notes: string[];

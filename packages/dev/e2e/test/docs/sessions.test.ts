@@ -139,9 +139,11 @@ test("the commands and the mapping on loading files succeed", async () => {
   const tokens = tokensOf("docs/loading.md");
   const bucket = await dropBucket();
   bucket.drop("mappings/exports.hbs", blocksIn(tokens, "handlebars")[0]);
-  for (const name of ["cities_20240131.csv", "incoming/export_towns_20240131.csv"]) bucket.drop(name, "name\nOslo\n");
+  const names = ["cities_20240131.csv", "incoming/export_towns_20240131.csv", "orders-1.csv", "orders-2.csv"];
+  for (const name of names) bucket.drop(name, "name\nOslo\n");
   for (const args of blocksIn(tokens, "sh").flatMap(commandsIn)) await succeed(bucket, args);
   expect(bucket.rows("Staging.towns")).toEqual([{ name: "Oslo" }]);
+  expect(bucket.rows("Staging.orders")).toHaveLength(2);
   expect(bucket.names()).toContain("cities_20240131.csv");
 });
 

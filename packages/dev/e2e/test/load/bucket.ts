@@ -52,7 +52,7 @@ export async function dropBucket(variables = {}) {
         .map(({ data }) => JSON.parse(data.toString()).reason),
     fields: (table) => bigquery.findTable(`${HOST}.${table}`)?.schema?.fields,
     /** As `bqbm load gs://drop/PATH --yes`, in this process. */
-    async load(path = "", environment = {}) {
+    async load(path = "", environment = {}, limits = {}) {
       const cloud = new Cloud({ project: HOST, caller: "test", emulator: emulator.address, timing: { pauseMs: 1 } });
       const settings = autoloadSettings(HOST, {}, environment);
       const context = {
@@ -61,6 +61,7 @@ export async function dropBucket(variables = {}) {
         settings,
         mappings: async () => [],
         memory: new Memory(),
+        ...limits,
       };
       const files = await findFiles(cloud, { bucket: BUCKET, path });
       return loadFiles(context, await previewFiles(context, files, () => {}), () => {});

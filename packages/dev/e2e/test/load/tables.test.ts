@@ -22,12 +22,12 @@ const outcomes = (results) => results.map(({ outcome }) => outcome);
 const create = (bucket, table, fields, rows = [], more = {}) =>
   bucket.emulator.bigquery.createTable(`${HOST}.${table}`, { schema: { fields }, ...more }, rows);
 
-async function dropExport(bucket, destinationFormat, fields, rows) {
+async function dropExport(bucket, destinationFormat, fields, rows, name = "t") {
   const tableId = `source_${bucket.emulator.bigquery.listJobs().length}`;
   create(bucket, `Test.${tableId}`, fields, rows);
   const cloud = new Cloud({ project: HOST, caller: "test", emulator: bucket.emulator.address });
   const sourceTable = { projectId: HOST, datasetId: "Test", tableId };
-  const extract = { sourceTable, destinationUris: [`gs://${BUCKET}/t.${destinationFormat}`], destinationFormat };
+  const extract = { sourceTable, destinationUris: [`gs://${BUCKET}/${name}.${destinationFormat}`], destinationFormat };
   await runJob(cloud.jobs, { project: HOST, location: "US", id: tableId }, { extract });
 }
 
@@ -209,17 +209,44 @@ test("a column that a file leaves out gets its default", async () => {
   expect(bucket.rows("Staging.t").map(({ item }) => item)).toEqual(["none", "none"]);
 });
 
+test("a set of Parquet files with different columns makes no table that lacks one", async () => {
+  const bucket = await dropBucket();
+  await dropExport(bucket, "PARQUET", [ID, ITEM], [{ id: "1", item: "a" }], "t_1");
+  await dropExport(bucket, "PARQUET", [ID], [{ id: "2" }], "t_2");
+  const [result] = await bucket.load("", TRUNCATE);
+  expect(result).toMatchObject({ outcome: "failed", reason: expect.stringContaining("have different columns") });
+});
+
 test("a large file into an existing table is read whole only if BigQuery refuses it", async () => {
   const bucket = await dropBucket();
   create(bucket, "Staging.t", [ID, ITEM]);
   const rows = `id,item\n${`1,${"x".repeat(4000)}\n`.repeat(80)}`;
   const load = async (end) => {
     bucket.drop("t.csv", rows + end);
-    const [result] = await bucket.load();
+    const [result] = await bucket.load("", {}, { checkedUpToBytes: 300_000 });
     return result;
   };
   const [clean, lateBreak, ditto] = [await load(""), await load('2,"a\nb"\n'), await load('2,"\n3,M\n4,"\n')];
   expect([clean.rows, lateBreak.rows, ditto.reason]).toEqual(["80", "81", expect.stringMatching(/Lines 82 to 84/)]);
+  expect([clean.notes, lateBreak.notes]).toEqual([[expect.stringContaining("only the first 256 KiB")], []]);
+});
+
+test("a value that an existing table would change is found at the end of a long file", async () => {
+  const bucket = await dropBucket();
+  create(bucket, "Staging.t", [ID, ITEM]);
+  const item = "x".repeat(4000);
+  const csv = (end) =>
+    Buffer.concat([Buffer.from(`id,item\n${`1,${item}\n`.repeat(200)}`), Buffer.from(end, "latin1")]);
+  bucket.drop("t_1.csv", csv("01234,a\n"));
+  bucket.drop("t_2.csv", csv("2,caf\xe9\n3,a\n"));
+  bucket.drop("t_3.csv", csv("id,item\n3,a\n"));
+  bucket.drop("t_4.json", `${`{"id":1,"item":"${item}"}\n`.repeat(200)}{"id":"01234"}\n`);
+  expect((await bucket.load()).map(({ reason }) => reason)).toEqual(
+    [/^Line 202 has "01234"/, /^Line 202 is not UTF-8/, /^Line 202 .* is a header/, /^Line 201 has "01234"/].map(
+      (text) => expect.stringMatching(text),
+    ),
+  );
+  expect(bucket.rows("Staging.t")).toEqual([]);
 });
 
 test("a downloaded file, once edited, loads with its types", async () => {
