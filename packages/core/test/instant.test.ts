@@ -12,6 +12,10 @@ test.each([
   ["2024-05-01 14:30:00 -0330", "2024-05-01T18:00:00.000Z"],
   ["1714543203512", "2024-05-01T06:00:03.512Z"],
   ["90 minutes ago", "2024-05-02T10:30:00.000Z"],
+  ["1714543203", "2024-05-01T06:00:03.000Z"],
+  ["an hour ago", "2024-05-02T11:00:00.000Z"],
+  ["2 hrs ago", "2024-05-02T10:00:00.000Z"],
+  ["a week ago", "2024-04-25T12:00:00.000Z"],
   ["2d ago", "2024-04-30T12:00:00.000Z"],
 ])("reads %j as %s", (text, iso) => {
   expect(new Date(parseInstant(text, NOW)).toISOString()).toBe(iso);
@@ -23,6 +27,8 @@ test.each([
   ["2024-05-01 14:30 CST", "one way only"],
   ["2024-05-01 2:30 pm", "one way only"],
   ["2024-05-01-03", "one way only"],
+  ["2024050114", "in the future"],
+  ["hours ago", "one way only"],
   ["yesterday", "one way only"],
   ["", "one way only"],
   ["2024-02-30", "not in the calendar"],

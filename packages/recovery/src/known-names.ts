@@ -64,7 +64,9 @@ export async function requireKnownName(
     isThere(unlessStatus(404, listDefinitions({ catalog }, ref, { onNewer: () => {} })).then((all) => all?.length));
   const refuse = (kind: string, ref: ResourceRef, typed: string, known: string[]): NoSuchName => {
     const advice = known.length > 0 ? didYouMean(typed, known) : "`bqbm backups` lists what has been backed up.";
-    return new NoSuchName(`No such ${kind}: ${formatName(ref)} does not exist, and has no backup. ${advice}`);
+    // People type dataset.table, as they do in SQL.
+    const form = kind === "project" && table === undefined ? " A table's name is project.dataset.table." : "";
+    return new NoSuchName(`No such ${kind}: ${formatName(ref)} does not exist, and has no backup. ${advice}${form}`);
   };
 
   if (

@@ -79,5 +79,7 @@ export function declareRestore(program: Command): void {
     .action(lazily(async () => (await import("../commands/restore.ts")).undo));
 
   // Last, or the subcommands would inherit it.
-  restore.showHelpAfterError(`It takes one source, or the subcommand status, resume or undo. ${AFTER_ERROR}`);
+  restore.showHelpAfterError(
+    `It takes one source, or the subcommand status, resume or undo. Put a time with spaces in quotes. ${AFTER_ERROR}`,
+  );
 }

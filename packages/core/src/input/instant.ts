@@ -3,8 +3,10 @@ import { DAY_MS, HOUR_MS, isoTime, isoTimeSchema, MINUTE_MS } from "../time.ts";
 
 const ABSOLUTE =
   /^(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ](\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?(?: ?([+-])([01]\d)(?::?([0-5]\d))?$)?)?(?: ?(?:Z|UTC|GMT))?$/i;
-const RELATIVE = /^(\d{1,6}) ?(m|mins?|minutes?|h|hours?|d|days?) ago$/i;
-const UNITS: Record<string, number> = { m: MINUTE_MS, h: HOUR_MS, d: DAY_MS };
+const RELATIVE = /^(?:(\d{1,6}) ?|an? )(m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?) ago$/i;
+const UNITS: Record<string, number> = { m: MINUTE_MS, h: HOUR_MS, d: DAY_MS, w: 7 * DAY_MS };
+/** In seconds or milliseconds, which the number of digits tells apart. */
+const EPOCH = /^\d{10}(\d{3})?$/;
 const FORMS = 'Write 2024-05-01, "2024-05-01 14:30" (both UTC), 2024-05-01T14:30:00+02:00 or "2 hours ago".';
 
 /**
@@ -14,10 +16,10 @@ const FORMS = 'Write 2024-05-01, "2024-05-01 14:30" (both UTC), 2024-05-01T14:30
 export function parseInstant(input: string, now: number): number {
   const text = input.trim().replace(/\s+/g, " ");
   const refuse = (problem: string): InputError => new InputError(`"${text.slice(0, 100)}" ${problem} ${FORMS}`);
-  const [, amount, unit = ""] = RELATIVE.exec(text) ?? [];
-  if (amount) return Math.floor(now) - Number(amount) * (UNITS[unit.charAt(0).toLowerCase()] ?? 0);
+  const [, amount = "1", unit] = RELATIVE.exec(text) ?? [];
+  if (unit) return Math.floor(now) - Number(amount) * (UNITS[unit.charAt(0).toLowerCase()] ?? 0);
   const parts = ABSOLUTE.exec(text);
-  if (!parts && !/^\d{13}$/.test(text)) {
+  if (!parts && !EPOCH.test(text)) {
     const isAmbiguous = /^\d\d?[-/.]\d\d?[-/.]\d{2,4}\b/.test(text);
     throw refuse(
       isAmbiguous
@@ -25,7 +27,7 @@ export function parseInstant(input: string, now: number): number {
         : "is not a time that can be read in one way only.",
     );
   }
-  const time = parts ? timeOf(parts) : Number(text);
+  const time = parts ? timeOf(parts) : Number(text.padEnd(13, "0"));
   if (Number.isNaN(time)) throw refuse("is not in the calendar.");
   if (time > now) throw refuse(`is ${isoTime(time)}, which is in the future: it is now ${isoTime(now)}.`);
   return time;

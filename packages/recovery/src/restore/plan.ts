@@ -160,6 +160,12 @@ function planTable(
 function alreadyThere({ skipExisting, asOf }: RestoreRequest, facts: TableToRestore): string {
   const { source, target, isNamed, lastWholeAt } = facts;
   if (skipExisting) return "It is already there.";
+  if (isNamed && asOf === undefined && !facts.backup && formatName(source) === formatName(target)) {
+    const advice =
+      'Add --overwrite and a time before the damage, such as --as-of "2 hours ago". Without a time you get the ' +
+      "newest backup, which lacks the rows written since. To look first, use --to NAME in place of --overwrite.";
+    throw new Refusal("targetExists", `${formatName(target)} exists. ${advice}`);
+  }
   if (isNamed) throw targetExists(target);
   if (lastWholeAt && formatName(source) === formatName(target)) {
     const advice = "Restore it by its own name with --overwrite, or close the loss with `bqbm accept`.";

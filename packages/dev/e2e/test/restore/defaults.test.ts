@@ -185,6 +185,11 @@ test("a misspelt name is bad input, and a short target is never a surprise proje
       message: expect.stringMatching(`^No such .*Did you mean ${meant}\\?`),
     });
   }
+  await expect(planned("sales.orders")).rejects.toThrow("project.dataset.table");
+  expect((await planned(ORDERS)).tables[0]).toMatchObject({
+    reason: "targetExists",
+    why: expect.stringContaining("--as-of"),
+  });
   for (const to of ["sales.old", "old"])
     expect(formatName((await planned(ORDERS, to)).tables[0].target)).toBe("shop.sales.old");
 });
