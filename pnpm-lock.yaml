@@ -592,6 +592,9 @@ importers:
       '@bqbm/table-writer':
         specifier: workspace:*
         version: link:../table-writer
+      lru-cache:
+        specifier: 'catalog:'
+        version: 11.6.8
       p-limit:
         specifier: 'catalog:'
         version: 7.3.3

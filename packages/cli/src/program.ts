@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8";
 import { printable } from "@bqbm/operations/reports/printable";
 import { Command, CommanderError, Help, Option } from "commander";
 import { version } from "../../../package.json";
@@ -30,8 +29,6 @@ export function createProgram(declareCommands: (program: Command) => void): Comm
 
 /** Runs the command that the process was started with, and sets its exit code. */
 export async function runProgram(declareCommands: (program: Command) => void): Promise<void> {
-  // Where memory is plentiful, V8 would let a long command's garbage grow to three times what is in use.
-  setFlagsFromString("--heap-growing-percent=30");
   const program = createProgram(declareCommands);
 
   // A reader such as `head` may leave early. The command still finishes, and its status stays true.

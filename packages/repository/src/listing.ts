@@ -26,7 +26,8 @@ interface Stretch {
 }
 
 /** Compares as Cloud Storage orders: by UTF-8 bytes. */
-const sortKey = (name: string): string => Buffer.from(name).toString("latin1");
+const sortKey = (name: string): string =>
+  Buffer.byteLength(name) === name.length ? name : Buffer.from(name).toString("latin1");
 const nameOf = (key: string): string => Buffer.from(key, "latin1").toString();
 
 const bytesOf = (object: ListedObject): number => OBJECT_BYTES + object.name.length + (metadataOf(object)?.length ?? 0);
@@ -37,6 +38,8 @@ const bytesOf = (object: ListedObject): number => OBJECT_BYTES + object.name.len
  */
 export class Listing {
   private readonly stretches: LRUCache<string, Stretch>;
+  /** The one that gave the last answer, and most likely has the next. */
+  private latest: Stretch | undefined;
   private fetching: Promise<void> | undefined;
   private lookups = 0;
   private pages = 0;
@@ -88,7 +91,9 @@ export class Listing {
   }
 
   private covering(key: string): Stretch | undefined {
-    return this.stretches.find(({ first, last }) => first <= key && (last === undefined || key <= last));
+    const covers = ({ first, last }: Stretch): boolean => first <= key && (last === undefined || key <= last);
+    if (!this.latest || !covers(this.latest)) this.latest = this.stretches.find(covers);
+    return this.latest;
   }
 
   /** First try where the known names below this one end, since names tend to come in order, but only roughly. */

@@ -61,7 +61,7 @@ export function parseState(text: string | Buffer, name: string, now: number): Ta
   if (lastTime !== undefined && lastTime > now + CLOCK_TOLERANCE_MS) return undefined;
   const methods = stored.methods ?? originalMethods(lastTime);
   const complete = (method: MethodState | undefined, uri: string | null | undefined): MethodState | undefined =>
-    method && { ...noLaterThan(method, lastTime), uri: uri ?? undefined };
+    method && Object.assign(noLaterThan(method, lastTime), { uri: uri ?? undefined });
   return {
     snapshot: complete(methods.snapshot, stored.last_bq_snapshot_storage_uri),
     export: complete(methods.export, stored.last_gcs_snapshot_storage_uri),
@@ -73,7 +73,7 @@ export function parseState(text: string | Buffer, name: string, now: number): Ta
 function originalMethods(lastTime: number | undefined): Pick<TableState, "snapshot" | "export"> {
   if (lastTime === undefined) return {};
   const method = { lastBackupAt: isoTime(lastTime), head: `original-${lastTime}`, attempt: 0 };
-  return { snapshot: method, export: method };
+  return { snapshot: method, export: { ...method } };
 }
 
 /** An operator who sets `last_backup_at` back means it for every method, and wants a backup even of an unchanged table. */

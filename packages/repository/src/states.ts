@@ -1,4 +1,4 @@
-import { hash } from "node:crypto";
+import { crc32 } from "node:zlib";
 import {
   type BackupRecord,
   type BackupSummary,
@@ -22,7 +22,7 @@ export const STATE_ROOT = "state";
 
 export const noState = (): KnownState => ({ value: {}, generation: ABSENT });
 
-const checksumOf = (text: string): string => hash("sha256", text, "base64url").slice(0, 16);
+const checksumOf = (text: string): string => String(crc32(text));
 
 /** False when the stored text says more than the value does: a schema on its way has dropped keys that it does not know. */
 const isWhole = (table: TableRef, { value, generation, checksum }: KnownState): boolean =>

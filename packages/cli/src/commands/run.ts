@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { CloudError, InputError, MINUTE_MS, messageOf, parseRunId, Refusal, runTimeOf } from "@bqbm/core";
 import { alarmOf, progressText, reportLines } from "@bqbm/operations/reports/run";
 import { counted } from "@bqbm/operations/reports/wording";
@@ -35,6 +36,8 @@ interface RunOptions extends GlobalOptions {
 type Tell = (title: string, lines: string[]) => Promise<boolean>;
 
 export async function run(options: RunOptions): Promise<ExitCode> {
+  // A run streams through the estate, and V8 would let its garbage grow to three times what is in use.
+  setFlagsFromString("--heap-growing-percent=50");
   const webhook = options.webhook && !options.dryRun ? parseWebhook(options.webhook) : undefined;
   const tell: Tell = async (title, lines) => {
     try {

@@ -19,11 +19,13 @@ import {
 import { allItems, type TablesApi, unlessStatus } from "@bqbm/gcp";
 import {
   byTable,
+  IN_ORDER_BYTES,
   ListedTableFiles,
   type RepositoryContext,
   type UnreadableRecord,
   withPolicies,
 } from "@bqbm/repository";
+import { LRUCache } from "lru-cache";
 import { pMapIterable } from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
 import { type PrunedDefinitions, planDefinitionsPrune } from "../definitions/prune.ts";
@@ -82,7 +84,7 @@ export function planPrune(context: RepositoryContext, options: PruneOptions = {}
     throw new InputError("--accept-shrinkage is for one table. Name it: bqbm prune PROJECT.DATASET.TABLE");
   }
   const grace = { now: context.now(), graceDays: settings.retentionGraceDays };
-  const readFiles = new ListedTableFiles(cloud.storage, repository).fromNow();
+  const readFiles = new ListedTableFiles(cloud.storage, repository).fromNow(IN_ORDER_BYTES);
   const readHistory = repository.rules.ofTablesFromNow();
   const readLosses = repository.catalog.losses.ofTablesFromNow();
   const isListed = scope && isOneTable(scope) ? undefined : datasetListings(cloud.tables);
@@ -162,7 +164,8 @@ function plannedBackup(decision: Decision, history: RuleHistory | undefined, now
 
 /** Lists each dataset once, and only if one of its tables is asked about. */
 function datasetListings(api: TablesApi): (table: TableRef) => Promise<boolean> {
-  const datasets = new Map<string, Promise<Set<string>>>();
+  // Tables come dataset by dataset.
+  const datasets = new LRUCache<string, Promise<Set<string>>>({ max: 2 * CALLS_AT_ONCE });
   return async ({ project, dataset, table }) => {
     const list = async (): Promise<Set<string>> => {
       const listing = allItems((pageToken) => api.listTables({ project, dataset }, pageToken));
