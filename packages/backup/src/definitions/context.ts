@@ -5,8 +5,8 @@ import PQueue from "p-queue";
 import type { Engine } from "../engine.ts";
 import { perRun } from "../per-run.ts";
 
-/** IAM allows one user 1,500. */
-const GRANT_READS_PER_MINUTE = 1200;
+/** IAM allows one user 1,500. Up to 384 more may have been let through the minute before, and still wait to be sent. */
+const GRANT_READS_PER_MINUTE = 1100;
 
 /** What holds the captures of one process to BigQuery's and IAM's rate limits. */
 export interface SharedPace {
