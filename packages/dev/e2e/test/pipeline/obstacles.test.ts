@@ -102,7 +102,9 @@ it("keeps the last snapshot from expiring while the table's folder cannot be loo
   await deployment.run();
   deployment.reconfigure(policy, { fallback_policy: { default_policy: policy, folder_overrides: { 1: policy } } });
   deny(deployment, ({ method }) => method === "resourcemanager.projects.get");
-  expect(deployment.errors(await deployment.nextDay())).toEqual([expect.stringContaining("look up the folder")]);
+  // The table fails, and so do its dataset's definitions.
+  const refused = expect.stringContaining("look up the folder");
+  expect(deployment.errors(await deployment.nextDay())).toEqual([refused, refused]);
   const [{ place }] = await deployment.backups(ORDERS);
   const { expirationTime } = deployment.emulator.bigquery.findTable(formatName(place.table));
   expect(Number(expirationTime)).toBeGreaterThan(deployment.now() + 2 * DAY_MS);

@@ -47,7 +47,8 @@ describe("the fallback policy", () => {
     await run();
     expect(await days()).toEqual([1, 2, 3, 4, 5, 6, 3]);
     await run();
-    expect(deployment.emulator.calls.count({ method: "resourcemanager.projects.get" })).toBe(3);
+    // Once for the tables, and once for the definitions, of each of three projects.
+    expect(deployment.emulator.calls.count({ method: "resourcemanager.projects.get" })).toBe(2 * 3);
   });
 
   it("is found while Firestore is down", async () => {

@@ -48,7 +48,7 @@ describe("backup_only_if_changed", () => {
     const { bigquery, calls } = deployment.emulator;
     bigquery.createTables(
       "shop.sales",
-      Array.from({ length: 20 }, (_, index) => `t${index}`),
+      Array.from({ length: 28 }, (_, index) => `t${index}`),
       PLAIN,
     );
     await deployment.run();
@@ -58,8 +58,10 @@ describe("backup_only_if_changed", () => {
     calls.reset();
     await deployment.nextDay();
     await deployment.run();
-    expect([...touched]).toEqual(["bigquery.tables.get"]);
-    expect(calls.count({ method: "bigquery.tables.get" })).toBe(20);
+    expect([...touched].sort()).toEqual(["bigquery.tables.get", "bigquery.tables.getIamPolicy"]);
+    expect(calls.count({ method: "bigquery.tables.get" })).toBe(28);
+    // A seventh of them have their grants read, rounded up.
+    expect(calls.count({ method: "bigquery.tables.getIamPolicy" })).toBeLessThanOrEqual(5);
   });
 
   it("takes a backup when the operator sets last_backup_at back", async () => {
