@@ -6,6 +6,7 @@ import { declareOffcloud } from "./offcloud.ts";
 import { declareRestore } from "./restore.ts";
 import { declareRows } from "./rows.ts";
 import { declareSetup } from "./setup.ts";
+import { groupByTask } from "./tasks.ts";
 
 export function declareCommands(program: Command): void {
   program
@@ -135,6 +136,8 @@ export function declareCommands(program: Command): void {
     .argument("[command...]")
     .addHelpText("after", examples("help restore status"))
     .action((names: string[]) => showHelp(program, names));
+
+  groupByTask(program);
 }
 
 /** Commander's own help command stops at the first name, and suggests nothing. */

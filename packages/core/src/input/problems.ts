@@ -1,4 +1,4 @@
-import { closest } from "fastest-levenshtein";
+import { distance } from "fastest-levenshtein";
 import { InputError } from "../errors.ts";
 
 export interface Problem {
@@ -27,8 +27,20 @@ function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+const MAX_LISTED_NAMES = 10;
+
+/** Suggests a known name if one is near. A far guess would send a hurried user to the wrong table. */
 export function didYouMean(typed: string, known: readonly string[]): string {
-  return `Did you mean ${closest(typed.slice(0, MAX_SHOWN_CHARACTERS), known)}?`;
+  const word = typed.slice(0, MAX_SHOWN_CHARACTERS).toLowerCase();
+  const names = [...new Set(known)];
+  const [nearest] = names
+    .map((name) => ({ name, edits: distance(word, name.toLowerCase()) }))
+    .filter(({ name, edits }) => edits <= Math.max(2, Math.max(word.length, name.length) / 3) && edits < word.length)
+    .sort((a, b) => a.edits - b.edits);
+  if (nearest) return `Did you mean ${nearest.name}?`;
+  return names.length > 0 && names.length <= MAX_LISTED_NAMES
+    ? `Choose from ${names.join(", ")}.`
+    : "Check its spelling.";
 }
 
 /** Collects everything that is wrong with one input, so that a user sees it all at once. */
