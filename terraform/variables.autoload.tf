@@ -36,7 +36,7 @@ variable "autoload_environment" {
       "^(PROJECT_ID=[a-z0-9][a-z0-9.:-]*[a-z0-9]|DATASET_ID=\\w+|CREATE_DISPOSITION=(?i:CREATE_(IF_NEEDED|NEVER))|WRITE_DISPOSITION=(?i:WRITE_(APPEND|TRUNCATE|EMPTY))|ENCODING=(?i:UTF-8|ISO-8859-1)|DRY_RUN=(?i:true|false))$",
       "${name}=${value}"
     ))])
-    error_message = "A name or a value is not one of those in docs/loading.md. `bqbm check` tells which."
+    error_message = "A name or a value is not one of those in docs/reference/loading.md. `bqbm check` tells which."
   }
 }
 

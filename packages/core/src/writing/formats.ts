@@ -13,7 +13,7 @@ import { apiType } from "./layout.ts";
 
 type FileFormat = ReturnType<typeof exportFormatParts>["destinationFormat"];
 
-/** Values that may come back changed. docs/assumptions.md has the evidence. */
+/** Values that may come back changed. docs/reference/assumptions.md has the evidence. */
 const LOSSES: Partial<Record<FileFormat, { types: string[]; message: string }[]>> = {
   CSV: [
     { types: ["STRING", "BYTES"], message: "CSV may bring an empty string back as NULL" },

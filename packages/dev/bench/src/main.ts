@@ -5,12 +5,12 @@ import { hardware, rounded, rowsOf, writeToDocs } from "./report.ts";
 import { SCENARIOS } from "./scenarios.ts";
 
 const program = new Command("npm run bench --")
-  .description("Measures the service processes against the emulator. See docs/performance.md.")
+  .description("Measures the service processes against the emulator. See docs/reference/performance.md.")
   .addArgument(new Argument("[scenario...]", "all by default").choices(Object.keys(SCENARIOS)))
   .addOption(new Option("--quick", "the main figures on small estates, within 45 seconds").conflicts("full"))
   .option("--full", "the largest estates")
   .option("--json", "print one object of all figures")
-  .option("--docs", "also write the figures into docs/performance.md")
+  .option("--docs", "also write the figures into docs/reference/performance.md")
   .parse();
 const { quick, full, json, docs } = program.opts<Record<string, boolean | undefined>>();
 const size = quick ? "quick" : full ? "full" : "normal";

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus, loadavg, totalmem } from "node:os";
 import type { Figure, Scenario, Size } from "./scenario.ts";
 
-const PAGE = new URL("../../../../docs/performance.md", import.meta.url);
+const PAGE = new URL("../../../../docs/reference/performance.md", import.meta.url);
 const HEADER = ["", "Measured", "Target", "Original (counted from its source)"];
 
 /** Three digits: a second run repeats no more. */
@@ -33,7 +33,7 @@ export function writeToDocs(name: string, size: Size, rows: string[][]): void {
   const [open, close] = [`<!-- bench ${name} -->`, `<!-- end ${name} -->`];
   const page = readFileSync(PAGE, "utf8");
   const [from, to] = [page.indexOf(open), page.indexOf(close)];
-  if (from < 0 || to < from) throw new Error(`Add the lines ${open} and ${close} to docs/performance.md.`);
+  if (from < 0 || to < from) throw new Error(`Add the lines ${open} and ${close} to docs/reference/performance.md.`);
   const lines = rows.map((row) => `| ${row.join(" | ")} |`).toSpliced(1, 0, `|${"---|".repeat(rows[0]?.length ?? 0)}`);
   const load = `at a load average of ${loadavg()[0]?.toFixed(1)}`;
   const source = `\`npm run bench -- ${name}${size === "normal" ? "" : ` --${size}`}\` on ${hardware()}, ${load}.`;

@@ -16,7 +16,7 @@ const required = Object.fromEntries(
 );
 
 test("every Terraform variable is described, and documented", () => {
-  const page = read("docs/configuration.md");
+  const page = read("docs/reference/configuration.md");
   const generic = (name) => name.replace(/dispatcher|configurator|snapshoter_bq|snapshoter_gcs|tagger/, "<stage>");
   expect(declared.filter(({ description }) => !description)).toEqual([]);
   expect(names.filter((name) => !page.includes(`\`${generic(name)}\``))).toEqual([]);

@@ -1,6 +1,6 @@
 import type { Lab } from "./lab.ts";
 
-/** Something that Google's documentation leaves open. docs/assumptions.md is generated from these. */
+/** Something that Google's documentation leaves open. docs/reference/assumptions.md is generated from these. */
 export interface Assumption {
   id: string;
   question: string;

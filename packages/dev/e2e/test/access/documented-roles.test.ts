@@ -11,7 +11,7 @@ const ANN = "user:ann@example.com";
 const KEY = "projects/keys/locations/us/keyRings/ring/cryptoKeys/sales";
 const TAXONOMY = "projects/rules/locations/us/taxonomies/1";
 
-/** The grants of the table in docs/restoring.md. */
+/** The grants of the table in docs/reference/restoring.md. */
 function asRestorer(deployment) {
   const { iam } = deployment.emulator;
   iam.roles.set(
@@ -31,7 +31,7 @@ function asRestorer(deployment) {
   return deployment.as(ANN);
 }
 
-it("backs up and restores from one process under the roles of docs/one-process.md", async () => {
+it("backs up and restores from one process under the roles of docs/reference/one-process.md", async () => {
   const emulator = await startEmulator({ hostProject: HOST });
   onTestFinished(() => emulator.close());
   const { iam, bigquery } = emulator;
@@ -52,7 +52,7 @@ it("backs up and restores from one process under the roles of docs/one-process.m
 });
 
 it.each(["snapshot", "export"])(
-  "overwrites a guarded table from its %s under the roles of docs/restoring.md",
+  "overwrites a guarded table from its %s under the roles of docs/reference/restoring.md",
   async (method) => {
     const deployment = await deploy({ policy: BOTH_POLICY });
     const { bigquery, iam } = deployment.emulator;

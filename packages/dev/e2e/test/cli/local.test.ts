@@ -27,7 +27,7 @@ it("serves the documented session, survives a service's death, and keeps its sta
   const dir = emptyFolder();
   const { address, child, output, exited } = await startEmulator("--dir", dir, "--json");
   const bqbm = cliAt(address);
-  const manual = readFileSync(fromRoot("docs/emulator.md"), "utf8");
+  const manual = readFileSync(fromRoot("docs/reference/emulator.md"), "utf8");
   const session = /```sh\n(export BQBM_EMULATOR[^`]*)```/.exec(manual)?.[1] ?? "";
   const script = session.replace("127.0.0.1:9050", address).replaceAll("curl ", "curl --fail --noproxy '*' ");
   await promisify(execFile)("sh", ["-ec", script]);

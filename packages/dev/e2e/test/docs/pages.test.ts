@@ -70,7 +70,7 @@ test("every command and option is in the docs", () => {
   const commands = below(createProgram(declareCommands));
   const options = commands.flatMap((command) => command.options.map(({ long }) => long));
   expect(options.filter((option) => !new RegExp(`${option}(?![\\w-])`).test(text))).toEqual([]);
-  const overview = readFileSync(fromRoot("docs/cli.md"), "utf8");
+  const overview = readFileSync(fromRoot("docs/reference/cli.md"), "utf8");
   expect(commands.map((each) => each.name()).filter((name) => !new RegExp(`[\` ]${name}[\` ]`).test(overview))).toEqual(
     [],
   );

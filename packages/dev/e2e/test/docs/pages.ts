@@ -3,7 +3,7 @@ import { marked, type Token } from "marked";
 import { parse } from "shell-quote";
 import { fromRoot } from "../cli/processes.ts";
 
-export const PAGES = ["", "docs/"].flatMap((folder) =>
+export const PAGES = ["", "docs/", "docs/reference/"].flatMap((folder) =>
   readdirSync(fromRoot(folder))
     .filter((file) => file.endsWith(".md"))
     .map((file) => folder + file),

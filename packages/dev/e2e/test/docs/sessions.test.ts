@@ -129,14 +129,14 @@ test("the runbook brings back a dataset, also when only the backups are left", a
 test("the commands on backing up, verifying, importing, retention and off-cloud copies succeed", async () => {
   const { deployment, bigquery, follow } = await backedUp();
   for (const page of ["verifying", "importing", "retention", "backing-up", "off-cloud-copies"]) {
-    await follow(`docs/${page}.md`);
+    await follow(`docs/reference/${page}.md`);
   }
   expect(await deployment.backups(ORDERS)).toHaveLength(4);
   expect(bigquery.readRows(`${ORDERS}_again`)).toEqual(ROWS);
 });
 
 test("the commands and the mapping on loading files succeed", async () => {
-  const tokens = tokensOf("docs/loading.md");
+  const tokens = tokensOf("docs/reference/loading.md");
   const bucket = await dropBucket();
   bucket.drop("mappings/exports.hbs", blocksIn(tokens, "handlebars")[0]);
   const names = ["cities_20240131.csv", "incoming/export_towns_20240131.csv", "orders-1.csv", "orders-2.csv"];
@@ -151,7 +151,7 @@ test("the emulator's curl examples put rows in and sum them", async () => {
   const emulator = await startEmulator({ hostProject: "host-project" });
   onTestFinished(() => emulator.close());
   const script = ["With curl", "BigQuery", "SQL"]
-    .flatMap((heading) => blocksIn(sectionOf("docs/emulator.md", heading), "sh"))
+    .flatMap((heading) => blocksIn(sectionOf("docs/reference/emulator.md", heading), "sh"))
     .filter((block) => block.includes("curl "))
     .join("\n")
     .replace("127.0.0.1:9050", emulator.address)

@@ -37,9 +37,9 @@ async function descendants(root: number) {
 it("`bqbm emulator` answers the manual's queries, keeps the log, and leaves no SQL engine behind", async () => {
   const dir = emptyFolder();
   const first = await startEmulator(dir);
-  await example("docs/emulator.md", "export BQBM_EMULATOR", first.address);
+  await example("docs/reference/emulator.md", "export BQBM_EMULATOR", first.address);
   const { runId } = (await cliAt(first.address).json("run")).value;
-  expect(await example("docs/monitoring.md", "curl", first.address)).toContain(runId);
+  expect(await example("docs/reference/monitoring.md", "curl", first.address)).toContain(runId);
   first.child.kill("SIGINT");
   expect(await first.exited).toBe(0);
 

@@ -163,7 +163,7 @@ describe("the documented queries", () => {
   });
 
   it("of our own manual each find something", async () => {
-    const queries = [...readFileSync(fromRoot("docs/monitoring.md"), "utf8").matchAll(/```sql\n(.*?)```/gs)];
+    const queries = [...readFileSync(fromRoot("docs/reference/monitoring.md"), "utf8").matchAll(/```sql\n(.*?)```/gs)];
     expect(queries.length).toBeGreaterThan(3);
     for (const [, query = ""] of queries) {
       const ours = query.replace("1714543203512-H", runs.first).replace("shop.sales.orders", name("both"));

@@ -6,7 +6,7 @@ import { RESTORING, ROW_POLICIES } from "./restoring.ts";
 import { SNAPSHOTS, TIME_TRAVEL } from "./snapshots.ts";
 import { TRANSFER } from "./transfer.ts";
 
-/** By the headings of docs/assumptions.md. */
+/** By the headings of docs/reference/assumptions.md. */
 export const TOPICS: Record<string, Assumption[]> = {
   "Finding what changed": CHANGES,
   Snapshots: SNAPSHOTS,
