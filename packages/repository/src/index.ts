@@ -1,3 +1,4 @@
+export * from "./audit-log.ts";
 export * from "./catalog.ts";
 export type { DatasetReader } from "./dataset-documents.ts";
 export * from "./definitions/versions.ts";

@@ -1,5 +1,6 @@
 import type { BackupSummary, Settings } from "@bqbm/core";
 import type { Cloud } from "@bqbm/gcp";
+import { AuditLog } from "./audit-log.ts";
 import { Catalog } from "./catalog.ts";
 import type { DefinitionVersions } from "./definitions/versions.ts";
 import { PolicyFiles } from "./policy-files.ts";
@@ -25,6 +26,7 @@ export class Repository {
   readonly staging: Staging;
   readonly rules: RuleHistories;
   readonly runLogs: RunLogs;
+  readonly audit: AuditLog;
 
   constructor(cloud: Cloud, { buckets }: Settings, now: () => number) {
     this.policies = new PolicyFiles(cloud, buckets.policies);
@@ -33,6 +35,7 @@ export class Repository {
     this.states = new States(cloud, buckets.policies, this.catalog, now);
     this.rules = new RuleHistories(cloud, buckets.catalog);
     this.runLogs = new RunLogs(cloud, buckets.catalog);
+    this.audit = new AuditLog(cloud, buckets.catalog);
     this.staging = new Staging(cloud, buckets.flags);
   }
 }

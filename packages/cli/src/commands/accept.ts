@@ -2,7 +2,8 @@ import { formatName, parseScope } from "@bqbm/core";
 import { whoAmI } from "@bqbm/operations/caller";
 import { numberText } from "@bqbm/operations/reports/wording";
 import { withSession } from "@bqbm/operations/session";
-import { type AcceptPlan, acceptLosses, checkAcceptReason, planAccept, requireKnownName } from "@bqbm/recovery";
+import { type AcceptPlan, acceptLosses, planAccept, requireKnownName } from "@bqbm/recovery";
+import { checkReason } from "@bqbm/repository";
 import { type AskOptions, approve } from "../terminal/ask.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printJson } from "../terminal/output.ts";
@@ -17,7 +18,7 @@ export const acceptPlanLines = ({ losses }: AcceptPlan): string[] =>
 
 export function accept(name: string, flags: AskOptions & { reason?: string }): Promise<ExitCode> {
   const scope = parseScope(name);
-  checkAcceptReason(flags.reason);
+  checkReason(flags.reason);
   return withSession(flags, async (session) => {
     const plan = await planAccept(session, scope);
     const { length } = plan.losses;

@@ -3,6 +3,7 @@ import { changeLine } from "@bqbm/operations/config/difference";
 import { planReplacement } from "@bqbm/operations/config/replace";
 import { findVariables, storeVariables, variablesIn } from "@bqbm/operations/config/stored";
 import { notSetUp, withCloud } from "@bqbm/operations/session";
+import { checkReason } from "@bqbm/repository";
 import type { GlobalOptions } from "../declarations/declare.ts";
 import { readSettingsFile, requireValid } from "../input/config-file.ts";
 import { type AskOptions, approve } from "../terminal/ask.ts";
@@ -18,7 +19,8 @@ export function getConfig(options: GlobalOptions): Promise<ExitCode> {
   });
 }
 
-export async function setConfig(file: string, options: AskOptions): Promise<ExitCode> {
+export async function setConfig(file: string, options: AskOptions & { reason?: string }): Promise<ExitCode> {
+  checkReason(options.reason);
   const { config, variables } = await requireValid(file, readSettingsFile);
   for (const advice of adviseConfig(config)) printNotice(`${file}: warning: ${formatProblems([advice], "the file")}`);
   const say = printerFor(options.json);
@@ -28,7 +30,7 @@ export async function setConfig(file: string, options: AskOptions): Promise<Exit
     const answer = changes.length > 0 ? await approve(plan, "Replace the settings?", options) : "unchanged";
     if (answer === "unchanged") say("The settings are the same. Nothing was changed.");
     if (answer === "approved") {
-      await storeVariables(cloud, variables, stored);
+      await storeVariables(cloud, variables, stored, options.reason);
       say("The next run uses these settings. If they name a new scope or destination, first run: bqbm init");
     }
     if (options.json) printJson({ ok: answer !== "declined", applied: answer === "approved", changes });

@@ -1,6 +1,6 @@
-import { formatName, isoTime, messageOf, parseScope, placeName } from "@bqbm/core";
+import { formatName, isoTime, messageOf, type NameScope, parseScope, placeName } from "@bqbm/core";
 import { counted, timeText } from "@bqbm/operations/reports/wording";
-import { withSession } from "@bqbm/operations/session";
+import { type Session, withSession } from "@bqbm/operations/session";
 import {
   forEachTarget,
   type HoldTarget,
@@ -10,6 +10,7 @@ import {
   releaseBackup,
   requireKnownName,
 } from "@bqbm/recovery";
+import { checkReason, whoActs } from "@bqbm/repository";
 import { type AskOptions, approve } from "../terminal/ask.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printJson } from "../terminal/output.ts";
@@ -31,11 +32,21 @@ function firstOf(lines: string[]): string[] {
 
 /** Changes the approved backups, and reports. @throws The first error, when none of them could be changed. */
 async function carryOut(
+  { cloud, repository }: Session,
   targets: HoldTarget[],
   change: ((target: HoldTarget) => Promise<void>) | undefined,
-  { verb, json }: { verb: "Held" | "Released"; json?: boolean },
+  { action, scope, reason, json }: HoldFlags & { action: "hold" | "release"; scope: NameScope },
 ): Promise<ExitCode> {
-  const failures = await forEachTarget(change ? targets : [], async (target) => change?.(target));
+  const [order, verb] = action === "hold" ? ["Hold", "Held"] : ["Release", "Released"];
+  const what = `${order} backups of ${formatName(scope)}`;
+  const failures =
+    change && targets.length > 0
+      ? await repository.audit.around(
+          { action, by: await whoActs(cloud), what, reason, items: targets.map(nameOf) },
+          () => forEachTarget(targets, change),
+          ({ size }) => `${verb} ${targets.length - size} of ${targets.length}.`,
+        )
+      : new Map<HoldTarget, unknown>();
   if (failures.size > 0 && failures.size === targets.length) throw failures.values().next().value;
   const problems = [...failures].map(([{ backup }, error]) => ({
     id: backup.id,
@@ -64,6 +75,7 @@ async function carryOut(
 
 export function hold(name: string, flags: HoldFlags): Promise<ExitCode> {
   const scope = parseScope(name);
+  checkReason(flags.reason);
   return withSession(flags, async (session) => {
     await requireKnownName(session.cloud, scope, "table");
     const without: string[] = [];
@@ -74,12 +86,13 @@ export function hold(name: string, flags: HoldFlags): Promise<ExitCode> {
     ];
     const isApproved = (await approve(lines, "", { ...flags, yes: true })) === "approved";
     const change = (target: HoldTarget): Promise<void> => holdBackup(session, target, flags.reason);
-    return carryOut(targets, isApproved ? change : undefined, { ...flags, verb: "Held" });
+    return carryOut(session, targets, isApproved ? change : undefined, { ...flags, scope, action: "hold" });
   });
 }
 
 export function release(name: string, flags: HoldFlags): Promise<ExitCode> {
   const scope = parseScope(name);
+  checkReason(flags.reason);
   return withSession(flags, async (session) => {
     await requireKnownName(session.cloud, scope, "table");
     const targets = await planRelease(session, scope, flags.backup);
@@ -88,7 +101,11 @@ export function release(name: string, flags: HoldFlags): Promise<ExitCode> {
     const lines = firstOf(targets.map((target) => `Release ${nameOf(target)}. ${fate(target)}`));
     const answer = targets.length > 0 ? await approve(lines, "Go ahead?", flags) : "approved";
     const change = (target: HoldTarget): Promise<void> => releaseBackup(session, target);
-    const code = await carryOut(targets, answer === "approved" ? change : undefined, { ...flags, verb: "Released" });
+    const code = await carryOut(session, targets, answer === "approved" ? change : undefined, {
+      ...flags,
+      scope,
+      action: "release",
+    });
     return answer === "declined" ? EXIT.failed : code;
   });
 }

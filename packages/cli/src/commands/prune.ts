@@ -16,6 +16,7 @@ import {
   runPrune,
   waitingRules,
 } from "@bqbm/recovery";
+import { whoActs } from "@bqbm/repository";
 import { type AskOptions, approve } from "../terminal/ask.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printerFor, printJson } from "../terminal/output.ts";
@@ -62,8 +63,13 @@ export async function prune(name: string | undefined, flags: PruneFlags): Promis
       await acceptLosses(session, accepting, await whoAmI(session), "prune --accept-shrinkage");
     const result =
       answer === "approved"
-        ? await withProgress("Pruning", (update) =>
-            runPrune(session, plan, ({ deleted }) => update(`Deleted ${counted(deleted, "backup")}`)),
+        ? await withProgress("Pruning", async (update) =>
+            runPrune(
+              session,
+              plan,
+              ({ deleted }) => update(`Deleted ${counted(deleted, "backup")}`),
+              await whoActs(session.cloud),
+            ),
           )
         : undefined;
 

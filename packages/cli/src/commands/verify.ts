@@ -108,7 +108,9 @@ function findingLines({ table, method, instant, outcome, reason, isProblem, isDu
   return [`${label}: ${method} of ${table} as of ${instant}`, `  ${reason}${due}`];
 }
 
-function reportLines({ tables, counts, findings, damagedRecords, uncatalogued, definitions }: VerifyReport): string[] {
+function reportLines(report: VerifyReport): string[] {
+  const { tables, counts, findings, damagedRecords, uncatalogued, definitions, isErased } = report;
+  const whyNone = isErased ? "They have been erased." : "Check its spelling, or run `bqbm catalog import`.";
   const total = Object.values(counts).reduce((sum, count) => sum + count, 0);
   const shown = findings.toSorted((a, b) => Number(b.isProblem) - Number(a.isProblem)).slice(0, MAX_SHOWN);
   const rows = Object.entries(counts).filter(([, count]) => count > 0);
@@ -121,7 +123,7 @@ function reportLines({ tables, counts, findings, damagedRecords, uncatalogued, d
     ...shown.flatMap(findingLines),
     ...(findings.length > shown.length ? [`and ${findings.length - shown.length} more; --json lists all`] : []),
     total === 0
-      ? "The catalog has no backup of a table in this scope. Check its spelling, or run `bqbm catalog import`."
+      ? `The catalog has no backup of a table in this scope. ${whyNone}`
       : `Checked ${counted(total, "backup")} of ${counted(tables, "table")}:`,
     ...tableLines(rows.map(([outcome, count]) => [`  ${LABELS[outcome as Finding["outcome"]]}`, count])),
     ...(total > 0 && total === counts.expired + counts.agedOut ? ["None of them can be restored any more."] : []),

@@ -1,6 +1,7 @@
 // Declarations only. Each implementation is loaded when it runs, so that --help stays instant.
 import { type Command, Option } from "commander";
 import { changesData, examples, lazily, wholeNumber } from "./declare.ts";
+import { declareEvidence } from "./evidence.ts";
 import { declareJobCommands, declareRun } from "./jobs.ts";
 import { declareOffcloud } from "./offcloud.ts";
 import { declareRestore } from "./restore.ts";
@@ -120,8 +121,11 @@ export function declareCommands(program: Command): void {
     .description("end holds; shows its plan and asks")
     .argument("<scope>", "project, project.dataset, a table, or a name that ends in *")
     .option("--backup <id...>", "as `bqbm backups` lists it (default: all that are on hold)")
+    .option("--reason <text>", "recorded, with who released")
     .addHelpText("after", examples("release shop.sales.orders"))
     .action(lazily(async () => (await import("../commands/hold.ts")).release));
+
+  declareEvidence(program);
 
   program
     .command("check")

@@ -31,6 +31,7 @@ export function declareSetup(program: Command): void {
   changesData(config.command("set"))
     .description("replace the settings that `init` made; shows the difference and asks")
     .argument("<file>", "*.tfvars.json or *.tfvars")
+    .option("--reason <text>", "recorded, with who changed the settings")
     .addHelpText("after", examples("config set bqbm.tfvars.json"))
     .action(lazily(async () => (await import("../commands/config.ts")).setConfig));
 }

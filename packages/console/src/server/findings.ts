@@ -10,6 +10,7 @@ const TONES: Record<TableStatus, Tone> = {
   expired: "bad",
   overdue: "warn",
   protected: "good",
+  erased: "quiet",
   sourceDeleted: "quiet",
   notCoverable: "quiet",
 };

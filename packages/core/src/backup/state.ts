@@ -27,6 +27,8 @@ export const methodStateSchema = z.object({
     .optional(),
   /** Set when the run of `lastBackupAt` took no backup, because the one before still stands. */
   isUnchanged: z.boolean().optional(),
+  /** When its last backup was erased. */
+  erasedAt: isoTimeSchema.optional(),
   /** With `attempt`, names the next scheduled job. Either moves only once that job is recorded or has failed. */
   head: z.string(),
   attempt: z.number().int().nonnegative(),
@@ -88,6 +90,7 @@ export function withBackup(current: MethodState, backup: BackupSummary, turn?: T
     uri: placeUri(backup.place),
     backup: noteOf(backup),
     isUnchanged: undefined,
+    erasedAt: undefined,
   };
 }
 

@@ -25,6 +25,8 @@ export const definitionsStateSchema = z.object({
   /** What the last capture could not do, each with its cure. */
   problems: z.array(z.string()).optional(),
   goneAt: isoTimeSchema.optional(),
+  /** When its last version was erased. It counts only while there is no new one. */
+  erasedAt: isoTimeSchema.optional(),
   losses: z.array(definitionLossSchema).optional(),
 });
 export type DefinitionsState = z.infer<typeof definitionsStateSchema>;

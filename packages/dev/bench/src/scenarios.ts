@@ -4,6 +4,7 @@ import { definitions } from "./scenarios/definitions.ts";
 import { dispatch } from "./scenarios/dispatch.ts";
 import { doctor } from "./scenarios/doctor.ts";
 import { due } from "./scenarios/due.ts";
+import { evidence } from "./scenarios/evidence.ts";
 import { idle } from "./scenarios/idle.ts";
 import { load } from "./scenarios/load.ts";
 import { loadLarge } from "./scenarios/load-large.ts";
@@ -42,4 +43,5 @@ export const SCENARIOS: Record<string, Scenario> = {
   month,
   prune,
   upkeep,
+  report: evidence,
 };

@@ -17,6 +17,7 @@ export interface ListedObject {
   size: string;
   crc32c: string;
   timeCreated: string;
+  storageClass?: string;
   metadata?: Record<string, string>;
 }
 
@@ -31,7 +32,7 @@ export interface ListOptions {
   pageToken?: string;
 }
 
-const LISTED_FIELDS = "items(name,generation,size,crc32c,timeCreated,metadata),nextPageToken";
+const LISTED_FIELDS = "items(name,generation,size,crc32c,timeCreated,storageClass,metadata),nextPageToken";
 const MAX_READ_BYTES = 32 * 1024 * 1024;
 
 /** Small objects in Cloud Storage. Each method is one call, and every write is conditional. */

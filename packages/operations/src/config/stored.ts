@@ -7,11 +7,14 @@ import {
   InputError,
   messageOf,
   parseSettings,
+  parseSettingsFile,
   Refusal,
   type Settings,
   settingsLocation,
 } from "@bqbm/core";
 import { ABSENT, type Cloud } from "@bqbm/gcp";
+import { AuditLog, whoActs } from "@bqbm/repository";
+import { changeLine, changesBetween } from "./difference.ts";
 
 /** In the shape of a .tfvars.json file. */
 export type Variables = Record<string, unknown>;
@@ -61,8 +64,25 @@ export function refuseDeployment(stored: StoredVariables | undefined): void {
   );
 }
 
-/** Replaces the settings, unless someone has changed them since `before` was read. */
-export async function storeVariables(cloud: Cloud, variables: Variables, before?: StoredVariables): Promise<void> {
+/** Replaces the settings, unless someone has changed them since `before` was read, and records who did. */
+export async function storeVariables(
+  cloud: Cloud,
+  variables: Variables,
+  before?: StoredVariables,
+  reason?: string,
+): Promise<void> {
+  const isWhole = before && parseSettingsFile(Buffer.from(before.text)).ok;
+  const items = changesBetween(isWhole ? variablesIn(before) : {}, variables).map((change) =>
+    changeLine(change).trim(),
+  );
+  await new AuditLog(cloud, settingsLocation(cloud.connection.project).bucket).around(
+    { action: "settings", by: await whoActs(cloud), what: "Change the settings", reason, items },
+    () => writeVariables(cloud, variables, before),
+    () => "Done.",
+  );
+}
+
+async function writeVariables(cloud: Cloud, variables: Variables, before?: StoredVariables): Promise<void> {
   const text = `${JSON.stringify(variables, null, 2)}\n`;
   const location = settingsLocation(cloud.connection.project);
   if (await cloud.storage.writeJson(location, text, before?.generation ?? ABSENT)) return;

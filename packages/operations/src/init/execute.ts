@@ -21,7 +21,7 @@ export async function executeInit(
     if (step.action === "create") await createBucket(cloud, step);
     if (step.holds === "exports") await closeBucket(cloud, step, plan.hasStorageRole);
   }
-  if (plan.changes.length > 0) await storeVariables(cloud, plan.variables, plan.stored);
+  if (plan.changes.length > 0) await storeVariables(cloud, plan.variables, plan.stored, "bqbm init");
 }
 
 async function createBucket({ storage, connection }: Cloud, { name, location, holds }: InitStep): Promise<void> {

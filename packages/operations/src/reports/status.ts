@@ -10,6 +10,7 @@ export const STATUS_LABELS: Record<TableStatus, string> = {
   expired: "last backup expired",
   overdue: "overdue",
   protected: "protected",
+  erased: "backups erased",
   sourceDeleted: "source deleted",
   notCoverable: "not coverable",
 };
@@ -84,7 +85,10 @@ export function statusFindings(report: StatusReport): string[] {
     unprotected > 0 && `${counted(unprotected, "table")} ${unprotected === 1 ? "is" : "are"} unprotected.`,
     definitions.unprotected > 0 && `The definitions of ${counted(definitions.unprotected, "dataset")} are unprotected.`,
     unlisted.length > 0 && `${counted(unlisted.length, "part")} of the scope could not be listed.`,
-    ok && (counts.protected > 0 ? "Every table in scope is protected." : "There is no table to back up in scope."),
+    counts.erased > 0 && `${counted(counts.erased, "table")} with erased backups will get a new one at the next run.`,
+    ok &&
+      counts.erased === 0 &&
+      (counts.protected > 0 ? "Every table in scope is protected." : "There is no table to back up in scope."),
   ];
   return findings.filter((finding) => typeof finding === "string");
 }

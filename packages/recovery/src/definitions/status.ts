@@ -17,7 +17,7 @@ import { CALLS_AT_ONCE } from "../audit-context.ts";
 import type { DatasetWork } from "../status/datasets.ts";
 import type { Inventory } from "../status/inventory.ts";
 import type { DefinitionsReport, TableReport, Unlisted } from "../status/report.ts";
-import { type Heartbeat, judgeSchedule } from "../status/verdict.ts";
+import { type Heartbeat, judgeErasure, judgeSchedule } from "../status/verdict.ts";
 import { type PresentDefinitions, presentDefinitions } from "./losses.ts";
 
 type Verdict = Pick<DefinitionsReport, "status" | "reason" | "recoveryPoint">;
@@ -105,6 +105,11 @@ export class DefinitionsCheck {
 
   private async judge(dataset: DatasetRef, state: DefinitionsState, { last }: PresentDefinitions): Promise<Verdict> {
     const { checkedAt, cron } = state;
+    if (!state.version && state.erasedAt) {
+      const heartbeats = await this.heartbeatsOf(dataset);
+      const [status, reason] = judgeErasure({ heartbeats, now: this.context.now() }, state.erasedAt);
+      return { status, reason: `definitions: ${reason}` };
+    }
     if (!state.version || !checkedAt || !cron) return NEVER;
     if (last === null) return { status: "overdue", reason: "The last version of the definitions is gone or damaged." };
     const heartbeats = await this.heartbeatsOf(dataset);

@@ -14,6 +14,7 @@ import { eachItem, unlessStatus } from "@bqbm/gcp";
 import { DefinitionVersions, STATE_ROOT, Staging } from "@bqbm/repository";
 import pMap from "p-map";
 import { type AuditContext, CALLS_AT_ONCE } from "../audit-context.ts";
+import { readErasures } from "../erase/erasures.ts";
 import { configuredPlaces, discoverIn, type Found, isKnown, nameOf, parsePlaces } from "./discover.ts";
 import { NotABackup, recordFor } from "./records.ts";
 import { Witnesses } from "./witnesses.ts";
@@ -102,11 +103,15 @@ export async function planImport(context: AuditContext, options: ImportOptions =
     jobProjects,
     unknown.filter((found) => found.method === "export"),
   );
+  const erasureOf = await readErasures(cloud, catalog.bucket);
   const adopt = async (found: Found, index: number): Promise<BackupRecord[]> => {
     options.onProgress?.(index + 1);
     try {
       if (underWay.has(nameOf(found))) throw new NotABackup("It is under way, and the services will record it.");
-      return [await recordFor(context, witnesses, found)];
+      const record = await recordFor(context, witnesses, found);
+      const erasure = erasureOf(record.source, record.instant);
+      if (erasure) throw new NotABackup(`It is to be gone: ${erasure}.`);
+      return [record];
     } catch (error) {
       (error instanceof NotABackup ? plan.leftOut : plan.failures).push({
         place: nameOf(found),
@@ -116,7 +121,11 @@ export async function planImport(context: AuditContext, options: ImportOptions =
     }
   };
   const records = withSiblingOptions((await pMap(unknown, adopt, { concurrency: CALLS_AT_ONCE })).flat());
-  const definitions = await planVersions(context, copies, hasBucket, plan);
+  const definitions = (await planVersions(context, copies, hasBucket, plan)).filter(({ place, version }) => {
+    const erasure = erasureOf(version.source, version.instant);
+    if (erasure) plan.leftOut.push({ place, reason: `It is to be gone: ${erasure}.` });
+    return !erasure;
+  });
   const first = records[0] ?? definitions[0];
   const newBucket = !hasBucket && first ? { name: catalog.bucket, location: first.location } : undefined;
   return { ...plan, newBucket, records, definitions, warnings: [...witnesses.warnings] };

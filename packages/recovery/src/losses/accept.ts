@@ -3,7 +3,6 @@ import {
   type DatasetRef,
   expiryChanges,
   groupBy,
-  InputError,
   isOpenLoss,
   isoTime,
   type Loss,
@@ -14,16 +13,13 @@ import {
   togetherByScope,
 } from "@bqbm/core";
 import { changeExpiry } from "@bqbm/gcp";
-import { annotateBackup, markLost, type RepositoryContext, withPolicies } from "@bqbm/repository";
+import { annotateBackup, checkReason, markLost, type RepositoryContext, withPolicies } from "@bqbm/repository";
 import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
 import { acceptDefinitionLosses, droppedDefinitions } from "../definitions/accept.ts";
 import type { PresentDefinitions } from "../definitions/losses.ts";
 import { recordExpiry } from "../prune/expiry.ts";
 import { datasetsToExamine, type FoundLosses, LossFinder, openLossReports } from "./finder.ts";
-
-/** The reason is part of a record's summary, which has to fit in object metadata. */
-const MAX_REASON_LENGTH = 200;
 
 export interface AcceptPlan {
   /** What is to be closed. */
@@ -62,12 +58,6 @@ export function planAccept(
   });
 }
 
-export function checkAcceptReason(reason: string | undefined): void {
-  if (reason !== undefined && reason.length > MAX_REASON_LENGTH) {
-    throw new InputError(`The reason is longer than ${MAX_REASON_LENGTH} characters. Shorten it.`);
-  }
-}
-
 /**
  * Closes the losses of a plan, and no others. If it is cut short, the last good backups only last longer.
  * @param by Who accepts them.
@@ -78,7 +68,15 @@ export async function acceptLosses(
   by: string,
   reason?: string,
 ): Promise<void> {
-  checkAcceptReason(reason);
+  checkReason(reason);
+  await context.repository.audit.around(
+    { action: "accept", by, what: "Accept losses", reason, items: plan.losses.map(({ what }) => what) },
+    () => closeLosses(context, plan, by, reason),
+    () => "Done.",
+  );
+}
+
+async function closeLosses(context: RepositoryContext, plan: AcceptPlan, by: string, reason?: string): Promise<void> {
   const accepted = { at: isoTime(context.now()), by, reason };
   const { catalog } = context.repository;
   for (const found of plan.definitions) await acceptDefinitionLosses(context, found, accepted);

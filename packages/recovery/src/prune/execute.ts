@@ -11,7 +11,7 @@ import {
   type TableRef,
 } from "@bqbm/core";
 import type { PolicyLookup } from "@bqbm/repository";
-import { type RepositoryContext, readTableFiles, withPolicies } from "@bqbm/repository";
+import { type RepositoryContext, readTableFiles, thisMachine, withPolicies } from "@bqbm/repository";
 import pMap from "p-map";
 import { type AuditContext, CALLS_AT_ONCE } from "../audit-context.ts";
 import { pruneDefinitions } from "../definitions/prune.ts";
@@ -43,6 +43,29 @@ interface Work extends RepositoryContext {
 
 /** Carries a plan out. Each table is judged again first, and loses only what both judgements let go. */
 export function runPrune(
+  context: RepositoryContext,
+  plan: PrunePlan,
+  onProgress?: (result: PruneResult) => void,
+  by: string = `upkeep on ${thisMachine()}`,
+): Promise<PruneResult> {
+  const versions = plan.definitions.map(({ dataset, versions }) => ({
+    table: dataset,
+    backups: versions.map((version) => ({ ...version, method: "definitions" })),
+  }));
+  const items = [...plan.tables, ...versions].flatMap(({ table, backups }) =>
+    backups
+      .filter(({ action }) => action === "delete")
+      .map(({ method, id, instant, reason }) => `${method} ${id} of ${formatName(table)} as of ${instant}: ${reason}`),
+  );
+  if (items.length === 0) return carryOut(context, plan, onProgress);
+  return context.repository.audit.around(
+    { action: "prune", by, what: "Prune backups", reason: "the retention rules", items },
+    () => carryOut(context, plan, onProgress),
+    ({ deleted, deletedVersions }) => `Deleted ${deleted + deletedVersions} of ${items.length}.`,
+  );
+}
+
+function carryOut(
   context: RepositoryContext,
   plan: PrunePlan,
   onProgress?: (result: PruneResult) => void,

@@ -16,6 +16,7 @@ import { changeExpiry } from "@bqbm/gcp";
 import {
   annotateBackup,
   type Catalog,
+  checkReason,
   ListedTableFiles,
   mirrorNotes,
   type RepositoryContext,
@@ -26,9 +27,6 @@ import { CALLS_AT_ONCE } from "../audit-context.ts";
 import { catalogOf } from "../restore/context.ts";
 import { newestByMethod } from "../verify/sample.ts";
 import { liftExpiry, recordExpiry } from "./expiry.ts";
-
-/** The reason is part of a record's summary, which has to fit in object metadata. */
-const MAX_REASON_LENGTH = 200;
 
 export interface HoldTarget {
   backup: BackupSummary;
@@ -83,9 +81,7 @@ export async function holdBackup(
   { backup, catalog }: HoldTarget,
   reason?: string,
 ): Promise<void> {
-  if (reason !== undefined && reason.length > MAX_REASON_LENGTH) {
-    throw new InputError(`The reason is longer than ${MAX_REASON_LENGTH} characters. Shorten it.`);
-  }
+  checkReason(reason);
   const record = await catalog.update(backup, (current) => {
     const { place, lost } = current;
     const expiresAt = placeExpiry(place);

@@ -2,8 +2,9 @@
 import { formatName, isPermanent, isSafetySnapshotOf, isSameLocation, parseTable, Refusal } from "@bqbm/core";
 import { fromTableReference, recordOfSnapshot, unlessStatus } from "@bqbm/gcp";
 import { decorated, HISTORY_MS } from "@bqbm/table-writer";
+import { readErasures } from "../erase/erasures.ts";
 import { rank } from "./choose.ts";
-import { catalogOf } from "./context.ts";
+import { catalogBucket, catalogOf } from "./context.ts";
 import type { TableToRestore } from "./facts.ts";
 import { eligible } from "./find-tables.ts";
 import { lastWholeAt } from "./losses.ts";
@@ -199,6 +200,9 @@ async function read(search: Search, table: TableToRestore, candidate: Candidate)
     const isInsisted = request.from !== undefined && table.isNamed && Date.parse(instant) > context.now() - HISTORY_MS;
     const point = await historyPoint(search, source, Date.parse(instant), isInsisted);
     if (!point) return "the table did not exist then, or that is beyond its time-travel window";
+    search.erasures ??= readErasures(context.cloud, catalogBucket(context));
+    const erasure = request.from ? undefined : (await search.erasures)(source, instant);
+    if (erasure) return `${erasure}. Only --from time-travel brings that back`;
     return elsewhere(point) ?? (await warehouse.whyUnreadable(decorated(source, `@${Date.parse(instant)}`))) ?? point;
   }
   if (lost) return `it is lost (${lost.cause})`;

@@ -1,3 +1,4 @@
+import type { ErasureLookup } from "../erase/erasures.ts";
 import type { RestoreContext } from "./context.ts";
 import { Losses } from "./losses.ts";
 import type { RestoreRequest } from "./request.ts";
@@ -11,6 +12,8 @@ export interface Search {
   losses: Losses;
   /** The addresses of records that could not be read. */
   damaged: string[];
+  /** Read when the first table is to come from time travel. */
+  erasures?: Promise<ErasureLookup>;
 }
 
 export const newSearch = (context: RestoreContext, request: RestoreRequest): Search => ({

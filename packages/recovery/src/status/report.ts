@@ -111,7 +111,11 @@ export function summarize(
     (a, b) => rank(a.status) - rank(b.status) || (a.dataset < b.dataset ? -1 : 1),
   );
   const exposed = datasets.filter(({ status }) => isUnprotected(status)).length;
-  const definitions = { protected: datasets.length - exposed, unprotected: exposed, datasets };
+  const definitions = {
+    protected: datasets.filter(({ status }) => status === "protected").length,
+    unprotected: exposed,
+    datasets,
+  };
   const ok = unprotected + exposed + unlisted.length + losses.length === 0;
   return {
     at,

@@ -15,7 +15,7 @@ import {
 } from "@bqbm/core";
 
 /** Worst first. */
-export const METHOD_STATUSES = ["failing", "neverBackedUp", "expired", "overdue", "protected"] as const;
+export const METHOD_STATUSES = ["failing", "neverBackedUp", "expired", "overdue", "protected", "erased"] as const;
 type MethodStatus = (typeof METHOD_STATUSES)[number];
 
 /** How long a run may take before the tables that it has not reached count as overdue. */
@@ -134,13 +134,25 @@ export function judgeSchedule(
   return ["overdue", `A backup has been due since ${isoTime(since)}.`];
 }
 
+/** To have no backup is what was asked for, until the next run has had its turn. */
+export function judgeErasure(
+  { heartbeats, now }: Pick<MethodFacts, "heartbeats" | "now">,
+  erasedAt: string,
+): [MethodStatus, string] {
+  const since = Date.parse(erasedAt);
+  const run = Math.min(since + LONGEST_WAIT_MS, ...heartbeats.map((cron) => nextHeartbeat(cron, since)));
+  return now <= run + RUN_ALLOWANCE_MS
+    ? ["erased", `Its backups were erased at ${erasedAt}. The next run takes a new one.`]
+    : ["overdue", `It has had no backup since its backups were erased at ${erasedAt}.`];
+}
+
 function judgeBackup(facts: MethodFacts, last: LastBackup | undefined): [MethodStatus, string] {
   const { state, recorded, now } = facts;
   if (last && isLiving(last, now)) return judgeSchedule({ ...facts, cron: facts.policy.cron }, last.runAt);
   if (recorded?.lostCause) return ["overdue", "No backup is left."];
   if (last) return ["expired", `The last backup expired at ${last.expiresAt}.`];
   if (state.backup) return ["failing", "Its backups are not in the catalog. Run `bqbm catalog import`."];
-  return ["neverBackedUp", "No backup has been recorded."];
+  return state.erasedAt ? judgeErasure(facts, state.erasedAt) : ["neverBackedUp", "No backup has been recorded."];
 }
 
 /** Whether one method protects a table. The reason is the main finding, then each thing that adds to it. */

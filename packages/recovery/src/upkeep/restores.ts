@@ -3,6 +3,7 @@ import { type BackupSummary, DAY_MS, hasExpired, messageOf } from "@bqbm/core";
 import { allItems } from "@bqbm/gcp";
 import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
+import { restoreEntry } from "../report/restores.ts";
 import { catalogOf } from "../restore/context.ts";
 import { Journal, type RestoreHead } from "../restore/journal.ts";
 import { statusOf } from "../restore/status.ts";
@@ -35,6 +36,8 @@ export const journalsTask: UpkeepTask = {
       context.signal.throwIfAborted();
       if (heldRuns.some((runId) => runId.includes(head.id)) || ((await settledAt(context, head)) ?? before) >= before)
         continue;
+      const { uri: _, ...entry } = await restoreEntry(context, head);
+      await context.repository.audit.add(entry, head.id);
       await removeAll(context, `restores/heads/${head.id}.json`);
       journals++;
     }

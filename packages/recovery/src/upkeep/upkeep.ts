@@ -2,13 +2,22 @@ import { isoTime, messageOf } from "@bqbm/core";
 import type { RepositoryContext } from "@bqbm/repository";
 import { pruneTask, verifyTask } from "./backups.ts";
 import { failedExportsTask } from "./failed-exports.ts";
+import { historyTask } from "./history.ts";
 import { Claim, LEASE_MS } from "./marker.ts";
 import { journalsTask, safetyRecordsTask } from "./restores.ts";
 import { scratchTask } from "./scratch.ts";
 import type { TaskResult, UpkeepContext, UpkeepTask } from "./task.ts";
 
 /** In order. Verifying comes first, so that nothing is pruned in favour of a backup that is gone. */
-const TASKS: UpkeepTask[] = [verifyTask, pruneTask, failedExportsTask, scratchTask, journalsTask, safetyRecordsTask];
+const TASKS: UpkeepTask[] = [
+  verifyTask,
+  pruneTask,
+  failedExportsTask,
+  scratchTask,
+  journalsTask,
+  safetyRecordsTask,
+  historyTask,
+];
 
 const MAX_STORED_PROBLEMS = 20;
 

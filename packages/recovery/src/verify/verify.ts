@@ -14,6 +14,7 @@ import pLimit from "p-limit";
 import { pMapIterable } from "p-map";
 import { type AuditContext, CALLS_AT_ONCE } from "../audit-context.ts";
 import { type DefinitionsVerification, verifyDefinitions } from "../definitions/verify.ts";
+import { isEmptiedByErasure } from "../erase/erasures.ts";
 import { findUncatalogued, type Uncatalogued } from "../import/discover.ts";
 import { type Inspection, Inspector } from "./inspect.ts";
 import { isGone, isWhole, OUTCOMES, type Outcome } from "./integrity.ts";
@@ -59,6 +60,8 @@ export interface Finding {
 export interface VerifyReport {
   at: string;
   ok: boolean;
+  /** There is no backup in the scope, because they have been erased. */
+  isErased?: boolean;
   tables: number;
   counts: Record<Outcome, number>;
   findings: Finding[];
@@ -136,8 +139,9 @@ export async function verifyBackups(context: AuditContext, options: VerifyOption
   // Finding nothing, or nothing but expired backups, proves nothing.
   const isProved = tables > 0 ? counts.whole + counts.strayFiles > 0 : definitions.whole > 0;
   const problems = damagedRecords.length + definitions.problems.length;
-  const ok = isProved && problems === 0 && !findings.some(({ isProblem }) => isProblem);
-  return { at, ok, tables, counts, findings, damagedRecords, uncatalogued, definitions };
+  const isErased = (!isProved && tables === 0 && (await isEmptiedByErasure(context, options.scope))) || undefined;
+  const ok = (isProved || isErased === true) && problems === 0 && !findings.some(({ isProblem }) => isProblem);
+  return { at, ok, isErased, tables, counts, findings, damagedRecords, uncatalogued, definitions };
 }
 
 async function* inBatches(tables: AsyncIterable<BackupSummary[]>): AsyncGenerator<BackupSummary[][]> {

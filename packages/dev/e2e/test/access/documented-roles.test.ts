@@ -2,8 +2,9 @@
 import { formatName } from "@bqbm/core";
 import { startEmulator } from "@bqbm/emulator";
 import { expect, it, onTestFinished } from "vitest";
+import { bqbm as command } from "../../../../cli/test/process.ts";
 import { BOTH_POLICY, EXPORT_BUCKET, HOST, SNAPSHOTS } from "../../src/index.ts";
-import { cliAt } from "../cli/processes.ts";
+import { cliAt, envFor } from "../cli/processes.ts";
 import { deploy, deployWithOrders, ORDERS, PLAIN, ROWS } from "../deploy.ts";
 import { restore, sorted } from "../restore/restoring.ts";
 
@@ -106,13 +107,18 @@ it("runs each scheduled job under its own grants", async () => {
   for (const [account, args] of Object.entries(jobs)) {
     if (args[0] !== "verify") await deployment.nextDay();
     deployment.as(account);
-    expect(await cliAt(emulator.address)(...args), account).toMatchObject({ code: 0 });
+    const env = { ...envFor(emulator.address), CLOUD_RUN_JOB: account };
+    expect(await command(args, { env }), account).toMatchObject({ code: 0 });
   }
   const { place } = (await deployment.backups(ORDERS)).findLast(({ place }) => place.method === "snapshot");
   expect(emulator.bigquery.listTables(SNAPSHOTS).map((table) => `${SNAPSHOTS}.${table}`)).toEqual([
     formatName(place.table),
   ]);
   expect([...refused]).toEqual([]);
+  expect((await deployment.repository.audit.list("prune")).map(({ by }) => by)).toEqual([
+    "upkeep on Cloud Run job upkeep",
+    "Cloud Run job prune",
+  ]);
 });
 
 it("restores row access policies without a grantee who has been deleted since", async () => {

@@ -131,7 +131,9 @@ it("clears what restores leave, but nothing held or resumable", async () => {
   });
   expect((await listRestores(deployment)).map(({ state }) => state).sort()).toEqual(["succeeded", "unfinished"]);
   expect(
-    storage.listObjects(deployment.config.buckets.catalog).filter(({ name }) => name.includes(spent.status.id)),
+    storage
+      .listObjects(deployment.config.buckets.catalog)
+      .filter(({ name }) => !name.startsWith("audit/") && name.includes(spent.status.id)),
   ).toEqual([]);
   expect(
     ["sales", "other"].map((id) => bigquery.listTables(`shop.${id}`).filter((name) => name.includes("scratch"))),

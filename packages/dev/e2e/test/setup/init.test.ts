@@ -36,7 +36,7 @@ describe("init", () => {
       expect([...new Set(members)]).toEqual([`projectOwner:${HOST}`]);
       const dataset = await command(({ cloud }) => cloud.tables.findDatasetWithAccess(parseDataset(SNAPSHOTS)));
       expect(dataset.access).toEqual([{ role: "OWNER", specialGroup: "projectOwners" }]);
-      if (!isStopped) expect(stopAt).toBe(9);
+      if (!isStopped) expect(stopAt).toBe(12);
     }
   });
 

@@ -17,12 +17,22 @@ import { externalRelation } from "./external.ts";
 import { allowedValues } from "./filters.ts";
 import { aroundArguments, calledRoutine } from "./functions.ts";
 import { type Parameter, positionalName } from "./parameters.ts";
-import { partitionsRelation, type Relation, storedRelation, tableStorageRelation } from "./relations.ts";
+import {
+  partitionsRelation,
+  type Relation,
+  storageUsageRelation,
+  storedRelation,
+  tableStorageRelation,
+} from "./relations.ts";
 import { type Edit, findAll, type Node, namesOf, Syntax, spanOf } from "./syntax.ts";
 import { WKT_FIELD } from "./values.ts";
 
 const MAX_VIEW_DEPTH = 16;
 const INFORMATION_SCHEMA = ".INFORMATION_SCHEMA.";
+const REGIONAL_VIEWS = new Map([
+  ["INFORMATION_SCHEMA.TABLE_STORAGE", tableStorageRelation],
+  ["INFORMATION_SCHEMA.TABLE_STORAGE_USAGE_TIMELINE", storageUsageRelation],
+]);
 
 /** A table's definition is never changed, only replaced. */
 const parsedViews = new WeakMap<object, Syntax>();
@@ -187,9 +197,10 @@ export class Binder {
 
   #systemView(ref: TableRef): string {
     const { warehouse, location } = this.context;
-    if (ref.tableId === "INFORMATION_SCHEMA.TABLE_STORAGE" && ref.datasetId === `region-${location.toLowerCase()}`) {
+    const regional = REGIONAL_VIEWS.get(ref.tableId);
+    if (regional && ref.datasetId === `region-${location.toLowerCase()}`) {
       requireOnTable(this.context, { ...ref, datasetId: "" }, "get", "list");
-      return this.evaluation.add(tableStorageRelation(warehouse, ref.projectId, location));
+      return this.evaluation.add(regional(warehouse, ref.projectId, location));
     }
     if (ref.tableId !== "INFORMATION_SCHEMA.PARTITIONS") throw notImplemented(ref.tableId);
     requireLocation(warehouse, ref, location);

@@ -146,3 +146,44 @@ export function tableStorageRelation(
       [...datasets.list(projectId)].filter(({ properties }) => properties.location === location).flatMap(rowsIn),
   };
 }
+
+const USAGE_LAG_MS = 72 * 3_600_000;
+const USAGE_COLUMNS: Record<string, FieldType> = {
+  usage_date: "DATE",
+  table_schema: "STRING",
+  table_name: "STRING",
+  billable_active_logical_usage: "INTEGER",
+  billable_long_term_logical_usage: "INTEGER",
+  billable_active_physical_usage: "INTEGER",
+  billable_long_term_physical_usage: "INTEGER",
+};
+
+/** The newest day of TABLE_STORAGE_USAGE_TIMELINE, in MiB-seconds. A snapshot is billed as if its whole table had changed. */
+export function storageUsageRelation(
+  { datasets, tables, now }: Warehouse,
+  projectId: string,
+  location: string,
+): Relation {
+  const day = new Date(now() - USAGE_LAG_MS).toISOString().slice(0, 10);
+  const rowsIn = ({ datasetId, tables: named }: Dataset): Row[] =>
+    [...named.keys()].flatMap((tableId) => {
+      const state = tables.history({ projectId, datasetId, tableId }).at(-1);
+      if (!state || state.dropped || new Date(state.createdAt).toISOString().slice(0, 10) > day) return [];
+      const usage = Math.round((totals(state.partitions).bytes * 86_400) / 2 ** 20);
+      if (usage === 0) return [];
+      return {
+        usage_date: day,
+        table_schema: datasetId,
+        table_name: tableId,
+        billable_active_logical_usage: String(usage),
+        billable_long_term_logical_usage: "0",
+        billable_active_physical_usage: "0",
+        billable_long_term_physical_usage: "0",
+      };
+    });
+  return {
+    fields: Object.entries(USAGE_COLUMNS).map(([name, type]) => ({ name, type })),
+    rows: () =>
+      [...datasets.list(projectId)].filter(({ properties }) => properties.location === location).flatMap(rowsIn),
+  };
+}

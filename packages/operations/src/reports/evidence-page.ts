@@ -1,0 +1,133 @@
+// The report as one page, which loads nothing and runs nothing.
+import { HOUR_MS } from "@bqbm/core";
+import type { CostRow, Evidence } from "@bqbm/recovery";
+import { barsOverTime } from "./chart.ts";
+import { bytesText, headlines, rangeText, recoveryAgeMs, usdText } from "./evidence.ts";
+import { type Content, html, Markup } from "./html.ts";
+import { countText, numberText, timeText } from "./wording.ts";
+
+const MAX_ROWS = 1000;
+
+const STYLE = new Markup(`
+body { font: 14px/1.45 system-ui, sans-serif; color: #1c2430; background: #fff; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
+h1 { margin-bottom: 0 } h2 { margin-top: 2rem; border-bottom: 2px solid } h2, h3, figcaption { break-after: avoid }
+table { border-collapse: collapse; width: 100%; margin: .5rem 0 }
+th, td { text-align: left; vertical-align: top; padding: .25rem .5rem; border-bottom: 1px solid #d5dae1; overflow-wrap: anywhere }
+th, time, .number { overflow-wrap: normal } td:first-child { min-width: 7em } .number { text-align: right; white-space: nowrap }
+tr, figure { break-inside: avoid } figure { margin: 1rem 0 } figcaption { font-weight: 600 }
+ul { margin: .2rem 0; padding-left: 1rem } td ul, small { color: #525d6c; font-size: 12px }
+svg { width: 100%; font-size: 11px } path { stroke: #d5dae1 } .good { fill: #7db8a0 } .bad { fill: #a3211a } .plain { fill: #4a6fa5 }
+@page { margin: 15mm } @media print { body { margin: 0; max-width: none; font-size: 10pt } }`);
+
+const time = (iso: string): Markup => html`<time datetime="${iso}">${timeText(iso)}</time>`;
+
+/** @param headings One that starts with `#` is of numbers. */
+function table(headings: string[], rows: Content[][], whenEmpty: string): Markup {
+  if (rows.length === 0) return html`<p>${whenEmpty}</p>`;
+  const kind = (index: number): string => (headings[index]?.startsWith("#") ? "number" : "text");
+  const body = rows
+    .slice(0, MAX_ROWS)
+    .map((row) => html`<tr>${row.map((cell, index) => html`<td class="${kind(index)}">${cell}</td>`)}</tr>\n`);
+  const head = headings.map((heading, index) => html`<th class="${kind(index)}">${heading.replace("#", "")}</th>`);
+  const more =
+    rows.length > MAX_ROWS &&
+    html`<p>And ${numberText(rows.length - MAX_ROWS)} more, which <code>bqbm report --json</code> lists.</p>`;
+  return html`<table><thead><tr>${head}</tr></thead><tbody>\n${body}</tbody></table>${more}`;
+}
+
+function coverageSection(evidence: Evidence): Markup {
+  const { coverage } = evidence;
+  const tables = coverage.map((day) => ({
+    at: day.at,
+    parts: [
+      { value: day.protected, tone: "good", label: "protected" } as const,
+      { value: day.unprotected, tone: "bad", label: "unprotected" } as const,
+    ],
+  }));
+  const ages = coverage.map((day) => ({
+    at: day.at,
+    parts: [{ value: Math.round(recoveryAgeMs(day) / (HOUR_MS / 10)) / 10, tone: "plain", label: "hours" } as const],
+  }));
+  return html`<h2>Coverage</h2>
+<p>Upkeep checks once a day, and the last check is this report's own. A gap is a day without a check.</p>
+${barsOverTime("Protected tables (light), and unprotected ones (dark, on top)", tables, evidence)}
+${barsOverTime("Age of the worst recovery point, in hours", ages, evidence)}`;
+}
+
+function incidentSections({ failures, losses, drills }: Evidence): Markup {
+  const failed = failures.map(({ name, reason, firstSeen, endedBy }) => [
+    name,
+    reason,
+    time(firstSeen),
+    endedBy ? html`by ${time(endedBy)}` : html`<strong>Ongoing</strong>`,
+  ]);
+  const lost = losses.map(({ name, story, noticedAt, status, endedAt }) => [
+    name,
+    story,
+    time(noticedAt),
+    status === "open" ? html`<strong>Open</strong>` : html`${status} ${endedAt && time(endedAt)}`,
+  ]);
+  const drilled = drills.flatMap(({ at, results }) =>
+    results.map(({ table, method, instant, result, reason, rows, restoreSeconds }) => [
+      time(at),
+      html`${table}<br><small>${method} as of ${time(instant)}</small>`,
+      html`${result}<br><small>${reason}</small>`,
+      rows && countText(rows),
+      restoreSeconds,
+    ]),
+  );
+  return html`<h2>Failures</h2>${table(["Table", "What was wrong", "First seen", "Ended"], failed, "No check found a table failing or overdue.")}
+<h2>Losses</h2>${table(["Table", "What happened", "Noticed", "Ended"], lost, "No loss was open in this period.")}
+<h2>Drills</h2>${table(["When", "Backup", "Result", "#Rows", "#Seconds to restore"], drilled, "No drill ran in this period.")}`;
+}
+
+function recordsSection({ records }: Evidence): Markup {
+  const rows = records.map(({ at, by, what, reason, items, itemCount, outcome, uri }) => {
+    const rest = itemCount > items.length ? [`and ${numberText(itemCount - items.length)} more, in ${uri}`] : [];
+    const list = html`<ul>${[...items, ...rest].map((item) => html`<li>${item}</li>`)}</ul>`;
+    return [time(at), by, html`${what}. ${outcome ?? html`<strong>Not finished.</strong>`}${list}`, reason];
+  });
+  return html`<h2>Who did what</h2>${table(["When", "Who", "What", "Why"], rows, "Nothing was restored, pruned, held, accepted, erased or reconfigured.")}`;
+}
+
+function costSection({ cost }: Evidence): Markup {
+  const costs = (heading: string, rows: CostRow[]): Markup =>
+    table(
+      [heading, "#Exports", "#Their size", "#Snapshots", "#Their size", "#A month"],
+      rows.map((row) => [
+        row.name,
+        numberText(row.exports),
+        bytesText(row.exportBytes),
+        numberText(row.snapshots),
+        rangeText(row.snapshotBytes, bytesText),
+        rangeText(row.usdPerMonth, usdText),
+      ]),
+      "Nothing is stored.",
+    );
+  const prices = Object.entries(cost.prices).map(([name, usd]) => `${name} ${usd}`);
+  return html`<h2>Storage and cost</h2>
+<p>Exports are the exact size of their files. BigQuery bills a snapshot only for what its table has changed since. Where its
+usage view does not tell that, the range runs from nothing to a whole copy. ${cost.notes.join(" ")}</p>
+<p>US dollars per GiB and month: ${prices.join(", ")}. Jobs, calls and transfer are not counted.</p>
+<h3>By project</h3>${costs("Project", cost.projects)}
+<h3>The dearest tables</h3>${costs("Table", cost.dearestTables)}
+<h3>By dataset</h3>${costs("Dataset", cost.datasets)}`;
+}
+
+export function evidencePage(evidence: Evidence): string {
+  const { project, since, at, gaps } = evidence;
+  return html`<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Backups of ${project}, ${since.slice(0, 10)} to ${at.slice(0, 10)}</title><style>${STYLE}</style></head><body>
+<h1>Backups of ${project}</h1><p>${time(since)} to ${time(at)}</p>
+<table>${headlines(evidence).map(([label, text]) => html`<tr><th scope="row">${label}</th><td>${text}</td></tr>`)}</table>
+${gaps.length > 0 && html`<h2>Missing from this report</h2><ul>${gaps.map((gap) => html`<li>${gap}</li>`)}</ul>`}
+${coverageSection(evidence)}
+${incidentSections(evidence)}
+${recordsSection(evidence)}
+${costSection(evidence)}
+</body></html>
+`.source;
+}

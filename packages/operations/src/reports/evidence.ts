@@ -1,0 +1,78 @@
+// The report's headline facts, for the terminal and the top of the page.
+import { groupBy } from "@bqbm/core";
+import type { Coverage, Evidence, Range } from "@bqbm/recovery";
+import prettyBytes from "pretty-bytes";
+import prettyMs from "pretty-ms";
+import { tableLines } from "./table.ts";
+import { counted, numberText, timeText } from "./wording.ts";
+
+const USD = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
+
+export const bytesText = (bytes: number): string => prettyBytes(bytes, { binary: true });
+export const usdText = (usd: number): string => (usd > 0 && usd < 0.005 ? "under $0.01" : USD.format(usd));
+
+export const rangeText = ({ low, high }: Range, textOf: (value: number) => string): string =>
+  [...new Set([textOf(low), textOf(high)])].join(" to ");
+
+export const recoveryAgeMs = ({ at, worstRecoveryPoint }: Coverage): number =>
+  Math.max(Date.parse(at) - Date.parse(worstRecoveryPoint?.instant ?? at), 0);
+
+const tally = (names: string[]): string =>
+  [...groupBy(names, (name) => name)].map(([name, { length }]) => `${numberText(length)} ${name}`).join(", ") || "none";
+
+function worstText(coverage: Coverage[]): string {
+  const [worst] = coverage.filter((day) => day.worstRecoveryPoint).sort((a, b) => recoveryAgeMs(b) - recoveryAgeMs(a));
+  if (!worst) return "no table had a backup";
+  const age = prettyMs(recoveryAgeMs(worst), { unitCount: 2, verbose: true });
+  return `${age} old: ${worst.worstRecoveryPoint?.table}, at ${timeText(worst.at)}`;
+}
+
+function vaultText({ vault }: Evidence): string {
+  if (!vault) return "none is set";
+  const { bucket, lastSync, lagSeconds, isOverdue, usdPerMonth = 0 } = vault;
+  if (!lastSync) return `gs://${bucket}: OVERDUE, never synced`;
+  const { isLocked, lockDays, tables, behind, bytes } = lastSync;
+  const lag =
+    lagSeconds === undefined
+      ? "no sync has been complete"
+      : `lags ${prettyMs(lagSeconds * 1000, { unitCount: 2, verbose: true })}`;
+  const facts = [
+    isOverdue && "OVERDUE",
+    lag,
+    isLocked ? `locked for ${counted(lockDays, "day")}` : "NOT locked",
+    `${counted(tables, "table")} current and ${numberText(behind)} behind`,
+    `${bytesText(bytes)} for a further ${usdText(usdPerMonth)} a month`,
+  ];
+  return `gs://${bucket}: ${facts.filter(Boolean).join(", ")}`;
+}
+
+export function headlines(evidence: Evidence): [string, string][] {
+  const { now, coverage, failures, unnamedFailures, losses, drills, records, cost } = evidence;
+  const unlisted = now.unlisted > 0 ? `; ${counted(now.unlisted, "part")} of the scope could not be listed` : "";
+  const whole = coverage.filter(
+    (day) => day.unprotected + day.unprotectedDefinitions + day.unlisted + day.openLosses === 0,
+  );
+  const unnamed = unnamedFailures > 0 ? `; up to ${numberText(unnamedFailures)} more a day are not named` : "";
+  const { exportBytes, snapshotBytes, usdPerMonth } = cost.total;
+  return [
+    [
+      "Protected now",
+      `${numberText(now.protected)} of ${counted(now.protected + now.unprotected, "table")}${unlisted}`,
+    ],
+    ["All was protected", `at ${numberText(whole.length)} of ${counted(coverage.length, "check")}`],
+    ["Worst recovery point", worstText(coverage)],
+    ["Failures", tally(failures.map(({ endedBy }) => (endedBy ? "ended" : "ongoing"))) + unnamed],
+    ["Losses", tally(losses.map(({ status }) => status))],
+    ["Drills", tally(drills.map(({ ok }) => (ok ? "passed" : "failed")))],
+    ["Records", tally(records.map(({ action }) => action))],
+    ["Vault", vaultText(evidence)],
+    ["Stored", `${bytesText(exportBytes)} in exports, ${rangeText(snapshotBytes, bytesText)} in snapshots`],
+    ["Cost a month", rangeText(usdPerMonth, usdText)],
+  ];
+}
+
+export const evidenceLines = (evidence: Evidence): string[] => [
+  `Backups of ${evidence.project}, ${timeText(evidence.since)} to ${timeText(evidence.at)}`,
+  ...tableLines(headlines(evidence).map(([label, text]) => [`  ${label}`, text])),
+  ...evidence.gaps.map((gap) => `Missing from this report: ${gap}`),
+];

@@ -1,0 +1,204 @@
+// A record is marked first and removed last, and the state that names a backup outlives it. So whatever is
+// interrupted is in the next plan, and nothing meanwhile claims a backup that is not whole.
+import {
+  type DatasetRef,
+  datasetName,
+  fileSetsOf,
+  formatGcsUri,
+  formatName,
+  groupBy,
+  isInExport,
+  isInScope,
+  type Loss,
+  type MethodState,
+  messageOf,
+  parseGcsUri,
+  Refusal,
+  stagingKeyStart,
+  type TableRef,
+} from "@bqbm/core";
+import { allItems, type ListedObject, TableEdits, unlessStatus } from "@bqbm/gcp";
+import { type RepositoryContext, vaultOf } from "@bqbm/repository";
+import pMap from "p-map";
+import { CALLS_AT_ONCE } from "../audit-context.ts";
+import type { Lingering } from "./lingering.ts";
+import { type ErasedTable, type ErasePlan, losesLastGood, namesBackupBefore } from "./plan.ts";
+import { type DoomedCopy, placeOfCopy, type StoredCopy, type StoredVersion } from "./strays.ts";
+
+export interface ErasedItem {
+  kind: StoredCopy["kind"] | "definitions";
+  /** A table, or for definitions a dataset. */
+  of: string;
+  instant: string;
+  place: string;
+}
+
+export interface EraseReceipt {
+  ok: boolean;
+  by: string;
+  /** The audit record, which lists the plan. */
+  record: string;
+  deleted: ErasedItem[];
+  lingering: Lingering[];
+  /** What is left. Erasing again goes on with it. */
+  problems: { table: string; reason: string }[];
+}
+
+type Work = RepositoryContext & { plan: ErasePlan; receipt: EraseReceipt };
+
+const itemOf = (copy: StoredCopy): ErasedItem => ({
+  kind: copy.kind,
+  of: formatName(copy.source),
+  instant: copy.instant,
+  place: placeOfCopy(copy),
+});
+
+function versionItem(version: StoredVersion): ErasedItem {
+  const place = formatGcsUri(version.store.location(version));
+  return { kind: "definitions", of: datasetName(version.source), instant: version.instant, place };
+}
+
+export const plannedItems = ({ tables, definitions }: ErasePlan): ErasedItem[] => [
+  ...tables.flatMap(({ copies }) => copies.map(itemOf)),
+  ...definitions.map(versionItem),
+];
+
+export const lingeringLine = ({ what, until }: Lingering): string => `${what}${until ? `, until ${until}` : ""}.`;
+
+/** Deletes what a plan names, and nothing else. A table that fails does not stop the others. */
+export function runErase(
+  context: RepositoryContext,
+  plan: ErasePlan,
+  by: string,
+  onProgress?: (deleted: number) => void,
+): Promise<EraseReceipt> {
+  const { scope, reason, before, at, lingering } = plan;
+  const items = plannedItems(plan).map(({ kind, of, instant, place }) => `${kind} of ${of} as of ${instant}: ${place}`);
+  const what = `Erase the backups of ${formatName(scope)}${before < at ? ` from before ${before}` : ""}`;
+  const erase = async (record: string): Promise<EraseReceipt> => {
+    const receipt: EraseReceipt = { ok: true, by, record, deleted: [], lingering, problems: [] };
+    const work = { ...context, plan, receipt };
+    const attempt = async (ref: DatasetRef, step: Promise<void>): Promise<void> => {
+      await step.catch((error: unknown) => receipt.problems.push({ table: formatName(ref), reason: messageOf(error) }));
+      onProgress?.(receipt.deleted.length);
+    };
+    await vaultOf(context)
+      ?.markErased({ scope, before, reason, by })
+      .catch((error: unknown) => {
+        const reason = `Its copies in the vault can still be restored. ${messageOf(error)}`;
+        receipt.problems.push({ table: formatName(scope), reason });
+      });
+    const options = { concurrency: CALLS_AT_ONCE };
+    const byDataset = groupBy(plan.losses, ({ dataset }) => datasetName(dataset)).values();
+    await pMap(byDataset, ([{ dataset }]) => attempt(dataset, closeLosses(work, dataset)), options);
+    await pMap(plan.tables, (each) => attempt(each.table, eraseTable(work, each)), options);
+    const versions = groupBy(plan.definitions, ({ source }) => datasetName(source)).values();
+    await pMap(versions, (own) => attempt(own[0].source, eraseDefinitions(work, own)), options);
+    return { ...receipt, ok: receipt.problems.length === 0 };
+  };
+  return context.repository.audit.around(
+    { action: "erase", by, what, reason, items, erased: { scope: formatName(scope), before } },
+    erase,
+    ({ deleted }) => [`Deleted ${deleted.length} of ${items.length}.`, ...lingering.map(lingeringLine)].join(" "),
+  );
+}
+
+const acceptanceOf = ({ plan, receipt }: Work): Loss["accepted"] => ({
+  at: plan.at,
+  by: receipt.by,
+  reason: `erased: ${plan.reason}`,
+});
+
+function closeLosses(work: Work, dataset: DatasetRef): Promise<void> {
+  const { repository, plan } = work;
+  const accepted = acceptanceOf(work);
+  const close = (loss: Loss): Loss =>
+    isInScope(plan.scope, { ...dataset, table: loss.table }) && losesLastGood(loss, plan.before)
+      ? { ...loss, status: "accepted", accepted, lastGood: [] }
+      : loss;
+  return repository.catalog.losses.update(dataset, (stored) => ({ ...stored, losses: stored.losses.map(close) }));
+}
+
+async function eraseTable(work: Work, { table, copies }: ErasedTable): Promise<void> {
+  const { repository, plan, receipt } = work;
+  await refuseUnderWay(work, table);
+  for (const copy of copies) await mark(work, copy);
+  // An export that starts after the marks builds on none of them.
+  await refuseUnderWay(work, table);
+  const later = copies.some(({ kind }) => kind === "export") ? await repository.catalog.exportsOf(table) : [];
+  const shared = new Set(
+    later.filter(({ lost }) => !lost?.isPruned).flatMap((record) => fileSetsOf(record).map(({ folder }) => folder)),
+  );
+  for (const copy of copies) {
+    if (copy.kind === "export") await deleteFiles(work, copy.folder, shared);
+    else await deleteSnapshot(work, copy.snapshot, copy.instant);
+    receipt.deleted.push(itemOf(copy));
+  }
+  // The turn stays, so that the next run does not adopt the job of an erased backup.
+  const erased = (state?: MethodState): MethodState | undefined =>
+    state && namesBackupBefore(state, plan.before)
+      ? { head: state.head, attempt: state.attempt, failure: state.failure, erasedAt: plan.at }
+      : state;
+  await repository.states.update(table, (state) => ({
+    ...state,
+    snapshot: erased(state.snapshot),
+    export: erased(state.export),
+  }));
+  for (const { record } of copies) await record?.catalog.remove(record.backup, () => true);
+}
+
+async function refuseUnderWay({ repository, settings }: Work, table: TableRef): Promise<void> {
+  for (const method of ["snapshot", "export"] as const) {
+    if ((await repository.staging.readAll(stagingKeyStart(settings, table, method))).length > 0)
+      throw new Refusal("underWay", "A backup of it is under way. Erase again when that has ended.");
+  }
+}
+
+/** A hold changes the same record, so either it comes first and wins, or it is refused. */
+async function mark({ plan }: Work, { record, instant }: DoomedCopy): Promise<void> {
+  const lost = { at: plan.at, cause: "it is being erased", isPruned: true };
+  const marked = await record?.catalog.update(record.backup, ({ hold }) => (hold ? {} : { lost }));
+  if (marked?.hold) throw new Refusal("onHold", `Its backup as of ${instant} has just been put on hold.`);
+}
+
+/** Whatever else has taken the snapshot's name is not ours to delete. */
+async function deleteSnapshot({ cloud }: Work, snapshot: TableRef, instant: string): Promise<void> {
+  const takenAt = (await cloud.tables.findTable(snapshot))?.snapshotDefinition?.snapshotTime;
+  if (Date.parse(takenAt ?? "") === Date.parse(instant)) await new TableEdits(cloud.bigquery).drop(snapshot);
+}
+
+/** The manifest goes first, so that no import adopts the rest. Deleting by generation leaves no noncurrent version. */
+async function deleteFiles(
+  { cloud: { storage, versions } }: Work,
+  folder: string,
+  shared: ReadonlySet<string>,
+): Promise<void> {
+  const { bucket, path } = parseGcsUri(folder);
+  const listing = allItems((pageToken) => storage.list({ bucket, path }, { pageToken }));
+  const isShared = (name: string): boolean => shared.has(formatGcsUri({ bucket, path: name.replace(/[^/]*$/, "") }));
+  const doomed = ((await unlessStatus(404, listing)) ?? []).filter(
+    ({ name }) => isInExport({ bucket, name }) && !isShared(name),
+  );
+  const remove = ({ name, generation }: ListedObject): Promise<void> =>
+    versions.remove({ bucket, path: name, generation });
+  const steps = groupBy(doomed, ({ name }) => name.startsWith(`${path}manifest.`));
+  for (const isManifest of [true, false])
+    await pMap(steps.get(isManifest) ?? [], remove, { concurrency: CALLS_AT_ONCE });
+}
+
+async function eraseDefinitions(work: Work, versions: [StoredVersion, ...StoredVersion[]]): Promise<void> {
+  const ids = new Set(versions.map(({ id }) => id));
+  await work.repository.catalog.losses.updateDefinitions(versions[0].source, (state) => {
+    const losses = state.losses?.map((loss) =>
+      loss.status === "open" && ids.has(loss.version)
+        ? { ...loss, status: "accepted" as const, accepted: acceptanceOf(work) }
+        : loss,
+    );
+    const isLast = state.version !== undefined && ids.has(state.version.id);
+    return isLast ? { rule: state.rule, losses, erasedAt: work.plan.at } : { ...state, losses };
+  });
+  for (const version of versions.toReversed()) {
+    await version.store.remove(version);
+    work.receipt.deleted.push(versionItem(version));
+  }
+}

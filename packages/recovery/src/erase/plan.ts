@@ -1,0 +1,204 @@
+import {
+  type DatasetRef,
+  datasetName,
+  EXPORT_OBJECT,
+  formatGcsUri,
+  formatListEntry,
+  formatName,
+  groupBy,
+  InputError,
+  isInScope,
+  isoTime,
+  isTableId,
+  type Loss,
+  type MethodState,
+  type NameScope,
+  pathSegment,
+  Refusal,
+  shellWord,
+  snapshotAt,
+  type TableRef,
+} from "@bqbm/core";
+import { checkReason, type DefinitionVersions, ListedTableFiles, type RepositoryContext } from "@bqbm/repository";
+import pMap from "p-map";
+import { CALLS_AT_ONCE } from "../audit-context.ts";
+import { configuredPlaces } from "../import/discover.ts";
+import { datasetsToExamine } from "../losses/finder.ts";
+import { catalogOf } from "../restore/context.ts";
+import { findLingering, type Lingering } from "./lingering.ts";
+import { type DoomedCopy, findStrays, placeOfCopy, type StoredCopy, type StoredVersion } from "./strays.ts";
+
+export interface EraseRequest {
+  scope: NameScope;
+  reason: string;
+  /** Only backups of earlier moments. */
+  before?: number;
+}
+
+export interface ErasedTable {
+  table: TableRef;
+  copies: DoomedCopy[];
+}
+
+export interface ErasePlan {
+  scope: NameScope;
+  reason: string;
+  at: string;
+  /** The request's, or else the time of the plan. */
+  before: string;
+  /** Also those of which only the state still names a backup. */
+  tables: ErasedTable[];
+  definitions: StoredVersion[];
+  /** The open ones that are left with no good backup, and so are closed. */
+  losses: (Loss & { dataset: DatasetRef })[];
+  lingering: Lingering[];
+}
+
+export function checkEraseReason(reason: string): void {
+  if (reason.trim() === "") throw new InputError("The reason is empty. Say why, such as the request's number.");
+  checkReason(reason);
+}
+
+/** Whether a table's state names a backup that an erasure takes. The original tool's has only the time of its run. */
+export const namesBackupBefore = ({ backup, lastBackupAt }: MethodState, before: string): boolean =>
+  lastBackupAt !== undefined && (backup?.instant ?? lastBackupAt) < before;
+
+export const losesLastGood = ({ status, goodAt, lastGood }: Loss, before: string): boolean =>
+  status === "open" && (lastGood.length > 0 ? lastGood.every(({ instant }) => instant < before) : goodAt < before);
+
+/**
+ * Finds what there is of a scope's tables, in the catalog and in every destination. It changes nothing.
+ * @throws Refusal while any of it is on hold, or a record cannot be read.
+ */
+export async function planErase(context: RepositoryContext, request: EraseRequest): Promise<ErasePlan> {
+  const { scope, reason } = request;
+  const { repository, settings, now } = context;
+  checkEraseReason(reason);
+  const [at, before] = [isoTime(now()), isoTime(request.before ?? now() + 1)];
+  const datasets = await datasetsToExamine(context, scope);
+  const [recorded, states] = await Promise.all([recordedCopies(context, scope), statesIn(context, scope, datasets)]);
+
+  // A destination may have been withdrawn since it was written to.
+  const named = [
+    ...recorded.flatMap(destinationOf),
+    ...states.flatMap(({ methods }) => methods.flatMap(destinationIn)),
+  ];
+  const configured = configuredPlaces(settings);
+  const isSearched = (place: string): boolean =>
+    configured.some((outer) => `${place}.`.startsWith(outer.startsWith("gs://") ? outer : `${outer}.`));
+  const places = [...configured, ...new Set(named.filter((place) => !isSearched(place)))];
+  const strays = await findStrays(context, scope, places, new Set(recorded.map(placeOfCopy)));
+  const copies: DoomedCopy[] = [...recorded, ...strays.copies].filter(({ instant }) => instant < before);
+  refuseHolds(copies, scope);
+
+  // A path has a long name cut, so the cut name is what a table's copies have in common.
+  const keyOf = ({ project, dataset, table }: TableRef): string =>
+    [project, dataset, table].map((part) => pathSegment(part)).join("/");
+  const tables = new Map<string, ErasedTable>();
+  for (const { table, methods } of states)
+    if (methods.some((state) => namesBackupBefore(state, before))) tables.set(keyOf(table), { table, copies: [] });
+  for (const [key, own] of groupBy(copies, ({ source }) => keyOf(source)))
+    tables.set(key, { table: own[0].source, copies: own });
+
+  const readLosses = repository.catalog.losses.fromNow();
+  const closing = async (dataset: DatasetRef): Promise<ErasePlan["losses"]> =>
+    (await readLosses(dataset)).losses
+      .filter((loss) => isInScope(scope, { ...dataset, table: loss.table }) && losesLastGood(loss, before))
+      .map((loss) => ({ ...loss, dataset }));
+  const losses = (await pMap(datasets, closing, { concurrency: CALLS_AT_ONCE })).flat();
+  const definitions = await definitionsBefore([repository.definitions, ...strays.stores], scope, before);
+  const plan = { scope, reason, at, before, tables: [...tables.values()], definitions, losses };
+  return { ...plan, lingering: await findLingering(context, { ...plan, copies }) };
+}
+
+function refuseUnreadable(message: string): never {
+  throw new Refusal(
+    "damagedRecord",
+    `Nothing was erased, since a record that cannot be read may be on hold. ${message}`,
+  );
+}
+
+function refuseHolds(copies: StoredCopy[], scope: NameScope): void {
+  const [first, ...others] = copies.filter(({ isHeld }) => isHeld);
+  if (!first) return;
+  throw new Refusal(
+    "onHold",
+    `Nothing was erased: the backup of ${formatName(first.source)} as of ${first.instant} is on hold` +
+      `${others.length > 0 ? `, as are ${others.length} more` : ""}. If the hold may end, run ` +
+      `${"record" in first ? "" : "`bqbm catalog import` and then "}\`bqbm release ${shellWord(formatListEntry(scope))}\`.`,
+  );
+}
+
+async function recordedCopies(context: RepositoryContext, scope: NameScope): Promise<DoomedCopy[]> {
+  const copies: DoomedCopy[] = [];
+  for (const [catalog, kind] of [
+    [context.repository.catalog, "snapshot"],
+    [catalogOf(context, "safety"), "safetySnapshot"],
+  ] as const) {
+    for await (const backup of catalog.list(scope, ({ message }) => refuseUnreadable(message))) {
+      const { source, instant, place, hold } = backup;
+      const common = { source, instant, isHeld: hold !== undefined, record: { catalog, backup } };
+      copies.push(
+        place.method === "export"
+          ? { ...common, kind: "export", folder: place.folder.replace(/[^/]+\/$/, "") }
+          : { ...common, kind, snapshot: place.table },
+      );
+    }
+  }
+  return copies;
+}
+
+async function statesIn(
+  { cloud, repository }: RepositoryContext,
+  scope: NameScope,
+  datasets: DatasetRef[],
+): Promise<{ table: TableRef; methods: MethodState[] }[]> {
+  const tablesOf = async (dataset: DatasetRef): Promise<TableRef[]> =>
+    (await repository.states.namesUnder(dataset))
+      .map((name) => ({ ...dataset, table: name === pathSegment(scope.table ?? "") ? (scope.table ?? name) : name }))
+      .filter((ref) => isTableId(ref.table) && isInScope(scope, ref));
+  const read = new ListedTableFiles(cloud.storage, repository).statesFromNow();
+  return pMap(
+    (await pMap(datasets, tablesOf, { concurrency: CALLS_AT_ONCE })).flat(),
+    async (table) => {
+      const { value } = await read(table);
+      return { table, methods: [value.snapshot ?? [], value.export ?? []].flat() };
+    },
+    { concurrency: CALLS_AT_ONCE },
+  );
+}
+
+const rootOf = (uri: string): string[] => [EXPORT_OBJECT.exec(uri)?.groups?.root ?? []].flat();
+
+function destinationOf(copy: StoredCopy): string[] {
+  if (copy.kind === "export") return rootOf(`${copy.folder}manifest.json`);
+  return copy.kind === "snapshot" ? [datasetName(copy.snapshot)] : [];
+}
+
+function destinationIn({ uri = "" }: MethodState): string[] {
+  const snapshot = snapshotAt(uri);
+  return snapshot ? [datasetName(snapshot)] : rootOf(uri);
+}
+
+/** A version is of a whole dataset, so a scope that names tables has none. @param stores The catalog's first. */
+async function definitionsBefore(
+  stores: DefinitionVersions[],
+  scope: NameScope,
+  before: string,
+): Promise<StoredVersion[]> {
+  if (scope.table !== undefined) return [];
+  const doomed = new Map<string, StoredVersion>();
+  const onDamaged = (uri: string): never => {
+    throw new Refusal("damagedRecord", `Nothing was erased: ${uri} is damaged. Delete it, and erase again.`);
+  };
+  for (const store of stores) {
+    for await (const versions of store.byDataset(scope, { onDamaged })) {
+      // The copy that a version names is deleted with it.
+      const keyOf = (version: StoredVersion): string =>
+        (store === stores[0] && version.copy) || formatGcsUri(store.location(version));
+      for (const version of versions.map((each) => ({ ...each, store })))
+        if (version.instant < before && !doomed.has(keyOf(version))) doomed.set(keyOf(version), version);
+    }
+  }
+  return [...doomed.values()];
+}
