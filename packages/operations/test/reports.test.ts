@@ -4,7 +4,7 @@ import { detailLines } from "../src/reports/status.ts";
 
 it("tells of a note once, however many tables it is for", () => {
   const tables = ["a", "b", "c"].map((table) => ({ table, status: "protected", notes: ["Retention was shortened."] }));
-  expect(detailLines({ tables, unlisted: [], losses: [] }, "host")).toEqual([
+  expect(detailLines({ tables, unlisted: [], losses: [], definitions: { datasets: [] } }, "host")).toEqual([
     "worth a look:",
     "  a and 2 more",
     "    Retention was shortened.",

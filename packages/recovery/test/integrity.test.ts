@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { day, FOLDER, filesIn, iso, snapshotOf } from "../../core/test/backups.ts";
-import { hasAgedOut, judgeExport, judgeSnapshot } from "../src/verify/integrity.ts";
+import { hasAgedOut, judgeExport, judgeSnapshot, numberedFiles } from "../src/verify/integrity.ts";
 
 const FOUND = { type: "SNAPSHOT", numRows: "2", snapshotDefinition: { snapshotTime: "2024-05-01T06:00:00Z" } };
 
@@ -25,7 +25,7 @@ test.each([
   ["files in a folder below", SET, [...filesIn(FOLDER, [0, 1]), ...filesIn(`${FOLDER}x/`, [2])], "whole"],
   ["no count of files", { folder: FOLDER }, filesIn(FOLDER, [0]), "unchecked"],
 ])("an export with %s", (_, set, stored, outcome) => {
-  expect(judgeExport([set], new Map(stored)).outcome).toBe(outcome);
+  expect(judgeExport([set], new Map(stored), numberedFiles(new Map(stored))).outcome).toBe(outcome);
 });
 
 test.each([

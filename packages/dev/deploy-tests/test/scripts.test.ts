@@ -47,7 +47,9 @@ const listed = (place, id, accounts = ACCOUNTS, owner = `projects/${id}`) =>
       ),
   );
 
-const folderLookup = ["configurator", "bqbm-upkeep"].map((account) => `10 ${member(account)} roles/browser`);
+const folderLookup = ["dispatcher", "configurator", "bqbm-upkeep"].map(
+  (account) => `10 ${member(account)} roles/browser`,
+);
 
 test.each(readdirSync(join(root, "scripts")).filter((file) => file.endsWith(".sh")))(
   "%s prints its usage when given nothing, and changes nothing",

@@ -13,7 +13,14 @@ import {
 import { listExportFiles } from "@bqbm/gcp";
 import pLimit from "p-limit";
 import { type AuditContext, CALLS_AT_ONCE } from "../audit-context.ts";
-import { hasAgedOut, type Integrity, judgeExport, judgeSnapshot, type LifecycleRule } from "./integrity.ts";
+import {
+  hasAgedOut,
+  type Integrity,
+  judgeExport,
+  judgeSnapshot,
+  type LifecycleRule,
+  numberedFiles,
+} from "./integrity.ts";
 import type { SnapshotListings } from "./snapshot-listings.ts";
 
 export interface Inspection extends Integrity {
@@ -84,7 +91,7 @@ export class Inspector {
     };
     await Promise.all(backups.map((backup) => read(backup).catch((error) => found.set(backup, unchecked(error)))));
     const stored = await listExportFiles(cloud.storage, [...exports.values()].flat());
-    const numbered = groupBy(stored.keys(), (uri) => /^(.*\/)\d{12}$/s.exec(uri)?.[1]);
+    const numbered = numberedFiles(stored);
 
     for (const [backup, sets] of exports) {
       const verdict = judgeExport(sets, stored, numbered);

@@ -5,6 +5,7 @@ import {
   type FileSet,
   firstDamage,
   formatName,
+  groupBy,
   hasExpired,
   isoTime,
   parseGcsUri,
@@ -45,7 +46,10 @@ export function judgeSnapshot(
   return { outcome: "whole" };
 }
 
-/** @param numbered The addresses of the numbered files in each folder. */
+/** The addresses of the numbered files in each folder. */
+export const numberedFiles = (stored: StoredFiles): ReadonlyMap<string, string[]> =>
+  groupBy(stored.keys(), (uri) => /^(.*\/)\d{12}$/s.exec(uri)?.[1]);
+
 export function judgeExport(sets: FileSet[], stored: StoredFiles, numbered: ReadonlyMap<string, string[]>): Integrity {
   const damage = firstDamage(sets, stored);
   if (damage) return { outcome: "lost", reason: `${damage}.` };

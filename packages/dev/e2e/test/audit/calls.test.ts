@@ -7,6 +7,8 @@ import { deploy, ORDERS, PLAIN } from "../deploy.ts";
 import { contextOf } from "./tools.ts";
 
 const FULL_PAGES = { emulator: { pageSize: undefined } };
+/** Of the records, the files and the definitions. */
+const LISTINGS = 3;
 
 it("verify lists many tables' exports at once, also the first time", async () => {
   const deployment = await deploy({ policy: EXPORT_POLICY, ...FULL_PAGES });
@@ -19,7 +21,7 @@ it("verify lists many tables' exports at once, also the first time", async () =>
   await deployment.run();
   calls.reset();
   const report = await verifyBackups(contextOf(deployment), { scope: parseScope("shop.sales.t*") });
-  expect([report.counts.whole, calls.count()]).toEqual([30, 2]);
+  expect([report.counts.whole, calls.count()]).toEqual([30, LISTINGS]);
 });
 
 it("an incremental export's calls do not grow with its table's age, and a description exports nothing", async () => {
@@ -46,5 +48,5 @@ it("an incremental export's calls do not grow with its table's age, and a descri
 
   calls.reset();
   const report = await verifyBackups(contextOf(deployment), { scope: parseScope(ORDERS) });
-  expect([report.counts.whole, calls.count()]).toEqual([6, 2 + 6]);
+  expect([report.counts.whole, calls.count()]).toEqual([6, LISTINGS + 6]);
 });

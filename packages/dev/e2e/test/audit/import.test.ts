@@ -76,6 +76,7 @@ test("our own backups get back the records that they had, and a second import ch
       job: 0,
       head: 0,
       fingerprint: 0,
+      sourceLife: 0,
     }));
   };
   const before = await records();

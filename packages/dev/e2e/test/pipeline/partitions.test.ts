@@ -49,25 +49,25 @@ describe("gcs_incremental", () => {
     bigquery.replaceRows(`${ORDERS}$20240502`, [{ id: "8", day: "2024-05-02" }]);
     // This leaves the partition's time as it was.
     bigquery.deleteRows(ORDERS, ({ id }) => id === "3");
-    storage.deleteObject(
-      EXPORT_BUCKET,
-      storage.listObjects(EXPORT_BUCKET).find(({ name }) => name.includes("/20240504/")).name,
-    );
     bigquery.appendRows(ORDERS, [{ id: "9" }]);
     await deployment.nextDay();
 
-    expect(exportedIds(deployment, 5)).toEqual(["20240502", "20240503", "20240504", "__NULL__"]);
-    expect(await newestPoint(deployment)).toEqual({
-      20240502: ["8"],
-      20240503: ["2"],
-      20240504: ["4"],
-      20240505: ["5"],
-      __NULL__: ["9"],
-    });
+    expect(exportedIds(deployment, 5)).toEqual(["20240502", "20240503", "__NULL__"]);
+    const ids = { 20240502: ["8"], 20240503: ["2"], 20240504: ["4"], 20240505: ["5"], __NULL__: ["9"] };
+    expect(await newestPoint(deployment)).toEqual(ids);
     expect(await deployment.backups(ORDERS)).toMatchObject([{ rows: "6" }, { rows: "5" }]);
     expect(stagedNames(deployment)).toEqual([]);
     const clone = extracts(deployment)[0].configuration.extract.sourceTable;
     expect(bigquery.listTables(`${clone.projectId}.${clone.datasetId}`)).toEqual([]);
+
+    // An export that has lost a file is a lost backup, on which the next one does not build.
+    storage.deleteObject(
+      EXPORT_BUCKET,
+      storage.listObjects(EXPORT_BUCKET).find(({ name }) => name.includes("/20240504/")).name,
+    );
+    await deployment.nextDay();
+    expect(exportedIds(deployment, 8)).toEqual(Object.keys(ids));
+    expect(await newestPoint(deployment)).toEqual(ids);
   });
 
   it("handles ingestion time, integer ranges, no rows and no partitions", async () => {

@@ -137,11 +137,13 @@ test("passes over backups that are gone or rewritten, and loads no file that the
     else {
       const { bucket, path } = parseGcsUri(place.folder);
       const [file] = storage.listObjects(bucket, path);
-      storage.writeObject(bucket, `${path}00000000000${index < 2 ? 1 : 0}`, file?.data ?? "");
+      storage.writeObject(bucket, `${path}00000000000${index < 2 ? 1 : 0}`, index < 2 ? file.data : "other");
     }
   }
   const { planned } = await restore(deployment, ORDERS, { to: "shop.sales.back" });
-  expect(planned?.warnings).toEqual([/is gone/, /written again/, /is gone/].map((text) => expect.stringMatching(text)));
+  expect(planned?.warnings).toEqual(
+    [/is gone/, /another size or checksum/, /is gone/].map((text) => expect.stringMatching(text)),
+  );
   expect(bigquery.readRows("shop.sales.back")).toEqual(ROWS);
 });
 
@@ -216,7 +218,7 @@ test.each([
   expect(bigquery.readRows("shop.sales.back")).toEqual(ROWS);
 });
 
-test("refuses an export that loads fewer rows than the table had", async () => {
+test("puts back the NULL rows of a one-column CSV export, and refuses one that loads another number of rows", async () => {
   const csv = {
     gcs_snapshot_format: "CSV",
     gcs_csv_delimiter: ",",
@@ -228,8 +230,15 @@ test("refuses an export that loads fewer rows than the table had", async () => {
   // A lone NULL is a blank line, which a load skips.
   bigquery.createTable(ORDERS, { schema: { fields: [{ name: "id", type: "INTEGER" }] } }, [{ id: "1" }, { id: null }]);
   await deployment.run();
-  const { outcome } = await restore(deployment, ORDERS, { to: "shop.sales.back" });
-  expect([outcome?.reason, bigquery.listTables("shop.sales")]).toEqual(["rowCountDiffers", ["orders"]]);
+  await restore(deployment, ORDERS, { to: "shop.sales.back" });
+  expect(bigquery.readRows("shop.sales.back")).toEqual([{ id: "1" }, { id: null }]);
+
+  const [backup] = await deployment.backups(ORDERS);
+  const record = (await deployment.repository.catalog.read(backup)).value;
+  await deployment.repository.catalog.remove(backup, () => true);
+  await deployment.repository.catalog.add({ ...record, rows: "0" });
+  const { outcome } = await restore(deployment, ORDERS, { to: "shop.sales.other" });
+  expect([outcome?.reason, bigquery.listTables("shop.sales")]).toEqual(["rowCountDiffers", ["back", "orders"]]);
 });
 
 test("does not take another snapshot under a backup's name for that backup", async () => {
