@@ -111,6 +111,7 @@ export interface RestoreForm {
   jobProject?: string;
   newest?: boolean;
   createDataset?: boolean;
+  withAccess?: boolean;
   dropRowPolicies?: boolean;
 }
 

@@ -40,7 +40,7 @@ export * from "./loss/loss.ts";
 export { countedAt, isHalved, rowsOf } from "./loss/shrinkage.ts";
 export { expiringRows, type SourceLife } from "./loss/source-life.ts";
 export * from "./names.ts";
-export { advisePolicy } from "./policy/advice.ts";
+export { advisePolicy, regionLimits } from "./policy/advice.ts";
 export {
   bucketPart,
   checkDestinations,

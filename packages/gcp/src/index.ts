@@ -4,6 +4,7 @@ export * from "./backup/jobs.ts";
 export * from "./backup/load-export.ts";
 export * from "./backup/snapshot-record.ts";
 export * from "./bigquery/caller.ts";
+export * from "./bigquery/definition-edits.ts";
 export * from "./bigquery/definitions.ts";
 export * from "./bigquery/expiry.ts";
 export * from "./bigquery/jobs.ts";

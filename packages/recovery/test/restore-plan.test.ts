@@ -79,7 +79,7 @@ test.each([
     { point: point({ definition: { schema: { fields: [{ name: "v", type: "STRING", generatedColumn: {} }] } } }) },
     "no longer generated",
   ],
-  [{ dataset: { wasKnown: true } }, 'UNDROP SCHEMA `shop.sales` OPTIONS (location = "US")'],
+  [{ dataset: { wasKnown: true } }, "`bqbm restore shop.sales` with no other option undeletes it"],
   [
     { ...elsewhere, rival: { point: point({ id: "old" }), cause: "loss" } },
     "`bqbm restore shop.sales.orders --project host --backup old --to shop.copy.orders`",

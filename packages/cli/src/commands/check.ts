@@ -15,6 +15,7 @@ import {
   type Problem,
   parsePolicyFile,
   policyFields,
+  regionLimits,
 } from "@bqbm/core";
 import { readUpTo } from "@bqbm/operations/input/files";
 import { counted } from "@bqbm/operations/reports/wording";
@@ -27,7 +28,7 @@ interface FileCheck {
   ok: boolean;
   problems: Problem[];
   warnings: Problem[];
-  /** What its export formats may not bring back. */
+  /** What its backups may not bring back, or survive. */
   limits?: string[];
   summary?: string;
   source?: ConfigSource;
@@ -102,7 +103,9 @@ async function checkConfig(file: string): Promise<FileCheck> {
   };
 }
 
-const limitsOf = (policies: Policy[]): string[] => [...new Set(policies.flatMap(formatLimits))];
+const limitsOf = (policies: Policy[]): string[] => [
+  ...new Set(policies.flatMap((policy) => [...formatLimits(policy), ...regionLimits(policy)])),
+];
 
 function printVerdict(file: string, { ok, problems, warnings, limits = [], summary }: FileCheck): void {
   for (const problem of problems) printNotice(`${file}: error: ${sentence(problem)}`);

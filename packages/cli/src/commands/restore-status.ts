@@ -14,28 +14,35 @@ interface StatusOptions extends GlobalOptions {
 export async function restoreStatusCommand(id: string | undefined, options: StatusOptions): Promise<ExitCode> {
   if (id === undefined) return listLatest(options);
   const whole = await withCatalog(options, (session) => restoreStatus(session, id.trim()));
-  const failures = { tables: whole.tables.filter(({ state }) => state !== "restored"), skipped: [] };
+  const hasFailed = ({ state }: { state: string }): boolean => state !== "restored";
+  const definitions = { ...whole.definitions, outcomes: whole.definitions.outcomes.filter(hasFailed) };
+  const failures = { tables: whole.tables.filter(hasFailed), definitions, skipped: [] };
   const status = options.failures ? { ...whole, ...failures } : whole;
   if (options.json) printJson(status);
   else for (const line of statusLines(status, true)) print(line);
-  return status.failed > 0 ? EXIT.failed : EXIT.ok;
+  return status.failed + definitions.failed > 0 ? EXIT.failed : EXIT.ok;
 }
 
 async function listLatest(options: StatusOptions): Promise<ExitCode> {
   const restores = (await withCatalog(options, (session) => listRestores(session, printNotice)))
-    .filter(({ failed }) => !options.failures || failed > 0)
-    .map(({ tables: _, skipped, ...summary }) => ({ ...summary, skippedCount: skipped.length }));
+    .filter(({ failed, definitions }) => !options.failures || failed + definitions.failed > 0)
+    .map(({ tables: _, skipped, definitions: { outcomes: __, ...definitions }, ...summary }) => ({
+      ...summary,
+      definitions,
+      skippedCount: skipped.length,
+    }));
   if (options.json) printJson(restores);
   else if (restores.length === 0) print("There are none.");
   else {
     printTable(
-      ["ID", "STATE", "TABLES", "RESTORED", "FAILED", "SKIPPED", "LAST NEWS", "BY", "REASON"],
-      restores.map(({ id, state, total, restored, failed, skippedCount, updatedAt, by, reason }) => [
+      ["ID", "STATE", "TABLES", "RESTORED", "FAILED", "DEFINITIONS", "SKIPPED", "LAST NEWS", "BY", "REASON"],
+      restores.map(({ id, state, total, restored, failed, definitions, skippedCount, updatedAt, by, reason }) => [
         id,
         state,
         total,
         restored,
         failed,
+        `${definitions.restored} of ${definitions.total}`,
         skippedCount,
         timeText(updatedAt),
         by.join(", "),

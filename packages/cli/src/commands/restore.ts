@@ -5,6 +5,7 @@ import { billedText, counted } from "@bqbm/operations/reports/wording";
 import { withCatalog } from "@bqbm/operations/session";
 import {
   isWrite,
+  linesOf,
   planRestore,
   planRowRestore,
   planUndo,
@@ -69,9 +70,9 @@ export function resume(given: string, options: RunOptions): Promise<ExitCode> {
   return withCatalog(options, async (session) => {
     const plan = await remainingPlan(session, id);
     // With nothing left to restore, it still clears what a killed run has left.
-    if (plan.tables.length === 0) return report(await runRestore(session, id), plan, options);
+    if (linesOf(plan).length === 0) return report(await runRestore(session, id), plan, options);
     return (
-      (plan.tables.some(isWrite) ? await unlessApproved(plan, options) : undefined) ?? run(session, id, plan, options)
+      (linesOf(plan).some(isWrite) ? await unlessApproved(plan, options) : undefined) ?? run(session, id, plan, options)
     );
   });
 }
@@ -85,19 +86,19 @@ export function undo(id: string, options: RunOptions & { reason?: string }): Pro
 
 /** Shows the plan. @returns The exit code if the command ends there. */
 async function unlessApproved(plan: RestorePlan, options: RunOptions): Promise<ExitCode | undefined> {
-  const { length } = plan.tables.filter(isWrite);
+  const { length } = linesOf(plan).filter(isWrite);
   const lines = planLines(plan, options.dryRun === true);
   const answer = await approve(lines, planQuestion(plan), { ...options, yes: options.yes || length === 0 });
   if (answer === "approved" && length > 0) return undefined;
   if (answer === "approved") printNotice("Nothing was changed.");
   if (options.json) printJson({ plan: planJson(plan) });
-  const refused = plan.tables.filter(({ action }) => action === "refuse");
+  const refused = linesOf(plan).filter(({ action }) => action === "refuse");
   if (length === 0 && refused.length > 0 && refused.every(({ reason }) => reason === "needsChoice"))
     return EXIT.badInput;
   const isEmpty =
     length === 0 &&
     !plan.undoes &&
-    !plan.tables.some(({ reason }) => reason === "targetExists" || reason === "unchanged");
+    !linesOf(plan).some(({ reason }) => reason === "targetExists" || reason === "unchanged");
   return refused.length > 0 || isEmpty || answer === "declined" ? EXIT.failed : EXIT.ok;
 }
 
@@ -109,16 +110,17 @@ async function run(context: RestoreContext, id: string, plan: RestorePlan, optio
       runRestore(context, id, {
         concurrency: options.concurrency,
         signal,
-        onProgress: (counts) => update(bar(counts)),
+        onProgress: (counts) => update(bar(counts, "table")),
+        onDefinitionsProgress: (counts) => update(bar(counts, "definition")),
       }),
     ),
   );
   return report(status, plan, options);
 }
 
-function bar({ total, restored, failed }: RestoreCounts): string {
+function bar({ total, restored, failed }: RestoreCounts, noun: string): string {
   const filled = "█".repeat(Math.floor(((restored + failed) / total) * BAR_WIDTH));
-  return `${filled.padEnd(BAR_WIDTH, "░")} ${restored} of ${counted(total, "table")} restored, ${failed} failed`;
+  return `${filled.padEnd(BAR_WIDTH, "░")} ${restored} of ${counted(total, noun)} restored, ${failed} failed`;
 }
 
 function report(status: RestoreStatus, plan: RestorePlan, { json }: RunOptions): ExitCode {

@@ -20,7 +20,7 @@ export function declareRestore(program: Command): void {
 
   const restore = program
     .command("restore")
-    .description("bring back a table, a dataset or a project; shows its plan and asks")
+    .description("bring back a table, view, routine, dataset or project; shows its plan and asks")
     .argument("[source]", "project.dataset.table, project.dataset or project; the last part may end in *")
     .option("--to <target>", "another table, dataset or project (default: the original place)")
     .option("--as-of <time>", 'the closest point at or before this time: "2024-05-01 14:30" (UTC), "2 hours ago"')
@@ -34,10 +34,12 @@ export function declareRestore(program: Command): void {
     .option("--last-days <days>", "only the partitions of the last days, today included", wholeNumber(1, 4000))
     .addOption(new Option("--overwrite", "replace a target that exists, after a safety snapshot").conflicts("append"))
     .option("--append", "add the rows to a target that exists")
-    .option("--skip-existing", "restore only the tables that are missing")
-    .option("--include-dropped", "also the tables that had been dropped by then")
+    .option("--skip-existing", "restore only what is missing")
+    .option("--include-dropped", "also what had been dropped by then")
     .option("--newest", "each table's newest point, even if it has lost rows or mixes runs")
     .option("--create-dataset", "create a lost dataset anew, which gives up undeleting it")
+    .option("--with-access", "give the access that the source had in another dataset or project too")
+    .option("--location <location>", "rebuild in another region, from exports")
     .option("--drop-row-policies", "bring rows back without the row access policies that they had")
     .option("--job-project <id>", "where the jobs run (default: the target's project)")
     .option("--reason <text>", "why, for the restore's record")
@@ -47,6 +49,7 @@ export function declareRestore(program: Command): void {
         "restore shop.sales.orders",
         'restore shop.sales.orders --as-of "2024-05-01 14:30" --to shop.sales.orders_before',
         "restore shop.sales",
+        "restore shop --to shop-standby --location europe-west4 --with-access",
         "restore shop.sales.events --last-days 3 --overwrite",
         'restore shop.sales.orders --as-of "2 hours ago" --where "id BETWEEN 100 AND 109" --key id',
       ),

@@ -1,6 +1,9 @@
 import type { Emulator } from "@bqbm/emulator";
 import type { DeployedSession } from "@bqbm/operations/session";
 
+/** How long a run may be silent. */
+export const SILENCE_MS = 30_000;
+
 export interface Demo {
   emulator: Emulator;
   session: DeployedSession;

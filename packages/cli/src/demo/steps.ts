@@ -6,11 +6,10 @@ import { counted } from "@bqbm/operations/reports/wording";
 import { followRun } from "@bqbm/operations/runs/follow-run";
 import { startRun } from "@bqbm/operations/runs/start-run";
 import { createCompany, TABLES } from "./company.ts";
+import { loseAndRebuild } from "./rebuild.ts";
 import { dropAndRestore } from "./restore.ts";
 import { damageAndRepair } from "./rows.ts";
-import type { Demo, DemoStep } from "./step.ts";
-
-const SILENCE_MS = 30_000;
+import { type Demo, type DemoStep, SILENCE_MS } from "./step.ts";
 
 type Shown = ReturnType<DemoStep["run"]>;
 
@@ -21,6 +20,7 @@ export const STEPS: DemoStep[] = [
   { title: "What was stored where", run: stored },
   { title: "Someone drops a table, and it is restored", run: dropAndRestore },
   { title: "An UPDATE zeroes ten rows, and only those are put back", run: damageAndRepair },
+  { title: "A project of views is deleted, and comes back with its access", run: loseAndRebuild },
 ];
 
 async function company({ emulator, session }: Demo): Shown {

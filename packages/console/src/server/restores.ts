@@ -1,9 +1,17 @@
 import { randomUUID } from "node:crypto";
 import { formatName, MINUTE_MS, messageOf, Refusal } from "@bqbm/core";
 import { requestOf, selectionsOf } from "@bqbm/operations/input/restore-options";
-import { canResume, outcomeText, planQuestion, planWording, restoreCountsText } from "@bqbm/operations/reports/restore";
+import {
+  canResume,
+  outcomesOf,
+  outcomeText,
+  planQuestion,
+  planWording,
+  restoreCountsText,
+} from "@bqbm/operations/reports/restore";
 import {
   isWrite,
+  linesOf,
   listRestores,
   planRestore,
   type RestoreContext,
@@ -77,16 +85,17 @@ export class Restores {
     // Asked first: a restore that ends during the reading must not look interrupted.
     const isRunning = this.running.has(id);
     const status = await restoreStatus(this.context, id);
-    const outcomes = status.tables
+    const outcomes = outcomesOf(status)
       .toSorted((a, b) => Number(a.state === "restored") - Number(b.state === "restored"))
       .map((outcome) => {
         const label: Label = { text: outcome.state, tone: outcome.state === "restored" ? "good" : "bad" };
         const table = formatName(outcome.target);
-        return { name: table, table, label, text: outcomeText(outcome), undo: outcome.undo };
+        const own = "kind" in outcome ? {} : { table, undo: outcome.undo };
+        return { name: table, label, text: outcomeText(outcome), ...own };
       });
-    const skipped = status.skipped.map(({ target, message = "" }) => {
+    const skipped = status.skipped.map(({ kind, target, message = "" }) => {
       const label: Label = { text: "skipped", tone: "warn" };
-      return { name: formatName(target), table: formatName(target), label, text: message };
+      return { name: formatName(target), table: kind ? undefined : formatName(target), label, text: message };
     });
     return {
       ...summaryOf(status, isRunning),
@@ -110,7 +119,8 @@ export class Restores {
   private show(plan: RestorePlan, resumes?: string): PlanView {
     const id = randomUUID();
     // The rest of a restore may be only refusals that have yet to be noted.
-    const hasWork = resumes ? plan.tables.length > 0 : plan.tables.some(isWrite);
+    const lines = linesOf(plan);
+    const hasWork = resumes ? lines.length > 0 : lines.some(isWrite);
     if (hasWork) this.plans.set(id, { plan, resumes, madeAt: this.context.now() });
     const { opening, header, rows, notes, totals } = planWording(plan);
     return {
@@ -118,9 +128,9 @@ export class Restores {
       header,
       rows: rows.map((row) => row.map((cell) => String(cell ?? ""))),
       notes: [...opening, ...notes],
-      totals: plan.tables.length > 0 ? totals : "Nothing is left to do.",
+      totals: lines.length > 0 ? totals : "Nothing is left to do.",
       question: hasWork ? planQuestion(plan) : undefined,
-      changesExisting: plan.tables.some((table) => isWrite(table) && table.action !== "create"),
+      changesExisting: lines.some((line) => isWrite(line) && !["create", "undelete", "grant"].includes(line.action)),
     };
   }
 
@@ -133,8 +143,8 @@ export class Restores {
   private async run(id: string): Promise<void> {
     this.errors.delete(id);
     try {
-      const { tables } = await runRestore(this.context, id, { signal: this.stop.signal });
-      const lost = tables.find(({ reason }) => reason === "notRecorded");
+      const status = await runRestore(this.context, id, { signal: this.stop.signal });
+      const lost = outcomesOf(status).find(({ reason }) => reason === "notRecorded");
       if (lost) this.errors.set(id, `${formatName(lost.target)}: ${lost.message}`);
     } catch (error) {
       this.errors.set(id, messageOf(error));
@@ -144,10 +154,12 @@ export class Restores {
   }
 }
 
-function summaryOf(
-  { id, createdAt, state, total, restored, failed, tables: [first] }: RestoreStatus,
-  isRunning: boolean,
-): RestoreSummary {
+function summaryOf(status: RestoreStatus, isRunning: boolean): RestoreSummary {
+  const { id, createdAt, state, definitions } = status;
+  const [first] = outcomesOf(status);
+  const [total = 0, restored = 0, failed = 0] = (["total", "restored", "failed"] as const).map(
+    (key) => status[key] + definitions[key],
+  );
   const tone = ({ succeeded: "good", failed: "bad", unfinished: "warn" } as const)[state];
   const counts: Count[] = [
     { key: "restored", text: "restored", count: restored, tone: "good" },

@@ -34,6 +34,7 @@ const restoreForm = z.strictObject({
   jobProject: text.optional(),
   newest: z.boolean().optional(),
   createDataset: z.boolean().optional(),
+  withAccess: z.boolean().optional(),
   dropRowPolicies: z.boolean().optional(),
 });
 

@@ -3,6 +3,7 @@ import { nextFireTime } from "../cron/next.ts";
 import type { Problem } from "../input/problems.ts";
 import { COUNTS, DEFAULT_GRACE_DAYS, hasCountOrAgeRule, hasCounts, type Retention } from "../retention/rule.ts";
 import { DAY_MS } from "../time.ts";
+import { hasPlaceholder } from "./location.ts";
 import type { Policy } from "./policy.ts";
 import { CALENDAR_START } from "./values.ts";
 
@@ -35,6 +36,18 @@ export function advisePolicy({ cron, snapshot, retention }: Policy, graceDays: n
   return retention && hasCountOrAgeRule(retention)
     ? adviseRule(cron, retention, graceDays)
     : adviseExpiry(cron, snapshot.expirationDays);
+}
+
+/** Why a policy's backups would not survive the loss of a table's region. A file does not say where a bucket is. */
+export function regionLimits({ export: exported }: Policy): string[] {
+  if (!exported)
+    return [
+      "Snapshots lie in their table's region, so none survives an outage of it. Add an export, with backup_method Both.",
+    ];
+  const buckets = hasPlaceholder(exported.location) ? "each bucket that it stands for is" : "its bucket is";
+  return [
+    `Exports to ${exported.location} survive an outage of a region only if ${buckets} dual-region or multi-region.`,
+  ];
 }
 
 /** Under a rule snapshots do not expire, so only their number can go wrong. */

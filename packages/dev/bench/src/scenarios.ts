@@ -13,6 +13,7 @@ import { offcloud } from "./scenarios/offcloud.ts";
 import { idleProcess, versusScript } from "./scenarios/one-process.ts";
 import { prune } from "./scenarios/prune.ts";
 import { catalog, restore } from "./scenarios/restore.ts";
+import { restoreViews } from "./scenarios/restore-views.ts";
 import { rows } from "./scenarios/rows.ts";
 import { shapes } from "./scenarios/shapes.ts";
 import { start } from "./scenarios/start.ts";
@@ -33,6 +34,7 @@ export const SCENARIOS: Record<string, Scenario> = {
   shapes,
   doctor,
   restore,
+  views: restoreViews,
   catalog,
   rows,
   offcloud,

@@ -1,3 +1,4 @@
+import { MINUTE_MS } from "@bqbm/core";
 import PQueue from "p-queue";
 import type { Connection } from "../connection.ts";
 import { BigQueryRest, type RestRequest } from "./rest.ts";
@@ -11,9 +12,13 @@ export interface Pace {
 
 const DEFAULT_PACE: Pace = { perMethod: 100, newTables: 10, jobReads: 1000 };
 
+/** IAM allows one user 1,500, reads and writes together. */
+const IAM_CALLS_PER_MINUTE = 1400;
+
 /** Holds each API method to its rate limit, for work on many tables at once. */
 export class PacedBigQueryRest extends BigQueryRest {
   private readonly queues = new Map<string, PQueue>();
+  private readonly iam = new PQueue({ interval: MINUTE_MS, intervalCap: IAM_CALLS_PER_MINUTE, strict: true });
 
   constructor(
     connection: Connection,
@@ -29,6 +34,7 @@ export class PacedBigQueryRest extends BigQueryRest {
     const intervalCap = { "POST datasets/*/tables": newTables, "GET jobs/*": jobReads }[method] ?? perMethod;
     const queue = this.queues.get(method) ?? new PQueue({ interval: 1000, intervalCap, strict: true });
     this.queues.set(method, queue);
-    return queue.add(() => super.request<T>(operation, request));
+    const send = (): Promise<T> => queue.add(() => super.request<T>(operation, request));
+    return /(tables|routines)\/[^/]+:[gs]etIamPolicy$/.test(request.path) ? this.iam.add(send) : send();
   }
 }

@@ -10,7 +10,7 @@ export type JobResource = bigquery.IJob;
 export type JobConfiguration = bigquery.IJobConfiguration;
 
 export interface RestRequest {
-  method?: "GET" | "POST" | "PATCH" | "DELETE";
+  method?: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
   project: string;
   /** Below `projects/<project>/`. */
   path: string;
@@ -21,7 +21,7 @@ export interface RestRequest {
 }
 
 interface HttpRequest {
-  method: NonNullable<RestRequest["method"]> | "PUT";
+  method: NonNullable<RestRequest["method"]>;
   url: string;
   params?: object;
   headers?: Record<string, string>;

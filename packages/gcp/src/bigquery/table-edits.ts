@@ -44,10 +44,10 @@ export class TableEdits {
   }
 
   /** Only the project's owners and the creator get access: by default its viewers could read whatever is put there. */
-  async createDataset(ref: DatasetRef, location: string): Promise<void> {
+  async createDataset(ref: DatasetRef, location: string, settings: object = {}): Promise<void> {
     const { project, dataset } = ref;
     const operation = `create dataset ${formatName(ref)}`;
-    const body = { datasetReference: { projectId: project, datasetId: dataset }, location };
+    const body = { ...settings, datasetReference: { projectId: project, datasetId: dataset }, location };
     const insert = this.rest.request<DatasetResource>(operation, { method: "POST", project, path: "datasets", body });
     const created = (await unlessStatus(409, insert)) ?? (await this.tables.findDatasetWithAccess(ref));
     // One that is in use is not ours to change.

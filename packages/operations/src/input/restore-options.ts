@@ -6,7 +6,15 @@ const MAX_LIST_BYTES = 32 * 1024 * 1024;
 
 type Flags = Pick<
   RestoreRequest,
-  "from" | "lastDays" | "skipExisting" | "newest" | "createDataset" | "dropRowPolicies" | "includeDropped" | "reason"
+  | "from"
+  | "lastDays"
+  | "skipExisting"
+  | "newest"
+  | "createDataset"
+  | "dropRowPolicies"
+  | "includeDropped"
+  | "withAccess"
+  | "reason"
 >;
 
 /** As the user typed them. */
@@ -19,6 +27,7 @@ export interface RestoreOptions extends Flags {
   overwrite?: boolean;
   append?: boolean;
   jobProject?: string;
+  location?: string;
 }
 
 export function requestOf(selections: Selection[], options: RestoreOptions, now: number): RestoreRequest {
@@ -26,10 +35,20 @@ export function requestOf(selections: Selection[], options: RestoreOptions, now:
     ...options,
     selections,
     jobProject: options.jobProject === undefined ? undefined : parseProject(options.jobProject),
+    location: options.location === undefined ? undefined : parseLocation(options.location),
     asOf: options.asOf === undefined ? undefined : parseInstant(options.asOf, now),
     mode: options.overwrite ? "overwrite" : options.append ? "append" : "create",
     partitions: options.partitions?.split(",").flatMap((id) => id.trim() || []),
   };
+}
+
+function parseLocation(text: string): string {
+  const location = text.trim();
+  if (/^(us|eu)$/i.test(location)) return location.toUpperCase();
+  if (/^[a-z]+(-[a-z]+)+-?\d+$/i.test(location)) return location.toLowerCase();
+  throw new InputError(
+    `--location "${location.slice(0, 100)}" is no location of BigQuery. Write one such as EU or us-east4.`,
+  );
 }
 
 export async function selectionsOf(

@@ -1,5 +1,7 @@
-import { formatName, groupBy, SAFETY_SNAPSHOT_DAYS, shellWord } from "@bqbm/core";
+import { datasetName, formatName, groupBy, SAFETY_SNAPSHOT_DAYS, shellWord } from "@bqbm/core";
 import {
+  type DefinitionOutcome,
+  isAccess,
   isWrite,
   type Outcome,
   type PlannedTable,
@@ -9,6 +11,14 @@ import {
   type RowCounts,
 } from "@bqbm/recovery";
 import prettyMs from "pretty-ms";
+import {
+  definitionJson,
+  definitionNotes,
+  definitionOutcomeText,
+  definitionRow,
+  definitionTotals,
+  isShown,
+} from "./restore-definitions.ts";
 import { type Cell, tableLines } from "./table.ts";
 import { billedText, counted, countText, numberText, rowsText, timeText, warningLines } from "./wording.ts";
 
@@ -77,7 +87,7 @@ export interface PlanWording {
 
 /** @param some Shortens a list that may be long. */
 export function planWording(
-  { asOf, undoes, tables, newDatasets, warnings }: RestorePlan,
+  { asOf, undoes, tables, definitions, newDatasets, warnings }: RestorePlan,
   some = (lines: string[]): string[] => lines,
 ): PlanWording {
   const withAction = (action: string): PlannedTable[] => tables.filter((table) => table.action === action);
@@ -85,14 +95,22 @@ export function planWording(
     some(
       remarks(
         label,
-        withAction(action).map(({ source, why }) => ({ table: formatName(source), text: why })),
+        [...withAction(action), ...definitions.filter((line) => line.action === action)].map(
+          ({ source, why = "" }) => ({ table: formatName(source), text: why }),
+        ),
       ),
     );
   const header = ["ACTION", "SOURCE", "TARGET", "FROM", "AS OF", asOf ? "GAP" : "AGE", "ROWS"];
-  const rows = tables.filter(({ action }) => action !== "skip").map((table) => planRow(table, asOf !== undefined));
-  const [only] = tables.length === 1 ? tables.filter(isWrite) : [];
+  const objects = definitions.filter((line) => line.action !== "skip" && !isAccess(line));
+  const datasets = new Set(objects.flatMap(({ kind, target }) => (kind === "dataset" ? formatName(target) : [])));
+  const rows = [
+    ...objects.filter(({ kind }) => kind === "dataset").map(definitionRow),
+    ...tables.filter(({ action }) => action !== "skip").map((table) => planRow(table, asOf !== undefined)),
+    ...objects.filter(({ kind }) => kind !== "dataset").map(definitionRow),
+  ];
+  const [only] = tables.length === 1 && objects.every(({ kind }) => kind === "dataset") ? tables.filter(isWrite) : [];
   const place = only?.point && placeOf(only.point);
-  const cautions = tables.flatMap(({ source, warnings }) =>
+  const cautions = [...tables, ...definitions].flatMap(({ source, warnings = [] }) =>
     warnings.map((text) => ({ table: formatName(source), text })),
   );
   const totals = ["create", "overwrite", "append", "merge", "drop", "skip", "refuse"].flatMap((action) => {
@@ -101,13 +119,16 @@ export function planWording(
   });
   const notes = [
     ...(only ? [only.why + (place ? ` It is stored at ${place}` : ""), ...rowChangeNotes(only)] : []),
-    ...newDatasets.map(
-      ({ project, dataset, location }) =>
-        `Dataset ${formatName({ project, dataset })} will be created in ${location}, without its project's default viewers and editors.`,
-    ),
+    ...newDatasets
+      .filter((dataset) => !datasets.has(datasetName(dataset)))
+      .map(
+        ({ project, dataset, location }) =>
+          `Dataset ${formatName({ project, dataset })} will be created in ${location}, without its project's default viewers and editors.`,
+      ),
     ...(withAction("overwrite").length + withAction("drop").length > 0
       ? [`What is overwritten or dropped is first saved in a snapshot, for ${SAFETY_SNAPSHOT_DAYS} days.`]
       : []),
+    ...definitionNotes(definitions, some),
     ...warningLines(warnings),
     ...some(remarks("warning", cautions)),
     ...reasons("skipped", "skip"),
@@ -116,7 +137,13 @@ export function planWording(
   const opening = [undoes && `Undoing restore ${undoes}.`, asOf && `Restoring as of ${asOf} (UTC).`].flatMap(
     (line) => line || [],
   );
-  return { opening, header, rows, notes, totals: `Plan: ${totals.join(", ")}.` };
+  return {
+    opening,
+    header,
+    rows,
+    notes,
+    totals: `Plan: ${[...totals, ...definitionTotals(definitions)].join(", ") || "nothing to do"}.`,
+  };
 }
 
 export function planLines(plan: RestorePlan, isFull: boolean): string[] {
@@ -125,11 +152,18 @@ export function planLines(plan: RestorePlan, isFull: boolean): string[] {
   return [...opening, ...(rows.length > 0 ? some(tableLines([header, ...rows])) : []), ...notes, totals];
 }
 
-export const planQuestion = ({ tables, undoes }: RestorePlan): string =>
-  `${undoes ? "Undo the restore of" : "Restore"} ${tables.some(({ rowChange }) => rowChange) ? "these rows of " : ""}${counted(tables.filter(isWrite).length, "table")}?`;
+export function planQuestion({ tables, definitions, undoes }: RestorePlan): string {
+  const counts = {
+    table: tables.filter(isWrite).length,
+    definition: definitions.filter(isWrite).filter(isShown).length,
+  };
+  const what = Object.entries(counts).flatMap(([noun, count]) => (count > 0 ? counted(count, noun) : []));
+  const rows = tables.some(({ rowChange }) => rowChange) ? "these rows of " : "";
+  return `${undoes ? "Undo the restore of" : "Restore"} ${rows}${what.join(" and ")}?`;
+}
 
 /** The plan without each table's whole definition. */
-export function planJson({ asOf, undoes, reason, tables, newDatasets, warnings }: RestorePlan): object {
+export function planJson({ asOf, undoes, reason, tables, definitions, newDatasets, warnings }: RestorePlan): object {
   const brief = ({ point, destination: _, droppedTarget, ...table }: PlannedTable): object => ({
     ...table,
     savesDroppedTarget: droppedTarget && true,
@@ -141,28 +175,47 @@ export function planJson({ asOf, undoes, reason, tables, newDatasets, warnings }
       place: placeOf(point),
     }),
   });
-  return { asOf, undoes, reason, newDatasets, warnings, tables: tables.map(brief) };
+  return {
+    asOf,
+    undoes,
+    reason,
+    newDatasets,
+    warnings,
+    tables: tables.map(brief),
+    definitions: definitions.map(definitionJson),
+  };
 }
 
-export const outcomeText = ({ state, rows, rowCounts, isDropped, notes = [], message = "" }: Outcome): string =>
+export const outcomeText = (outcome: Outcome | DefinitionOutcome): string =>
+  "kind" in outcome ? definitionOutcomeText(outcome) : tableOutcomeText(outcome);
+
+export const outcomesOf = ({ tables, definitions }: RestoreStatus): (Outcome | DefinitionOutcome)[] => [
+  ...tables,
+  ...definitions.outcomes,
+];
+
+const tableOutcomeText = ({ state, rows, rowCounts, isDropped, notes = [], message = "" }: Outcome): string =>
   state === "restored"
     ? [isDropped ? "dropped again." : `${rowCounts ? rowCountsText(rowCounts) : rowsText(rows)}.`, ...notes].join(" ")
     : message;
 
-export const canResume = ({ state, tables }: RestoreStatus): boolean =>
-  state === "unfinished" || tables.some((table) => table.state === "failed");
+export const canResume = (status: RestoreStatus): boolean =>
+  status.state === "unfinished" || outcomesOf(status).some(({ state }) => state === "failed");
 
-function outcomeLine(outcome: Outcome): string {
-  const { state, target, undo } = outcome;
+function outcomeLine(outcome: Outcome | DefinitionOutcome): string {
+  const { state, target } = outcome;
+  const undo = "undo" in outcome && outcome.undo;
   return `${state}: ${formatName(target)}${state === "restored" ? "," : ":"} ${outcomeText(outcome)}${undo ? ` To undo: ${undo}` : ""}`;
 }
 
 export function statusLines(status: RestoreStatus, isFull: boolean): string[] {
-  const { id, project, state, tables, skipped, by, startedOn, reason, undoes } = status;
+  const { id, project, state, skipped, by, startedOn, reason, undoes } = status;
   const command = (verb: string): string => `bqbm restore ${verb} ${id} --project ${shellWord(project)}`;
   const some = (lines: string[]): string[] => shortened(lines, isFull, command("status"));
+  // What has a note, such as a member who got no access, must not be among the lines that are cut.
+  const outcomes = outcomesOf(status).toSorted((a, b) => Number(!a.notes) - Number(!b.notes));
   const lines = (wanted: boolean): string[] =>
-    some(tables.filter((table) => (table.state === "restored") === wanted).map(outcomeLine));
+    some(outcomes.filter((outcome) => (outcome.state === "restored") === wanted).map(outcomeLine));
   const origin = [
     by.length > 0 && `Run by ${by.join(" and ")}${startedOn ? `, from ${startedOn}` : ""}.`,
     undoes && `It undoes restore ${undoes}.`,
@@ -175,15 +228,27 @@ export function statusLines(status: RestoreStatus, isFull: boolean): string[] {
     ...(isFull && origin.length > 0 ? [origin.join(" ")] : []),
     `Restore ${id} ${state === "unfinished" ? "is unfinished" : state}: ${restoreCountsText(status)}.`,
     ...(canResume(status)
-      ? [`${state === "unfinished" ? "If it was interrupted" : "To try the failed tables again"}: ${command("resume")}`]
+      ? [`${state === "unfinished" ? "If it was interrupted" : "To try what failed again"}: ${command("resume")}`]
       : []),
-    ...(status.restored > 0 ? [`To take all of it back: ${command("undo")}`] : []),
+    ...(status.restored + status.definitions.restored > 0 ? [`To take all of it back: ${command("undo")}`] : []),
   ];
 }
 
-export function restoreCountsText({ total, restored, failed, skipped, updatedAt }: RestoreStatus): string {
-  const left = total - restored - failed;
+export function restoreCountsText({
+  total,
+  restored,
+  definitions,
+  skipped,
+  updatedAt,
+  ...status
+}: RestoreStatus): string {
+  const failed = status.failed + definitions.failed;
+  const left = total + definitions.total - restored - definitions.restored - failed;
+  const parts = [
+    ...(total > 0 || definitions.total === 0 ? [`${restored} of ${counted(total, "table")}`] : []),
+    ...(definitions.total > 0 ? [`${definitions.restored} of ${counted(definitions.total, "definition")}`] : []),
+  ];
   const open = left > 0 ? `, ${left} not yet done (last news ${timeText(updatedAt)})` : "";
   const more = skipped.length > 0 ? `; ${skipped.length} more skipped` : "";
-  return `${restored} of ${counted(total, "table")} restored, ${failed} failed${open}${more}`;
+  return `${parts.join(" and ")} restored, ${failed} failed${open}${more}`;
 }

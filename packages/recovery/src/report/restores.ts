@@ -1,13 +1,19 @@
 import { formatGcsUri, formatName } from "@bqbm/core";
 import type { AuditEntry } from "@bqbm/repository";
 import { catalogBucket, type RestoreContext } from "../restore/context.ts";
-import { Journal, type RestoreHead } from "../restore/journal.ts";
-import { statusOf } from "../restore/status.ts";
+import type { DefinitionOutcome, RestoreHead } from "../restore/journal.ts";
+import { readStatus } from "../restore/status.ts";
 
 /** A restore's journal is its record. Upkeep stores this in the audit log before it clears the journal. */
 export async function restoreEntry(context: RestoreContext, head: RestoreHead): Promise<AuditEntry> {
   const { id, createdAt, reason, undoes, startedOn = "an unknown machine" } = head;
-  const { by, tables, state, restored, total } = statusOf(context, head, await new Journal(context, id).outcomes(), []);
+  const { by, tables, definitions, state, restored, total } = await readStatus(context, head);
+  const moved = ({ source, target }: Pick<DefinitionOutcome, "source" | "target">): string =>
+    `${formatName(source)} to ${formatName(target)}`;
+  const items = [
+    ...tables.map((table) => `${moved(table)}: ${table.state}`),
+    ...definitions.outcomes.map((line) => `${line.label} ${moved(line)}: ${line.state}`),
+  ];
   return {
     id,
     action: "restore",
@@ -15,9 +21,12 @@ export async function restoreEntry(context: RestoreContext, head: RestoreHead): 
     by: by.join(", ") || `an account on ${startedOn}`,
     what: undoes ? `Restore ${id}, to undo ${undoes}` : `Restore ${id}`,
     reason,
-    items: tables.map(({ source, target, state }) => `${formatName(source)} to ${formatName(target)}: ${state}`),
-    itemCount: tables.length,
-    outcome: state === "unfinished" ? undefined : `Restored ${restored} of ${total}.`,
+    items,
+    itemCount: items.length,
+    outcome:
+      state === "unfinished"
+        ? undefined
+        : `Restored ${restored + definitions.restored} of ${total + definitions.total}.`,
     uri: formatGcsUri({ bucket: catalogBucket(context), path: `restores/${id}/` }),
   };
 }

@@ -1,9 +1,12 @@
 import { CloudError, datasetName, formatName, groupBy, isoTime, messageOf, Refusal } from "@bqbm/core";
+import { DefinitionEdits } from "@bqbm/gcp";
 import { isScratchTable, scratchPrefix, type TableWork, Unsettled } from "@bqbm/table-writer";
 import pMap from "p-map";
-import { LOOKUPS_AT_ONCE, type RestoreContext } from "./context.ts";
+import { bigQueryOf, LOOKUPS_AT_ONCE, type RestoreContext } from "./context.ts";
+import { DefinitionsRun } from "./definitions/run.ts";
 import { Journal, type Outcome, type RestoreHead } from "./journal.ts";
 import { isWrite, type PlannedTable, type RestorePlan } from "./planned.ts";
+import { planRestore } from "./prepare.ts";
 import { type DatasetContents, restoreTable, workOf } from "./restore-table.ts";
 import { type RestoreCounts, type RestoreStatus, statusOf } from "./status.ts";
 import { Warehouse } from "./warehouse.ts";
@@ -19,6 +22,8 @@ export interface ExecuteOptions {
   /** Finishes the tables that are being changed, and leaves the rest for a later run to take up. */
   signal?: AbortSignal;
   onProgress?(counts: RestoreCounts, ended: Outcome): void;
+  /** Of datasets, views, routines and access lists. */
+  onDefinitionsProgress?(counts: RestoreCounts): void;
 }
 
 interface RestoreRun {
@@ -31,9 +36,20 @@ interface RestoreRun {
   signal?: AbortSignal;
 }
 
-/** Stores a plan, and changes no table. @returns The id to run it under. */
+/**
+ * Stores a plan that has been approved. If it undeletes datasets, that is done first, since only then can be told what
+ * is missing. The plan that is stored then only adds that.
+ * @returns The id to run it under.
+ */
 export async function storeRestore(context: RestoreContext, plan: RestorePlan): Promise<string> {
-  return (await Journal.create(context, plan)).id;
+  if (!plan.request) return (await Journal.create(context, plan)).id;
+  const edits = new DefinitionEdits(bigQueryOf(context));
+  const undeletes = await pMap(
+    plan.definitions.filter(({ action }) => action === "undelete"),
+    async ({ target }) => [formatName(target), await edits.undelete(target)] as const,
+    AT_ONCE,
+  );
+  return (await Journal.create(context, await planRestore(context, plan.request, undefined, new Map(undeletes)))).id;
 }
 
 /** The part of a stored restore's plan that running it again would carry out, with the rows that its targets have now. */
@@ -46,8 +62,10 @@ export async function remainingPlan(context: RestoreContext, id: string): Promis
     table.targetRows === undefined || !isWrite(table)
       ? table
       : { ...table, targetRows: (await warehouse.tables.findTable(table.target))?.numRows ?? "0" };
+  const [definitions, ended] = await Promise.all([journal.definitions(head), journal.definitionOutcomes(head)]);
   return {
     ...head,
+    definitions: definitions.filter((_, index) => isOpen(ended.get(index))),
     tables: await pMap(
       tables.filter((_, index) => isOpen(outcomes.get(index))),
       refreshed,
@@ -56,7 +74,8 @@ export async function remainingPlan(context: RestoreContext, id: string): Promis
   };
 }
 
-const isOpen = (outcome: Outcome | undefined): boolean => outcome === undefined || outcome.state === "failed";
+const isOpen = (outcome: Pick<Outcome, "state"> | undefined): boolean =>
+  outcome === undefined || outcome.state === "failed";
 
 /** Carries a stored restore out, or on. It repeats no job that has run, and tries failed tables again. */
 export async function runRestore(
@@ -67,16 +86,23 @@ export async function runRestore(
   const { signal, onProgress } = options;
   const journal = new Journal(context, id);
   const head = await journal.head();
-  const [tables, skipped, outcomes, isFirst] = await Promise.all([
+  const [tables, skipped, outcomes, lines, ended, isFirst] = await Promise.all([
     journal.tables(head),
     journal.skipped(head),
     journal.outcomes(),
+    journal.definitions(head),
+    journal.definitionOutcomes(head),
     journal.markStarted(),
   ]);
   const open = [...tables.entries()].filter(([index]) => isOpen(outcomes.get(index)));
   const { edits } = new Warehouse(context);
+  const definitions = new DefinitionsRun(context, journal, lines, ended, {
+    signal,
+    onProgress: options.onDefinitionsProgress,
+  });
+  await definitions.beforeTables();
   await pMap(
-    open.length > 0 ? head.newDatasets : [],
+    open.length > 0 ? head.newDatasets.filter((dataset) => !definitions.makes(dataset)) : [],
     (dataset) => edits.createDataset(dataset, dataset.location),
     AT_ONCE,
   );
@@ -105,7 +131,8 @@ export async function runRestore(
   // Another terminal may have been at the same tables, and have come first.
   const stored = counts.failed > 0 ? await journal.outcomes().catch(() => outcomes) : outcomes;
   for (const [index, outcome] of stored) if (outcome.state === "restored") outcomes.set(index, outcome);
-  return statusOf(context, head, outcomes, skipped);
+  await definitions.afterTables(outcomes.values());
+  return statusOf(context, head, outcomes, skipped, ended);
 }
 
 function contentsOf({ context, contents }: RestoreRun, { target }: PlannedTable): Promise<DatasetContents> {

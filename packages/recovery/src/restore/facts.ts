@@ -1,6 +1,7 @@
 // What is looked up about a table before its restore is planned.
 import type { ExistingTable, Loss, Refusal, RowPolicy, TableRef } from "@bqbm/core";
 import { z } from "zod";
+import type { PlannedDefinition } from "./definitions/planned.ts";
 import type { Candidate, RestorePoint } from "./restore-point.ts";
 import type { Presence } from "./standing.ts";
 import type { LastState } from "./warehouse.ts";
@@ -14,6 +15,8 @@ export interface DatasetFacts {
   found?: Destination & { expiresTables: boolean };
   /** True when a dataset of this name has been backed up, or is a source of this restore. */
   wasKnown: boolean;
+  /** What the plan does about a dataset that is missing. */
+  planned?: PlannedDefinition;
 }
 
 /** An earlier point that may be the one wanted, so that only the user can choose. */

@@ -191,7 +191,7 @@ export async function confirm(
 async function read(search: Search, table: TableToRestore, candidate: Candidate): Promise<RestorePoint | string> {
   const { context, warehouse, request } = search;
   const { place, lost, source, instant } = candidate;
-  const here = table.dataset.found?.location;
+  const here = (table.dataset.found ?? table.dataset.planned)?.location;
   const elsewhere = ({ location }: Candidate): string | undefined =>
     here && !isSameLocation(here, location)
       ? `it is in ${location}, but the target's dataset is in ${here}`

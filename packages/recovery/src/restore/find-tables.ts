@@ -28,7 +28,7 @@ import { rank } from "./choose.ts";
 import { catalogOf, LOOKUPS_AT_ONCE } from "./context.ts";
 import type { DatasetFacts, Destination, TableToRestore } from "./facts.ts";
 import { dropsAmong, lastWholeAt } from "./losses.ts";
-import { type RestoreRequest, type Selection, targetOf } from "./request.ts";
+import { type PlacedSelection, type RestoreRequest, type Selection, targetOf } from "./request.ts";
 import type { Search } from "./search.ts";
 import { cadenceOf } from "./standing.ts";
 import { type FirstWord, readTarget } from "./target-name.ts";
@@ -37,14 +37,22 @@ import { WORTH_A_LISTING } from "./warehouse.ts";
 /** A table's backups to hold in memory. The rest are listed again if none of these can be used. */
 const MAX_CANDIDATES = 16;
 
-/** @throws InputError when two tables would be restored to one name, or a target is unclear. */
-export async function findTables(search: Search): Promise<TableToRestore[]> {
+/** @throws InputError when a target is unclear. */
+export function placeSelections(search: Search): Promise<PlacedSelection[]> {
   const words = new Map<string, Promise<FirstWord>>();
-  const found = await pMap(
+  return pMap(
     search.request.selections,
-    async (selection) => tablesOf(search, selection, await targetNameOf(search, selection, words)),
+    async (selection) => ({ ...selection, to: await targetNameOf(search, selection, words) }),
     { concurrency: LOOKUPS_AT_ONCE },
   );
+}
+
+/** @throws InputError when two tables would be restored to one name. */
+export async function findTables(search: Search, placed?: PlacedSelection[]): Promise<TableToRestore[]> {
+  const selections = placed ?? (await placeSelections(search));
+  const found = await pMap(selections, (selection) => tablesOf(search, selection, selection.to), {
+    concurrency: LOOKUPS_AT_ONCE,
+  });
   return [...groupBy(found.flat(), ({ target }) => formatName(target))].flatMap(([target, same]) => {
     const sources = new Set(same.map(({ source, backup }) => formatName(source) + (backup ? `@${backup}` : "")));
     if (sources.size === 1) return same.slice(0, 1);
@@ -108,7 +116,7 @@ async function tablesOf(search: Search, selection: Selection, to: ResourceRef | 
     return facts;
   };
 
-  for (const { ref, createdAt } of isNamed ? [] : await liveTables(search, scope))
+  for (const { ref, createdAt } of isNamed || request.location ? [] : await liveTables(search, scope))
     factsOf(ref).presence.createdAt = createdAt;
   for (const root of backup ? (["backups", "safety"] as const) : (["backups"] as const)) {
     for await (const backups of byTable(catalogOf(context, root).list(scope, ({ uri }) => damaged.push(uri)))) {
@@ -131,7 +139,7 @@ async function tablesOf(search: Search, selection: Selection, to: ResourceRef | 
     }
   }
   if (!isNamed) return [...byName].sort(byKey).map(([, facts]) => facts);
-  const unpadded = byName.size === 0 && withoutPadding(scope);
+  const unpadded = byName.size === 0 && !request.location && withoutPadding(scope);
   const isPaddedByMistake =
     unpadded && !(await orNothing(warehouse.tables.findTable(scope))) && !(await warehouse.isInHistory(scope));
   return isPaddedByMistake ? tablesOf(search, { ...selection, source: unpadded }, to) : [factsOf(scope)];

@@ -24,10 +24,11 @@ import {
 import pMap from "p-map";
 import { z } from "zod";
 import { catalogBucket, LOOKUPS_AT_ONCE, type RestoreContext } from "./context.ts";
+import { type PlannedDefinition, plannedDefinitionSchema } from "./definitions/planned.ts";
 import { type PlannedTable, planHeadSchema, plannedTableSchema, type RestorePlan, rowCountsSchema } from "./planned.ts";
 
 const RESTORE_ID = /^\d{8}-\d{6}-[0-9a-f]{6}$/;
-const TABLES_PER_PART = 100;
+const LINES_PER_PART = 100;
 const MAX_PART_BYTES = 256 * 1024 * 1024;
 
 const headSchema = planHeadSchema.extend({
@@ -38,6 +39,8 @@ const headSchema = planHeadSchema.extend({
   total: z.number().int(),
   /** How many more were skipped. Those are stored apart. */
   skipped: z.number().int().default(0),
+  /** The lines for datasets, views, routines and access, but for the skipped ones. */
+  definitionCount: z.number().int().default(0),
   /** The machine that it was started on. */
   startedOn: z.string().optional(),
 });
@@ -70,13 +73,34 @@ const outcomeSchema = z.object({
 });
 export type Outcome = z.infer<typeof outcomeSchema>;
 
-const skippedSchema = outcomeSchema.pick({ source: true, target: true, reason: true, message: true });
+const definitionOutcomeSchema = z.object({
+  ...plannedDefinitionSchema.pick({ kind: true, action: true, source: true, target: true }).shape,
+  ...outcomeSchema.pick({
+    index: true,
+    state: true,
+    at: true,
+    failures: true,
+    notes: true,
+    reason: true,
+    message: true,
+  }).shape,
+  /** Such as "materialized view". */
+  label: z.string(),
+});
+export type DefinitionOutcome = z.infer<typeof definitionOutcomeSchema>;
+
+/** A table has no `kind`. */
+const skippedSchema = definitionOutcomeSchema
+  .pick({ kind: true, source: true, target: true, reason: true, message: true })
+  .partial({ kind: true });
 export type Skipped = z.infer<typeof skippedSchema>;
 
 const HEAD: DocumentType<RestoreHead> = { name: "restore journal", version: 1, schema: headSchema, keys: backupKeys };
 // The head's version stands for these too.
 const PART: DocumentType<PlannedTable[]> = { ...HEAD, schema: z.array(plannedTableSchema) };
 const SKIPPED: DocumentType<Skipped[]> = { ...HEAD, schema: z.array(skippedSchema) };
+const DEFINITIONS: DocumentType<PlannedDefinition[]> = { ...HEAD, schema: z.array(plannedDefinitionSchema) };
+const DEFINITION_OUTCOME: DocumentType<DefinitionOutcome> = { ...HEAD, schema: definitionOutcomeSchema };
 const OUTCOME: DocumentType<Outcome> = { ...HEAD, schema: outcomeSchema };
 
 /** Heads lie apart from the rest, so that listing the restores does not list their tables. */
@@ -93,25 +117,22 @@ export class Journal {
   }
 
   /** Stores a plan under a new id. Its head goes last, so a restore that can be found is whole. */
-  static async create(context: RestoreContext, { tables: planned, ...plan }: RestorePlan): Promise<Journal> {
+  static async create(
+    context: RestoreContext,
+    { tables: planned, definitions: lines, request: _, ...plan }: RestorePlan,
+  ): Promise<Journal> {
     const createdAt = isoTime(context.now());
     const id = `${createdAt.slice(0, 19).replace(/[-:]/g, "").replace("T", "-")}-${randomBytes(3).toString("hex")}`;
     const journal = new Journal(context, id);
     const tables = planned.filter(({ action }) => action !== "skip");
-    await pMap(
-      partsOf(tables.length),
-      (part) =>
-        journal.write(
-          `restores/${id}/plan/${part}.json`,
-          tables.slice(part * TABLES_PER_PART, (part + 1) * TABLES_PER_PART),
-        ),
-      { concurrency: LOOKUPS_AT_ONCE },
-    );
-    const skipped = planned.flatMap(({ action, source, target, reason, why }): Skipped[] =>
-      action === "skip" ? [{ source, target, reason, message: why }] : [],
+    const definitions = lines.filter(({ action }) => action !== "skip");
+    await journal.writeParts("plan", tables);
+    await journal.writeParts("plan-definitions", definitions);
+    const skipped = [...planned, ...lines].flatMap(({ action, source, target, reason, why, ...line }): Skipped[] =>
+      action === "skip" ? [{ ...("kind" in line && { kind: line.kind }), source, target, reason, message: why }] : [],
     );
     if (skipped.length > 0) await journal.write(`restores/${id}/skipped.json`, skipped);
-    const counts = { total: tables.length, skipped: skipped.length };
+    const counts = { total: tables.length, skipped: skipped.length, definitionCount: definitions.length };
     const head: RestoreHead = { ...plan, formatVersion: 1, id, createdAt, startedOn: hostname(), ...counts };
     await journal.write(`${HEADS}${id}.json`, head, true);
     return journal;
@@ -130,15 +151,32 @@ export class Journal {
     return head;
   }
 
-  async tables({ total }: RestoreHead): Promise<PlannedTable[]> {
-    const read = async (part: number): Promise<PlannedTable[]> => {
-      const tables = await readDocument(this.context, `restores/${this.id}/plan/${part}.json`, PART);
-      if (!tables)
+  tables({ total }: RestoreHead): Promise<PlannedTable[]> {
+    return this.readParts("plan", total, PART);
+  }
+
+  definitions({ definitionCount }: RestoreHead): Promise<PlannedDefinition[]> {
+    return this.readParts("plan-definitions", definitionCount, DEFINITIONS);
+  }
+
+  private async writeParts(folder: string, lines: unknown[]): Promise<void> {
+    const write = (part: number): Promise<boolean> =>
+      this.write(
+        `restores/${this.id}/${folder}/${part}.json`,
+        lines.slice(part * LINES_PER_PART, (part + 1) * LINES_PER_PART),
+      );
+    await pMap(partsOf(lines.length), write, { concurrency: LOOKUPS_AT_ONCE });
+  }
+
+  private async readParts<T>(folder: string, total: number, type: DocumentType<T[]>): Promise<T[]> {
+    const read = async (part: number): Promise<T[]> => {
+      const lines = await readDocument(this.context, `restores/${this.id}/${folder}/${part}.json`, type);
+      if (!lines)
         throw new Refusal(
           "damagedPlan",
           `The plan of restore ${this.id} is damaged. Start a new one with --skip-existing.`,
         );
-      return tables;
+      return lines;
     };
     return (await pMap(partsOf(total), read, { concurrency: LOOKUPS_AT_ONCE })).flat();
   }
@@ -157,11 +195,27 @@ export class Journal {
     await this.write(`restores/${this.id}/tables/${index}_${state}_${failures}.json`, outcome, true);
   }
 
-  /** Each table's last word. Nothing comes after "restored". */
-  async outcomes(): Promise<Map<number, Outcome>> {
-    const weight = ({ state, failures }: Outcome): number =>
-      state === "restored" ? Number.MAX_SAFE_INTEGER : failures;
-    const all = await listDocuments(this.context, `restores/${this.id}/tables/`, OUTCOME);
+  async recordDefinition(outcome: DefinitionOutcome): Promise<DefinitionOutcome> {
+    const { index, state, failures } = outcome;
+    await this.write(`restores/${this.id}/definitions/${index}_${state}_${failures}.json`, outcome, true);
+    return outcome;
+  }
+
+  outcomes(): Promise<Map<number, Outcome>> {
+    return this.lastWords("tables", OUTCOME);
+  }
+
+  async definitionOutcomes({ definitionCount }: RestoreHead): Promise<Map<number, DefinitionOutcome>> {
+    return definitionCount > 0 ? this.lastWords("definitions", DEFINITION_OUTCOME) : new Map();
+  }
+
+  /** Of each line. Nothing comes after "restored". */
+  private async lastWords<T extends Outcome | DefinitionOutcome>(
+    folder: string,
+    type: DocumentType<T>,
+  ): Promise<Map<number, T>> {
+    const weight = ({ state, failures }: T): number => (state === "restored" ? Number.MAX_SAFE_INTEGER : failures);
+    const all = await listDocuments(this.context, `restores/${this.id}/${folder}/`, type);
     return new Map(
       all.sort((a, b) => a.index - b.index || weight(a) - weight(b)).map((outcome) => [outcome.index, outcome]),
     );
@@ -177,7 +231,7 @@ export class Journal {
 const at = (context: RestoreContext, path: string): GcsPath => ({ bucket: catalogBucket(context), path });
 
 const partsOf = (total: number): number[] =>
-  Array.from({ length: Math.ceil(total / TABLES_PER_PART) }, (_, part) => part);
+  Array.from({ length: Math.ceil(total / LINES_PER_PART) }, (_, part) => part);
 
 async function readDocument<T>(context: RestoreContext, path: string, type: DocumentType<T>): Promise<T | undefined> {
   const stored = await context.cloud.storage.read(at(context, path), MAX_PART_BYTES);

@@ -60,6 +60,7 @@ export function makePlan(request: RestoreRequest, facts: TableToRestore[], circu
     dropRowPolicies: request.dropRowPolicies,
     reason: request.reason,
     warnings: [...mixed, ...quotaWarnings(tables.filter(isWrite), request.jobProject)],
+    definitions: [],
     tables: tables.map((table) => (table.point ? { ...table, point: withKeysTo(targets, table.point) } : table)),
   };
 }
@@ -99,8 +100,9 @@ function quotaWarnings(tables: PlannedTable[], jobProject: string | undefined): 
 /** Why a table that a dataset, a project or a pattern took in is not part of the restore. */
 export function leftOut(
   { asOf, includeDropped }: RestoreRequest,
-  { isNamed, presence }: TableToRestore,
+  { isNamed, presence, dataset }: TableToRestore,
 ): Absence | undefined {
+  if (!isNamed && dataset.planned?.action === "skip") return { reason: "dropped", why: dataset.planned.why ?? "" };
   const absence = isNamed ? undefined : absenceOf(presence, asOf);
   return absence?.reason === "dropped" && includeDropped ? undefined : absence;
 }
@@ -124,9 +126,9 @@ function planTable(
     if (isDecidedByTarget(request, facts))
       return { ...base, action: "skip", reason: "targetExists", why: alreadyThere(request, facts) };
     if (facts.error) throw facts.error;
-    if (!facts.dataset.found && facts.dataset.wasKnown && !request.createDataset) {
-      throw datasetGone(target, (point ?? facts.candidates[0])?.location);
-    }
+    const { found, wasKnown, planned } = facts.dataset;
+    if (planned?.action === "refuse") throw new Refusal(planned.reason ?? "", planned.why ?? "");
+    if (!found && !planned && wasKnown && !request.createDataset) throw datasetGone(target);
     if (!point) throw noPoint(request, facts);
     if (rival) throw needsChoice(request, facts, point, rival, host);
     if (facts.unsavable) {
@@ -136,7 +138,10 @@ function planTable(
         `${what} cannot be saved first: ${facts.unsavable}. Get that access, or choose another name with --to.`,
       );
     }
-    const destination = facts.dataset.found ?? { location: newLocation ?? point.location, expiresPartitions: false };
+    const destination = found ?? {
+      location: planned?.location ?? newLocation ?? point.location,
+      expiresPartitions: Boolean(planned?.definition?.defaultPartitionExpirationMs),
+    };
     const why = reasonFor(request, facts, point);
     return {
       ...base,
@@ -145,7 +150,13 @@ function planTable(
       why,
       ...planWrite(
         request,
-        { ...facts, dataset: { ...facts.dataset, found: { expiresTables: false, ...destination } } },
+        {
+          ...facts,
+          dataset: {
+            ...facts.dataset,
+            found: { expiresTables: Boolean(planned?.definition?.defaultTableExpirationMs), ...destination },
+          },
+        },
         point,
         now,
       ),

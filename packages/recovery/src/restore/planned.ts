@@ -1,7 +1,9 @@
 // A restore's plan, as it is shown and as the journal stores it.
 import { datasetRefSchema, rowPolicySchema, tableRefSchema } from "@bqbm/core";
 import { z } from "zod";
+import type { PlannedDefinition } from "./definitions/planned.ts";
 import { destinationSchema } from "./facts.ts";
+import type { RestoreRequest } from "./request.ts";
 import { restorePointSchema } from "./restore-point.ts";
 
 export const rowCountsSchema = z.object({ added: z.number(), changed: z.number(), removed: z.number() });
@@ -56,6 +58,17 @@ export const planHeadSchema = z.object({
   undoes: z.string().optional(),
   warnings: z.array(z.string()),
 });
-export type RestorePlan = z.infer<typeof planHeadSchema> & { tables: PlannedTable[] };
+export type RestorePlan = z.infer<typeof planHeadSchema> & {
+  tables: PlannedTable[];
+  /** Datasets, views, routines and access. */
+  definitions: PlannedDefinition[];
+  /** Set while the plan has a dataset to undelete, after which it is made again. It is not stored. */
+  request?: RestoreRequest;
+};
 
-export const isWrite = ({ action }: Pick<PlannedTable, "action">): boolean => action !== "skip" && action !== "refuse";
+export const isWrite = ({ action }: { action: string }): boolean => action !== "skip" && action !== "refuse";
+
+export const linesOf = ({ tables, definitions }: RestorePlan): (PlannedTable | PlannedDefinition)[] => [
+  ...tables,
+  ...definitions,
+];

@@ -5,13 +5,17 @@ import pMap from "p-map";
 import { NoSuchName, requireKnownName } from "../known-names.ts";
 import { chooseTogether } from "./choose.ts";
 import { damagedRecordNote, LOOKUPS_AT_ONCE, type RestoreContext } from "./context.ts";
+import { findDefinitions } from "./definitions/find.ts";
+import { planDatasets, type Undeletes } from "./definitions/plan-datasets.ts";
+import { unreadWarnings } from "./definitions/plan-objects.ts";
+import { noteDatasets, planDefinitions, withoutDefinitions } from "./definitions/prepare.ts";
 import type { TableToRestore } from "./facts.ts";
 import { confirm, findPoint } from "./find-point.ts";
-import { findTables, inspectTargets } from "./find-tables.ts";
+import { findTables, inspectTargets, placeSelections } from "./find-tables.ts";
 import { noteDrops } from "./losses.ts";
 import { isDecidedByTarget, leftOut, makePlan } from "./plan.ts";
 import type { RestorePlan } from "./planned.ts";
-import { checkRequest, type RestoreRequest } from "./request.ts";
+import { checkRequest, type RestoreRequest, type Selection } from "./request.ts";
 import { newSearch, type Search } from "./search.ts";
 import { missedRuns } from "./standing.ts";
 
@@ -28,24 +32,37 @@ export interface PlanProgress {
 /**
  * Looks up what a restore would do. Changes nothing.
  * @throws InputError for a request that contradicts itself or names nothing that is known, and Refusal when it covers
- * no table.
+ * nothing.
  */
 export async function planRestore(
   context: RestoreContext,
-  request: RestoreRequest,
+  given: RestoreRequest,
   onProgress?: (progress: PlanProgress) => void,
+  undeletes: Undeletes = new Map(),
 ): Promise<RestorePlan> {
-  checkRequest(request);
+  checkRequest(given);
+  const request: RestoreRequest = given.location ? { ...given, from: "export" } : given;
   const search = newSearch(context, request);
-  const all = await findTables(search);
-  await checkNames(search, all);
+  const selections = await placeSelections(search);
+  const tables = await findTables(search, selections);
+  const found = await findDefinitions(search, selections, tables);
+  const all = withoutDefinitions(tables, found);
+  await checkNames(
+    search,
+    all,
+    selections.filter((selection) => !found.matched.has(selection)),
+  );
+  const datasets = planDatasets(request, found.datasets, undeletes);
   await inspectTargets(search, all);
+  noteDatasets(all, datasets);
   await findPresence(search, all);
 
   const wanted = all.filter((table) => !leftOut(request, table) && !isDecidedByTarget(request, table));
   const mayBeDropped = wanted.flatMap(({ source, target, presence, targetExists, isNamed }) => [
     ...(targetExists ? [] : [target]),
-    ...(isNamed || presence.createdAt !== undefined || formatName(source) === formatName(target) ? [] : [source]),
+    ...(isNamed || request.location || presence.createdAt !== undefined || formatName(source) === formatName(target)
+      ? []
+      : [source]),
   ]);
   await search.warehouse.findDrops(mayBeDropped, request.jobProject);
   let checked = 0;
@@ -62,16 +79,30 @@ export async function planRestore(
     if (!(await alignRuns(search, group))) mixedRuns.push(name);
   }
   const plan = makePlan(request, all, { mixedRuns, now: context.now(), host: context.cloud.connection.project });
+  const definitions = await planDefinitions(search, found, datasets, plan.tables);
+  const willUndelete = definitions.some(
+    ({ action, target }) => action === "undelete" && !undeletes.has(formatName(target)),
+  );
   return {
     ...plan,
-    warnings: [...plan.warnings, ...search.damaged.slice(0, MAX_DAMAGED_SHOWN).map(damagedRecordNote)],
+    definitions,
+    request: willUndelete ? given : undefined,
+    warnings: [
+      ...plan.warnings,
+      ...unreadWarnings(found, request.asOf),
+      ...search.damaged.slice(0, MAX_DAMAGED_SHOWN).map(damagedRecordNote),
+    ],
   };
 }
 
-/** A misspelt name ends the command. In a list it is refused, and the others go on. */
+/**
+ * A misspelt name ends the command. In a list it is refused, and the others go on.
+ * @param unmatched The selections that cover no definition.
+ */
 async function checkNames(
   { context: { cloud }, request: { selections } }: Search,
   all: TableToRestore[],
+  unmatched: Selection[],
 ): Promise<void> {
   const unknown = all.filter(
     ({ isNamed, presence, backup }) => isNamed && !backup && !presence.cadence && !presence.hasLaterBackup,
@@ -85,7 +116,7 @@ async function checkNames(
   const datasets = [...groupBy(all, ({ source }) => datasetName(source)).values()].map((group) =>
     group.map(({ source }) => source),
   );
-  for (const { source } of selections.filter((selection) => !isOneTable(selection.source))) {
+  for (const { source } of unmatched.filter((selection) => !isOneTable(selection.source))) {
     const holder = source.table === undefined ? source : { project: source.project, dataset: source.dataset };
     const isFound = datasets.some(
       (tables) => tables[0] && isInScope(holder, tables[0]) && tables.some((table) => isInScope(source, table)),
@@ -95,7 +126,7 @@ async function checkNames(
     if (patternOf(source))
       throw new InputError(`No table or backup matches ${formatName(source)}. Check its spelling and letter case.`);
   }
-  if (all.length > 0) return;
+  if (all.length > 0 || unmatched.length < selections.length) return;
   const names = selections.slice(0, 3).map(({ source }) => formatName(source));
   throw new Refusal(
     "noBackup",
@@ -105,7 +136,7 @@ async function checkNames(
 
 /** Adds what tells whether each table was part of its dataset at the time asked for. */
 export async function findPresence(
-  { context, request: { asOf }, warehouse }: Search,
+  { context, request: { asOf, location }, warehouse }: Search,
   all: TableToRestore[],
 ): Promise<void> {
   for (const group of groupBy(all, ({ source }) => datasetName(source)).values()) {
@@ -113,7 +144,7 @@ export async function findPresence(
     const missed = missedRuns(group.map(({ presence }) => presence.cadence));
     for (const [index, { presence }] of group.entries()) presence.hasMissedRun = missed[index];
   }
-  if (asOf === undefined || asOf <= context.now() - HISTORY_MS) return;
+  if (location || asOf === undefined || asOf <= context.now() - HISTORY_MS) return;
   await pMap(
     all.filter(({ isNamed, presence }) => !isNamed && (presence.createdAt ?? Infinity) > asOf),
     async ({ source, presence }) => {

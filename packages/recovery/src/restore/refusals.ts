@@ -1,15 +1,15 @@
 // Why a table cannot be restored as asked, and what to type instead. Pure.
-import { type DatasetRef, formatName, isoTime, quoteIdentifier, Refusal, shellWord } from "@bqbm/core";
+import { type DatasetRef, formatName, isoTime, Refusal, shellWord } from "@bqbm/core";
 import type { Rival, TableToRestore } from "./facts.ts";
 import type { RestoreRequest } from "./request.ts";
 import { describePoint, type RestorePoint } from "./restore-point.ts";
 
-export function datasetGone({ project, dataset }: DatasetRef, location: string | undefined): Refusal {
+export function datasetGone({ project, dataset }: DatasetRef): Refusal {
   const name = formatName({ project, dataset });
   return new Refusal(
     "datasetGone",
-    `Dataset ${name} is gone. If it was deleted in the last 7 days, undelete it first, which brings back its tables, ` +
-      `views and grants as they last were: UNDROP SCHEMA ${quoteIdentifier(name)} OPTIONS (location = ${JSON.stringify(location ?? "LOCATION")}); ` +
+    `Dataset ${name} is gone. If it was deleted in the last 7 days, ` +
+      `\`bqbm restore ${name}\` with no other option undeletes it, with all that it last had. ` +
       "Creating it anew gives that up: add --create-dataset to do so, or restore to another name with --to.",
   );
 }
@@ -52,6 +52,8 @@ export function needsChoice(
       ...(mode === "create" ? [] : [`--${mode}`]),
       ...(partitions ? ["--partitions", partitions.join(",")] : []),
       ...(lastDays ? ["--last-days", String(lastDays)] : []),
+      ...(request.location ? ["--location", request.location] : []),
+      ...(request.withAccess ? ["--with-access"] : []),
       ...(createDataset ? ["--create-dataset"] : []),
       ...(dropRowPolicies ? ["--drop-row-policies"] : []),
       ...(jobProject ? ["--job-project", jobProject] : []),

@@ -24,6 +24,9 @@ export interface Selection {
   to?: ResourceRef | string;
 }
 
+/** A selection whose target has been made sense of. */
+export type PlacedSelection = Omit<Selection, "to"> & { to?: ResourceRef };
+
 export interface RestoreRequest {
   selections: Selection[];
   asOf?: number;
@@ -41,6 +44,10 @@ export interface RestoreRequest {
   dropRowPolicies?: boolean;
   /** Also the tables that had been dropped by the time restored to. */
   includeDropped?: boolean;
+  /** Also gives access in another dataset or project. In its own place it always comes back. */
+  withAccess?: boolean;
+  /** Where missing datasets are created. Only exports are used, and the source's region is asked nothing. */
+  location?: string;
   jobProject?: string;
   reason?: string;
 }
@@ -62,11 +69,13 @@ export function checkRequest({
   skipExisting,
   partitions,
   lastDays,
+  location,
 }: RestoreRequest): void {
   const refuseIf = (isWrong: unknown, message: string): void => {
     if (isWrong) throw new InputError(message);
   };
   refuseIf(selections.length === 0, "Name a table, a dataset or a project to restore.");
+  refuseIf(location && from && from !== "export", "Only an export can go to another location. Drop --from.");
   refuseIf(partitions && lastDays, "Give --partitions or --last-days, not both.");
   refuseIf(partitions?.length === 0, "--partitions is empty. Write ids such as 20240501,20240502.");
   refuseIf(Number(partitions?.length) > MAX_PARTITIONS, "A table has at most 10,000 partitions. Name fewer.");

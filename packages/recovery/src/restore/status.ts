@@ -2,7 +2,7 @@ import { isoTime } from "@bqbm/core";
 import type { OnNewer } from "@bqbm/repository";
 import pMap from "p-map";
 import type { RestoreContext } from "./context.ts";
-import { Journal, type Outcome, type RestoreHead, type Skipped } from "./journal.ts";
+import { type DefinitionOutcome, Journal, type Outcome, type RestoreHead, type Skipped } from "./journal.ts";
 
 export interface RestoreCounts {
   total: number;
@@ -26,7 +26,9 @@ export interface RestoreStatus extends RestoreCounts {
   updatedAt: string;
   /** The tables that have ended. */
   tables: Outcome[];
-  /** The tables that the plan left out, which `total` does not count. */
+  /** Datasets, views, routines and access lists, which the counts above leave out. */
+  definitions: RestoreCounts & { outcomes: DefinitionOutcome[] };
+  /** What the plan left out, which `total` does not count. */
   skipped: Skipped[];
 }
 
@@ -35,13 +37,17 @@ export function statusOf(
   head: RestoreHead,
   outcomes: Map<number, Outcome>,
   skipped: Skipped[],
+  definitionOutcomes: Map<number, DefinitionOutcome>,
 ): RestoreStatus {
   const { id, createdAt, total, startedOn, reason, undoes } = head;
   const tables = [...outcomes.values()].sort((a, b) => a.index - b.index);
   const restored = tables.filter(({ state }) => state === "restored").length;
   const failed = tables.length - restored;
-  const state = tables.length < total ? "unfinished" : failed > 0 ? "failed" : "succeeded";
-  const updatedAt = isoTime(tables.reduce((latest, { at }) => Math.max(latest, Date.parse(at)), Date.parse(createdAt)));
+  const definitions = definitionCounts(head, definitionOutcomes);
+  const ended = [...tables, ...definitions.outcomes];
+  const state =
+    ended.length < total + definitions.total ? "unfinished" : failed + definitions.failed > 0 ? "failed" : "succeeded";
+  const updatedAt = isoTime(ended.reduce((latest, { at }) => Math.max(latest, Date.parse(at)), Date.parse(createdAt)));
   const by = [...new Set(tables.flatMap((table) => table.by ?? []))];
   const { project } = cloud.connection;
   return {
@@ -58,8 +64,15 @@ export function statusOf(
     restored,
     failed,
     tables,
+    definitions,
     skipped,
   };
+}
+
+function definitionCounts(head: RestoreHead, ended: Map<number, DefinitionOutcome>): RestoreStatus["definitions"] {
+  const outcomes = [...ended.values()].sort((a, b) => a.index - b.index);
+  const restored = outcomes.filter(({ state }) => state === "restored").length;
+  return { total: head.definitionCount, restored, failed: outcomes.length - restored, outcomes };
 }
 
 /** @throws Refusal when there is no such restore. */
@@ -67,9 +80,15 @@ export async function restoreStatus(context: RestoreContext, id: string): Promis
   return readStatus(context, await new Journal(context, id).head());
 }
 
-async function readStatus(context: RestoreContext, head: RestoreHead): Promise<RestoreStatus> {
+export async function readStatus(context: RestoreContext, head: RestoreHead): Promise<RestoreStatus> {
   const journal = new Journal(context, head.id);
-  return statusOf(context, head, await journal.outcomes(), await journal.skipped(head));
+  return statusOf(
+    context,
+    head,
+    await journal.outcomes(),
+    await journal.skipped(head),
+    await journal.definitionOutcomes(head),
+  );
 }
 
 /** The latest restores, newest first. */

@@ -4,6 +4,7 @@ import { CREATE, PUBLISH } from "@bqbm/table-writer";
 import pMap from "p-map";
 import { reversal } from "../rows/undo.ts";
 import { LOOKUPS_AT_ONCE, type RestoreContext } from "./context.ts";
+import { undoDefinitions } from "./definitions/undo.ts";
 import { Journal, type Outcome, type RestoreHead } from "./journal.ts";
 import { isWrite, type PlannedTable, type RestorePlan } from "./planned.ts";
 import { planRestore } from "./prepare.ts";
@@ -33,6 +34,11 @@ export async function planUndo(context: RestoreContext, id: string, reason?: str
     undoes: id,
     warnings,
     tables: planned.flat().reverse(),
+    definitions: await undoDefinitions(
+      context,
+      await journal.definitions(head),
+      await journal.definitionOutcomes(head),
+    ),
   };
 }
 

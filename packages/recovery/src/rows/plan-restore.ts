@@ -114,7 +114,8 @@ export async function planRowRestore(
     };
     const { jobProject, dropRowPolicies, reason } = request;
     const asOf = request.asOf === undefined ? undefined : isoTime(request.asOf);
-    return { asOf, newDatasets: [], jobProject, dropRowPolicies, reason, warnings: [], tables: [unlessIdle(table)] };
+    const tables = [unlessIdle(table)];
+    return { asOf, newDatasets: [], jobProject, dropRowPolicies, reason, warnings: [], tables, definitions: [] };
   });
 }
 

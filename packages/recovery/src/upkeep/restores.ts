@@ -6,15 +6,16 @@ import { CALLS_AT_ONCE } from "../audit-context.ts";
 import { restoreEntry } from "../report/restores.ts";
 import { catalogOf } from "../restore/context.ts";
 import { Journal, type RestoreHead } from "../restore/journal.ts";
-import { statusOf } from "../restore/status.ts";
+import { readStatus } from "../restore/status.ts";
 import { didCount, type TaskResult, type UpkeepContext, type UpkeepTask } from "./task.ts";
 
 const JOURNAL_DAYS = 90;
 
 /** When a restore ended for good. Undefined while resuming it could still restore a table. */
 export async function settledAt(context: UpkeepContext, head: RestoreHead): Promise<number | undefined> {
-  const { state, tables, updatedAt } = statusOf(context, head, await new Journal(context, head.id).outcomes(), []);
-  return state === "unfinished" || tables.some((table) => table.state === "failed") ? undefined : Date.parse(updatedAt);
+  const { state, tables, definitions, updatedAt } = await readStatus(context, head);
+  const hasFailures = [...tables, ...definitions.outcomes].some((line) => line.state === "failed");
+  return state === "unfinished" || hasFailures ? undefined : Date.parse(updatedAt);
 }
 
 async function safetyRecords(context: UpkeepContext): Promise<BackupSummary[]> {

@@ -8,6 +8,7 @@ import type { Params } from "../route.ts";
 const SWITCHES = [
   ["newest", "Each table's newest backup, even where that mixes runs", "--newest"],
   ["createDataset", "Create a lost dataset anew, which gives up undeleting it", "--create-dataset"],
+  ["withAccess", "Give the source's access in another dataset or project too", "--with-access"],
   ["dropRowPolicies", "Bring rows back without their row access policies", "--drop-row-policies"],
 ] as const;
 

@@ -87,5 +87,6 @@ it("gives a demo that ignores the user's settings and leaves nothing behind", as
   expect(output.stdout).toMatch(
     /It went bad.*2 added, 0 removed, 10 changed.*10 changed rows put back.*are still there/s,
   );
+  expect(output.stdout).toMatch(/gains access: analysts@.*In acme-standby, every.*In acme-analytics, every/s);
   expect(readdirSync(folder)).toEqual([]);
 });

@@ -111,8 +111,19 @@ test("the runbook mends bad rows, bad partitions and missing tables", async () =
   expect([bigquery.readRows(ORDERS), bigquery.readRows(events)[0]]).toEqual([ROWS, days("later")[0]]);
 });
 
-test("the runbook brings back a dataset, also when only the backups are left", async () => {
-  const { deployment, bigquery, storage, follow } = await backedUp();
+test("the runbook brings back a view and a dataset, also elsewhere and when only the backups are left", async () => {
+  const revenue = "shop.sales.revenue";
+  const { deployment, bigquery, storage, follow } = await backedUp(({ emulator }) =>
+    emulator.bigquery.createTable(revenue, { view: { query: "SELECT id FROM sales.orders" } }),
+  );
+  bigquery.deleteTable(revenue);
+  await follow(RUNBOOK, "A view or routine is gone or wrong");
+  expect(bigquery.findTable(revenue)?.type).toBe("VIEW");
+
+  await follow(RUNBOOK, "A region is down");
+  expect(bigquery.listTables("shop-standby.sales")).toEqual(["orders", "revenue"]);
+  expect(bigquery.findDataset("shop-standby.sales")?.location).toBe("europe-west4");
+
   bigquery.deleteDataset("shop.sales");
   await follow(RUNBOOK, "A dataset is gone");
   expect(bigquery.readRows(ORDERS)).toEqual(ROWS);

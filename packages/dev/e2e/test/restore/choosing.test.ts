@@ -167,19 +167,19 @@ test("takes a dataset's tables from one run, but gives up no more than one backu
   expect(await runs()).toEqual([first, third, 1, false]);
 });
 
-test("offers undelete for a lost dataset, and creates it only when told to", async () => {
+test("creates a lost dataset for one table only when told to", async () => {
   const deployment = await deployWithOrders();
   const { bigquery } = deployment.emulator;
   await deployment.run();
   bigquery.deleteDataset("shop.sales");
-  const { outcome } = await restore(deployment, "shop");
-  expect(outcome).toMatchObject({ state: "refused", message: expect.stringContaining("UNDROP SCHEMA `shop.sales`") });
+  const { outcome } = await restore(deployment, ORDERS);
+  expect(outcome).toMatchObject({ state: "refused", message: expect.stringContaining("`bqbm restore shop.sales`") });
   expect(await deployment.cloud.tables.findDataset({ project: "shop", dataset: "sales" })).toBeUndefined();
 
-  await restore(deployment, "shop", { createDataset: true });
+  await restore(deployment, ORDERS, { createDataset: true });
   expect(bigquery.readRows(ORDERS)).toEqual(ROWS);
-  const created = await deployment.cloud.tables.findDataset({ project: "shop", dataset: "sales" });
-  expect(created?.access).toEqual([{ role: "OWNER", specialGroup: "projectOwners" }]);
+  await restore(deployment, ORDERS, { to: "shop.copy" });
+  expect(bigquery.findDataset("shop.copy")?.access).toEqual([{ role: "OWNER", specialGroup: "projectOwners" }]);
 });
 
 test("in another location, takes the export, since a snapshot cannot go there", async () => {

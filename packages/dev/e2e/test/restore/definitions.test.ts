@@ -1,0 +1,210 @@
+import { ANALYTICS_DATASETS, createAnalytics, pictureOf } from "@bqbm/cli/demo/analytics";
+import { DAY_MS } from "@bqbm/core";
+import { BigQueryRest } from "@bqbm/gcp";
+import { planLines } from "@bqbm/operations/reports/restore";
+import { planUndo, runRestore, storeRestore } from "@bqbm/recovery";
+import { expect, test } from "vitest";
+import { BOTH_POLICY, type DeploymentOptions } from "../../src/index.ts";
+import { cliAt } from "../cli/processes.ts";
+import { deploy } from "../deploy.ts";
+import { contextOf, plan, restore } from "./restoring.ts";
+
+const REVENUE = "shop.marts.revenue";
+
+async function analytics(options?: DeploymentOptions, prepare = (_) => {}) {
+  const deployment = await deploy(options);
+  const { emulator } = deployment;
+  const { bigquery } = emulator;
+  createAnalytics(emulator, "shop");
+  prepare(bigquery);
+  await deployment.run();
+  const picture = (project = "shop") => pictureOf(new BigQueryRest(deployment.cloud.connection), project);
+  return {
+    deployment,
+    emulator,
+    bigquery,
+    picture,
+    before: await picture(),
+    lose: (datasets = ANALYTICS_DATASETS) => datasets.map((dataset) => bigquery.deleteDataset(`shop.${dataset}`)),
+    undo: async (id) => {
+      const context = contextOf(deployment);
+      return runRestore(context, await storeRestore(context, await planUndo(context, id)));
+    },
+  };
+}
+
+const problems = ({ tables, definitions }) =>
+  [...tables, ...definitions.outcomes]
+    .filter(({ state }) => state !== "restored")
+    .map(({ target, message }) => `${target.table ?? target.dataset}: ${message}`);
+
+test("a deleted project comes back whole with one command, in another project and in place", async () => {
+  const { emulator, bigquery, picture, before, lose } = await analytics();
+  const bqbm = cliAt(emulator.address);
+  expect(before.rows).toMatchObject({ "marts.revenue": ["0,7140", "1,4840"], "marts.board": ["11980"] });
+  lose();
+  emulator.clock.advance(8 * DAY_MS);
+
+  const elsewhere = await bqbm("restore", "shop", "--to", "standby", "--with-access", "--yes");
+  expect(elsewhere).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("gains access: analysts@example.com as READER"),
+  });
+  expect(await picture("standby")).toEqual(before);
+  expect(bigquery.findTable("standby.marts.revenue").view.query).toContain("`standby.staging.orders`");
+
+  expect(await bqbm("restore", "shop", "--yes")).toMatchObject({ code: 0 });
+  expect(await picture()).toEqual(before);
+});
+
+test("an undelete is filled in: a view that had gone before, and authorizations that lapsed", async () => {
+  const { deployment, bigquery, picture, before, lose } = await analytics({}, (bigquery) =>
+    bigquery.createModel("shop.marts.churn"),
+  );
+  bigquery.deleteTable("shop.marts.board");
+  lose(["marts"]);
+  await deployment.nextDay();
+  const elsewhere = planLines(await plan(deployment, "shop.marts", { to: "shop.copy" }), true).join("\n");
+  expect(elsewhere).toMatch(/skipped: shop.marts.churn: .* models are not backed up/);
+  expect(elsewhere).not.toContain("gains access");
+
+  const { status } = await restore(deployment, "shop.marts");
+  expect(status.definitions.outcomes.map(({ action, kind }) => `${action} ${kind}`)).toEqual([
+    "undelete dataset",
+    "create view",
+    "grant tableGrants",
+    "grant authorizations",
+  ]);
+  expect(await picture()).toEqual(before);
+});
+
+test("what was taken away stays away, and a view that a run found dropped comes back", async () => {
+  const { deployment, bigquery, emulator } = await analytics();
+  const members = bigquery.findDataset("shop.marts").access.slice(0, 1);
+  const asOf = emulator.clock.now();
+  bigquery.patchDataset("shop.staging", { access: members });
+  await deployment.nextDay();
+  bigquery.deleteTable(REVENUE);
+  await deployment.nextDay();
+  bigquery.patchDataset("shop.marts", { access: members });
+
+  const { status } = await restore(deployment, "shop.marts", { withAccess: true });
+  expect(status.definitions.outcomes).toMatchObject([{ state: "restored", target: { table: "revenue" } }]);
+  await restore(deployment, "shop.marts", { asOf, to: "shop.copy", withAccess: true });
+  for (const dataset of ["marts", "staging", "copy"])
+    expect(bigquery.findDataset(`shop.${dataset}`).access).toEqual(members);
+});
+
+test("a dataset that someone has made anew gets its members when asked, and only once", async () => {
+  const { deployment, emulator, bigquery, lose } = await analytics();
+  const members = async (options) => {
+    await restore(deployment, "shop.marts", options);
+    return bigquery.findDataset("shop.marts").access.flatMap(({ groupByEmail }) => groupByEmail ?? []);
+  };
+  lose(["marts"]);
+  emulator.clock.advance(1);
+  bigquery.createDataset("shop.marts");
+  expect(await members({})).toEqual([]);
+  expect(await members({ withAccess: true })).toContain("analysts@example.com");
+  bigquery.patchDataset("shop.marts", { access: [{ role: "OWNER", specialGroup: "projectOwners" }] });
+  expect(await members({ withAccess: true })).toEqual([]);
+});
+
+test("a view is replaced only with --overwrite, stays authorized, and has an undo", async () => {
+  const { deployment, bigquery, picture, before, undo } = await analytics();
+  const { access } = bigquery.findDataset("shop.staging");
+  bigquery.patchTable(REVENUE, { view: { query: "SELECT 0 AS gross" }, description: "Hotfix" });
+  bigquery.patchDataset("shop.staging", { access });
+  const changed = await picture();
+  expect((await plan(deployment, REVENUE)).definitions).toMatchObject([{ action: "refuse", reason: "targetExists" }]);
+
+  const { plan: shown, status } = await restore(deployment, REVENUE, { mode: "overwrite" });
+  expect(planLines(shown, false).join("\n")).toMatch(
+    /-SELECT 0 AS gross\n +-description: "Hotfix"\n +\+SELECT country/,
+  );
+  expect(await picture()).toEqual(before);
+  expect(problems(await undo(status.id))).toEqual([]);
+  expect(await picture()).toEqual(changed);
+});
+
+test("a broken view fails with those that need it, a member who has left fails nothing, and resuming ends it", async () => {
+  const { deployment, emulator, bigquery, picture, before, lose, undo } = await analytics();
+  lose(["staging", "marts"]);
+  const vat = bigquery.findTable("shop.raw.vat");
+  bigquery.deleteTable("shop.raw.vat");
+  emulator.iam.deletedMembers.add("group:analysts@example.com");
+  const context = contextOf(deployment);
+  const selections = ["staging", "marts"].map((dataset) => ({ source: { project: "shop", dataset } }));
+  const { status } = await restore(deployment, "shop", { selections, createDataset: true });
+  expect(problems(status)).toEqual([
+    expect.stringMatching(/^orders: .*Not found: Table shop:raw.vat/),
+    "revenue: It needs view shop.staging.orders, which failed.",
+    "board: It needs view shop.marts.revenue, which failed.",
+    "board: It needs view shop.marts.board, which failed.",
+    "staging: It waits for view shop.marts.revenue.",
+  ]);
+  expect(status.definitions.outcomes.flatMap(({ notes = [] }) => notes)).toContainEqual(
+    expect.stringContaining("Not given to analysts@"),
+  );
+
+  bigquery.createTable("shop.raw.vat", vat);
+  // The view is made, and nobody hears of it.
+  let inserts = 0;
+  emulator.faults.add(({ method }) => ({ loseReply: method === "bigquery.tables.insert" && inserts++ === 0 }));
+  expect((await runRestore(context, status.id)).state).toBe("succeeded");
+  expect((await picture()).rows).toEqual(before.rows);
+  expect(bigquery.findDataset("shop.marts").access).toContainEqual(
+    expect.objectContaining({ userByEmail: "auditor@example.com" }),
+  );
+  expect(problems(await undo(status.id))).toEqual([]);
+  expect([bigquery.listTables("shop.marts"), bigquery.findRoutine("shop.staging.gross")]).toEqual([[], undefined]);
+});
+
+test("a materialized view over a restored table is rebuilt, with its grants and its columns' descriptions", async () => {
+  const TOTAL = "shop.marts.total";
+  const schema = { fields: [{ name: "cents", type: "INTEGER", description: "Net" }] };
+  const { deployment, emulator, bigquery, picture } = await analytics({}, (bigquery) =>
+    bigquery.createTable(TOTAL, { schema, materializedView: { query: "SELECT SUM(cents) AS cents FROM raw.orders" } }),
+  );
+  emulator.iam.grant("user:cfo@example.com", "roles/bigquery.dataViewer", TOTAL);
+  const { bindings } = bigquery.findTable(TOTAL);
+  bigquery.deleteTable("shop.raw.orders");
+  expect(problems((await restore(deployment, "shop.raw.orders")).status)).toEqual([]);
+  expect((await picture()).rows["marts.total"]).toEqual(["10000"]);
+  expect(bigquery.findTable(TOTAL)).toMatchObject({ bindings, schema });
+});
+
+test("--location rebuilds a project from its exports, and asks the source's region nothing", async () => {
+  const { deployment, emulator, bigquery, picture, before } = await analytics({ policy: BOTH_POLICY });
+  await expect(plan(deployment, "shop", { location: "us-east4" })).rejects.toThrow("a dataset cannot move");
+  emulator.faults.add(({ method, resource }) =>
+    method.startsWith("bigquery.") && /^(shop|vault)\b/.test(resource)
+      ? { fail: { status: 503, reason: "backendError" } }
+      : undefined,
+  );
+  const { status } = await restore(deployment, "shop", { to: "standby", location: "us-east4", withAccess: true });
+  expect(problems(status)).toEqual([]);
+  expect(bigquery.findDataset("standby.marts").location).toBe("us-east4");
+  expect((await picture("standby")).rows).toEqual(before.rows);
+});
+
+test("--as-of --overwrite puts back settings and routines of every type, and its undo can be undone", async () => {
+  const rows = { routineType: "TABLE_VALUED_FUNCTION", definitionBody: "SELECT * FROM staging.orders" };
+  const { deployment, emulator, bigquery, picture, before, undo } = await analytics({}, (bigquery) => {
+    bigquery.createRoutine("shop.marts.all_orders", rows);
+    bigquery.createRoutine("shop.marts.tidy", { routineType: "PROCEDURE", definitionBody: "SELECT 1; SELECT 2" });
+  });
+  const asOf = emulator.clock.now();
+  bigquery.patchDataset("shop.marts", { description: null, labels: { tier: null, owner: "me" } });
+  for (const name of ["all_orders", "tidy"]) bigquery.deleteRoutine(`shop.marts.${name}`);
+  bigquery.createRoutine("shop.marts.tidy", rows);
+  await deployment.nextDay();
+  const changed = await picture();
+
+  const { status } = await restore(deployment, "shop.marts", { asOf, mode: "overwrite" });
+  expect(await picture()).toEqual(before);
+  const undone = await undo(status.id);
+  expect(await picture()).toEqual(changed);
+  await undo(undone.id);
+  expect(await picture()).toEqual(before);
+});

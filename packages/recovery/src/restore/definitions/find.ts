@@ -1,0 +1,210 @@
+// Finds the datasets, views and routines that a request covers, and what is at their targets.
+import {
+  type DatasetRef,
+  type DefinitionsVersion,
+  datasetName,
+  formatName,
+  groupBy,
+  InputError,
+  isInScope,
+  isOneTable,
+  type TableRef,
+} from "@bqbm/core";
+import { DefinitionsApi, datasetSettingsOf, unlessStatus } from "@bqbm/gcp";
+import pMap from "p-map";
+import { bigQueryOf, catalogOf, LOOKUPS_AT_ONCE } from "../context.ts";
+import type { TableToRestore } from "../facts.ts";
+import { type PlacedSelection, targetOf } from "../request.ts";
+import type { Search } from "../search.ts";
+import { once, WORTH_A_LISTING } from "../warehouse.ts";
+import {
+  type DatasetToRestore,
+  type DefinitionsToRestore,
+  findPresent,
+  type ObjectToRestore,
+  securableOf,
+} from "./facts.ts";
+import { keyOf } from "./planned.ts";
+import { namesIn } from "./saved.ts";
+
+const AT_ONCE = { concurrency: LOOKUPS_AT_ONCE };
+
+interface Found extends DefinitionsToRestore {
+  /** The selections in which there is a definition to restore. */
+  matched: Set<PlacedSelection>;
+}
+
+/** @throws InputError when two views or routines would be restored to one name. */
+export async function findDefinitions(
+  search: Search,
+  selections: PlacedSelection[],
+  tables: TableToRestore[],
+): Promise<Found> {
+  const found: Found = { datasets: [], objects: [], unsaved: [], matched: new Set() };
+  const byDataset = groupBy(tables, ({ source }) => datasetName(source));
+  const byName = new Map(tables.map((table) => [formatName(table.source), table]));
+  const gather = async (selection: PlacedSelection): Promise<void> => {
+    const { project, dataset } = selection.source;
+    const saved = await search.saved.datasetsIn(selection.source);
+    const groups = byDataset.has(formatName({ project, dataset }))
+      ? [byDataset.get(formatName({ project, dataset }))]
+      : [...byDataset.values()];
+    const withTables = groups.flatMap((group) =>
+      group && isInScope({ project, dataset }, group[0].source) ? group[0].source : [],
+    );
+    const sources = groupBy([...saved, ...withTables], datasetName).values();
+    await pMap(
+      sources,
+      ([source]) => gatherDataset(search, found, selection, { project, dataset: source.dataset }, byName),
+      AT_ONCE,
+    );
+  };
+  await pMap(selections, gather, AT_ONCE);
+  // Of several datasets that go into one, the settings come from one that is restored as a whole.
+  const pairs = groupBy(found.datasets, ({ source, target }) => `${datasetName(source)} ${datasetName(target)}`);
+  found.datasets = [...pairs].sort().map(([, same]) => same.find(({ isWhole }) => isWhole) ?? same[0]);
+  for (const dataset of found.datasets) {
+    dataset.location = byDataset
+      .get(datasetName(dataset.source))
+      ?.find(({ candidates }) => candidates[0])?.candidates[0]?.location;
+  }
+  found.objects = [...groupBy(found.objects, keyOf)].sort().map(([, [first, ...others]]) => {
+    const rival = others.find(({ source }) => formatName(source) !== formatName(first.source));
+    if (!rival) return first;
+    const [a, b, target] = [first.source, rival.source, first.target].map(formatName);
+    throw new InputError(`${a} and ${b} would both be restored to ${target}. Give each its own target.`);
+  });
+  await inspect(search, found);
+  return found;
+}
+
+async function gatherDataset(
+  search: Search,
+  found: Found,
+  selection: PlacedSelection,
+  source: DatasetRef,
+  tables: Map<string, TableToRestore>,
+): Promise<void> {
+  const { saved, request, context } = search;
+  const { source: scope, to, backup } = selection;
+  const { table: _, ...target } = targetOf({ ...source, table: "" }, to);
+  const asksForTable = backup !== undefined || (isOneTable(scope) && request.from !== undefined && !request.location);
+  const isRowsOnly = asksForTable || request.partitions !== undefined || request.mode === "append";
+  const isWhole = scope.table === undefined && !isRowsOnly;
+  const version = await saved.asOf(source, request.asOf);
+  const dataset: DatasetToRestore = { source, target, isWhole, version, wasKnown: false };
+  found.datasets.push(dataset);
+  if (!version || isRowsOnly) return;
+  if (isWhole) found.matched.add(selection);
+
+  const add = (from: DefinitionsVersion, isWanted: (object: ObjectToRestore) => boolean): void => {
+    const { views, routines } = from.definitions;
+    for (const [kind, definitions] of [
+      ["view", views],
+      ["routine", routines],
+    ] as const) {
+      for (const { name, resource: definition } of definitions) {
+        const ref = { ...source, table: name };
+        if (!isInScope(scope, ref)) continue;
+        const object = {
+          kind,
+          source: ref,
+          target: targetOf(ref, to),
+          isNamed: isOneTable(scope),
+          definition,
+          instant: from.instant,
+        };
+        if (!isWanted(object)) continue;
+        found.objects.push(object);
+        found.matched.add(selection);
+      }
+    }
+  };
+  if (isOneTable(scope)) {
+    // A table that has backups is not looked for among the views of old.
+    const hasRows = Boolean(tables.get(formatName(scope))?.candidates.length);
+    add((hasRows ? undefined : await saved.lastWith(source, scope.table, request.asOf)) ?? version, () => true);
+    return;
+  }
+
+  const { goneAt, losses = [] } = await saved.state(source);
+  const open = losses.filter(({ status, until }) => status === "open" && Date.parse(until) > context.now());
+  if (scope.dataset !== source.dataset && goneAt && !request.includeDropped) {
+    const stored = await catalogOf(context, "backups").losses.read(source);
+    const isOpen =
+      open.length > 0 ||
+      stored.losses.some(({ status, until }) => status === "open" && Date.parse(until) > context.now());
+    dataset.isLeftOut = request.asOf === undefined ? !isOpen : Date.parse(goneAt) <= request.asOf;
+  }
+  add(version, () => true);
+  const taken = new Set(namesIn(version));
+  const lastHolders = new Set(request.asOf === undefined ? losses.map((loss) => loss.version) : []);
+  const isOpen = new Set(open.map((loss) => `${loss.version} ${loss.name}`));
+  for (const summary of await saved.summaries(source)) {
+    const isOfUse = summary.instant < version.instant && (request.includeDropped || lastHolders.has(summary.id));
+    const older = isOfUse ? await saved.read(summary) : undefined;
+    if (!older) continue;
+    add(older, (object) => {
+      object.wasDropped = !request.includeDropped && !isOpen.has(`${older.id} ${object.source.table}`);
+      return !taken.has(object.source.table);
+    });
+    for (const name of namesIn(older)) taken.add(name);
+  }
+
+  const definitions = new Set([...version.definitions.views, ...version.definitions.routines].map(({ name }) => name));
+  for (const { name, type, isExcluded } of version.definitions.contents) {
+    const ref = { ...source, table: name };
+    if (definitions.has(name) || tables.has(formatName(ref)) || !isInScope(scope, ref)) continue;
+    found.unsaved.push({ source: ref, target: targetOf(ref, to), type, isExcluded });
+  }
+}
+
+async function inspect(search: Search, found: Found): Promise<void> {
+  const { warehouse, context, saved } = search;
+  const api = new DefinitionsApi(bigQueryOf(context));
+  const existing = new Set<string>();
+  await pMap(
+    found.datasets,
+    async (dataset) => {
+      const { source, target } = dataset;
+      const resource = await warehouse.dataset(target);
+      if (resource) existing.add(datasetName(target));
+      dataset.present = resource && {
+        settings: datasetSettingsOf(resource),
+        location: resource.location ?? "",
+        createdAt: Number(resource.creationTime),
+      };
+      dataset.wasKnown =
+        !resource &&
+        (datasetName(source) === datasetName(target) ||
+          (await saved.summaries(target)).length > 0 ||
+          !(await catalogOf(context, "backups").list(target).next()).done);
+    },
+    AT_ONCE,
+  );
+
+  const listings = new Map<string, Promise<Set<string>>>();
+  const isListed = async (type: string, target: TableRef): Promise<boolean> => {
+    if (!existing.has(datasetName(target))) return false;
+    if (type !== "MODEL" && type !== "ROUTINE") return (await warehouse.listing(target)).has(target.table);
+    const list = async (): Promise<string[]> =>
+      type === "MODEL" ? api.listModels(target) : (await api.listRoutines(target)).map(({ name }) => name);
+    const names = once(
+      listings,
+      `${type} ${datasetName(target)}`,
+      async () => new Set(await unlessStatus(403, list())),
+    );
+    return (await names).has(target.table);
+  };
+  const isWorthListing = found.objects.length >= WORTH_A_LISTING;
+  await pMap(
+    found.objects.filter(({ target }) => existing.has(datasetName(target))),
+    async (object) => {
+      if (object.kind === "view" && isWorthListing && !(await isListed("VIEW", object.target))) return;
+      object.present = await findPresent(search.edits, securableOf(object));
+    },
+    AT_ONCE,
+  );
+  const areThere = await pMap(found.unsaved, ({ type, target }) => isListed(type, target), AT_ONCE);
+  found.unsaved = found.unsaved.filter((_, index) => !areThere[index]);
+}
