@@ -1,4 +1,4 @@
-import { type Policy, projectsThatMustHold, Refusal } from "@bqbm/core";
+import { CloudError, isPermanent, type Policy, projectsThatMustHold, Refusal, type Settings } from "@bqbm/core";
 import type { Engine } from "../engine.ts";
 import { perRun } from "../per-run.ts";
 
@@ -6,10 +6,18 @@ import { perRun } from "../per-run.ts";
 export function bucketOwnerGuard({
   cloud,
   settings,
+  reloadSettings,
 }: Engine): (runId: string, policy: Policy, bucket: string) => Promise<void> {
   const listings = perRun<string[]>();
+  const settingsOfRun = perRun<Settings>();
+  // The dispatcher reports broken settings, and they must not stop backups.
+  const reload = async (): Promise<Settings> =>
+    reloadSettings?.().catch((error: unknown) => {
+      if (error instanceof CloudError && !isPermanent(error)) throw error;
+      return settings;
+    }) ?? settings;
   return async (runId, policy, bucket) => {
-    const projects = projectsThatMustHold(settings, policy, bucket);
+    const projects = projectsThatMustHold(await settingsOfRun(runId, "", reload), policy, bucket);
     if (!projects) return;
     for (const project of projects) {
       const names = await listings(runId, `${project} ${bucket}`, () => cloud.storage.bucketNames(project, bucket));

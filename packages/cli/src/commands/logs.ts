@@ -3,6 +3,7 @@ import { tableLines } from "@bqbm/operations/reports/table";
 import { entryText } from "@bqbm/operations/runs/log-entries";
 import { readLogs } from "@bqbm/operations/runs/logs";
 import { withSession } from "@bqbm/operations/session";
+import { requireKnownName } from "@bqbm/recovery";
 import type { GlobalOptions } from "../declarations/declare.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printJson, printNotice } from "../terminal/output.ts";
@@ -21,7 +22,11 @@ export async function logs(options: LogsOptions): Promise<ExitCode> {
     errorsOnly: options.errors,
     limit: options.limit,
   };
-  const { entries, hasOlder } = await withSession(options, (session) => readLogs(session, selection));
+  const { entries, hasOlder } = await withSession(options, async (session) => {
+    const found = await readLogs(session, selection);
+    if (found.entries.length === 0) await requireKnownName(session.cloud, selection.table, "table");
+    return found;
+  });
   if (options.json) {
     printJson(entries.map(({ time, severity, service, fields }) => ({ time, severity, service, ...fields })));
   } else {

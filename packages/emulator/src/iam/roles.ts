@@ -45,6 +45,7 @@ export const PREDEFINED_ROLES: Record<string, string[]> = {
   "roles/bigquery.jobUser": [...seesProjects, "bigquery.jobs.create"],
   "roles/bigquery.metadataViewer": metadataViewer,
   "roles/bigquery.readSessionUser": [...seesProjects, ...readSessions],
+  "roles/bigquery.resourceViewer": [...seesProjects, ...of("bigquery.jobs", "get list listAll")],
   "roles/bigquery.user": [
     ...seesProjects,
     ...readSessions,

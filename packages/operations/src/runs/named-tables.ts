@@ -11,8 +11,12 @@ import {
   withoutPadding,
 } from "@bqbm/core";
 import { type Cloud, eachItem } from "@bqbm/gcp";
+import { requireKnownName } from "@bqbm/recovery";
 
-/** The tables that `run --table` means: each pattern is replaced by those that match it now. */
+/**
+ * The tables that `run --table` means: each pattern is replaced by those that match it now.
+ * @throws InputError for a misspelt name. In a list it fails in the run instead, so that the others are backed up.
+ */
 export async function namedTables(cloud: Cloud, texts: string[]): Promise<string[]> {
   const scopes = texts.map((text) => {
     const scope = parseScope(text);
@@ -22,6 +26,8 @@ export async function namedTables(cloud: Cloud, texts: string[]): Promise<string
   const found = await Promise.all(
     scopes.map(async (scope) => (patternOf(scope) ? matching(cloud, scope) : [await meantTable(cloud, scope)])),
   );
+  const [only] = scopes.length === 1 && found[0]?.length === 1 ? found[0] : [];
+  if (only) await requireKnownName(cloud, only, "table");
   return [...new Set(found.flat().map(formatListEntry))];
 }
 
@@ -31,7 +37,8 @@ export async function meantTable({ tables }: Cloud, typed: TableRef): Promise<Ta
   return unpadded && !(await tables.findTable(typed)) ? unpadded : typed;
 }
 
-async function matching({ tables }: Cloud, pattern: TableRef): Promise<TableRef[]> {
+async function matching(cloud: Cloud, pattern: TableRef): Promise<TableRef[]> {
+  const { tables } = cloud;
   const dataset = { project: pattern.project, dataset: pattern.dataset };
   const found: TableRef[] = [];
   if (await tables.findDataset(dataset)) {
@@ -40,5 +47,6 @@ async function matching({ tables }: Cloud, pattern: TableRef): Promise<TableRef[
     }
   }
   if (found.length > 0) return found;
+  await requireKnownName(cloud, pattern);
   throw new InputError(`No table matches ${formatName(pattern)}. Check its spelling and letter case.`);
 }

@@ -1,36 +1,18 @@
 // Commands and scheduled jobs, under exactly the roles that the docs and access.json name.
 import { formatName } from "@bqbm/core";
 import { startEmulator } from "@bqbm/emulator";
+import { prepareRunHere, runHere } from "@bqbm/operations/runs/run-here";
+import { findSettings } from "@bqbm/repository";
 import { expect, it, onTestFinished } from "vitest";
 import { bqbm as command } from "../../../../cli/test/process.ts";
-import { BOTH_POLICY, EXPORT_BUCKET, HOST, SNAPSHOTS } from "../../src/index.ts";
+import { BOTH_POLICY, HOST, SNAPSHOTS } from "../../src/index.ts";
 import { cliAt, envFor } from "../cli/processes.ts";
-import { deploy, deployWithOrders, ORDERS, PLAIN, ROWS } from "../deploy.ts";
+import { deploy, deployWithOrders, ORDERS, PLAIN, ROWS, stagedNames } from "../deploy.ts";
 import { restore, sorted } from "../restore/restoring.ts";
+import { ANN, asRestorer } from "./restorer.ts";
 
-const ANN = "user:ann@example.com";
 const KEY = "projects/keys/locations/us/keyRings/ring/cryptoKeys/sales";
 const TAXONOMY = "projects/rules/locations/us/taxonomies/1";
-
-/** The grants of the table in docs/reference/restoring.md. */
-function asRestorer(deployment) {
-  const { iam } = deployment.emulator;
-  iam.roles.set(
-    "snapshotReader",
-    ["tables.get", "tables.getData", "tables.restoreSnapshot", "rowAccessPolicies.list"].map(
-      (name) => `bigquery.${name}`,
-    ),
-  );
-  const grants = {
-    [`gs://${deployment.config.buckets.catalog}`]: ["roles/storage.objectViewer", "roles/storage.objectCreator"],
-    shop: ["roles/bigquery.jobUser"],
-    "shop.sales": ["roles/bigquery.dataOwner"],
-    [SNAPSHOTS]: ["snapshotReader"],
-    [`gs://${EXPORT_BUCKET}`]: ["roles/storage.objectViewer", "roles/storage.legacyBucketReader"],
-  };
-  for (const [on, roles] of Object.entries(grants)) for (const role of roles) iam.grant(ANN, role, on);
-  return deployment.as(ANN);
-}
 
 it("backs up and restores from one process under the roles of docs/reference/one-process.md", async () => {
   const emulator = await startEmulator({ hostProject: HOST });
@@ -50,6 +32,32 @@ it("backs up and restores from one process under the roles of docs/reference/one
   bigquery.deleteTable(ORDERS);
   expect(await bqbm("restore", ORDERS, "--yes")).toMatchObject({ code: 0 });
   expect(bigquery.readRows(ORDERS)).toEqual(ROWS);
+});
+
+it("finishes from one process what the services began, under the roles of docs/reference/one-process.md", async () => {
+  const deployment = await deployWithOrders();
+  const { iam, bigquery, faults } = deployment.emulator;
+  const stop = faults.add(({ method, resource }) =>
+    method === "storage.objects.insert" && resource.includes("/backups/")
+      ? { fail: { status: 400, reason: "invalid" } }
+      : undefined,
+  );
+  await deployment.run();
+  stop();
+  expect(stagedNames(deployment)).toHaveLength(1);
+  const [{ projectId }] = bigquery.listJobs();
+  for (const project of [HOST, "shop", "vault"])
+    for (const role of ["storage.admin", "bigquery.user", "bigquery.dataOwner"])
+      iam.grant(ANN, `roles/${role}`, project);
+  const context = { ...deployment.as(ANN), ...(await findSettings(deployment.cloud)) };
+  const run = () => runHere(context, prepareRunHere(context, {}), { silenceMs: 10_000 });
+
+  const refused = await run();
+  expect([refused.ok, JSON.stringify(refused)]).toEqual([false, expect.stringContaining("bigquery.jobs.get")]);
+  iam.grant(ANN, "roles/bigquery.resourceViewer", projectId);
+  expect(await run()).toMatchObject({ ok: true });
+  expect([stagedNames(deployment), bigquery.listTables(SNAPSHOTS).length]).toEqual([[], 1]);
+  expect(await deployment.backups(ORDERS)).toHaveLength(1);
 });
 
 it.each(["snapshot", "export"])(

@@ -37,16 +37,17 @@ it("says first of all that a name is mistyped", async () => {
   const { emulator } = await deployWithOrders();
   const bqbm = cliAt(emulator.address);
   const typo = "shop.sales.ordres";
-  const [explain, run, hold, follow] = await Promise.all([
+  const [explain, run, logs, hold, follow] = await Promise.all([
     bqbm("explain", typo),
     bqbm("run", "--table", typo),
+    bqbm("logs", "--table", typo),
     bqbm("hold", typo),
     bqbm("run", "--follow", "1714543203512-H"),
   ]);
   expect(explain.stdout).toMatch(/^shop.sales.ordres does not exist/);
   expect(explain.stdout).not.toContain("the next run takes it");
-  expect(run).toEqual({ code: 1, stdout: expect.stringContaining("Check its spelling"), stderr: "" });
-  expect(hold.stderr).toContain("Check its spelling");
+  for (const result of [run, logs, hold])
+    expect(result).toMatchObject({ code: 2, stderr: expect.stringContaining("Did you mean orders?") });
   expect(follow).toMatchObject({ code: 2, stderr: expect.stringContaining("no run 1714543203512-H") });
 });
 

@@ -200,12 +200,12 @@ test.each(["PARQUET", "AVRO"])("%s keeps its decimals, fills a REQUIRED column a
   expect([strict.rows("Staging.t"), strict.fields("Staging.t")]).toEqual([rows, before]);
 });
 
-test("a column that a file leaves out gets its default", async () => {
-  const bucket = await dropBucket();
+test("a column that a file leaves out gets its default, under the autoloader's grants", async () => {
+  const bucket = await watchedBucket();
   create(bucket, "Staging.t", [ID, { ...ITEM, mode: "REQUIRED", defaultValueExpression: "'none'" }]);
   bucket.drop("t.json", '{"id":1}\n');
   bucket.drop("t.csv", "id\n2\n");
-  await bucket.load();
+  await bucket.settle();
   expect(bucket.rows("Staging.t").map(({ item }) => item)).toEqual(["none", "none"]);
 });
 

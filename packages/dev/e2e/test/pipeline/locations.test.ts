@@ -41,10 +41,16 @@ it("sends each table to its location's destinations, where an import finds them"
   expect((await listed("shop.sales.ord*")).map(({ table }) => table)).toEqual([ORDERS, ORDERS]);
 });
 
-it("exports nothing to a stranger's bucket of the expected name", async () => {
+it("exports nothing to a stranger's bucket of the expected name, until the operator names it", async () => {
   const { deployment, places } = await inTwoLocations("stranger");
   expect(deployment.errors(await deployment.run())).toEqual([expect.stringContaining("is not in project vault")]);
   expect(await places(PARIS)).toEqual(["snapshots_europe_west9"]);
+
+  deployment.reconfigure(EVERYWHERE, {
+    additional_backup_destinations: { "*": ["gs://vault-europe-west9/"] },
+  });
+  expect(deployment.errors(await deployment.nextDay())).toEqual([]);
+  expect(await places(PARIS)).toContain("vault-europe-west9");
 });
 
 it("runs the tables that a pattern or a padded name means", async () => {
@@ -52,6 +58,8 @@ it("runs the tables that a pattern or a padded name means", async () => {
   for (const table of ["orders ", "items"]) deployment.emulator.bigquery.createTable(`shop.sales.${table}`, PLAIN);
   const named = (...texts: string[]) => namedTables(deployment.cloud, texts);
   expect(await named("shop.sales.ord*", " shop.sales.items ")).toEqual([ORDERS, `\`${ORDERS} \``, "shop.sales.items"]);
+  await expect(named("shop.sale.*")).rejects.toThrow("Did you mean sales?");
+  expect(await named("shop.sales.itmes", ORDERS)).toHaveLength(2);
   await expect(named("shop.sales.x*")).rejects.toThrow("No table matches");
   await deployment.run({ scope: { tableIncludeList: await named(`${ORDERS} `) } });
   expect([(await deployment.backups(ORDERS)).length, (await deployment.backups(`${ORDERS} `)).length]).toEqual([0, 1]);
