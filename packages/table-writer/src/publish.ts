@@ -36,8 +36,7 @@ export class Publisher {
 
   async copyTable(scratch: TableRef, copy: Copy, rows: string): Promise<JobResource> {
     const job = await this.copy(PUBLISH, scratch, this.work.options.target, copy);
-    if (copy.writeDisposition === "WRITE_TRUNCATE") await this.safety.saveReplaced(job, rows);
-    if (copy.writeDisposition === "WRITE_APPEND") await this.safety.saveReplaced(job);
+    if (copy.writeDisposition !== "WRITE_EMPTY") await this.safety.saveReplaced(job, rows);
     return job;
   }
 

@@ -23,6 +23,7 @@ import {
   recordOfSnapshot,
   type SnapshotRecord,
   type TableResource,
+  unlessStatus,
 } from "@bqbm/gcp";
 import { lastMoment, type Moment, tableAt } from "./history.ts";
 import { ownPolicies } from "./row-guards.ts";
@@ -80,32 +81,51 @@ export class SafetySnapshots {
 
   /** Saves the target as it is, unless nobody else has changed it since it was last saved. */
   async savePresent(existing: ExistingTable): Promise<void> {
+    // Time travel on a table that ever had row policies takes a right whose lack must show before anything is replaced.
+    if (this.version === undefined) await tableAt(this.work.tables, this.work.options.target, 0);
     if (versionOf(existing) !== this.version) await this.save(existing);
   }
 
   /**
    * Saves what a job has replaced, if the snapshot before it does not hold that.
-   * @param rows What the table had once the job was done, if that is known.
+   * @param rows How many it wrote, if that is known better than the job tells.
    */
   async saveReplaced(job: JobResource, rows?: string): Promise<void> {
     const { tables, options } = this.work;
     const { creationTime, endTime } = job.statistics ?? {};
-    const previous = (table: TableResource): Promise<TableResource | undefined> =>
-      tableAt(tables, options.target, Number(table.lastModifiedTime) - 1);
-    const isDuringJob = (table: TableResource): boolean => Number(table.lastModifiedTime) >= Number(creationTime);
-    const atEnd = await tableAt(tables, options.target, Number(endTime));
-    if (!atEnd) {
+    let after = await tableAt(tables, options.target, Number(endTime));
+    if (!after) {
       this.version = undefined;
       if (this.latest) this.notes.push("Time travel did not show whether rows were written after the safety snapshot.");
       return;
     }
-    // A writer may have come between the job's change and its end.
-    let ours: TableResource | undefined = atEnd;
-    while (ours && isDuringJob(ours) && rows !== undefined && ours.numRows !== rows) ours = await previous(ours);
-    const after = ours && isDuringJob(ours) ? ours : atEnd;
-    const table = isDuringJob(after) ? await previous(after) : undefined;
-    if (table) await this.savePast({ table, instant: Number(after.lastModifiedTime) - 1 });
-    this.version = versionOf(existingTable(after, []));
+    // Others may write while the job runs, also between its change and its end. The counts tell which change is ours.
+    const isDuringJob = (table: TableResource): boolean => Number(table.lastModifiedTime) >= Number(creationTime);
+    let change: { before?: TableResource; after: TableResource } | undefined;
+    while (after && isDuringJob(after)) {
+      const before = await tableAt(tables, options.target, Number(after.lastModifiedTime) - 1);
+      const isOnlyChange = !change && !(before && isDuringJob(before));
+      if (isOnlyChange || (await this.rowsAfter(job, before, rows)) === after.numRows) {
+        change = { before, after };
+        break;
+      }
+      change ??= { before, after };
+      after = before;
+    }
+    if (change?.before)
+      await this.savePast({ table: change.before, instant: Number(change.after.lastModifiedTime) - 1 });
+    this.version = versionOf(existingTable((change?.after ?? after) as TableResource, []));
+  }
+
+  /** How many rows the target has if this job is the next to change it. */
+  private async rowsAfter(job: JobResource, before: TableResource | undefined, rows?: string): Promise<string> {
+    const { writeDisposition, destinationTable } = job.configuration?.copy ?? job.configuration?.load ?? {};
+    const written = BigInt(rows ?? job.statistics?.copy?.copiedRows ?? job.statistics?.load?.outputRows ?? 0);
+    const partition = /\$.*/.exec(destinationTable?.tableId ?? "")?.[0];
+    if (!partition && writeDisposition !== "WRITE_APPEND") return String(written);
+    const saved = partition && this.latest && decorated(this.latest.place.table, partition);
+    const replaced = saved ? await unlessStatus(400, this.work.tables.findTable(saved)) : undefined;
+    return String(BigInt(before?.numRows ?? 0) - BigInt(replaced?.numRows ?? 0) + written);
   }
 
   /** Saves the last moment of a target that has just been dropped, if the snapshot before does not hold that. */

@@ -16,7 +16,6 @@ import {
 } from "@bqbm/core";
 import type { JobResource, SnapshotRecord } from "@bqbm/gcp";
 import { changesTowards, finishTable, patchIfAny } from "./finish-table.ts";
-import { tableAt } from "./history.ts";
 import { interruptedWrites, listScratchTables, saveForInterrupted, workLabels } from "./interrupted.ts";
 import { Publisher } from "./publish.ts";
 import { aliased } from "./row-guards.ts";
@@ -191,11 +190,7 @@ class GuardedWrite {
     const { target, now } = work.options;
     const { timePartitioning = {} } = existing.definition;
     const liftsExpiry = !isSwap && expiryThreatens(write, existing, now());
-    if (existing.rowPolicies.length > 0) {
-      // Time travel on a guarded table takes a right of its own, whose lack must show before anything is replaced.
-      await tableAt(work.tables, target, existing.modifiedAt);
-      await work.guards.require(target, existing.rowPolicies);
-    }
+    await work.guards.require(target, existing.rowPolicies);
     if (liftsExpiry) await work.edits.setPartitionExpiry(target, timePartitioning, null);
     try {
       const present = liftsExpiry || existing.rowPolicies.length > 0 ? await existingTarget(work) : existing;

@@ -19,6 +19,8 @@ export interface Settings {
   tablesWithFineGrainedDml: string[];
   /** Rate limits and daily quotas hold. They follow the emulator's clock, so a test has to wait or move it. */
   hasQuotas: boolean;
+  /** How far INFORMATION_SCHEMA.TABLE_STORAGE is behind. Google says seconds to minutes. */
+  tableStorageLagMs: number;
 }
 
 /** The stored data, which REST calls, jobs and the in-process API all work on. */
@@ -42,6 +44,7 @@ export function createWarehouse({ hostProject, clock, persistence, iam, gate, re
     projectsWithoutBigQuery: [],
     tablesWithFineGrainedDml: [],
     hasQuotas: false,
+    tableStorageLagMs: 0,
   };
   let changed = (): void => {};
   const datasets = new Datasets(now, () => changed());

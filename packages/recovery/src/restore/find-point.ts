@@ -1,5 +1,13 @@
 // Finds the point that each table comes from, and checks that it is really there.
-import { formatName, isPermanent, isSafetySnapshotOf, isSameLocation, parseTable, Refusal } from "@bqbm/core";
+import {
+  formatName,
+  isPermanent,
+  isSafetySnapshotOf,
+  isSameLocation,
+  parseTable,
+  Refusal,
+  type TableRef,
+} from "@bqbm/core";
 import { fromTableReference, recordOfSnapshot, unlessStatus } from "@bqbm/gcp";
 import { decorated, HISTORY_MS } from "@bqbm/table-writer";
 import { readErasures } from "../erase/erasures.ts";
@@ -62,7 +70,11 @@ async function bestPoint(search: Search, table: TableToRestore): Promise<Restore
     throw new Refusal("noTime", `${formatName(table.source)} has not been dropped, so time travel needs --as-of.`);
   }
   const backup = await bestBackup(search, table);
-  const last = isDropped ? await unlessStatus(403, search.warehouse.lastState(table.source, seenAt(table))) : undefined;
+  const last = isDropped ? await lastStateOf(search, table.source, seenAt(table)) : undefined;
+  if (typeof last === "string") {
+    table.passedOver.push(`The table may have had later rows, but ${last}.`);
+    return backup;
+  }
   if (!last) {
     if (from)
       table.passedOver.push(
@@ -76,6 +88,13 @@ async function bestPoint(search: Search, table: TableToRestore): Promise<Restore
   table.isLastState = point !== undefined;
   return point ?? backup;
 }
+
+/** @returns A text when time travel is denied. That does not show that it has nothing. */
+const lastStateOf = ({ warehouse }: Search, table: TableRef, seen?: number): Promise<LastState | string | undefined> =>
+  warehouse.lastState(table, seen).catch((error: unknown) => {
+    if (!isPermanent(error) || error.reason !== "accessDenied") throw error;
+    return `you may not time travel on ${formatName(table)}, which takes roles/bigquery.admin if it had row access policies`;
+  });
 
 const seenAt = ({ candidates: [newest] }: TableToRestore): number | undefined => newest && timeOf(newest);
 
@@ -151,8 +170,9 @@ async function findWhatIsReplaced(search: Search, table: TableToRestore, point: 
   if (existing?.type === "TABLE") table.unsavable = await warehouse.whyUnreadable(target);
   if (table.targetExists || !table.dataset.found) return;
   const isSame = isInPlace(table);
-  const last = await unlessStatus(403, warehouse.lastState(target, isSame ? seenAt(table) : undefined));
-  if (!last || last.rows === "0") return;
+  const last = await lastStateOf(search, target, isSame ? seenAt(table) : undefined);
+  if (typeof last === "string") table.unsavable = last;
+  if (typeof last !== "object" || last.rows === "0") return;
   const isWhole = !request.partitions && !request.lastDays;
   const isKept =
     point.place.method === "time-travel"

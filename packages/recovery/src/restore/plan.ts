@@ -132,7 +132,7 @@ function planTable(
     if (!point) throw noPoint(request, facts);
     if (rival) throw needsChoice(request, facts, point, rival, host);
     if (facts.unsavable) {
-      const what = existing ? "The target" : "The dropped table of this name has other rows, and";
+      const what = existing ? "The target" : "The dropped table of this name may have other rows, and";
       throw new Refusal(
         "accessDenied",
         `${what} cannot be saved first: ${facts.unsavable}. Get that access, or choose another name with --to.`,

@@ -82,7 +82,7 @@ export class Warehouse {
       if (!location) continue;
       const view = `${quoteIdentifier(project)}.${quoteIdentifier(`region-${location.toLowerCase()}`)}.INFORMATION_SCHEMA.TABLE_STORAGE`;
       const sql = `SELECT table_name, UNIX_MILLIS(table_deletion_time), UNIX_MILLIS(storage_last_modified_time), total_rows
-        FROM ${view} WHERE table_schema = @dataset AND deleted ORDER BY table_deletion_time`;
+        FROM ${view} WHERE table_schema = @dataset ORDER BY table_deletion_time NULLS LAST`;
       const query = { project: jobProject ?? project, location, sql, parameters: { dataset }, labels: RECOVERY_LABELS };
       // The view takes a right on the whole project, and lags. A table that it does not give is looked up by itself.
       const rows = await queryRows(bigQueryOf(this.context), query).catch((error: unknown) => {
@@ -90,6 +90,8 @@ export class Warehouse {
         return [];
       });
       for (const [table, droppedAt, modifiedAt, count] of rows) {
+        // While the view still has a table of this name as living, the drops that it gives are of earlier ones.
+        if (table && !droppedAt) this.lastStates.delete(formatName({ project, dataset, table }));
         if (!table || !droppedAt) continue;
         const state = {
           instant: Number(droppedAt) - 1,

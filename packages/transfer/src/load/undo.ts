@@ -49,7 +49,7 @@ export function saveReplaced(context: UndoContext, file: FileRef, job: JobResour
   const destination = fromTableReference(job.configuration?.load?.destinationTable);
   const partition = job.configuration?.load?.destinationTable?.tableId?.split("$")[1];
   const save = async (work: TableWork, safety: SafetySnapshots): Promise<string | undefined> => {
-    await safety.saveReplaced(job, partition ? undefined : job.statistics?.load?.outputRows);
+    await safety.saveReplaced(job);
     return undoOf(
       work,
       safety.whole().map((part) => ({ ...part, partitions: partition ? [partition] : undefined })),

@@ -102,3 +102,20 @@ it.each(["snapshot", "export"])("brings a column's collation back from the %s", 
   const { outcome } = await restore(ann, ORDERS, { from, mode: "overwrite" });
   expect([outcome?.message, bigquery.findTable(ORDERS)]).toMatchObject([undefined, { ...collated, rows: 2 }]);
 });
+
+it("replaces no rows of a table with row policies, dropped or not, without the right to time travel", async () => {
+  const { ann, bigquery, clock, iam } = await backedUp(EXPORT_POLICY, PLAIN, ROWS.slice(0, 1));
+  bigquery.addRowAccessPolicy(ORDERS, { policyId: "all", filterPredicate: "TRUE", grantees: [ANN] });
+  bigquery.appendRows(ORDERS, ROWS.slice(1));
+  clock.advance(8 * 24 * HOUR_MS);
+  const { outcome } = await restore(ann, ORDERS, { mode: "overwrite" });
+  expect([outcome?.reason, bigquery.readRows(ORDERS)]).toEqual(["accessDenied", ROWS]);
+
+  bigquery.deleteTable(ORDERS);
+  clock.advance(HOUR_MS);
+  const planned = async (options = {}) => (await plan(ann, ORDERS, options)).tables[0];
+  expect(await planned()).toMatchObject({ action: "refuse", why: expect.stringContaining("roles/bigquery.admin") });
+  expect((await planned({ to: "shop.sales.back" })).warnings).toEqual([expect.stringContaining("later rows")]);
+  iam.grant(ANN, "roles/bigquery.admin", "shop.sales");
+  expect(await planned()).toMatchObject({ action: "create", point: { rows: "2" } });
+});

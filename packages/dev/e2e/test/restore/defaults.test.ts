@@ -57,6 +57,13 @@ test("many dropped tables are told from one query, and targets that are there fr
   const { tables } = await plan(deployment, "shop.sales.t*");
   expect(tables.map(({ point }) => point?.rows)).toEqual(["3", ...Array(19).fill("2")]);
   expect(calls.count({ method: "bigquery.tables.get" })).toBeLessThan(30);
+
+  // The view lags, and knows only of the drop of an earlier table of this name.
+  bigquery.createTable("shop.sales.t0", PLAIN, [...ROWS, LATER, LATER]);
+  clock.advance(HOUR_MS);
+  bigquery.deleteTable("shop.sales.t0");
+  bigquery.settings.tableStorageLagMs = HOUR_MS / 2;
+  expect((await plan(deployment, "shop.sales.t*")).tables[0]?.point?.rows).toBe("4");
 });
 
 test("does not guess when the newest point has lost rows, and the other tables go on", async () => {

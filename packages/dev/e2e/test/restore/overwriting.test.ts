@@ -1,4 +1,4 @@
-import { DAY_MS, parseResource } from "@bqbm/core";
+import { DAY_MS, formatName, parseResource } from "@bqbm/core";
 import { listBackups } from "@bqbm/recovery";
 import { describe, expect, test } from "vitest";
 import { BOTH_POLICY, EXPORT_POLICY, HOST, SNAPSHOT_POLICY } from "../../src/index.ts";
@@ -341,3 +341,25 @@ describe("access controls", () => {
     expect(bigquery.findTable(ORDERS)?.schema?.fields[1]?.policyTags).toEqual(TAGS);
   });
 });
+
+test.each([{ mode: "append" }, { mode: "overwrite", partitions: ["20200101"] }])(
+  "a row that is written between a job's change and its end does not spoil the undo (%j)",
+  async (options) => {
+    const { deployment, bigquery } = await backedUp("snapshot", by("DAY"), DAYS);
+    const { calls, clock } = deployment.emulator;
+    const before = [row("2020-01-01", "mine"), row("2020-01-01", "mine too")];
+    bigquery.replaceRows(ORDERS, before);
+    let hasWritten = false;
+    calls.observe(() => {
+      const job = bigquery.listJobs().find(({ jobId, state }) => jobId.includes("publish") && state === "DONE");
+      if (!job || hasWritten) return;
+      hasWritten = true;
+      clock.advance(5);
+      bigquery.appendRows(ORDERS, [row("2020-03-01")]);
+      Object.assign(job, { endedAt: clock.now() });
+    });
+    bigquery.jobRules.add(({ jobId }) => (jobId.includes("publish") ? { durationMs: 5 } : undefined));
+    const { outcome } = await restore(deployment, ORDERS, options);
+    expect([hasWritten, bigquery.readRows(formatName(outcome?.saved?.[0]?.snapshot))]).toEqual([true, before]);
+  },
+);

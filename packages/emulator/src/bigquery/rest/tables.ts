@@ -78,8 +78,8 @@ export function serveTables({ rest, paging }: Host, warehouse: Warehouse, jobs: 
   rest.route("GET", TABLE, {
     method: "bigquery.tables.get",
     resource,
-    handle: ({ params, query }) => {
-      const { state, partitions } = readSource(warehouse, params);
+    handle: ({ params, query, caller }) => {
+      const { state, partitions } = readSource(warehouse, params, caller);
       return show(params, { ...state, partitions }, query.view);
     },
   });

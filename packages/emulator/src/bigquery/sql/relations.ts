@@ -119,26 +119,27 @@ const STORAGE_COLUMNS: Record<string, FieldType> = {
 
 /** Some columns of a region's INFORMATION_SCHEMA.TABLE_STORAGE. It has a dropped table while time travel does. */
 export function tableStorageRelation(
-  { datasets, tables, now }: Warehouse,
+  { datasets, tables, now, settings }: Warehouse,
   projectId: string,
   location: string,
 ): Relation {
   const timestamp = (ms: number): string => microsToTimestamp(BigInt(ms) * 1000n);
   const rowsIn = (dataset: Dataset): Row[] =>
     [...dataset.tables.keys()].flatMap((tableId) => {
-      const state = tables.history({ projectId, datasetId: dataset.datasetId, tableId }).at(-1);
-      if (!state || (state.dropped && state.at <= now() - timeTravelMs(dataset))) return [];
-      const written = tables
+      const history = tables
         .history({ projectId, datasetId: dataset.datasetId, tableId })
-        .findLast(({ dropped }) => !dropped);
-      return {
-        table_schema: dataset.datasetId,
-        table_name: tableId,
-        total_rows: String(totals(state.partitions).rows),
-        storage_last_modified_time: timestamp((written ?? state).modifiedAt),
-        deleted: String(state.dropped === true),
-        table_deletion_time: state.dropped ? timestamp(state.at) : null,
-      };
+        .filter(({ at }) => at <= now() - settings.tableStorageLagMs);
+      return history.flatMap((state, index) => {
+        if (state.dropped ? state.at <= now() - timeTravelMs(dataset) : index < history.length - 1) return [];
+        return {
+          table_schema: dataset.datasetId,
+          table_name: tableId,
+          total_rows: String(totals(state.partitions).rows),
+          storage_last_modified_time: timestamp(((state.dropped && history[index - 1]) || state).modifiedAt),
+          deleted: String(state.dropped === true),
+          table_deletion_time: state.dropped ? timestamp(state.at) : null,
+        };
+      });
     });
   return {
     fields: Object.entries(STORAGE_COLUMNS).map(([name, type]) => ({ name, type })),
