@@ -43,6 +43,7 @@ it("sends each table to its location's destinations, where an import finds them"
 
 it("exports nothing to a stranger's bucket of the expected name, until the operator names it", async () => {
   const { deployment, places } = await inTwoLocations("stranger");
+  deployment.emulator.iam.grant("allAuthenticatedUsers", "roles/storage.admin", "gs://vault-europe-west9");
   expect(deployment.errors(await deployment.run())).toEqual([expect.stringContaining("is not in project vault")]);
   expect(await places(PARIS)).toEqual(["snapshots_europe_west9"]);
 
