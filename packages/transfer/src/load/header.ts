@@ -11,13 +11,12 @@ const TOTAL = /^((grand|sub)\W?)?(totals?|totale|totaal|sum|summe|gesamt\w*|ит
 
 export interface Row {
   cells: string[];
-  /** Where it begins and ends, from 1. The last row of a file that was not read whole has 0. */
+  /** Where it begins and ends, from 1. */
   line: number;
   lastLine: number;
 }
 
-export const quoted = ({ cells, line }: Row): string =>
-  `${line ? `Line ${line}` : "The last line"} (${show(cells.join(", "))})`;
+export const quoted = ({ cells, line }: Row): string => `Line ${line} (${show(cells.join(", "))})`;
 const filled = ({ cells }: Row): string[] => cells.filter(Boolean);
 const isText = (cell: string): boolean => /\p{L}/u.test(cell) && !isTyped(cell);
 const valuesAt = (rows: Row[], index: number): string[] =>
@@ -25,8 +24,22 @@ const valuesAt = (rows: Row[], index: number): string[] =>
 const holdsNoText = (rows: Row[], index: number): boolean =>
   valuesAt(rows, index).length > 0 && !valuesAt(rows, index).some(isText);
 /** Has a word above a column of numbers or dates. */
-const headsValues = ({ cells }: Row, below: Row[]): boolean =>
-  cells.some((cell, index) => isText(cell) && !NO_VALUE.test(cell) && holdsNoText(below, index));
+const hasLabel = ({ cells }: Row, below: Row[]): boolean =>
+  cells.some((cell, at) => !NO_VALUE.test(cell) && !/^\W*\d/.test(cell) && !isTyped(cell) && holdsNoText(below, at));
+
+/** From what headings look like to what only data does. */
+const [LOWER_CASE, WORDS, CODE, VALUE] = [0, 1, 2, 3];
+function rankOf(cell: string): number {
+  if (isTyped(cell) || (/\d/.test(cell) && !isText(cell))) return VALUE;
+  return /^([a-z_]+|[a-z_]{4,}\d)$/.test(cell) ? LOWER_CASE : /[\d@]|:\/\//.test(cell) ? CODE : WORDS;
+}
+
+/** All of some column below looks more like data than any cell of this row does. */
+function standsApart(row: Row, below: Row[]): boolean {
+  const rank = Math.max(...filled(row).map(rankOf));
+  const columns = row.cells.map((_, at) => valuesAt(below, at));
+  return columns.some((values) => values.length > 0 && values.every((value) => rankOf(value) > rank));
+}
 
 /** `country,2023,2024` above amounts, or the `0,1,2` that pandas gives to columns without names. */
 function isNumbered({ cells }: Row, below: Row[]): boolean {
@@ -65,27 +78,23 @@ export function findHeader(rows: Row[], known: Column[] | undefined): Row | unde
   }
   // A line of totals at the end says nothing of the columns.
   const body = isTotal(below.at(-1), below.slice(0, -1)) ? below.slice(0, -1) : below;
-  const isWords = filled(first).every((cell) => isText(cell) || !/\d/.test(cell)) && !cells.some(isTyped);
-  if (filled(first).some((cell) => NO_VALUE.test(cell) && isText(cell)) && isWords) unsure(first);
-  if (headsValues(first, body) && (isWords || isNumbered(first, body))) return first;
-  if (!isWords) {
-    const later = [first, ...body].slice(0, MAX_TITLE_ROWS).find((row, at) => headsValues(row, body.slice(at)));
+  if (cells.some((cell) => rankOf(cell) === VALUE)) {
+    const later = [first, ...body].slice(0, MAX_TITLE_ROWS).find((row, at) => hasLabel(row, body.slice(at)));
     const hasCorner = !cells[0] && body.every((row) => row.cells[0]);
     const doubt = above[0] ?? later ?? (isNumbered(first, body) || hasCorner ? first : undefined);
     return doubt && unsure(doubt);
   }
-  const differs = (pattern: RegExp): boolean =>
-    filled(first).every((cell) => pattern.test(cell)) &&
-    cells.some((_, at) => valuesAt(body, at).length > 0 && !valuesAt(body, at).some((cell) => pattern.test(cell)));
+  if (filled(first).some((cell) => NO_VALUE.test(cell) && isText(cell))) unsure(first);
+  if (hasLabel(first, body)) return first;
   const isUsual = cells.filter((cell) => USUAL_HEADING.test(cell)).length * 2 >= cells.length;
-  const isLikeData = cells.some((cell, at) =>
-    cell ? /@|:\/\//.test(cell) || valuesAt(body, at).includes(cell) : at > 0 && valuesAt(body, at).length > 0,
-  );
-  const standsApart = !isLikeData && (isUsual || differs(/^[a-z][a-z\d_]*$/) || differs(/^(?!.*:\/\/)[^\d@]*$/));
+  // A gap is a sign of data, but for the one that pandas leaves above its index.
+  const isLikeData = cells.some((cell, at) => {
+    const values = valuesAt(body, at);
+    return cell ? /@|:\/\//.test(cell) || values.includes(cell) : values.length > 0 && (at > 0 || values[0] !== "0");
+  });
   const title = above.find((row) => !isRemark(row));
-  return standsApart && !title
-    ? first
-    : unsure(title ?? (body[0] && isUnits(body[0], body.slice(1)) ? body[0] : first));
+  if (!title && !isLikeData && (isUsual || standsApart(first, body))) return first;
+  return unsure(title ?? (body[0] && isUnits(body[0], body.slice(1)) ? body[0] : first));
 }
 
 /** Of the lines that a layer skips, the header is the one that names the most columns, or else the last. */
@@ -99,11 +108,7 @@ export function skippedHeader(skipped: Row[], known: Column[] | undefined): Row 
 }
 
 /** Units or a second line of headings: words, and no value, in the columns that hold values further down. */
-export function isUnits(row: Row, below: Row[]): boolean {
-  const isLabel = (cell: string, at: number): boolean =>
-    !NO_VALUE.test(cell) && !/^\W*\d/.test(cell) && holdsNoText(below, at);
-  return row.cells.some(isLabel) && !row.cells.some(isTyped);
-}
+export const isUnits = (row: Row, below: Row[]): boolean => hasLabel(row, below) && !row.cells.some(isTyped);
 
 /** A last row that says "Total" beside numbers, or that sums a column up and begins unlike the rows above. */
 export function isTotal(row: Row | undefined, above: Row[]): boolean {
