@@ -35,7 +35,23 @@ async function namesIn(
     403,
     unlessStatus(404, catalog.namesUnder({ project, dataset })).then((names) => names ?? []),
   );
-  return live && backedUp && [...backedUp, ...live];
+  return live && backedUp && [...backedUp, ...live, ...(await savedNames(catalog, { project, dataset }))];
+}
+
+/** The datasets that have definitions, or the views and routines in a dataset's last two versions. */
+async function savedNames({ definitions }: Catalog, scope: ResourceRef): Promise<string[]> {
+  const list = async (): Promise<string[]> => {
+    const names: string[] = [];
+    for await (const versions of definitions.byDataset(scope, { onNewer: () => {} })) {
+      if (scope.dataset === undefined) names.push(versions[0].source.dataset);
+      for (const summary of scope.dataset === undefined ? [] : versions.slice(0, 2)) {
+        const { views = [], routines = [] } = (await definitions.read(summary))?.definitions ?? {};
+        names.push(...[...views, ...routines].map(({ name }) => name));
+      }
+    }
+    return names;
+  };
+  return (await unlessStatus(403, unlessStatus(404, list()))) ?? [];
 }
 
 /**

@@ -4,7 +4,7 @@ import { describeEntry } from "../src/restore/definitions/entries.ts";
 import { Moves, rewriteSql } from "../src/restore/definitions/moves.ts";
 import { inDependencyOrder } from "../src/restore/definitions/order.ts";
 import { planAccess } from "../src/restore/definitions/plan-access.ts";
-import { planDatasets } from "../src/restore/definitions/plan-datasets.ts";
+import { isLeftOut, planDatasets } from "../src/restore/definitions/plan-datasets.ts";
 import { moved } from "../src/restore/definitions/resources.ts";
 
 /** All of old-1.sales, but for its model, goes to `target`. */
@@ -143,6 +143,8 @@ test.each([
   ["gone, and backed up before definitions were", {}, { version: undefined, location: "EU" }, "undelete EU"],
   ["gone, as of a time", { asOf: 1 }, {}, "refuse datasetGone"],
   ["gone, for one view", {}, { isWhole: false }, "refuse datasetGone"],
+  ["long gone", {}, { isPastUndelete: true }, "create US"],
+  ["long gone, for one view", { asOf: 1 }, { isPastUndelete: true, isWhole: false }, "create US"],
   ["gone, to be made anew", { createDataset: true }, {}, "create US"],
   ["gone, and accepted", {}, { isLeftOut: true }, "skip dropped"],
   ["in another region", { location: "EU" }, { wasKnown: false }, "create EU"],
@@ -154,4 +156,15 @@ test.each([
   const dataset = { source: ref, target: ref, isWhole: true, wasKnown: true, version, ...facts };
   const [line] = planDatasets(request, [dataset], new Map());
   expect(`${line.action} ${line.reason ?? line.location}`).toBe(expected);
+});
+
+test.each([
+  ["an open loss", {}, { at: 0, isOpen: true }, false],
+  ["no loss, with a dataset that is one", {}, { at: 9e9 }, false],
+  ["no loss, at another time", {}, { at: 0 }, true],
+  ["accepted, with a dataset that is not", {}, { at: 9e9, isAccepted: true }, true],
+  ["after the time asked for", { asOf: 1 }, { at: 2, isAccepted: true }, false],
+  ["before it", { asOf: 3 }, { at: 2, isOpen: true }, true],
+])("a project's restore and a dataset whose drop was %s", (_, request, drop, expected) => {
+  expect(isLeftOut(request, { drop }, [{ drop }, { drop: { at: 9e9, isOpen: true } }])).toBe(expected);
 });

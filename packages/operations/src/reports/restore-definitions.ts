@@ -66,6 +66,7 @@ function datasetNote({ action, target, location, definition }: PlannedDefinition
   if (action === "create")
     return [`Dataset ${name} will be created in ${location}${definition ? ", with its settings" : ""}.`];
   if (action !== "undelete") return [];
+  if (!location) return [`Dataset ${name} has been undeleted, and only what it still lacks is restored.`];
   return [
     `Dataset ${name} will be undeleted, with all that it last had, and only what it then lacks is restored. It cannot be deleted again for seven days. If BigQuery no longer has it, it is created in ${location} as listed here.`,
   ];

@@ -95,9 +95,10 @@ export function planWording(
     some(
       remarks(
         label,
-        [...withAction(action), ...definitions.filter((line) => line.action === action)].map(
-          ({ source, why = "" }) => ({ table: formatName(source), text: why }),
-        ),
+        [...withAction(action), ...definitions.filter((line) => line.action === action)].map((line) => ({
+          table: formatName("kind" in line && isAccess(line) ? line.target : line.source),
+          text: line.why ?? "",
+        })),
       ),
     );
   const header = ["ACTION", "SOURCE", "TARGET", "FROM", "AS OF", asOf ? "GAP" : "AGE", "ROWS"];

@@ -1,12 +1,14 @@
 import { CloudError, datasetName, formatName, groupBy, isoTime, messageOf, Refusal } from "@bqbm/core";
-import { DefinitionEdits } from "@bqbm/gcp";
+import { DefinitionEdits, findCaller } from "@bqbm/gcp";
 import { isScratchTable, scratchPrefix, type TableWork, Unsettled } from "@bqbm/table-writer";
 import pMap from "p-map";
 import { bigQueryOf, LOOKUPS_AT_ONCE, type RestoreContext } from "./context.ts";
+import type { PlannedDefinition } from "./definitions/planned.ts";
 import { DefinitionsRun } from "./definitions/run.ts";
 import { Journal, type Outcome, type RestoreHead } from "./journal.ts";
 import { isWrite, type PlannedTable, type RestorePlan } from "./planned.ts";
 import { planRestore } from "./prepare.ts";
+import type { RestoreRequest } from "./request.ts";
 import { type DatasetContents, restoreTable, workOf } from "./restore-table.ts";
 import { type RestoreCounts, type RestoreStatus, statusOf } from "./status.ts";
 import { Warehouse } from "./warehouse.ts";
@@ -42,14 +44,20 @@ interface RestoreRun {
  * @returns The id to run it under.
  */
 export async function storeRestore(context: RestoreContext, plan: RestorePlan): Promise<string> {
-  if (!plan.request) return (await Journal.create(context, plan)).id;
-  const edits = new DefinitionEdits(bigQueryOf(context));
-  const undeletes = await pMap(
-    plan.definitions.filter(({ action }) => action === "undelete"),
-    async ({ target }) => [formatName(target), await edits.undelete(target)] as const,
-    AT_ONCE,
-  );
-  return (await Journal.create(context, await planRestore(context, plan.request, undefined, new Map(undeletes)))).id;
+  const journal = Journal.begin(context);
+  const undeleteAndPlan = async (request: RestoreRequest): Promise<RestorePlan> => {
+    const edits = new DefinitionEdits(bigQueryOf(context));
+    const datasets = plan.definitions.filter(({ action }) => action === "undelete").map(({ target }) => target);
+    await journal.noteUndeletes(datasets);
+    const undeletes = await pMap(
+      datasets,
+      async (ref) => [formatName(ref), await edits.undelete(ref)] as const,
+      AT_ONCE,
+    );
+    return planRestore(context, request, undefined, new Map(undeletes));
+  };
+  await journal.storePlan(plan.request ? await undeleteAndPlan(plan.request) : plan);
+  return journal.id;
 }
 
 /** The part of a stored restore's plan that running it again would carry out, with the rows that its targets have now. */
@@ -99,6 +107,7 @@ export async function runRestore(
   const definitions = new DefinitionsRun(context, journal, lines, ended, {
     signal,
     onProgress: options.onDefinitionsProgress,
+    by: tables.some(isWrite) ? undefined : await callerOf(context, head, lines),
   });
   await definitions.beforeTables();
   await pMap(
@@ -133,6 +142,17 @@ export async function runRestore(
   for (const [index, outcome] of stored) if (outcome.state === "restored") outcomes.set(index, outcome);
   await definitions.afterTables(outcomes.values());
   return statusOf(context, head, outcomes, skipped, ended);
+}
+
+/** Only a job tells who is calling, and definitions need none. Not knowing must not hold a restore up. */
+async function callerOf(
+  context: RestoreContext,
+  { jobProject }: RestoreHead,
+  lines: PlannedDefinition[],
+): Promise<string | undefined> {
+  const line = lines.find(isWrite);
+  const where = line && { project: jobProject ?? line.target.project, location: line.location ?? "US" };
+  return where && findCaller(bigQueryOf(context), where).catch(() => undefined);
 }
 
 function contentsOf({ context, contents }: RestoreRun, { target }: PlannedTable): Promise<DatasetContents> {

@@ -2,6 +2,8 @@
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import {
+  type DatasetRef,
+  datasetRefSchema,
   formatGcsUri,
   type GcsPath,
   InputError,
@@ -11,7 +13,7 @@ import {
   tableRefSchema,
   undoPartSchema,
 } from "@bqbm/core";
-import { ABSENT, eachItem } from "@bqbm/gcp";
+import { ABSENT, allItems, eachItem } from "@bqbm/gcp";
 import {
   asMetadata,
   backupKeys,
@@ -78,6 +80,7 @@ const definitionOutcomeSchema = z.object({
   ...outcomeSchema.pick({
     index: true,
     state: true,
+    by: true,
     at: true,
     failures: true,
     notes: true,
@@ -95,12 +98,16 @@ const skippedSchema = definitionOutcomeSchema
   .partial({ kind: true });
 export type Skipped = z.infer<typeof skippedSchema>;
 
+const undeletesSchema = z.object({ at: isoTimeSchema, datasets: z.array(datasetRefSchema) });
+type UndeletesNote = z.infer<typeof undeletesSchema>;
+
 const HEAD: DocumentType<RestoreHead> = { name: "restore journal", version: 1, schema: headSchema, keys: backupKeys };
 // The head's version stands for these too.
 const PART: DocumentType<PlannedTable[]> = { ...HEAD, schema: z.array(plannedTableSchema) };
 const SKIPPED: DocumentType<Skipped[]> = { ...HEAD, schema: z.array(skippedSchema) };
 const DEFINITIONS: DocumentType<PlannedDefinition[]> = { ...HEAD, schema: z.array(plannedDefinitionSchema) };
 const DEFINITION_OUTCOME: DocumentType<DefinitionOutcome> = { ...HEAD, schema: definitionOutcomeSchema };
+const UNDELETES: DocumentType<UndeletesNote> = { ...HEAD, schema: undeletesSchema };
 const OUTCOME: DocumentType<Outcome> = { ...HEAD, schema: outcomeSchema };
 
 /** Heads lie apart from the rest, so that listing the restores does not list their tables. */
@@ -116,26 +123,44 @@ export class Journal {
     }
   }
 
-  /** Stores a plan under a new id. Its head goes last, so a restore that can be found is whole. */
-  static async create(
-    context: RestoreContext,
-    { tables: planned, definitions: lines, request: _, ...plan }: RestorePlan,
-  ): Promise<Journal> {
-    const createdAt = isoTime(context.now());
-    const id = `${createdAt.slice(0, 19).replace(/[-:]/g, "").replace("T", "-")}-${randomBytes(3).toString("hex")}`;
-    const journal = new Journal(context, id);
+  /** Under a new id. Nothing is stored yet. */
+  static begin(context: RestoreContext): Journal {
+    return new Journal(context, `${idTime(context.now())}-${randomBytes(3).toString("hex")}`);
+  }
+
+  /** The head goes last, so a restore that can be found is whole. */
+  async storePlan({ tables: planned, definitions: lines, request: _, ...plan }: RestorePlan): Promise<void> {
+    const { id } = this;
+    const createdAt = isoTime(this.context.now());
     const tables = planned.filter(({ action }) => action !== "skip");
     const definitions = lines.filter(({ action }) => action !== "skip");
-    await journal.writeParts("plan", tables);
-    await journal.writeParts("plan-definitions", definitions);
+    await this.writeParts("plan", tables);
+    await this.writeParts("plan-definitions", definitions);
     const skipped = [...planned, ...lines].flatMap(({ action, source, target, reason, why, ...line }): Skipped[] =>
       action === "skip" ? [{ ...("kind" in line && { kind: line.kind }), source, target, reason, message: why }] : [],
     );
-    if (skipped.length > 0) await journal.write(`restores/${id}/skipped.json`, skipped);
+    if (skipped.length > 0) await this.write(`restores/${id}/skipped.json`, skipped);
     const counts = { total: tables.length, skipped: skipped.length, definitionCount: definitions.length };
     const head: RestoreHead = { ...plan, formatVersion: 1, id, createdAt, startedOn: hostname(), ...counts };
-    await journal.write(`${HEADS}${id}.json`, head, true);
-    return journal;
+    await this.write(`${HEADS}${id}.json`, head, true);
+  }
+
+  /** Before they are undeleted, since the plan can only be stored afterwards. */
+  async noteUndeletes(datasets: DatasetRef[]): Promise<void> {
+    await this.write(`restores/${this.id}/undeletes.json`, { at: isoTime(this.context.now()), datasets });
+  }
+
+  /** The notes of the restores since then that have no head. */
+  static async unplannedUndeletes(context: RestoreContext, since: number): Promise<UndeletesNote[]> {
+    const folders = await allItems((token) => context.cloud.storage.listFolders(at(context, "restores/"), token));
+    const ids = folders
+      .map((folder) => folder.split("/")[1] ?? "")
+      .filter((id) => RESTORE_ID.test(id) && id >= idTime(since));
+    const read = async (id: string): Promise<UndeletesNote[]> => {
+      const note = await readDocument(context, `restores/${id}/undeletes.json`, UNDELETES);
+      return note && !(await readDocument(context, `${HEADS}${id}.json`, HEAD)) ? [note] : [];
+    };
+    return (await pMap(ids, read, { concurrency: LOOKUPS_AT_ONCE })).flat();
   }
 
   /** Oldest first. */
@@ -227,6 +252,8 @@ export class Journal {
     return (await this.context.cloud.storage.writeJson(at(this.context, path), json, ABSENT, metadata)) !== undefined;
   }
 }
+
+const idTime = (time: number): string => isoTime(time).slice(0, 19).replace(/[-:]/g, "").replace("T", "-");
 
 const at = (context: RestoreContext, path: string): GcsPath => ({ bucket: catalogBucket(context), path });
 

@@ -1,4 +1,14 @@
-import { datasetName, formatName, groupBy, InputError, isInScope, isOneTable, patternOf, Refusal } from "@bqbm/core";
+import {
+  datasetName,
+  formatName,
+  groupBy,
+  InputError,
+  isInScope,
+  isOneTable,
+  isoTime,
+  patternOf,
+  Refusal,
+} from "@bqbm/core";
 import { unlessStatus } from "@bqbm/gcp";
 import { HISTORY_MS } from "@bqbm/table-writer";
 import pMap from "p-map";
@@ -9,6 +19,7 @@ import { findDefinitions } from "./definitions/find.ts";
 import { planDatasets, type Undeletes } from "./definitions/plan-datasets.ts";
 import { unreadWarnings } from "./definitions/plan-objects.ts";
 import { noteDatasets, planDefinitions, withoutDefinitions } from "./definitions/prepare.ts";
+import { unfinishedUndeletes } from "./definitions/undeletes.ts";
 import type { TableToRestore } from "./facts.ts";
 import { confirm, findPoint } from "./find-point.ts";
 import { findTables, inspectTargets, placeSelections } from "./find-tables.ts";
@@ -38,7 +49,7 @@ export async function planRestore(
   context: RestoreContext,
   given: RestoreRequest,
   onProgress?: (progress: PlanProgress) => void,
-  undeletes: Undeletes = new Map(),
+  tried: Undeletes = new Map(),
 ): Promise<RestorePlan> {
   checkRequest(given);
   const request: RestoreRequest = given.location ? { ...given, from: "export" } : given;
@@ -52,6 +63,7 @@ export async function planRestore(
     all,
     selections.filter((selection) => !found.matched.has(selection)),
   );
+  const undeletes = new Map([...(await unfinishedUndeletes(context, request, found.datasets)), ...tried]);
   const datasets = planDatasets(request, found.datasets, undeletes);
   await inspectTargets(search, all);
   noteDatasets(all, datasets);
@@ -100,7 +112,7 @@ export async function planRestore(
  * @param unmatched The selections that cover no definition.
  */
 async function checkNames(
-  { context: { cloud }, request: { selections } }: Search,
+  { context: { cloud }, request: { selections, asOf }, saved }: Search,
   all: TableToRestore[],
   unmatched: Selection[],
 ): Promise<void> {
@@ -128,6 +140,13 @@ async function checkNames(
   }
   if (all.length > 0 || unmatched.length < selections.length) return;
   const names = selections.slice(0, 3).map(({ source }) => formatName(source));
+  const withVersions = await pMap(selections, ({ source }) => saved.datasetsIn(source), AT_ONCE);
+  if (asOf !== undefined && withVersions.flat().length > 0) {
+    throw new Refusal(
+      "noBackup",
+      `Nothing under ${names.join(", ")} has a backup of ${isoTime(asOf)} or before. \`bqbm backups\` lists the later ones.`,
+    );
+  }
   throw new Refusal(
     "noBackup",
     `The catalog has no backup under ${names.join(", ")}. \`bqbm backups\` lists all that it has, and \`bqbm restore status\` the restores.`,

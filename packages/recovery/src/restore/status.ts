@@ -48,7 +48,7 @@ export function statusOf(
   const state =
     ended.length < total + definitions.total ? "unfinished" : failed + definitions.failed > 0 ? "failed" : "succeeded";
   const updatedAt = isoTime(ended.reduce((latest, { at }) => Math.max(latest, Date.parse(at)), Date.parse(createdAt)));
-  const by = [...new Set(tables.flatMap((table) => table.by ?? []))];
+  const by = [...new Set(ended.flatMap((line) => line.by ?? []))];
   const { project } = cloud.connection;
   return {
     id,

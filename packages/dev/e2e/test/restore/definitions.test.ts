@@ -2,11 +2,11 @@ import { ANALYTICS_DATASETS, createAnalytics, pictureOf } from "@bqbm/cli/demo/a
 import { DAY_MS } from "@bqbm/core";
 import { BigQueryRest } from "@bqbm/gcp";
 import { planLines } from "@bqbm/operations/reports/restore";
-import { planUndo, runRestore, storeRestore } from "@bqbm/recovery";
+import { isWrite, planUndo, runRestore, storeRestore } from "@bqbm/recovery";
 import { expect, test } from "vitest";
 import { BOTH_POLICY, type DeploymentOptions } from "../../src/index.ts";
 import { cliAt } from "../cli/processes.ts";
-import { deploy } from "../deploy.ts";
+import { deploy, deployWithOrders, ORDERS, PLAIN, ROWS } from "../deploy.ts";
 import { contextOf, plan, restore } from "./restoring.ts";
 
 const REVENUE = "shop.marts.revenue";
@@ -57,8 +57,33 @@ test("a deleted project comes back whole with one command, in another project an
   expect(await picture()).toEqual(before);
 });
 
-test("an undelete is filled in: a view that had gone before, and authorizations that lapsed", async () => {
-  const { deployment, bigquery, picture, before, lose } = await analytics({}, (bigquery) =>
+test("what was dropped 40 days ago is made anew, by the command that its loss prints or table by table", async () => {
+  const deployment = await deployWithOrders();
+  const { bigquery, clock } = deployment.emulator;
+  bigquery.createDataset("shop.old", { labels: { team: "data" } });
+  bigquery.createTable("shop.old.orders", PLAIN, ROWS);
+  bigquery.createDataset("shop.landing");
+  await deployment.run();
+  for (const dataset of ["old", "sales", "landing"]) bigquery.deleteDataset(`shop.${dataset}`);
+  await deployment.nextDay();
+  clock.advance(38 * DAY_MS);
+  await deployment.nextDay();
+  const actions = async (scope) =>
+    (await plan(deployment, scope)).definitions.flatMap(({ kind, action }) => (kind === "dataset" ? action : []));
+  expect(await actions("shop")).toEqual(["create", "create", "create"]);
+
+  const { code, stdout } = await cliAt(deployment.emulator.address)("restore", "shop.old", "--yes");
+  expect([code, /undelet|undrop/i.test(stdout)]).toEqual([0, false]);
+  await restore(deployment, ORDERS);
+  expect([bigquery.readRows("shop.old.orders"), bigquery.readRows(ORDERS)]).toEqual([ROWS, ROWS]);
+  expect(bigquery.findDataset("shop.old").labels).toEqual({ team: "data" });
+  // No run has seen it since, but this drop is new.
+  bigquery.deleteDataset("shop.old");
+  expect(await actions("shop.old")).toEqual(["undelete"]);
+});
+
+test("an undelete is filled in, also by a second try: a view that had gone before, and lapsed authorizations", async () => {
+  const { deployment, emulator, bigquery, picture, before, lose } = await analytics({}, (bigquery) =>
     bigquery.createModel("shop.marts.churn"),
   );
   bigquery.deleteTable("shop.marts.board");
@@ -68,7 +93,15 @@ test("an undelete is filled in: a view that had gone before, and authorizations 
   expect(elsewhere).toMatch(/skipped: shop.marts.churn: .* models are not backed up/);
   expect(elsewhere).not.toContain("gains access");
 
+  const allow = emulator.faults.add(({ method }) =>
+    method === "storage.objects.insert" && bigquery.findDataset("shop.marts")
+      ? { fail: { status: 403, reason: "forbidden" } }
+      : undefined,
+  );
+  await expect(restore(deployment, "shop.marts")).rejects.toThrow("plan-definitions");
+  allow();
   const { status } = await restore(deployment, "shop.marts");
+  expect(status.by).toHaveLength(1);
   expect(status.definitions.outcomes.map(({ action, kind }) => `${action} ${kind}`)).toEqual([
     "undelete dataset",
     "create view",
@@ -76,6 +109,7 @@ test("an undelete is filled in: a view that had gone before, and authorizations 
     "grant authorizations",
   ]);
   expect(await picture()).toEqual(before);
+  expect((await plan(deployment, "shop.marts")).definitions.filter(isWrite)).toEqual([]);
 });
 
 test("what was taken away stays away, and a view that a run found dropped comes back", async () => {
@@ -87,6 +121,10 @@ test("what was taken away stays away, and a view that a run found dropped comes 
   bigquery.deleteTable(REVENUE);
   await deployment.nextDay();
   bigquery.patchDataset("shop.marts", { access: members });
+  await expect(plan(deployment, "shop.marts.revenu")).rejects.toThrow("Did you mean revenue?");
+  await expect(plan(deployment, "shop.marts", { asOf: asOf - DAY_MS })).rejects.toThrow("lists the later ones");
+  const [early] = (await plan(deployment, "shop.marts.board", { asOf: asOf - 9 * DAY_MS, to: "shop.x" })).tables;
+  expect(early.why).toContain("first backed up after that time");
 
   const { status } = await restore(deployment, "shop.marts", { withAccess: true });
   expect(status.definitions.outcomes).toMatchObject([{ state: "restored", target: { table: "revenue" } }]);

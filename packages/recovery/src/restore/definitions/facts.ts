@@ -22,7 +22,11 @@ export interface DatasetToRestore {
   present?: { settings: Resource; location: string; createdAt: number };
   /** The target is missing, and a dataset of its name has been backed up. */
   wasKnown: boolean;
-  /** It was reached through its project or a pattern, and its loss is closed, or it was gone by the time asked for. */
+  /** The target is missing, and has been for too long to be undeleted. */
+  isPastUndelete?: boolean;
+  /** When a run found the source gone, and whether that is an open loss or one that was accepted. */
+  drop?: { at: number; isOpen: boolean; isAccepted: boolean };
+  /** It was reached through its project or a pattern, and its drop is no open loss, or it was gone by the time asked for. */
   isLeftOut?: boolean;
 }
 

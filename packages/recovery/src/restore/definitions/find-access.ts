@@ -11,7 +11,6 @@ import {
 import { entriesOfBindings, type Securable, unlessStatus } from "@bqbm/gcp";
 import pMap from "p-map";
 import { LOOKUPS_AT_ONCE } from "../context.ts";
-import { type DefinitionOutcome, Journal } from "../journal.ts";
 import { isWrite, type PlannedTable } from "../planned.ts";
 import type { Search } from "../search.ts";
 import { once } from "../warehouse.ts";
@@ -23,6 +22,7 @@ import { isInPlace } from "./plan-datasets.ts";
 import { keyOf, type PlannedDefinition } from "./planned.ts";
 import { referencesOf } from "./resources.ts";
 import { namesIn } from "./saved.ts";
+import { wasRestoredSince } from "./undeletes.ts";
 
 const AT_ONCE = { concurrency: LOOKUPS_AT_ONCE };
 
@@ -94,7 +94,9 @@ export class AccessSearch {
           return [{ ...base, cause: "present", entries: (await this.liveSource(dataset)) ?? last }];
         // Once a run or a restore has been to a dataset that was made anew, what it lacks may have been given and taken away again.
         const { checkedAt = newest?.instant ?? "" } = await this.search.saved.state(source);
-        const isMadeAnew = present.createdAt > Date.parse(checkedAt) && !(await this.wasGivenSince(target, checkedAt));
+        const isMadeAnew =
+          present.createdAt > Date.parse(checkedAt) &&
+          !(await wasRestoredSince(this.search.context, "access", target, checkedAt));
         return [
           { ...base, cause: isMadeAnew ? "present" : "taken", entries: isMadeAnew ? last : version.definitions.access },
         ];
@@ -198,19 +200,6 @@ export class AccessSearch {
     const projects = new Set(objects.map(({ project }) => project));
     const neighbours = (await pMap(projects, (project) => saved.datasetsIn({ project }), AT_ONCE)).flat();
     return [...groupBy([...neighbours, ...used.map(datasetOf)], datasetName).values()].map(([first]) => first);
-  }
-
-  /** Whether a restore has given the dataset its members since then. */
-  private async wasGivenSince(dataset: DatasetRef, since: string): Promise<boolean> {
-    const { context } = this.search;
-    const isGiven = ({ kind, state, target }: DefinitionOutcome): boolean =>
-      kind === "access" && state === "restored" && datasetName(target) === datasetName(dataset);
-    for (const head of await Journal.heads(context, () => {})) {
-      const outcomes =
-        head.createdAt >= since ? await new Journal(context, head.id).definitionOutcomes(head) : undefined;
-      if ([...(outcomes?.values() ?? [])].some(isGiven)) return true;
-    }
-    return false;
   }
 
   private async isThere(dataset: DatasetRef): Promise<boolean> {

@@ -8,12 +8,14 @@ import {
   InputError,
   isInScope,
   isOneTable,
+  isOpenLoss,
   type TableRef,
 } from "@bqbm/core";
 import { DefinitionsApi, datasetSettingsOf, unlessStatus } from "@bqbm/gcp";
 import pMap from "p-map";
 import { bigQueryOf, catalogOf, LOOKUPS_AT_ONCE } from "../context.ts";
 import type { TableToRestore } from "../facts.ts";
+import { dropsAmong } from "../losses.ts";
 import { type PlacedSelection, targetOf } from "../request.ts";
 import type { Search } from "../search.ts";
 import { once, WORTH_A_LISTING } from "../warehouse.ts";
@@ -24,8 +26,10 @@ import {
   type ObjectToRestore,
   securableOf,
 } from "./facts.ts";
+import { isLeftOut } from "./plan-datasets.ts";
 import { keyOf } from "./planned.ts";
 import { namesIn } from "./saved.ts";
+import { isPastUndelete } from "./undeletes.ts";
 
 const AT_ONCE = { concurrency: LOOKUPS_AT_ONCE };
 
@@ -64,6 +68,7 @@ export async function findDefinitions(
   const pairs = groupBy(found.datasets, ({ source, target }) => `${datasetName(source)} ${datasetName(target)}`);
   found.datasets = [...pairs].sort().map(([, same]) => same.find(({ isWhole }) => isWhole) ?? same[0]);
   for (const dataset of found.datasets) {
+    dataset.isLeftOut = isLeftOut(search.request, dataset, found.datasets);
     dataset.location = byDataset
       .get(datasetName(dataset.source))
       ?.find(({ candidates }) => candidates[0])?.candidates[0]?.location;
@@ -94,6 +99,11 @@ async function gatherDataset(
   const version = await saved.asOf(source, request.asOf);
   const dataset: DatasetToRestore = { source, target, isWhole, version, wasKnown: false };
   found.datasets.push(dataset);
+  if (isOneTable(scope) && request.asOf !== undefined && !(await saved.lastWith(source, scope.table, request.asOf))) {
+    const { views = [], routines = [] } = (await saved.asOf(source))?.definitions ?? {};
+    if ([...views, ...routines].some(({ name }) => name === scope.table))
+      tables.get(formatName(scope))?.passedOver.push("Its definition was first backed up after that time.");
+  }
   if (!version || isRowsOnly) return;
   if (isWhole) found.matched.add(selection);
 
@@ -127,14 +137,16 @@ async function gatherDataset(
     return;
   }
 
-  const { goneAt, losses = [] } = await saved.state(source);
+  const { goneAt, checkedAt = "", losses = [] } = await saved.state(source);
   const open = losses.filter(({ status, until }) => status === "open" && Date.parse(until) > context.now());
   if (scope.dataset !== source.dataset && goneAt && !request.includeDropped) {
     const stored = await catalogOf(context, "backups").losses.read(source);
-    const isOpen =
-      open.length > 0 ||
-      stored.losses.some(({ status, until }) => status === "open" && Date.parse(until) > context.now());
-    dataset.isLeftOut = request.asOf === undefined ? !isOpen : Date.parse(goneAt) <= request.asOf;
+    const drops = [...losses, ...dropsAmong(stored.losses)];
+    dataset.drop = {
+      at: Date.parse(goneAt),
+      isOpen: open.length > 0 || stored.losses.some((loss) => isOpenLoss(loss, context.now())),
+      isAccepted: drops.some(({ accepted }) => accepted !== undefined && accepted.at >= checkedAt),
+    };
   }
   add(version, () => true);
   const taken = new Set(namesIn(version));
@@ -179,6 +191,7 @@ async function inspect(search: Search, found: Found): Promise<void> {
         (datasetName(source) === datasetName(target) ||
           (await saved.summaries(target)).length > 0 ||
           !(await catalogOf(context, "backups").list(target).next()).done);
+      dataset.isPastUndelete = dataset.wasKnown && !dataset.isLeftOut && (await isPastUndelete(context, target));
     },
     AT_ONCE,
   );

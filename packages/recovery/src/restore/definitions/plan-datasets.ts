@@ -1,5 +1,5 @@
 // What a restore does about each dataset itself. Pure.
-import { datasetName, formatName, groupBy, InputError, isSameLocation } from "@bqbm/core";
+import { datasetName, formatName, groupBy, HOUR_MS, InputError, isSameLocation } from "@bqbm/core";
 import { datasetGone } from "../refusals.ts";
 import type { RestoreRequest } from "../request.ts";
 import type { DatasetToRestore } from "./facts.ts";
@@ -11,6 +11,24 @@ export type Undeletes = ReadonlyMap<string, boolean>;
 
 export const isInPlace = ({ source, target }: Pick<PlannedDefinition, "source" | "target">): boolean =>
   formatName(source) === formatName(target);
+
+/** An undelete brings all of the dataset back as it last was, so it answers only a request for that. */
+export const asksForUndelete = (
+  { asOf, from, mode = "create", lastDays }: RestoreRequest,
+  dataset: DatasetToRestore,
+): boolean => dataset.isWhole && isInPlace(dataset) && mode === "create" && (asOf ?? from ?? lastDays) === undefined;
+
+/**
+ * Whether a dropped dataset stays out of its project's restore. One that held nothing with a backup has no loss of its
+ * own, so it goes by the datasets that the same run found gone.
+ */
+export function isLeftOut({ asOf }: RestoreRequest, { drop }: DatasetToRestore, all: DatasetToRestore[]): boolean {
+  if (!drop) return false;
+  if (asOf !== undefined) return drop.at <= asOf;
+  const wentWith = ({ drop: other }: DatasetToRestore): boolean =>
+    other?.isOpen === true && Math.abs(other.at - drop.at) < HOUR_MS;
+  return !drop.isOpen && (drop.isAccepted || !all.some(wentWith));
+}
 
 /**
  * At most one line for each target. A dataset that has none is there, or is left to the first table that needs it.
@@ -56,11 +74,11 @@ function planPresent(
 }
 
 function planMissing(request: RestoreRequest, dataset: DatasetToRestore, undeletes: Undeletes): Decision | undefined {
-  const { target, version, isWhole, wasKnown, isLeftOut } = dataset;
+  const { target, version, isWhole, wasKnown, isPastUndelete } = dataset;
   const former = version?.definitions.location ?? dataset.location;
   const location = request.location ?? former;
-  if (isLeftOut) {
-    const when = request.asOf === undefined ? "and that loss is closed" : "by that time";
+  if (dataset.isLeftOut) {
+    const when = request.asOf === undefined ? "and that is no open loss" : "by that time";
     return {
       action: "skip",
       reason: "dropped",
@@ -69,11 +87,8 @@ function planMissing(request: RestoreRequest, dataset: DatasetToRestore, undelet
   }
   const hasSettings = version && (isWhole || isInPlace(dataset));
   const definition = hasSettings ? version.definitions.settings : undefined;
-  if (wasKnown && !request.createDataset && undeletes.get(datasetName(target)) === undefined) {
-    // An undelete brings all of the dataset back as it last was, so it answers only a request for that.
-    const { asOf, from, mode = "create", lastDays } = request;
-    const isAskedFor = isWhole && isInPlace(dataset) && mode === "create" && (asOf ?? from ?? lastDays) === undefined;
-    if (isAskedFor && location) return { action: "undelete", location, definition };
+  if (wasKnown && !isPastUndelete && !request.createDataset && undeletes.get(datasetName(target)) === undefined) {
+    if (asksForUndelete(request, dataset) && location) return { action: "undelete", location, definition };
     const { reason, message } = datasetGone(target);
     return version && { action: "refuse", reason, why: message };
   }

@@ -9,7 +9,9 @@ import { applyDataset, applyObject } from "./apply.ts";
 import { applyAccess } from "./apply-access.ts";
 import { isAccess, keyOf, labelOf, type PlannedDefinition } from "./planned.ts";
 
-interface Watching {
+interface RunOptions {
+  /** The account that makes the changes. */
+  by?: string;
   signal?: AbortSignal;
   onProgress?(counts: RestoreCounts): void;
 }
@@ -29,7 +31,7 @@ export class DefinitionsRun {
     private readonly journal: Journal,
     private readonly lines: PlannedDefinition[],
     private readonly outcomes: Map<number, DefinitionOutcome>,
-    private readonly watching: Watching,
+    private readonly options: RunOptions,
   ) {
     this.edits = new DefinitionEdits(bigQueryOf(context));
     const count = (wanted: string): number => [...outcomes.values()].filter(({ state }) => state === wanted).length;
@@ -59,7 +61,7 @@ export class DefinitionsRun {
     const start = ([index, line]: [number, PlannedDefinition]): Promise<unknown> => {
       const needs = line.needs?.map((key) => this.ended.get(key)) ?? [];
       const ended = Promise.all(needs).then(() =>
-        this.watching.signal?.aborted ? undefined : this.attempt(index, line),
+        this.options.signal?.aborted ? undefined : this.attempt(index, line),
       );
       this.ended.set(keyOf(line), ended);
       return ended;
@@ -85,6 +87,7 @@ export class DefinitionsRun {
       target,
       at: isoTime(this.context.now()),
       failures,
+      by: this.options.by,
     };
     const outcome: DefinitionOutcome = await this.journal
       .recordDefinition({ ...base, ...result })
@@ -96,7 +99,7 @@ export class DefinitionsRun {
     if (result.state === "failed") this.failed.add(keyOf(line));
     if (outcome.state === "failed") this.unfinished.add(datasetName(target));
     this.counts[outcome.state === "restored" ? "restored" : "failed"]++;
-    this.watching.onProgress?.({ ...this.counts });
+    this.options.onProgress?.({ ...this.counts });
   }
 
   private async apply(line: PlannedDefinition): Promise<string[]> {
