@@ -42,7 +42,7 @@ locals {
 
 resource "google_storage_bucket_iam_member" "service" {
   for_each = { for grant in local.grants :
-    trimspace("${grant.account} ${grant.place} ${grant.role} ${grant.prefix}") => grant if endswith(grant.place, "Bucket")
+    trimspace("${grant.account} ${grant.place} ${grant.role} ${grant.prefix}") => grant if contains(keys(local.buckets), grant.place)
   }
 
   bucket = local.buckets[each.value.place]

@@ -38,6 +38,7 @@ locals {
       loss_keep_days                       = var.loss_keep_days
       upkeep_enabled                       = var.upkeep_enabled
       vault_bucket                         = var.vault_bucket
+      vault_opt_out_scopes                 = var.vault_opt_out_scopes
       notification_channels                = var.notification_channels
       schedulers                           = var.schedulers
       fallback_policy                      = var.fallback_policy

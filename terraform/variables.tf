@@ -232,6 +232,13 @@ variable "vault_bucket" {
   }
 }
 
+variable "vault_opt_out_scopes" {
+  description = "The projects, datasets and tables whose policies may keep them out of the vault. The last part may end in *."
+  type        = list(string)
+  default     = []
+  nullable    = false
+}
+
 variable "drill_schedule" {
   description = "When `bqbm verify --newest --drill` runs: unix cron, in UTC. Never, by default."
   type        = string

@@ -2,9 +2,12 @@ import { get } from "node:http";
 import { json } from "node:stream/consumers";
 import { type Config, catalogBucketOf, InputError, isProjectId, messageOf, Refusal, type Settings } from "@bqbm/core";
 import { Cloud, parseEmulatorAddress } from "@bqbm/gcp";
-import { Catalog, findSettings, Repository, type StoredSettings } from "@bqbm/repository";
+import { Catalog, findSettings, Repository, type StoredSettings, type VaultCatalog } from "@bqbm/repository";
+import { openVault, type VaultOptions } from "./vault/session.ts";
 
 const EMULATOR_DEADLINE_MS = 10_000;
+/** Stands in for a host project. Google gives no project an id with its own name in it. */
+const NO_PROJECT = "no-google-project";
 
 /** Access to Google Cloud, or to the emulator. */
 export interface CloudSession {
@@ -25,7 +28,7 @@ export type DeployedSession = Session & { config: Config };
 
 export const isDeployed = (session: Session): session is DeployedSession => session.config !== undefined;
 
-export interface SessionOptions {
+export interface SessionOptions extends VaultOptions {
   /** The host project. */
   project?: string;
   /** In place of BQBM_EMULATOR. */
@@ -54,11 +57,18 @@ export async function openSession(session: CloudSession): Promise<Session> {
 export interface CatalogSession extends CloudSession {
   catalog: Catalog;
   settings: Settings | undefined;
+  /** Set when `catalog` is a vault. */
+  vault?: VaultCatalog;
 }
 
 /** For commands that must still work when only the catalog is left, or has been imported anew. */
 export function withCatalog<T>(options: SessionOptions, use: (session: CatalogSession) => Promise<T>): Promise<T> {
   return withCloud(options, async (session) => {
+    if (options.vault !== undefined) {
+      const vault = await openVault(session, options);
+      return use({ ...session, settings: undefined, catalog: vault, vault });
+    }
+    if (options.ignoreLaterErasures) throw new InputError("--ignore-later-erasures needs --vault and --as-of.");
     const { cloud } = session;
     const { project } = cloud.connection;
     const bucket = catalogBucketOf(project);
@@ -77,7 +87,13 @@ export function withCatalog<T>(options: SessionOptions, use: (session: CatalogSe
 export async function withCloud<T>(options: SessionOptions, use: (session: CloudSession) => Promise<T>): Promise<T> {
   const emulator = options.emulator ?? (process.env.BQBM_EMULATOR || undefined);
   const named = options.project?.trim() || undefined;
-  const { project, now } = emulator ? await askEmulator(emulator, named) : { project: checked(named), now: Date.now };
+  // A vault outlives its host project, so any other will do, or none.
+  const isVault = options.vault !== undefined;
+  const host = emulator
+    ? await askEmulator(emulator, isVault ? undefined : named)
+    : { project: checked(isVault ? NO_PROJECT : named), now: Date.now };
+  const { now } = host;
+  const project = isVault && named ? checked(named) : host.project;
   const cloud = new Cloud({ project, caller: "cli", emulator });
   const closers: (() => Promise<void> | void)[] = [() => cloud.close()];
   try {

@@ -41,6 +41,8 @@ export { PROTECTION_STATUSES, type StatusReport, type TableStatus } from "./stat
 export * from "./status/status.ts";
 export { type LastUpkeep, lastUpkeep } from "./upkeep/marker.ts";
 export * from "./upkeep/upkeep.ts";
+export * from "./vault/restoring.ts";
+export { type SyncReport, syncVault } from "./vault/sync.ts";
 export * from "./verify/drill.ts";
 export { DrillSample } from "./verify/sample.ts";
 export * from "./verify/verify.ts";

@@ -10,7 +10,7 @@ import {
   type ResourceRef,
 } from "@bqbm/core";
 import { allItems, type Cloud, unlessStatus } from "@bqbm/gcp";
-import { Catalog, LossDocuments } from "@bqbm/repository";
+import { Catalog } from "@bqbm/repository";
 import { tableAt } from "@bqbm/table-writer";
 import { listDefinitions } from "./definitions/list.ts";
 
@@ -63,9 +63,9 @@ export async function requireKnownName(
   cloud: Cloud,
   scope: NameScope | undefined,
   depth: "dataset" | "table" = "dataset",
+  catalog: Catalog = new Catalog(cloud, catalogBucketOf(cloud.connection.project)),
 ): Promise<void> {
   if (!scope) return;
-  const catalog = new Catalog(cloud, catalogBucketOf(cloud.connection.project));
   const { project, dataset, table } = patternOf(scope)?.parent ?? scope;
   const isThere = async (look: Promise<unknown>): Promise<boolean> =>
     (await unlessStatus(403, look.then(Boolean))) ?? true;
@@ -73,7 +73,7 @@ export async function requireKnownName(
   const hasBackups = async (ref: DatasetRef & { table?: string }): Promise<boolean> =>
     (await isThere(unlessStatus(404, catalog.list(ref).next()).then((first) => first?.value))) ||
     (await isThere(
-      unlessStatus(404, new LossDocuments(cloud, catalog.bucket).read(ref)).then((stored) =>
+      unlessStatus(404, catalog.losses.read(ref)).then((stored) =>
         stored?.losses.some(({ table }) => table === (ref.table ?? table)),
       ),
     )) ||

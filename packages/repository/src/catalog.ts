@@ -8,6 +8,7 @@ import {
   CloudError,
   type DatasetRef,
   datasetName,
+  type FileSet,
   formatGcsUri,
   formatName,
   type GcsPath,
@@ -19,10 +20,11 @@ import {
   patternOf,
   Refusal,
   type ResourceRef,
+  type StoredFiles,
   type TableRef,
   withChange,
 } from "@bqbm/core";
-import { ABSENT, type Cloud, eachItem, type ListedObject, type ListOptions } from "@bqbm/gcp";
+import { ABSENT, type Cloud, eachItem, type ListedObject, type ListOptions, listExportFiles } from "@bqbm/gcp";
 import type { DatasetReader } from "./dataset-documents.ts";
 import { DefinitionVersions } from "./definitions/versions.ts";
 import {
@@ -183,6 +185,11 @@ export class Catalog {
       }
     }
     return exports;
+  }
+
+  /** What is stored of some exports' files, by address. */
+  storedFiles(sets: FileSet[]): Promise<StoredFiles> {
+    return listExportFiles(this.cloud.storage, sets);
   }
 
   /** The projects, the datasets of a project, or the tables of a dataset, that have records, each as its `pathSegment`. */

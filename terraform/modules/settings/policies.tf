@@ -35,12 +35,13 @@ locals {
     gcs_avro_use_logical_types    = local.boolean
     gcs_incremental               = local.boolean
     backup_only_if_changed        = local.boolean
+    vault_opt_out                 = local.boolean
     backup_unchanged_max_age_days = local.days
   }
 
   destination_fields = ["bq_snapshot_storage_dataset", "gcs_snapshot_storage_location"]
 
-  optional_fields = ["inherit", "config_source", "backup_operation_project", "gcs_incremental", "backup_only_if_changed", "backup_unchanged_max_age_days"]
+  optional_fields = ["inherit", "config_source", "backup_operation_project", "gcs_incremental", "backup_only_if_changed", "backup_unchanged_max_age_days", "vault_opt_out"]
 
   choices = { for path, policy in local.merged_policies : path => {
     method = lower(trimspace(lookup(policy, "backup_method", "")))

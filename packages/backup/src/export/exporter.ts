@@ -1,9 +1,9 @@
+import { checkSeesAll, rowPoliciesOf } from "@bqbm/gcp";
 import type { Step } from "../engine.ts";
 import type { Messages } from "../queue.ts";
 import { handleBackupMessage } from "../take/handle.ts";
 import type { BackupContext, BackupMethod } from "../take/method.ts";
 import { followExport } from "./follow.ts";
-import { checkSeesAll, rowPoliciesOf } from "./guards.ts";
 import { followPartitions } from "./partitions/follow.ts";
 import { exportPlanner } from "./plan.ts";
 

@@ -22,11 +22,11 @@ import {
   withInitAdvice,
 } from "@bqbm/core";
 import type { JobsApi } from "@bqbm/gcp";
+import { checkSeesAll, rowPoliciesOf } from "@bqbm/gcp";
 import { perRun } from "../per-run.ts";
 import type { BackupContext, BackupMethod } from "../take/method.ts";
 import { planSource, type SourcePlan } from "../take/source.ts";
 import { bucketOwnerGuard } from "./bucket-owner.ts";
-import { checkSeesAll, rowPoliciesOf } from "./guards.ts";
 import { withExactRows } from "./one-column.ts";
 import { scratchDatasets } from "./partitions/scratch.ts";
 

@@ -23,7 +23,8 @@ export async function backups(
       const isOfTables = options.json || (scope?.table !== undefined && found.length > 0);
       const listeners = { onNewer: printNotice, onDamaged: (uri: string) => printNotice(`${uri} is damaged.`) };
       const versions = isOfTables && !options.definitions ? [] : await listDefinitions(session, scope, listeners);
-      if (found.length + versions.length === 0) await requireKnownName(session.cloud, meant ?? scope, "table");
+      if (found.length + versions.length === 0)
+        await requireKnownName(session.cloud, meant ?? scope, "table", session.catalog);
       return { found, versions };
     }),
   );

@@ -1,11 +1,13 @@
-import { InputError } from "@bqbm/core";
+import { catalogBucketOf, InputError } from "@bqbm/core";
 import { type RestoreOptions, requestOf, selectionsOf } from "@bqbm/operations/input/restore-options";
 import { planJson, planLines, planQuestion, statusLines } from "@bqbm/operations/reports/restore";
 import { billedText, counted } from "@bqbm/operations/reports/wording";
-import { withCatalog } from "@bqbm/operations/session";
+import { withCatalog, withCloud } from "@bqbm/operations/session";
 import {
   isWrite,
+  journalPlace,
   linesOf,
+  makeJournalPlace,
   planRestore,
   planRowRestore,
   planUndo,
@@ -17,7 +19,9 @@ import {
   runRestore,
   storeRestore,
   withFates,
+  withTrueFiles,
 } from "@bqbm/recovery";
+import type { VaultCatalog } from "@bqbm/repository";
 import { type AskOptions, approve } from "../terminal/ask.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { withInterrupt } from "../terminal/interrupt.ts";
@@ -55,8 +59,28 @@ export async function restore(
               update(`Planning: ${checked} of ${counted(total, "table")}`),
             ).then((planned) => withFates(session, planned)),
           );
+    if (session.vault) return fromVault(session, session.vault, plan, options);
     return (await unlessApproved(plan, options)) ?? run(session, await storeRestore(session, plan), plan, options);
   });
+}
+
+/** The project that keeps the journal is the host project from there on. */
+async function fromVault(
+  context: RestoreContext,
+  vault: VaultCatalog,
+  planned: RestorePlan,
+  options: RunOptions,
+): Promise<ExitCode> {
+  const place = await journalPlace(context, planned);
+  const note = `It creates gs://${catalogBucketOf(place.project)} for its journal.`;
+  const shown = place.newBucketIn ? { ...planned, warnings: [...planned.warnings, note] } : planned;
+  const ended = await unlessApproved(shown, options);
+  if (ended !== undefined) return ended;
+  await makeJournalPlace(context, place);
+  const plan = await withProgress("Checking the files", () => withTrueFiles(context, vault, planned));
+  return withCloud({ ...options, project: place.project }, async (host) =>
+    run(host, await storeRestore(host, plan), planned, options),
+  );
 }
 
 function planRows(context: RestoreContext, request: Parameters<typeof planRowRestore>[1]): Promise<RestorePlan> {

@@ -1,4 +1,4 @@
-import { formatName, isOneTable, parseProject, parseScope } from "@bqbm/core";
+import { formatName, InputError, isOneTable, parseProject, parseScope } from "@bqbm/core";
 import { tableLines } from "@bqbm/operations/reports/table";
 import { counted } from "@bqbm/operations/reports/wording";
 import { withCatalog } from "@bqbm/operations/session";
@@ -26,6 +26,7 @@ interface VerifyFlags extends GlobalOptions {
   maxGib?: number;
   scratchProject?: string;
   dryRun?: boolean;
+  vault?: string;
 }
 
 const LABELS: Record<Finding["outcome"], string> = {
@@ -49,6 +50,11 @@ export async function verify(name: string | undefined, flags: VerifyFlags): Prom
   const scope = name === undefined ? undefined : parseScope(name);
   const scratchProject = flags.scratchProject === undefined ? undefined : parseProject(flags.scratchProject);
   const { newest, dryRun, json } = flags;
+  if (flags.drill && flags.vault !== undefined) {
+    throw new InputError(
+      "A drill needs the catalog. To try the vault, restore from it: bqbm restore SOURCE --vault gs://BUCKET --to TARGET",
+    );
+  }
   // Whoever names one table means it, however large.
   const sample = new DrillSample({
     tables: flags.sample,
@@ -57,7 +63,7 @@ export async function verify(name: string | undefined, flags: VerifyFlags): Prom
   const onWhole = flags.drill ? sample.offer : undefined;
 
   return withCatalog(flags, async (session) => {
-    await requireKnownName(session.cloud, scope);
+    await requireKnownName(session.cloud, scope, "dataset", session.catalog);
     const report = await withProgress("Verifying", (update) =>
       verifyBackups(session, {
         scope,

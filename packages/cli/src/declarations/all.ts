@@ -8,6 +8,7 @@ import { declareRestore } from "./restore.ts";
 import { declareRows } from "./rows.ts";
 import { declareSetup } from "./setup.ts";
 import { groupByTask } from "./tasks.ts";
+import { declareVault } from "./vault.ts";
 
 export function declareCommands(program: Command): void {
   program
@@ -94,6 +95,7 @@ export function declareCommands(program: Command): void {
     .action(lazily(async () => (await import("../commands/accept.ts")).accept));
 
   declareJobCommands(program);
+  declareVault(program);
 
   const catalog = program
     .command("catalog")

@@ -46,6 +46,7 @@ export function grantAsDeployed(emulator: Emulator, config: Config, done = new S
     }
   }
   const policies = fallbackPolicies(config.fallback).map(({ policy }) => policy);
+  for (const { storageProject } of config.vault ? policies : []) grant(`projects/${storageProject}`, "vaultSource");
   for (const { resource, place } of placesOf(config, policies)) {
     try {
       grant(resource, place);

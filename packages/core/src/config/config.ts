@@ -1,6 +1,6 @@
 import { decodeText, readJson } from "../input/json.ts";
 import { didYouMean, Findings, type Problem, show } from "../input/problems.ts";
-import type { GcsPath } from "../names.ts";
+import { type GcsPath, parseScope } from "../names.ts";
 import { advisePolicy } from "../policy/advice.ts";
 import { readGrants } from "../policy/destinations.ts";
 import { fallbackPolicies, layersOf } from "../policy/fallback.ts";
@@ -124,6 +124,13 @@ function readConfig(value: unknown, findings: Findings): Config | undefined {
   const fallback = readFallback(...take("fallback_policy"));
   const additionalProjects = readProjects(...take("additional_backup_operation_projects"));
   const additionalDestinations = readGrants(...take("additional_backup_destinations"));
+  const optOutScopes = [...variables.vault_opt_out_scopes].flatMap(
+    (scope, index) =>
+      findings
+        .at("vault_opt_out_scopes")
+        .at(index)
+        .attempt(() => parseScope(scope)) ?? [],
+  );
   const autoload = readAutoload(read, take);
   for (const name of Object.keys(record).filter((each) => !known.includes(each))) {
     findings.at(name).warn(`is not a variable, and is ignored. ${didYouMean(name, known)}`);
@@ -156,7 +163,7 @@ function readConfig(value: unknown, findings: Findings): Config | undefined {
     retentionGraceDays: Number(variables.retention_grace_days),
     lossKeepDays: Number(variables.loss_keep_days),
     isUpkeepOn: Boolean(variables.upkeep_enabled),
-    vault: variables.vault_bucket ? { bucket: variables.vault_bucket } : undefined,
+    vault: variables.vault_bucket ? { bucket: variables.vault_bucket, optOutScopes } : undefined,
     notificationChannels: [...variables.notification_channels],
   };
 }

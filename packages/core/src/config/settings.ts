@@ -1,4 +1,4 @@
-import type { GcsPath } from "../names.ts";
+import type { GcsPath, NameScope } from "../names.ts";
 import type { AllowList } from "../policy/destinations.ts";
 import type { FallbackPolicy } from "../policy/fallback.ts";
 import type { Scheduler } from "./schedulers.ts";
@@ -21,7 +21,7 @@ export interface Settings extends AllowList {
   /** Whether backups are verified and pruned, and leftovers cleared, about once a day. */
   isUpkeepOn: boolean;
   /** The locked second copy. How long it locks is its bucket's to say. */
-  vault?: { bucket: string };
+  vault?: { bucket: string /** Where a policy's `vault_opt_out` counts. */; optOutScopes: NameScope[] };
 }
 
 export const catalogBucketOf = (project: string): string => `${project}-bq-backup-manager-catalog`;

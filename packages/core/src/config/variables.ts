@@ -38,6 +38,7 @@ const retention = matching(/^\d+(?:\.\d+)?s$/, DURATION).refine(
 const DAYS = "a number of days from 0 to 3650";
 const days = numeric(z.number(DAYS).min(0, DAYS).max(3650, DAYS), DAYS);
 const CHANNELS = 'a list such as ["projects/my-project/notificationChannels/123"]';
+const SCOPES = 'a list such as ["shop.staging", "shop.sales.tmp_*"]';
 const deployOnly = z.string({ error: "text in quotes" }).optional();
 
 export const VARIABLES = {
@@ -61,6 +62,7 @@ export const VARIABLES = {
     .union([z.boolean(), z.stringbool({ truthy: ["true"], falsy: ["false"] })], { error: "true or false" })
     .default(true),
   vault_bucket: matching(/^[a-z0-9][a-z0-9._-]{1,220}[a-z0-9]$/, "a bucket's name, without gs://").optional(),
+  vault_opt_out_scopes: z.array(z.string({ error: SCOPES }), { error: SCOPES }).default([]),
   notification_channels: z.array(z.string({ error: CHANNELS }), { error: CHANNELS }).default([]),
   terraform_service_account: deployOnly,
   log_sink_name: deployOnly,

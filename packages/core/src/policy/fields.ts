@@ -133,6 +133,12 @@ export const FIELDS = {
     example: "30",
     write: (policy) => policy.onlyIfChanged?.maxAgeDays,
   }),
+  vault_opt_out: field({
+    kind: BOOLEAN,
+    description: "Keep the table out of the vault. It counts only within the operator's vault_opt_out_scopes.",
+    example: "true",
+    write: (policy) => policy.optsOutOfVault,
+  }),
   retention_keep_last: field({
     kind: KEEP_COUNT,
     description: "Pruning keeps this many of the newest backups.",

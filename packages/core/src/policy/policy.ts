@@ -48,6 +48,7 @@ export interface Policy {
   onlyIfChanged?: { maxAgeDays: number };
   /** Present if only the partitions that changed are exported. */
   incremental?: true;
+  optsOutOfVault?: true;
   /** Present if any retention field is given. */
   retention?: Retention;
 }

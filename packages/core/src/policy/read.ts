@@ -131,6 +131,7 @@ function assemble(reader: FieldReader): Policy | undefined {
   const exported = method === METHOD_NAMES.BIGQUERY_SNAPSHOT ? undefined : assembleExport(reader, method);
   const savings = assembleSavings(reader, method, offsetDays);
   const retention = assembleRetention(reader);
+  const optsOutOfVault = reader.optional("vault_opt_out") || undefined;
   if (!cron || offsetDays === undefined || !storageProject) return undefined;
   return withoutUndefined({
     cron,
@@ -140,6 +141,7 @@ function assemble(reader: FieldReader): Policy | undefined {
     snapshot,
     export: exported,
     ...savings,
+    optsOutOfVault,
     retention,
   });
 }

@@ -1,5 +1,7 @@
-// When a copy in the vault is locked for longer, when it counts as erased, and when the vault is overdue.
+// What the vault should hold, when a copy is locked for longer, and when it counts as erased.
 import { z } from "zod";
+import { type BackupSummary, hasExpired } from "../backup/record.ts";
+import { keepsLastGood, type Loss } from "../loss/loss.ts";
 import { isInScope, type ResourceRef } from "../names.ts";
 import { DAY_MS, isoTimeSchema } from "../time.ts";
 
@@ -26,3 +28,41 @@ export const erasureOf = (
     ({ scope, before, markedAt }) =>
       isInScope(scope, source) && Date.parse(instant) < Math.min(Date.parse(before), Date.parse(markedAt)),
   );
+
+/** Extending a lock costs a call for each file, so it waits until half of the lock is left, or two daily syncs' worth. */
+export function isExtensionDue(lockedUntil: number, lockDays: number, now: number): boolean {
+  const daysLeft = (lockedUntil - now) / DAY_MS;
+  // No sync locks for longer. Whoever did may have left the files out, so that they would lapse unnoticed.
+  const isSuspect = daysLeft > lockDays + 1;
+  return isSuspect || daysLeft < Math.min(Math.max(lockDays / 2, 2.5), lockDays - 0.5);
+}
+
+const currentUntil = ({ instant, unchangedUntil }: BackupSummary): number =>
+  Date.parse(unchangedUntil?.instant ?? instant);
+
+/** Of two that are as recent, the export: it only has to be copied. */
+const newest = (backups: BackupSummary[]): BackupSummary | undefined =>
+  backups.toSorted((a, b) => currentUntil(b) - currentUntil(a) || a.place.method.localeCompare(b.place.method)).at(0);
+
+/** What the vault should hold of one table. */
+export interface VaultWants {
+  /** The newest backup, then the last good one of each open loss. */
+  backups: BackupSummary[];
+  /** For each open loss whose last good backup is gone: the vault's last copy up to this time has to do. */
+  goodTimes: string[];
+}
+
+export function vaultWants(backups: BackupSummary[], losses: Loss[], now: number): VaultWants {
+  const usable = backups.filter((backup) => !backup.lost && !hasExpired(backup, now));
+  const kept = losses
+    .filter((loss) => keepsLastGood(loss, now))
+    .map(({ lastGood, goodAt, kind, badAt }) => ({
+      // A backup that vanished says nothing against the rows.
+      goodAt: kind === "vanished" ? badAt : goodAt,
+      backup: newest(usable.filter(({ id }) => kind !== "vanished" && lastGood.some((good) => good.id === id))),
+    }));
+  return {
+    backups: [...new Set([newest(usable), ...kept.map(({ backup }) => backup)])].flatMap((backup) => backup ?? []),
+    goodTimes: kept.flatMap(({ backup, goodAt }) => (backup ? [] : goodAt)),
+  };
+}

@@ -20,6 +20,7 @@ import { start } from "./scenarios/start.ts";
 import { status } from "./scenarios/status.ts";
 import { unchanged } from "./scenarios/unchanged.ts";
 import { upkeep } from "./scenarios/upkeep.ts";
+import { vault } from "./scenarios/vault.ts";
 
 /** By name, in the order in which they run. */
 export const SCENARIOS: Record<string, Scenario> = {
@@ -46,4 +47,5 @@ export const SCENARIOS: Record<string, Scenario> = {
   prune,
   upkeep,
   report: evidence,
+  vault,
 };

@@ -71,6 +71,7 @@ test.each([
     [...listed("dataFolder", "30", ACCOUNTS, "organizations/1"), ...folderLookup],
   ],
   ["prepare_backup_storage_projects.sh", ["vault"], listed("storageProject", "vault")],
+  ["prepare_vault_source_projects.sh", ["vault"], listed("vaultSource", "vault")],
   ["prepare_backup_operation_projects.sh", ["jobs"], listed("operationProject", "jobs")],
   [
     "prepare_backup_operation_projects_for_terraform.sh",

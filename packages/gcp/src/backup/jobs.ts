@@ -9,6 +9,7 @@ import {
   type Place,
   Refusal,
   type StagedRequest,
+  type TableRef,
 } from "@bqbm/core";
 import { fromTableReference, type JobConfiguration, type JobResource, toTableReference } from "../bigquery/rest.ts";
 
@@ -75,6 +76,11 @@ export function backupJob({ request, plan }: StagedRequest, applicationName: str
     },
   };
 }
+
+/** The job that exports a whole table into a folder. */
+export const extractJob = (table: TableRef, folder: string, options: ExportOptions): JobConfiguration => ({
+  extract: { sourceTable: toTableReference(table), destinationUris: [`${folder}*`], ...extractOptions(options) },
+});
 
 /** The job that exports one partition of a staged request's clone. */
 export function partitionJob(

@@ -1,6 +1,7 @@
+import { promisify } from "node:util";
 import { CloudError, formatGcsUri, type GcsPath, withoutUndefined } from "@bqbm/core";
 import { eachItem, PAGE_SIZE, type Page } from "../pages.ts";
-import { ABSENT, type BucketResource, type ListedObject, type StorageApi } from "./storage.ts";
+import { ABSENT, type BucketResource, type ListedObject, PRIVATE_BUCKET, type StorageApi } from "./storage.ts";
 
 /** `Locked` can only be extended. An administrator can remove `Unlocked`. */
 export interface ObjectLock {
@@ -72,6 +73,19 @@ export class LockedObjects {
     if (retention && Date.parse(retention.retainUntilTime) >= Date.parse(lock.retainUntilTime)) return;
     const request = { method: "PATCH", uri: objectUri(name), qs: { generation }, json: { retention: lock } };
     await this.request("extend the lock of", { bucket, path: name }, request);
+  }
+
+  /** Makes a private bucket in any project. */
+  async createBucket(
+    project: string,
+    settings: BucketResource & { name: string },
+    enableObjectRetention = false,
+  ): Promise<void> {
+    const qs = { project, ...(enableObjectRetention && { enableObjectRetention }) };
+    const request = { method: "POST", uri: "/b", qs, json: { ...settings, iamConfiguration: PRIVATE_BUCKET } };
+    await this.storage.onBucket("create", { bucket: settings.name, path: "" }, ({ storage }) =>
+      promisify(storage.request.bind(storage))(request),
+    );
   }
 
   async changeBucket(bucket: string, json: BucketResource): Promise<void> {

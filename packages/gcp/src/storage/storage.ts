@@ -9,6 +9,8 @@ import { PAGE_SIZE, type Page } from "../pages.ts";
 /** The generation that stands for "no such object" in a precondition. */
 export const ABSENT = "0";
 
+export const PRIVATE_BUCKET = { uniformBucketLevelAccess: { enabled: true }, publicAccessPrevention: "enforced" };
+
 export type BucketResource = BucketMetadata;
 
 export interface ListedObject {
@@ -126,9 +128,12 @@ export class StorageApi {
 
   /** Makes a private bucket in the host project. */
   async createBucket(name: string, location: string, settings: BucketResource = {}): Promise<void> {
-    const iamConfiguration = { uniformBucketLevelAccess: { enabled: true }, publicAccessPrevention: "enforced" };
     await this.connection.call(`create bucket gs://${name}`, async () =>
-      (await this.client.get()).createBucket(name, { ...(settings as object), location, iamConfiguration }),
+      (await this.client.get()).createBucket(name, {
+        ...(settings as object),
+        location,
+        iamConfiguration: PRIVATE_BUCKET,
+      }),
     );
   }
 

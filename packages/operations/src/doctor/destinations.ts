@@ -128,13 +128,17 @@ function lifecycleFinding(subject: string, { lifecycle }: BucketResource, uses: 
 
 function retentionFinding(subject: string, { retentionPolicy, location }: BucketResource): Finding | undefined {
   if (!(Number(retentionPolicy?.retentionPeriod) > 0)) return undefined;
-  const cause = "BigQuery may rewrite a file while it exports, which the bucket's retention policy refuses.";
+  const cause =
+    "BigQuery may rewrite a file while it exports, which the bucket's retention policy refuses. For backups that nobody can delete, use `bqbm vault init`.";
   const buckets = ["gcloud", "storage", "buckets"];
   const remedy = retentionPolicy?.isLocked
     ? {
-        message: `${cause} It is locked, so create another bucket and set gcs_snapshot_storage_location to it.`,
+        message: `${cause} This policy is locked, so create another bucket and set gcs_snapshot_storage_location to it.`,
         fix: command(...buckets, "create", `${subject}-open`, `--location=${location}`),
       }
-    : { message: `${cause} Remove it.`, fix: command(...buckets, "update", subject, "--clear-retention-period") };
+    : {
+        message: `${cause} Then remove this policy.`,
+        fix: command(...buckets, "update", subject, "--clear-retention-period"),
+      };
   return { severity: "fault", reason: "retentionPolicy", subject, ...remedy };
 }

@@ -10,6 +10,7 @@ import { checkOneProcess } from "./one-process.ts";
 import { type Finding, type NotChecked, Report } from "./report.ts";
 import { checkSinks } from "./sinks.ts";
 import { checkUpkeep } from "./upkeep.ts";
+import { checkVault } from "./vault.ts";
 
 export interface Diagnosis {
   /** False if there is a fault, or a part of the scope could not be listed. */
@@ -50,6 +51,7 @@ export async function diagnose(session: Session, onStep: (text: string) => void 
   await Promise.all([
     checkDestinations(checkup, surveyed),
     checkUpkeep(checkup),
+    checkVault(checkup),
     isDeployed(session) ? checkServices({ ...checkup, ...session }, uses) : checkOneProcess(checkup, uses),
   ]);
 

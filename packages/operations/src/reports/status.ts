@@ -1,6 +1,7 @@
 import { groupBy, lossLines } from "@bqbm/core";
 import { PROTECTION_STATUSES, type StatusReport, type TableStatus } from "@bqbm/recovery";
 import { tableLines } from "./table.ts";
+import { vaultFinding } from "./vault.ts";
 import { counted, numberText } from "./wording.ts";
 
 export const STATUS_LABELS: Record<TableStatus, string> = {
@@ -78,13 +79,14 @@ export function detailLines(
 }
 
 export function statusFindings(report: StatusReport): string[] {
-  const { ok, counts, losses, unlisted, unprotected, unchanged, definitions } = report;
+  const { ok, counts, losses, unlisted, unprotected, unchanged, definitions, vault } = report;
   const findings = [
     losses.length > 0 && `${losses.length === 1 ? "1 loss is" : `${numberText(losses.length)} losses are`} open.`,
     unchanged > 0 && `${counted(unchanged, "protected table")} needed no new backup, being unchanged.`,
     unprotected > 0 && `${counted(unprotected, "table")} ${unprotected === 1 ? "is" : "are"} unprotected.`,
     definitions.unprotected > 0 && `The definitions of ${counted(definitions.unprotected, "dataset")} are unprotected.`,
     unlisted.length > 0 && `${counted(unlisted.length, "part")} of the scope could not be listed.`,
+    vault && vaultFinding(vault),
     counts.erased > 0 && `${counted(counts.erased, "table")} with erased backups will get a new one at the next run.`,
     ok &&
       counts.erased === 0 &&

@@ -8,7 +8,7 @@ import {
   placeName,
   type ResourceRef,
 } from "@bqbm/core";
-import { catalogOf, type RestoreContext } from "./context.ts";
+import { catalogOf, type RestoreContext, rootsOf } from "./context.ts";
 
 /** A backup as people and scripts see it. */
 export interface ListedBackup {
@@ -37,7 +37,7 @@ export interface ListedBackup {
 /** The backups of a table, a dataset, a project or everything, whether or not it still exists: by table, newest first. */
 export async function listBackups(context: RestoreContext, scope?: ResourceRef): Promise<ListedBackup[]> {
   const backups: ListedBackup[] = [];
-  for (const root of ["backups", "safety"] as const) {
+  for (const root of rootsOf(context)) {
     for await (const summary of catalogOf(context, root).list(scope)) {
       backups.push(listedBackup(summary, root === "safety", context.now()));
     }

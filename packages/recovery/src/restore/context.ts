@@ -1,6 +1,6 @@
 import { catalogBucketOf, type Settings } from "@bqbm/core";
 import { type BigQueryRest, type Cloud, type Pace, PacedBigQueryRest } from "@bqbm/gcp";
-import { Catalog } from "@bqbm/repository";
+import { Catalog, junkNote, VAULT_ROOTS, type VaultCatalog } from "@bqbm/repository";
 
 /** A restore needs no configuration, so that a broken or lost one cannot stand in its way. */
 export interface RestoreContext {
@@ -12,6 +12,8 @@ export interface RestoreContext {
   pace?: Pace;
   /** In place of the host project's. */
   catalogBucket?: string;
+  /** The only source of backups, in place of the catalog and of time travel. */
+  vault?: VaultCatalog;
 }
 
 /** Tables looked up at once. The pace, not this, keeps the calls within quota. */
@@ -21,10 +23,16 @@ export const catalogBucket = (context: RestoreContext): string =>
   context.catalogBucket ?? catalogBucketOf(context.cloud.connection.project);
 
 export const damagedRecordNote = (uri: string): string =>
-  `The record ${uri} is damaged or from a later release, so its backup is left out. Upgrade bqbm; if that does not help, \`bqbm catalog import\` writes it anew. If the backup is gone, delete it.`;
+  uri.split("/")[3] === VAULT_ROOTS.copies
+    ? junkNote(uri)
+    : `The record ${uri} is damaged or from a later release, so its backup is left out. Upgrade bqbm; if that does not help, \`bqbm catalog import\` writes it anew. If the backup is gone, delete it.`;
 
 export const catalogOf = (context: RestoreContext, root: "backups" | "safety"): Catalog =>
-  new Catalog(context.cloud, catalogBucket(context), root);
+  (root === "backups" && context.vault) || new Catalog(context.cloud, catalogBucket(context), root);
+
+/** A vault holds no safety snapshots. */
+export const rootsOf = ({ vault }: RestoreContext): ("backups" | "safety")[] =>
+  vault ? ["backups"] : ["backups", "safety"];
 
 const paced = new WeakMap<Cloud, BigQueryRest>();
 

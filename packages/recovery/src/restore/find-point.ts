@@ -60,7 +60,7 @@ async function bestPoint(search: Search, table: TableToRestore): Promise<Restore
   const { context, request } = search;
   const { asOf, from } = request;
   table.candidates = rank(table.candidates, asOf);
-  if (table.backup || (from && from !== "time-travel")) return bestBackup(search, table);
+  if (table.backup || context.vault || (from && from !== "time-travel")) return bestBackup(search, table);
   if (asOf !== undefined) {
     const isInReach = from !== undefined || asOf > context.now() - HISTORY_MS;
     return (isInReach ? await fromHistory(search, table, asOf) : undefined) ?? bestBackup(search, table);
@@ -228,7 +228,8 @@ async function read(search: Search, table: TableToRestore, candidate: Candidate)
   if (lost) return `it is lost (${lost.cause})`;
   if (place.method === "snapshot" && elsewhere(candidate)) return elsewhere(candidate) as string;
   const stored =
-    (await catalogOf(context, "backups").read(candidate)) ?? (await catalogOf(context, "safety").read(candidate));
+    (await catalogOf(context, "backups").read(candidate)) ??
+    (context.vault ? undefined : await catalogOf(context, "safety").read(candidate));
   if (!stored) return "its record is gone or damaged";
   const point = await storedPoint(context, warehouse.tables, stored.value);
   const denied =

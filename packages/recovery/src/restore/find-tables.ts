@@ -25,10 +25,10 @@ import { byTable } from "@bqbm/repository";
 import { ownPolicies } from "@bqbm/table-writer";
 import pMap from "p-map";
 import { rank } from "./choose.ts";
-import { catalogOf, LOOKUPS_AT_ONCE } from "./context.ts";
+import { catalogOf, LOOKUPS_AT_ONCE, rootsOf } from "./context.ts";
 import type { DatasetFacts, Destination, TableToRestore } from "./facts.ts";
 import { dropsAmong, lastWholeAt } from "./losses.ts";
-import { type PlacedSelection, type RestoreRequest, type Selection, targetOf } from "./request.ts";
+import { avoidsSource, type PlacedSelection, type RestoreRequest, type Selection, targetOf } from "./request.ts";
 import type { Search } from "./search.ts";
 import { cadenceOf } from "./standing.ts";
 import { type FirstWord, readTarget } from "./target-name.ts";
@@ -116,9 +116,9 @@ async function tablesOf(search: Search, selection: Selection, to: ResourceRef | 
     return facts;
   };
 
-  for (const { ref, createdAt } of isNamed || request.location ? [] : await liveTables(search, scope))
+  for (const { ref, createdAt } of isNamed || avoidsSource(request) ? [] : await liveTables(search, scope))
     factsOf(ref).presence.createdAt = createdAt;
-  for (const root of backup ? (["backups", "safety"] as const) : (["backups"] as const)) {
+  for (const root of backup ? rootsOf(context) : (["backups"] as const)) {
     for await (const backups of byTable(catalogOf(context, root).list(scope, ({ uri }) => damaged.push(uri)))) {
       const facts = factsOf((backups[0] as BackupSummary).source);
       const { candidates, tooNew } = eligible(backups, request, backup);
@@ -128,7 +128,7 @@ async function tablesOf(search: Search, selection: Selection, to: ResourceRef | 
       if (root === "safety") continue;
       const hasLaterBackup = backups.some(({ instant }) => Date.parse(instant) > (request.asOf ?? Infinity));
       Object.assign(facts.presence, { cadence: cadenceOf(backups, request.asOf), hasLaterBackup });
-      const isGone = !isNamed && facts.presence.createdAt === undefined;
+      const isGone = !isNamed && !context.vault && facts.presence.createdAt === undefined;
       const found = await losses.of(facts.source, backups, { presence: isGone ? "dropped" : undefined });
       Object.assign(facts, {
         tooNew,
@@ -139,7 +139,7 @@ async function tablesOf(search: Search, selection: Selection, to: ResourceRef | 
     }
   }
   if (!isNamed) return [...byName].sort(byKey).map(([, facts]) => facts);
-  const unpadded = byName.size === 0 && !request.location && withoutPadding(scope);
+  const unpadded = byName.size === 0 && !avoidsSource(request) && withoutPadding(scope);
   const isPaddedByMistake =
     unpadded && !(await orNothing(warehouse.tables.findTable(scope))) && !(await warehouse.isInHistory(scope));
   return isPaddedByMistake ? tablesOf(search, { ...selection, source: unpadded }, to) : [factsOf(scope)];

@@ -12,8 +12,7 @@ import {
   type TableRef,
   withFamilies,
 } from "@bqbm/core";
-import { LossDocuments } from "@bqbm/repository";
-import { catalogBucket, type RestoreContext } from "./context.ts";
+import { catalogOf, type RestoreContext } from "./context.ts";
 import type { TableToRestore } from "./facts.ts";
 
 export class Losses {
@@ -27,11 +26,11 @@ export class Losses {
     backups: BackupSummary[],
     seen: Pick<LossFacts, "presence" | "liveRows">,
   ): Promise<Loss[]> {
-    const { cloud, now, settings } = this.context;
+    const { now, settings } = this.context;
     const byTable =
       this.stored.get(datasetName(source)) ??
-      new LossDocuments(cloud, catalogBucket(this.context))
-        .read(source)
+      catalogOf(this.context, "backups")
+        .losses.read(source)
         .then(({ losses }) => groupBy(losses, ({ table }) => table));
     this.stored.set(datasetName(source), byTable);
     const known = (await byTable).get(source.table) ?? [];

@@ -26,7 +26,7 @@ import { findTables, inspectTargets, placeSelections } from "./find-tables.ts";
 import { noteDrops } from "./losses.ts";
 import { isDecidedByTarget, leftOut, makePlan } from "./plan.ts";
 import type { RestorePlan } from "./planned.ts";
-import { checkRequest, type RestoreRequest, type Selection } from "./request.ts";
+import { avoidsSource, checkRequest, type RestoreRequest, type Selection } from "./request.ts";
 import { newSearch, type Search } from "./search.ts";
 import { missedRuns } from "./standing.ts";
 
@@ -52,7 +52,7 @@ export async function planRestore(
   tried: Undeletes = new Map(),
 ): Promise<RestorePlan> {
   checkRequest(given);
-  const request: RestoreRequest = given.location ? { ...given, from: "export" } : given;
+  const request: RestoreRequest = avoidsSource(given) ? { ...given, from: "export" } : given;
   const search = newSearch(context, request);
   const selections = await placeSelections(search);
   const tables = await findTables(search, selections);
@@ -72,7 +72,10 @@ export async function planRestore(
   const wanted = all.filter((table) => !leftOut(request, table) && !isDecidedByTarget(request, table));
   const mayBeDropped = wanted.flatMap(({ source, target, presence, targetExists, isNamed }) => [
     ...(targetExists ? [] : [target]),
-    ...(isNamed || request.location || presence.createdAt !== undefined || formatName(source) === formatName(target)
+    ...(isNamed ||
+    avoidsSource(request) ||
+    presence.createdAt !== undefined ||
+    formatName(source) === formatName(target)
       ? []
       : [source]),
   ]);
@@ -112,7 +115,7 @@ export async function planRestore(
  * @param unmatched The selections that cover no definition.
  */
 async function checkNames(
-  { context: { cloud }, request: { selections, asOf }, saved }: Search,
+  { context: { cloud, vault }, request: { selections, asOf }, saved }: Search,
   all: TableToRestore[],
   unmatched: Selection[],
 ): Promise<void> {
@@ -120,7 +123,7 @@ async function checkNames(
     ({ isNamed, presence, backup }) => isNamed && !backup && !presence.cadence && !presence.hasLaterBackup,
   );
   for (const table of unknown.slice(0, MAX_NAMES_CHECKED)) {
-    await requireKnownName(cloud, table.source, "table").catch((error: unknown) => {
+    await requireKnownName(cloud, table.source, "table", vault).catch((error: unknown) => {
       if (!(error instanceof NoSuchName) || selections.length === 1) throw error;
       table.error = new Refusal("noSuchName", error.message);
     });
@@ -134,7 +137,7 @@ async function checkNames(
       (tables) => tables[0] && isInScope(holder, tables[0]) && tables.some((table) => isInScope(source, table)),
     );
     if (isFound) continue;
-    await requireKnownName(cloud, source);
+    await requireKnownName(cloud, source, "dataset", vault);
     if (patternOf(source))
       throw new InputError(`No table or backup matches ${formatName(source)}. Check its spelling and letter case.`);
   }
@@ -154,16 +157,17 @@ async function checkNames(
 }
 
 /** Adds what tells whether each table was part of its dataset at the time asked for. */
-export async function findPresence(
-  { context, request: { asOf, location }, warehouse }: Search,
-  all: TableToRestore[],
-): Promise<void> {
+export async function findPresence({ context, request, warehouse }: Search, all: TableToRestore[]): Promise<void> {
+  const { asOf } = request;
   for (const group of groupBy(all, ({ source }) => datasetName(source)).values()) {
     noteDrops(group, context.now());
     const missed = missedRuns(group.map(({ presence }) => presence.cadence));
-    for (const [index, { presence }] of group.entries()) presence.hasMissedRun = missed[index];
+    for (const [index, { presence }] of group.entries()) {
+      // A vault keeps too few backups to show a table's schedule, and has its drops on record.
+      presence.hasMissedRun = context.vault ? presence.drop !== undefined : missed[index];
+    }
   }
-  if (location || asOf === undefined || asOf <= context.now() - HISTORY_MS) return;
+  if (avoidsSource(request) || asOf === undefined || asOf <= context.now() - HISTORY_MS) return;
   await pMap(
     all.filter(({ isNamed, presence }) => !isNamed && (presence.createdAt ?? Infinity) > asOf),
     async ({ source, presence }) => {

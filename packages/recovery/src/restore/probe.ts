@@ -19,7 +19,7 @@ import {
   withColumnGuards,
   withColumnOptions,
 } from "@bqbm/core";
-import { contentsOf, JobsApi, listExportFiles, type TablesApi, unlessStatus } from "@bqbm/gcp";
+import { contentsOf, JobsApi, type TablesApi, unlessStatus } from "@bqbm/gcp";
 import { ownPolicies, tableAt } from "@bqbm/table-writer";
 import { judgeSnapshot } from "../verify/integrity.ts";
 import { bigQueryOf, catalogOf, type RestoreContext } from "./context.ts";
@@ -28,10 +28,11 @@ import type { Search } from "./search.ts";
 
 /** A backup as it is found in storage, or why it cannot be restored from. */
 export async function storedPoint(
-  { cloud, now }: RestoreContext,
+  context: RestoreContext,
   tables: TablesApi,
   record: BackupRecord,
 ): Promise<RestorePoint | string> {
+  const { now } = context;
   const { place } = record;
   if (place.method === "snapshot") {
     const found = await tables.findTable(place.table);
@@ -46,7 +47,7 @@ export async function storedPoint(
     return reason?.replace(/\.$/, "") ?? { ...record, rows: found.numRows, isFlat, storedAs };
   }
   const sets = fileSetsOf(record);
-  const stored = await listExportFiles(cloud.storage, sets);
+  const stored = await catalogOf(context, "backups").storedFiles(sets);
   return firstDamage(sets, stored) ?? record;
 }
 

@@ -46,7 +46,7 @@ export function needsChoice(
   const { mode = "create", partitions, lastDays, createDataset, dropRowPolicies, jobProject } = request;
   const commandFor = ({ id, place, instant }: RestorePoint): string =>
     [
-      ...["bqbm", "restore", formatName(source), "--project", host],
+      ...["bqbm", "restore", formatName(source), ...(request.vault ? ["--vault", request.vault] : ["--project", host])],
       ...(place.method === "time-travel" ? ["--from", "time-travel", "--as-of", instant] : ["--backup", id]),
       ...(formatName(source) === formatName(target) ? [] : ["--to", formatName(target)]),
       ...(mode === "create" ? [] : [`--${mode}`]),

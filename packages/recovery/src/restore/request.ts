@@ -48,9 +48,14 @@ export interface RestoreRequest {
   withAccess?: boolean;
   /** Where missing datasets are created. Only exports are used, and the source's region is asked nothing. */
   location?: string;
+  /** The `gs://` address of the vault that is restored from. */
+  vault?: string;
   jobProject?: string;
   reason?: string;
 }
+
+/** The source's region may be down, or the source in a thief's hands. So it is asked nothing, and only exports are used. */
+export const avoidsSource = ({ location, vault }: RestoreRequest): boolean => Boolean(location || vault);
 
 export const parseTarget = (text: string): Selection["to"] => (isShortName(text) ? text.trim() : parseResource(text));
 
@@ -70,11 +75,13 @@ export function checkRequest({
   partitions,
   lastDays,
   location,
+  vault,
 }: RestoreRequest): void {
   const refuseIf = (isWrong: unknown, message: string): void => {
     if (isWrong) throw new InputError(message);
   };
   refuseIf(selections.length === 0, "Name a table, a dataset or a project to restore.");
+  refuseIf(vault && from && from !== "export", "A vault holds only exports. Drop --from.");
   refuseIf(location && from && from !== "export", "Only an export can go to another location. Drop --from.");
   refuseIf(partitions && lastDays, "Give --partitions or --last-days, not both.");
   refuseIf(partitions?.length === 0, "--partitions is empty. Write ids such as 20240501,20240502.");
@@ -88,7 +95,7 @@ export function checkRequest({
     );
     refuseIf(backup && !isOneTable(source), `A backup is of one table, but ${name} is not a table. Use --as-of.`);
     refuseIf(
-      backup && (asOf ?? from) !== undefined,
+      backup && !vault && (asOf ?? from) !== undefined,
       "A named backup has its own time and method. Drop --as-of and --from.",
     );
   }

@@ -1,5 +1,6 @@
 import type { DefinitionsSummary, Method } from "@bqbm/core";
 import { fateOf, isAbsence, isOpenLoss, type Loss, type LossReport } from "@bqbm/core";
+import type { VaultState } from "@bqbm/repository";
 import { METHOD_STATUSES, type MethodVerdict } from "./verdict.ts";
 
 export const PROTECTION_STATUSES = ["openLoss", ...METHOD_STATUSES, "sourceDeleted", "notCoverable"] as const;
@@ -35,6 +36,8 @@ export interface StatusReport {
   /** Open ones, oldest first. Many tables of one dataset that were lost in the same way are one. */
   losses: LossReport[];
   unprotected: number;
+  /** Where one is set. One that is overdue makes `ok` false too. */
+  vault?: VaultState;
   /** The protected tables whose last due backup was skipped, since they had not changed. */
   unchanged: number;
   counts: Record<TableStatus, number>;
@@ -86,11 +89,11 @@ export function withLosses(report: TableReport, losses: Loss[] | undefined, now:
 }
 
 export function summarize(
-  found: Pick<StatusReport, "at" | "tables" | "unlisted" | "snapshots" | "losses"> & {
+  found: Pick<StatusReport, "at" | "tables" | "unlisted" | "snapshots" | "losses" | "vault"> & {
     definitions: DefinitionsReport[];
   },
 ): StatusReport {
-  const { at, snapshots, unlisted } = found;
+  const { at, snapshots, unlisted, vault } = found;
   const tables = found.tables.toSorted((a, b) => rank(a.status) - rank(b.status) || (a.table < b.table ? -1 : 1));
   const counts = Object.fromEntries(PROTECTION_STATUSES.map((status) => [status, 0])) as StatusReport["counts"];
   let oldest: StatusReport["oldestRecoveryPoint"];
@@ -116,10 +119,11 @@ export function summarize(
     unprotected: exposed,
     datasets,
   };
-  const ok = unprotected + exposed + unlisted.length + losses.length === 0;
+  const ok = unprotected + exposed + unlisted.length + losses.length === 0 && !vault?.isOverdue;
   return {
     at,
     ok,
+    vault,
     definitions,
     losses,
     unprotected,

@@ -15,7 +15,7 @@ import {
   type TableRef,
   togetherByScope,
 } from "@bqbm/core";
-import { type RepositoryContext, withPolicies } from "@bqbm/repository";
+import { type RepositoryContext, vaultState, withPolicies } from "@bqbm/repository";
 import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
 import { datasetsToExamine } from "../losses/finder.ts";
@@ -75,6 +75,7 @@ export async function protectionStatus(context: RepositoryContext, options: Stat
     const losses = togetherByScope([...check.losses, ...definitions.losses]);
     return summarize({
       at: isoTime(now),
+      vault: await vaultState(context),
       tables,
       snapshots,
       losses,

@@ -1,5 +1,6 @@
 import { isoTime, messageOf } from "@bqbm/core";
 import type { RepositoryContext } from "@bqbm/repository";
+import { vaultTask } from "../vault/sync.ts";
 import { pruneTask, verifyTask } from "./backups.ts";
 import { failedExportsTask } from "./failed-exports.ts";
 import { historyTask } from "./history.ts";
@@ -11,6 +12,7 @@ import type { TaskResult, UpkeepContext, UpkeepTask } from "./task.ts";
 /** In order. Verifying comes first, so that nothing is pruned in favour of a backup that is gone. */
 const TASKS: UpkeepTask[] = [
   verifyTask,
+  vaultTask,
   pruneTask,
   failedExportsTask,
   scratchTask,

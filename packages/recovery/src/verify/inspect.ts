@@ -10,7 +10,6 @@ import {
   type SnapshotPlace,
   type StoredFiles,
 } from "@bqbm/core";
-import { listExportFiles } from "@bqbm/gcp";
 import pLimit from "p-limit";
 import { type AuditContext, CALLS_AT_ONCE } from "../audit-context.ts";
 import {
@@ -82,7 +81,7 @@ export class Inspector {
 
   /** Only an incremental export's record has to be read, for its list of partitions. */
   private async lookAtExports(backups: BackupSummary[], found: Map<BackupSummary, Inspection>): Promise<void> {
-    const { cloud, catalog, now } = this.context;
+    const { catalog, now } = this.context;
     const exports = new Map<BackupSummary, FileSet[]>();
     const read = async (backup: BackupSummary): Promise<void> => {
       const isIncremental = backup.place.method === "export" && backup.place.partitionCount !== undefined;
@@ -90,7 +89,7 @@ export class Inspector {
       if (record) exports.set(backup, fileSetsOf(record));
     };
     await Promise.all(backups.map((backup) => read(backup).catch((error) => found.set(backup, unchecked(error)))));
-    const stored = await listExportFiles(cloud.storage, [...exports.values()].flat());
+    const stored = await catalog.storedFiles([...exports.values()].flat());
     const numbered = numberedFiles(stored);
 
     for (const [backup, sets] of exports) {

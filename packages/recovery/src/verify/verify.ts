@@ -9,7 +9,7 @@ import {
   type NameScope,
   placeName,
 } from "@bqbm/core";
-import { byTable, makeDue, Repository } from "@bqbm/repository";
+import { byTable, makeDue, Repository, VaultCatalog } from "@bqbm/repository";
 import pLimit from "p-limit";
 import { pMapIterable } from "p-map";
 import { type AuditContext, CALLS_AT_ONCE } from "../audit-context.ts";
@@ -84,6 +84,7 @@ export async function verifyBackups(context: AuditContext, options: VerifyOption
   const at = isoTime(now());
   const inspector = new Inspector(context, options.trustsListings ? new SnapshotListings(cloud.tables) : undefined);
   const states = settings && new Repository(cloud, settings, now).states;
+  const isVault = catalog instanceof VaultCatalog;
   const known = new Set<string>();
 
   const check = async (backup: BackupSummary, isNewest: boolean, seen?: Inspection): Promise<Checked[]> => {
@@ -91,7 +92,7 @@ export async function verifyBackups(context: AuditContext, options: VerifyOption
     const { lost } = backup;
     const inspection: Inspection =
       lost?.isUnrestorable && isWhole(seen) ? { outcome: "lost", reason: lost.cause, isIntact: true } : seen;
-    if (options.dryRun) return [{ backup, inspection, isDueAgain: false }];
+    if (options.dryRun || isVault) return [{ backup, inspection, isDueAgain: false }];
     try {
       if (!(await updateRecord(context, backup, inspection))) return [];
       // Also for a loss that is known: the verify that marked it may have died before this step.
@@ -134,7 +135,7 @@ export async function verifyBackups(context: AuditContext, options: VerifyOption
     }
     options.onProgress?.(backups);
   }
-  const uncatalogued = options.scope || options.newest ? [] : await findUncatalogued(context, known);
+  const uncatalogued = options.scope || options.newest || isVault ? [] : await findUncatalogued(context, known);
   const definitions = await verifyDefinitions(context, options);
   // Finding nothing, or nothing but expired backups, proves nothing.
   const isProved = tables > 0 ? counts.whole + counts.strayFiles > 0 : definitions.whole > 0;

@@ -33,6 +33,15 @@ const NAME = "version of a dataset's definitions";
 const VERSION: DocumentType<DefinitionsVersion> = { name: NAME, version: 1, schema: definitionsVersionSchema };
 const SUMMARY: DocumentType<DefinitionsSummary> = { name: NAME, version: 1, schema: definitionsSummarySchema };
 
+/** @returns undefined for one that is damaged. */
+export function parseVersion(bytes: Buffer, uri: string): DefinitionsVersion | undefined {
+  const version = parseDocument(VERSION, bytes, uri);
+  // The checksum covers keys that a later release has added, which the schema leaves out.
+  return version && definitionChecksum(JSON.parse(bytes.toString()).definitions) === version.checksum
+    ? version
+    : undefined;
+}
+
 export interface ListedDefinitions extends DefinitionsSummary {
   generation: string;
 }
@@ -89,11 +98,14 @@ export class DefinitionVersions {
 
   async readAt(location: GcsPath): Promise<DefinitionsVersion | undefined> {
     const stored = await this.cloud.storage.read(location, MAX_VERSION_BYTES);
-    const version = stored && parseDocument(VERSION, stored.bytes, formatGcsUri(location));
-    if (!stored || !version) return undefined;
-    // The checksum covers keys that a later release has added, which the schema leaves out.
-    const { definitions } = JSON.parse(stored.bytes.toString());
-    return definitionChecksum(definitions) === version.checksum ? version : undefined;
+    return stored && parseVersion(stored.bytes, formatGcsUri(location));
+  }
+
+  /** A whole version as it is stored, to be copied. */
+  async textOf(summary: DefinitionsSummary): Promise<string | undefined> {
+    const location = this.location(summary);
+    const stored = await this.cloud.storage.read(location, MAX_VERSION_BYTES);
+    return stored && parseVersion(stored.bytes, formatGcsUri(location)) && stored.bytes.toString();
   }
 
   /** One dataset's versions, newest first. */

@@ -1,9 +1,12 @@
 // The vault's documents. Its writer's account may be stolen, so a reader trusts only what that account cannot change:
 // an object's name, the bytes of a generation, and the date that Cloud Storage gave it.
 import {
+  type BackupRecord,
+  type BackupSummary,
   backupRecordSchema,
   backupSummarySchema,
   type DefinitionsSummary,
+  definitionsStateSchema,
   definitionsSummarySchema,
   digest,
   isoTimeSchema,
@@ -30,9 +33,15 @@ const copyFactsSchema = z.object({
   addedBytes: z.number(),
 });
 
-const copySummarySchema = backupSummarySchema.extend(copyFactsSchema.shape);
+/** Nothing but counted files can be a copy. */
+const isCounted = ({ place }: BackupSummary): boolean =>
+  place.method === "export" && (place.files ?? place.partitionCount) !== undefined;
+const hasItsPartitions = ({ place, partitions }: BackupRecord): boolean =>
+  place.method === "export" && place.partitionCount === partitions?.filter(({ files }) => files).length;
+
+const copySummarySchema = backupSummarySchema.extend(copyFactsSchema.shape).refine(isCounted);
 export type CopySummary = z.infer<typeof copySummarySchema>;
-const manifestSchema = backupRecordSchema.extend(copyFactsSchema.shape);
+const manifestSchema = backupRecordSchema.extend(copyFactsSchema.shape).refine(isCounted).refine(hasItsPartitions);
 /** The catalog's record of the backup, with the vault's folders. */
 export type Manifest = z.infer<typeof manifestSchema>;
 
@@ -51,6 +60,7 @@ const syncNoteSchema = z.object({
   unchanged: z.array(unchangedUntilSchema.extend({ ids: z.array(z.string()) })),
   /** By `project.dataset`. */
   losses: z.record(z.string(), z.array(lossSchema)),
+  definitions: z.record(z.string(), definitionsStateSchema.pick({ goneAt: true, losses: true })),
 });
 /** What a restore needs to know of the catalog, and no manifest can say because it happened later. */
 export type SyncNote = z.infer<typeof syncNoteSchema>;

@@ -3,18 +3,30 @@ import {
   digest,
   type ErasureMark,
   erasureMarkSchema,
+  type FileSet,
   formatGcsUri,
+  formatName,
   type GcsPath,
+  groupBy,
   isInScope,
   isoTime,
   type NameScope,
+  parseGcsUri,
   type ResourceRef,
 } from "@bqbm/core";
 import { type Cloud, type Generation, LockedObjects, type ObjectLock } from "@bqbm/gcp";
-import { pMapIterable } from "p-map";
+import pMap, { pMapIterable } from "p-map";
 import { asMetadata, type DocumentType, formatDocument, metadataOf, parseDocument, unlessNewer } from "../documents.ts";
 import { folderOf, prefixOf } from "../paths.ts";
-import { COPY_SUMMARY, type CopySummary, DEFINITIONS_SUMMARY, nameEnding, VAULT_ROOTS } from "./layout.ts";
+import {
+  COPY_SUMMARY,
+  type CopySummary,
+  DEFINITIONS_SUMMARY,
+  nameEnding,
+  SYNC_NOTE,
+  type SyncNote,
+  VAULT_ROOTS,
+} from "./layout.ts";
 
 const MAX_DOCUMENT_BYTES = 256 * 1024 * 1024;
 const READS_AT_ONCE = 16;
@@ -83,6 +95,47 @@ export class Vault {
     // The copies of a trial can never be locked, so those that follow them need names of their own.
     const name = stemOf(root, document) + (lock.mode === "Locked" ? "" : "_trial") + nameEnding(summary);
     return this.objects.add(this.at(name), text, lock, asMetadata(summary));
+  }
+
+  /** Newest first. */
+  async syncNotes(): Promise<Generation[]> {
+    const notes: Generation[] = [];
+    for await (const object of this.originals(`${VAULT_ROOTS.syncs}/`)) notes.push(object);
+    return notes.sort((a, b) => Date.parse(b.timeCreated) - Date.parse(a.timeCreated));
+  }
+
+  /** One that says the same as the last is not added again. */
+  async addSyncNote(note: SyncNote, lock: ObjectLock, needsExtension: (last: Generation) => boolean): Promise<void> {
+    const json = formatDocument(SYNC_NOTE, note);
+    const [last] = await this.syncNotes();
+    const isSame = last?.retention?.mode === lock.mode && (await this.bytesOf(last))?.toString() === json;
+    if (isSame && !needsExtension(last)) return;
+    await this.objects.add(this.at(`${VAULT_ROOTS.syncs}/${lock.retainUntilTime}${nameEnding(json)}`), json, lock);
+  }
+
+  /** The `gs://` folder of the files of all of a table's copies. */
+  filesFolderOf(table: ResourceRef): string {
+    return formatGcsUri(this.at(folderOf(VAULT_ROOTS.files, table)));
+  }
+
+  /** By address, the generations that were live when some copies' files had been written. */
+  async filesOf(sets: FileSet[]): Promise<Map<string, Generation>> {
+    const files = new Map<string, Generation>();
+    const ours = sets.filter(({ folder }) => folder.startsWith(formatGcsUri(this.at(`${VAULT_ROOTS.files}/`))));
+    const listTable = async ([tableFolder, group]: [string, FileSet[]]): Promise<void> => {
+      const until = new Map(group.map(({ folder, files }) => [folder, Date.parse(files?.finishedAt ?? "")]));
+      const prefix = parseGcsUri(until.size === 1 ? (group[0]?.folder ?? "") : tableFolder);
+      for await (const file of this.objects.list(prefix)) {
+        const uri = formatGcsUri(this.at(file.name));
+        if (Date.parse(file.timeCreated) <= (until.get(uri.replace(/[^/]*$/, "")) ?? 0)) files.set(uri, file);
+      }
+    };
+    await pMap(
+      groupBy(ours, ({ folder }) => folder.replace(/[^/]+\/$/, "")),
+      listTable,
+      { concurrency: READS_AT_ONCE },
+    );
+    return files;
   }
 
   /** The first generation of each name under a prefix. */
@@ -154,4 +207,17 @@ export class Vault {
       if (held && isInScope(scope, held.summary.source)) yield held;
     }
   }
+}
+
+/** Gathers a listing into one list for each table or dataset. */
+export async function* bySource<T extends Dated>(listing: AsyncIterable<Held<T>>): AsyncGenerator<Held<T>[]> {
+  let group: Held<T>[] = [];
+  for await (const held of listing) {
+    if (group[0] && formatName(group[0].summary.source) !== formatName(held.summary.source)) {
+      yield group;
+      group = [];
+    }
+    group.push(held);
+  }
+  if (group.length > 0) yield group;
 }

@@ -1,65 +1,20 @@
-import {
-  accountOf,
-  type BackupRequest,
-  DAY_MS,
-  type DatasetRef,
-  digest,
-  formatName,
-  Refusal,
-  SCRATCH_PREFIX,
-} from "@bqbm/core";
-import { type DatasetResource, datasetPath, unlessStatus } from "@bqbm/gcp";
+import { accountOf, type BackupRequest, type DatasetRef, formatName } from "@bqbm/core";
+import { cloneDatasetName, ensureCloneDataset } from "@bqbm/gcp";
 import { perRun } from "../../per-run.ts";
 import type { BackupContext } from "../../take/method.ts";
 import type { SourcePlan } from "../../take/source.ts";
 
-/** How long a partition-wise export may take, and how long the clone of one that was abandoned stays. */
-const CLONE_LIFE_MS = 7 * DAY_MS;
-
-/** Finds or makes the dataset for clones: one per operation project and location, open to our account alone. */
+/** Finds or makes the dataset for clones: one per operation project and location. */
 export function scratchDatasets({
   cloud,
   caller,
   settings,
 }: BackupContext): (request: BackupRequest, source: SourcePlan) => Promise<DatasetRef> {
   const checked = perRun<void>();
-
-  async function ensure(ref: DatasetRef, location: string, account: string): Promise<void> {
-    const body: DatasetResource = {
-      datasetReference: { projectId: ref.project, datasetId: ref.dataset },
-      location,
-      description: "Clones that bq-backup-manager exports partitions from. Each is deleted after its export.",
-      defaultTableExpirationMs: String(CLONE_LIFE_MS),
-    };
-    // To create it with an access list would take the right to change that of every dataset in the project.
-    const insert = { method: "POST", project: ref.project, path: "datasets", body } as const;
-    const { access = [], defaultPartitionExpirationMs } =
-      (await unlessStatus(409, cloud.bigquery.request<DatasetResource>(`create dataset ${formatName(ref)}`, insert))) ??
-      (await cloud.tables.findDatasetWithAccess(ref)) ??
-      {};
-    const others = access.filter((entry) => (entry.userByEmail ?? entry.iamMember) !== account);
-    const hasDefaultAccess = others.every(({ specialGroup }) => specialGroup?.startsWith("project"));
-    if (!hasDefaultAccess || Number(defaultPartitionExpirationMs) > 0) {
-      throw new Refusal(
-        "scratchDataset",
-        `dataset ${formatName(ref)} is open to others, or expires partitions. Delete it; the next run makes it again.`,
-      );
-    }
-    if (others.length === 0) return;
-    const owner = { role: "OWNER", [account.startsWith("principal:") ? "iamMember" : "userByEmail"]: account };
-    const patch = { method: "PATCH", project: ref.project, path: datasetPath(ref), body: { access: [owner] } } as const;
-    await cloud.bigquery.request(`close dataset ${formatName(ref)} to others`, patch);
-  }
-
   return async ({ runId, isDryRun }, { project, location }) => {
     const account = accountOf(await caller({ project, location }));
-    const ref = {
-      project,
-      dataset:
-        settings.cloneDataset ??
-        `${SCRATCH_PREFIX}${location.toLowerCase().replaceAll("-", "_")}_${digest(account, 8)}`,
-    };
-    if (!isDryRun) await checked(runId, formatName(ref), () => ensure(ref, location, account));
+    const ref = { project, dataset: settings.cloneDataset ?? cloneDatasetName(location, account) };
+    if (!isDryRun) await checked(runId, formatName(ref), () => ensureCloneDataset(cloud, ref, location, account));
     return ref;
   };
 }

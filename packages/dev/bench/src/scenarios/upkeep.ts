@@ -53,7 +53,7 @@ function manyTables(total: number): Promise<Figure[]> {
 }
 
 /** Writes each table's file, manifest and sealed record, as a run would have. */
-async function addExports({ emulator, cloud, repository }: Rig, tables: TableRef[]): Promise<void> {
+export async function addExports({ emulator, cloud, repository }: Rig, tables: TableRef[]): Promise<void> {
   const instant = Math.floor(emulator.clock.now());
   const [runId, location] = [`${instant}-H`, `gs://${EXPORT_BUCKET}/bq/`];
   const places = tables.map((source) => {

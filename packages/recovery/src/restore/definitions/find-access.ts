@@ -12,6 +12,7 @@ import { entriesOfBindings, type Securable, unlessStatus } from "@bqbm/gcp";
 import pMap from "p-map";
 import { LOOKUPS_AT_ONCE } from "../context.ts";
 import { isWrite, type PlannedTable } from "../planned.ts";
+import { avoidsSource } from "../request.ts";
 import type { Search } from "../search.ts";
 import { once } from "../warehouse.ts";
 import { authorizedKey } from "./entries.ts";
@@ -159,7 +160,7 @@ export class AccessSearch {
       const present = await this.live({ ...target, on: "dataset" });
       if (!present && !isMade && !(await this.isThere(target))) return [];
       // While the authorized thing is there, the dataset's present list is the truth.
-      const now = this.search.request.location ? undefined : await this.live({ ...source, on: "dataset" });
+      const now = avoidsSource(this.search.request) ? undefined : await this.live({ ...source, on: "dataset" });
       const stands = async ({ entry, line }: (typeof candidates)[number]): Promise<AccessEntry[]> =>
         !now || now.some((other) => authorizedKey(other) === authorizedKey(entry)) || !(await this.liveSource(line))
           ? [entry]
@@ -206,9 +207,8 @@ export class AccessSearch {
     return (await unlessStatus(403, this.search.edits.find({ ...dataset, on: "dataset" }).then(Boolean))) ?? true;
   }
 
-  /** With --location the source's region may be down, so it is not asked. */
   private async liveSource(line: Pick<Line, "source" | "target"> & Partial<Line>): Promise<AccessEntry[] | undefined> {
-    if (isInPlace(line) || this.search.request.location) return undefined;
+    if (isInPlace(line) || avoidsSource(this.search.request)) return undefined;
     return this.live(securableOf({ kind: line.kind ?? "dataset", target: line.source }));
   }
 

@@ -16,7 +16,7 @@ import pMap from "p-map";
 import { bigQueryOf, catalogOf, LOOKUPS_AT_ONCE } from "../context.ts";
 import type { TableToRestore } from "../facts.ts";
 import { dropsAmong } from "../losses.ts";
-import { type PlacedSelection, targetOf } from "../request.ts";
+import { avoidsSource, type PlacedSelection, targetOf } from "../request.ts";
 import type { Search } from "../search.ts";
 import { once, WORTH_A_LISTING } from "../warehouse.ts";
 import {
@@ -93,7 +93,8 @@ async function gatherDataset(
   const { saved, request, context } = search;
   const { source: scope, to, backup } = selection;
   const { table: _, ...target } = targetOf({ ...source, table: "" }, to);
-  const asksForTable = backup !== undefined || (isOneTable(scope) && request.from !== undefined && !request.location);
+  const asksForTable =
+    backup !== undefined || (isOneTable(scope) && request.from !== undefined && !avoidsSource(request));
   const isRowsOnly = asksForTable || request.partitions !== undefined || request.mode === "append";
   const isWhole = scope.table === undefined && !isRowsOnly;
   const version = await saved.asOf(source, request.asOf);

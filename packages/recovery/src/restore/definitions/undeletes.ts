@@ -19,6 +19,8 @@ export async function wasRestoredSince(
   dataset: DatasetRef,
   since: string,
 ): Promise<boolean> {
+  // The host project and its journals may be gone.
+  if (context.vault) return false;
   const isIt = ({ kind, state, target }: DefinitionOutcome): boolean =>
     kind === what && state === "restored" && datasetName(target) === datasetName(dataset);
   for (const head of await Journal.heads(context, () => {})) {

@@ -9,19 +9,22 @@ import {
   type RowPolicy,
   type TableRef,
 } from "@bqbm/core";
-import { listRows, unlessStatus } from "@bqbm/gcp";
-import type { BackupContext } from "../take/method.ts";
+import { listRows } from "../bigquery/table-data.ts";
+import type { Cloud } from "../cloud.ts";
+import { unlessStatus } from "../errors.ts";
+
+type Where = Pick<BackupPlan, "project" | "location">;
 
 /** A table that is gone has none. */
-export async function rowPoliciesOf({ cloud }: BackupContext, table: TableRef): Promise<RowPolicy[]> {
+export async function rowPoliciesOf({ cloud }: { cloud: Cloud }, table: TableRef): Promise<RowPolicy[]> {
   return (await unlessStatus(404, cloud.tables.rowPolicies(table))) ?? [];
 }
 
 /** @throws Refusal, with the grant to make, unless the real caller sees every row and every true value. */
 export async function checkSeesAll(
-  { cloud, caller }: BackupContext,
+  { cloud, caller }: { cloud: Cloud; caller(where: Where): Promise<string> },
   table: TableRef,
-  plan: Pick<BackupPlan, "project" | "location" | "contents">,
+  plan: Where & Pick<BackupPlan, "contents">,
   rowPolicies: RowPolicy[],
 ): Promise<void> {
   const hiddenRows = rowPolicies.length > 0 && hiddenRowsRefusal(table, rowPolicies, await caller(plan));

@@ -1,0 +1,164 @@
+// A snapshot can be neither locked nor exported, and BigQuery cannot export into a locked bucket. So it is restored to a
+// scratch table, which is exported to a staging bucket, both in the snapshot's own project.
+import {
+  accountOf,
+  allColumns,
+  type BackupRecord,
+  CloudError,
+  countedFiles,
+  DAY_MS,
+  type DatasetRef,
+  digest,
+  type ExportOptions,
+  encryptionOf,
+  exportDamage,
+  formatName,
+  hiddenRowsRefusal,
+  isoTime,
+  parseGcsUri,
+  Refusal,
+  SCRATCH_PREFIX,
+  type SnapshotPlace,
+} from "@bqbm/core";
+import {
+  checkSeesAll,
+  cloneDatasetName,
+  ensureCloneDataset,
+  extractJob,
+  findCaller,
+  type JobConfiguration,
+  type JobResource,
+  JobsApi,
+  LockedObjects,
+  listExportFiles,
+  placeOfJob,
+  runJob,
+  TableEdits,
+  toTableReference,
+} from "@bqbm/gcp";
+import type { RepositoryContext } from "@bqbm/repository";
+import { ownPolicies } from "@bqbm/table-writer";
+import pMap from "p-map";
+import { CALLS_AT_ONCE } from "../audit-context.ts";
+import { bigQueryOf } from "../restore/context.ts";
+import { judgeSnapshot } from "../verify/integrity.ts";
+
+const STAGING_DAYS = 3;
+const MAX_EXPORTS_A_DAY = 5;
+
+/**
+ * A private bucket in a project for files that are only on their way. It is made if the project has none of this name,
+ * which fails if a stranger has taken the name.
+ */
+export async function stagingBucket(
+  { cloud }: Pick<RepositoryContext, "cloud">,
+  project: string,
+  location: string,
+): Promise<string> {
+  const name = `${project.replace(/\W/g, "-").slice(0, 30)}-bqbm-staging-${digest([project, location.toLowerCase()], 8)}`;
+  const isOurs = async (): Promise<boolean> => (await cloud.storage.bucketNames(project, name)).includes(name);
+  if (await isOurs()) return name;
+  const settings = {
+    lifecycle: { rule: [{ action: { type: "Delete" as const }, condition: { age: STAGING_DAYS } }] },
+    softDeletePolicy: { retentionDurationSeconds: 0 },
+  };
+  await new LockedObjects(cloud.storage).createBucket(project, { name, location, ...settings }).catch(async (error) => {
+    if (!(error instanceof CloudError) || error.status !== 409 || !(await isOurs())) throw error;
+  });
+  return name;
+}
+
+/** Avro keeps every value as it is, but has no RANGE. */
+const optionsFor = ({ definition }: BackupRecord): ExportOptions =>
+  allColumns(definition.schema.fields).some(({ column }) => column.type === "RANGE")
+    ? { format: "JSON_GZIP" }
+    : { format: "AVRO_SNAPPY", avroLogicalTypes: true };
+
+/** Where the snapshots of one project and location pass through. */
+interface Workplace {
+  member: string;
+  dataset: DatasetRef;
+  bucket: string;
+}
+
+export class SnapshotExporter {
+  private readonly workplaces = new Map<string, Promise<Workplace>>();
+
+  constructor(
+    private readonly context: RepositoryContext,
+    private readonly signal?: AbortSignal,
+  ) {}
+
+  /** Hands `use` the record of an export with the snapshot's rows, and clears up once that has succeeded. */
+  async withExportOf<T>(
+    record: BackupRecord,
+    place: SnapshotPlace,
+    use: (exported: BackupRecord) => Promise<T>,
+  ): Promise<T> {
+    const { cloud, settings, now } = this.context;
+    const { table } = place;
+    const where = { project: table.project, location: record.location };
+    const found = await cloud.tables.findTable(table);
+    const { outcome, reason } = judgeSnapshot(
+      { ...record, rows: record.exact ? record.rows : undefined },
+      place,
+      found,
+      now(),
+    );
+    if (outcome !== "whole") throw new Refusal("damagedBackup", reason ?? `${formatName(table)} has expired.`);
+    const { member, dataset, bucket } = await this.workplace(where);
+    const policies = await cloud.tables.rowPolicies(table);
+    // The grant belongs on the source, from which each later snapshot takes it.
+    const hiddenRows = hiddenRowsRefusal(record.source, policies, member);
+    if (hiddenRows) throw hiddenRows;
+    await checkSeesAll({ cloud, caller: async () => member }, table, { ...where, contents: record }, []);
+
+    const bigquery = bigQueryOf(this.context);
+    const pace = { pauseMs: cloud.connection.timing.pauseMs, signal: this.signal };
+    const run = (id: string, job: JobConfiguration): Promise<JobResource> =>
+      runJob(new JobsApi(bigquery), { ...where, id }, { labels: { app: settings.applicationName }, ...job }, pace);
+    // A sync that was killed meets its own jobs again. One whose files have been cleared since takes the next.
+    for (let attempt = 0; attempt < MAX_EXPORTS_A_DAY; attempt++) {
+      const id = digest([record.id, settings.vault?.bucket, member, Math.floor(now() / DAY_MS), attempt], 24);
+      const scratch = { ...dataset, table: SCRATCH_PREFIX + id };
+      const copy = {
+        operationType: "RESTORE",
+        writeDisposition: "WRITE_EMPTY",
+        sourceTable: toTableReference(table),
+        destinationTable: toTableReference(scratch),
+        destinationExpirationTime: isoTime(now() + STAGING_DAYS * DAY_MS),
+        destinationEncryptionConfiguration: encryptionOf(record.definition),
+      } as const;
+      await run(`bqbm_vault_${id}_restore`, { copy });
+      const extract = extractJob(scratch, `gs://${bucket}/${id}/`, optionsFor(record));
+      const exported = placeOfJob(await run(`bqbm_vault_${id}`, extract));
+      await new TableEdits(bigquery).drop(scratch);
+      if (exported?.method !== "export") continue;
+      if (exportDamage(exported, await listExportFiles(cloud.storage, [exported]))) continue;
+      const result = await use({
+        ...record,
+        place: exported,
+        rows: found?.numRows,
+        rowPolicies: ownPolicies(policies),
+      });
+      const remove = (uri: string): Promise<void> => cloud.versions.remove(parseGcsUri(uri));
+      await pMap(countedFiles(exported), remove, { concurrency: CALLS_AT_ONCE });
+      return result;
+    }
+    throw new Refusal("filesGone", `The files of each export of ${formatName(table)} are gone from gs://${bucket}.`);
+  }
+
+  private workplace({ project, location }: { project: string; location: string }): Promise<Workplace> {
+    const { cloud } = this.context;
+    const prepare = async (): Promise<Workplace> => {
+      const member = await findCaller(cloud.bigquery, { project, location });
+      const dataset = { project, dataset: cloneDatasetName(location, accountOf(member)) };
+      await ensureCloneDataset(cloud, dataset, location, accountOf(member));
+      return { member, dataset, bucket: await stagingBucket(this.context, project, location) };
+    };
+    const key = `${project} ${location}`;
+    const workplace = this.workplaces.get(key) ?? prepare();
+    this.workplaces.set(key, workplace);
+    return workplace;
+  }
+}

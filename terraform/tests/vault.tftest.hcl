@@ -1,0 +1,33 @@
+mock_provider "google" {}
+
+mock_provider "time" {}
+
+run "vault" {
+  command = plan
+
+  module {
+    source = "./modules/vault"
+  }
+
+  variables {
+    name      = "example-vault"
+    project   = "example-security"
+    location  = "EU"
+    lock_days = 30
+    locked    = true
+    writer    = "serviceAccount:bqbm-upkeep@example-backup-host.iam.gserviceaccount.com"
+    readers   = ["group:oncall@example.com"]
+  }
+
+  assert {
+    condition     = google_storage_bucket.vault.retention_policy[0].is_locked && tonumber(google_storage_bucket.vault.retention_policy[0].retention_period) == 2592000
+    error_message = "The bucket must be locked for lock_days."
+  }
+
+  assert {
+    condition = toset(keys(google_storage_bucket_iam_member.writer)) == toset([
+      for grant in jsondecode(file("access.json")).grants.upkeep : grant.role if contains(grant.on, "vaultBucket")
+    ])
+    error_message = "The writer must have the roles that access.json lists, and no others."
+  }
+}
