@@ -96,7 +96,7 @@ export function planWording(
       remarks(
         label,
         [...withAction(action), ...definitions.filter((line) => line.action === action)].map((line) => ({
-          table: formatName("kind" in line && isAccess(line) ? line.target : line.source),
+          table: formatName("kind" in line && (line.kind === "dataset" || isAccess(line)) ? line.target : line.source),
           text: line.why ?? "",
         })),
       ),

@@ -11,12 +11,12 @@ import { contextOf, plan, restore } from "./restoring.ts";
 
 const REVENUE = "shop.marts.revenue";
 
-async function analytics(options?: DeploymentOptions, prepare = (_) => {}) {
+async function analytics(options?: DeploymentOptions, prepare = (..._) => {}) {
   const deployment = await deploy(options);
   const { emulator } = deployment;
   const { bigquery } = emulator;
   createAnalytics(emulator, "shop");
-  prepare(bigquery);
+  prepare(bigquery, emulator);
   await deployment.run();
   const picture = (project = "shop") => pictureOf(new BigQueryRest(deployment.cloud.connection), project);
   return {
@@ -156,7 +156,9 @@ test("a view is replaced only with --overwrite, stays authorized, and has an und
   const changed = await picture();
   expect((await plan(deployment, REVENUE)).definitions).toMatchObject([{ action: "refuse", reason: "targetExists" }]);
 
-  const { plan: shown, status } = await restore(deployment, REVENUE, { mode: "overwrite" });
+  const [{ id: backup }] = await deployment.repository.definitions.versionsOf({ project: "shop", dataset: "marts" });
+  await deployment.nextDay();
+  const { plan: shown, status } = await restore(deployment, REVENUE, { mode: "overwrite", backup });
   expect(planLines(shown, false).join("\n")).toMatch(
     /-SELECT 0 AS gross\n +-description: "Hotfix"\n +\+SELECT country/,
   );
@@ -201,15 +203,20 @@ test("a broken view fails with those that need it, a member who has left fails n
 test("a materialized view over a restored table is rebuilt, with its grants and its columns' descriptions", async () => {
   const TOTAL = "shop.marts.total";
   const schema = { fields: [{ name: "cents", type: "INTEGER", description: "Net" }] };
-  const { deployment, emulator, bigquery, picture } = await analytics({}, (bigquery) =>
-    bigquery.createTable(TOTAL, { schema, materializedView: { query: "SELECT SUM(cents) AS cents FROM raw.orders" } }),
-  );
+  const { deployment, emulator, bigquery, picture, undo } = await analytics({}, (bigquery, { iam }) => {
+    bigquery.createTable(TOTAL, { schema, materializedView: { query: "SELECT SUM(cents) AS cents FROM raw.orders" } });
+    iam.grant("user:clerk@example.com", "roles/bigquery.dataViewer", "shop.raw.orders");
+  });
   emulator.iam.grant("user:cfo@example.com", "roles/bigquery.dataViewer", TOTAL);
   const { bindings } = bigquery.findTable(TOTAL);
   bigquery.deleteTable("shop.raw.orders");
   expect(problems((await restore(deployment, "shop.raw.orders")).status)).toEqual([]);
   expect((await picture()).rows["marts.total"]).toEqual(["10000"]);
   expect(bigquery.findTable(TOTAL)).toMatchObject({ bindings, schema });
+  expect(bigquery.findTable("shop.raw.orders").bindings).toMatchObject([{ members: ["user:clerk@example.com"] }]);
+
+  const { status } = await restore(deployment, "shop.raw.orders", { to: "shop.raw.copy", withAccess: true });
+  expect(await undo(status.id)).toMatchObject({ state: "succeeded", definitions: { restored: 1 } });
 });
 
 test("--location rebuilds a project from its exports, and asks the source's region nothing", async () => {

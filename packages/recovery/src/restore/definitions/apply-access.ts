@@ -23,7 +23,9 @@ export async function applyAccess(
   const { action, entries = [], kept = [], replacesOwners } = line;
   const ref = securableOf(line);
   if (action === "revoke") {
-    await change(edits, ref, (present) => withAnOwner(entriesNotIn(entries, present), present));
+    // The same undo may have dropped the table, and its grants with it.
+    if (await edits.find(ref))
+      await change(edits, ref, (present) => withAnOwner(entriesNotIn(entries, present), present));
     return [];
   }
   const waiting = entries.filter((entry) => failed.has(authorizedKey(entry) ?? ""));

@@ -93,11 +93,12 @@ async function gatherDataset(
   const { saved, request, context } = search;
   const { source: scope, to, backup } = selection;
   const { table: _, ...target } = targetOf({ ...source, table: "" }, to);
+  const named = backup === undefined ? undefined : (await saved.summaries(source)).find(({ id }) => id === backup);
   const asksForTable =
-    backup !== undefined || (isOneTable(scope) && request.from !== undefined && !avoidsSource(request));
+    (backup !== undefined && !named) || (isOneTable(scope) && request.from !== undefined && !avoidsSource(request));
   const isRowsOnly = asksForTable || request.partitions !== undefined || request.mode === "append";
   const isWhole = scope.table === undefined && !isRowsOnly;
-  const version = await saved.asOf(source, request.asOf);
+  const version = await (named ? saved.read(named) : saved.asOf(source, request.asOf));
   const dataset: DatasetToRestore = { source, target, isWhole, version, wasKnown: false };
   found.datasets.push(dataset);
   if (isOneTable(scope) && request.asOf !== undefined && !(await saved.lastWith(source, scope.table, request.asOf))) {
@@ -134,7 +135,10 @@ async function gatherDataset(
   if (isOneTable(scope)) {
     // A table that has backups is not looked for among the views of old.
     const hasRows = Boolean(tables.get(formatName(scope))?.candidates.length);
-    add((hasRows ? undefined : await saved.lastWith(source, scope.table, request.asOf)) ?? version, () => true);
+    add(
+      (hasRows || named ? undefined : await saved.lastWith(source, scope.table, request.asOf)) ?? version,
+      () => true,
+    );
     return;
   }
 
