@@ -28,7 +28,7 @@ export async function demo({ json, ui }: GlobalOptions & { ui?: boolean }): Prom
   } finally {
     await local.close();
   }
-  say("", "All of it is stopped and gone again. To try tables of your own, see docs/reference/emulator.md.");
+  say("", "All of it is stopped and gone again. To try tables of your own, see docs/tutorial.md.");
   return EXIT.ok;
 }
 

@@ -218,7 +218,7 @@ export class Deployment {
     return { cloud, config, settings: config, repository: new Repository(cloud, config, now), now };
   }
 
-  /** The grants that docs/reference/deploying.md leaves to the operator, on a taxonomy, a key or the project that holds them. */
+  /** The grants that docs/reference/access.md leaves to the operator, on a taxonomy, a key or the project that holds them. */
   allowGuardedTables(on: string): void {
     const { iam, bigquery } = this.emulator;
     for (const member of ["snapshoter_bq", "snapshoter_gcs"].map((account) => memberOfAccount(this.config, account))) {

@@ -43,7 +43,7 @@ export async function inspectHost(cloud: Cloud): Promise<Host> {
   if (found && found.labels?.["created-by"] !== MADE_BY_INIT["created-by"]) {
     throw new InputError(
       `Nothing was changed: gs://${policies} belongs to a Terraform deployment, perhaps of the original Java tool. ` +
-        "Take it over with terraform apply (docs/reference/moving-from-the-original.md), or give --project another host project.",
+        "Take it over with terraform apply (docs/moving-from-the-original.md), or give --project another host project.",
     );
   }
   return { buckets };

@@ -14,7 +14,27 @@ import { ANN, asRestorer } from "./restorer.ts";
 const KEY = "projects/keys/locations/us/keyRings/ring/cryptoKeys/sales";
 const TAXONOMY = "projects/rules/locations/us/taxonomies/1";
 
-it("backs up and restores from one process under the roles of docs/reference/one-process.md", async () => {
+/** The grants of the table in docs/reference/access.md. */
+function asRestorer(deployment) {
+  const { iam } = deployment.emulator;
+  iam.roles.set(
+    "snapshotReader",
+    ["tables.get", "tables.getData", "tables.restoreSnapshot", "rowAccessPolicies.list"].map(
+      (name) => `bigquery.${name}`,
+    ),
+  );
+  const grants = {
+    [`gs://${deployment.config.buckets.catalog}`]: ["roles/storage.objectViewer", "roles/storage.objectCreator"],
+    shop: ["roles/bigquery.jobUser"],
+    "shop.sales": ["roles/bigquery.dataOwner"],
+    [SNAPSHOTS]: ["snapshotReader"],
+    [`gs://${EXPORT_BUCKET}`]: ["roles/storage.objectViewer", "roles/storage.legacyBucketReader"],
+  };
+  for (const [on, roles] of Object.entries(grants)) for (const role of roles) iam.grant(ANN, role, on);
+  return deployment.as(ANN);
+}
+
+it("backs up and restores from one process under the roles of docs/reference/access.md", async () => {
   const emulator = await startEmulator({ hostProject: HOST });
   onTestFinished(() => emulator.close());
   const { iam, bigquery } = emulator;
@@ -61,7 +81,7 @@ it("finishes from one process what the services began, under the roles of docs/r
 });
 
 it.each(["snapshot", "export"])(
-  "overwrites a guarded table from its %s under the roles of docs/reference/restoring.md",
+  "overwrites a guarded table from its %s under the roles of docs/reference/access.md",
   async (method) => {
     const deployment = await deploy({ policy: BOTH_POLICY });
     const { bigquery, iam } = deployment.emulator;

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { parseConfig, parsePolicyFile } from "@bqbm/core";
-import { type Command, CommanderError } from "commander";
+import { CommanderError } from "commander";
 import Slugger from "github-slugger";
 import { describe, expect, test } from "vitest";
 import { declareCommands } from "../../../../cli/src/declarations/all.ts";
@@ -9,9 +9,7 @@ import { readConfigFile } from "../../../../cli/src/input/config-file.ts";
 import { createProgram } from "../../../../cli/src/program.ts";
 import { SNAPSHOT_POLICY } from "../../src/estate.ts";
 import { emptyFolder, fromRoot } from "../cli/processes.ts";
-import { blocksIn, commandsIn, PAGES, tokensOf } from "./pages.ts";
-
-const below = (command: Command): Command[] => command.commands.flatMap((each) => [each, ...below(each)]);
+import { below, blocksIn, commandsIn, PAGES, tokensOf } from "./pages.ts";
 
 const linksOf = (page: string) =>
   tokensOf(page)
@@ -61,19 +59,9 @@ describe.each(PAGES)("%s", (page) => {
   });
 });
 
-test("the README lists every page", () => {
-  expect(["README.md", ...linksOf("README.md").map(({ file }) => file)]).toEqual(expect.arrayContaining(PAGES));
-});
-
-test("every command and option is in the docs", () => {
-  const text = PAGES.map((page) => readFileSync(fromRoot(page), "utf8")).join("\n");
-  const commands = below(createProgram(declareCommands));
-  const options = commands.flatMap((command) => command.options.map(({ long }) => long));
-  expect(options.filter((option) => !new RegExp(`${option}(?![\\w-])`).test(text))).toEqual([]);
-  const overview = readFileSync(fromRoot("docs/reference/cli.md"), "utf8");
-  expect(commands.map((each) => each.name()).filter((name) => !new RegExp(`[\` ]${name}[\` ]`).test(overview))).toEqual(
-    [],
-  );
+test("the README or the reference's index lists every page", () => {
+  const listed = ["README.md", "docs/reference/README.md"].flatMap(linksOf).map(({ file }) => file);
+  expect(["README.md", ...listed]).toEqual(expect.arrayContaining(PAGES));
 });
 
 test("the policies shown are accepted without a warning", () => {

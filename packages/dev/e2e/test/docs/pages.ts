@@ -1,4 +1,7 @@
+import { execFile } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
+import { promisify } from "node:util";
+import type { Command } from "commander";
 import { marked, type Token } from "marked";
 import { parse } from "shell-quote";
 import { fromRoot } from "../cli/processes.ts";
@@ -33,4 +36,11 @@ export function commandsIn(text: string): string[][] {
     ([, demo = "", rest = ""]) =>
       parse(`${demo} ${rest.replace(/ > \S+$/, "")}`, (name) => name).filter((word) => typeof word === "string"),
   );
+}
+
+export const below = (command: Command): Command[] => command.commands.flatMap((each) => [each, ...below(each)]);
+
+/** Runs a page's curl lines, stops at the first that is refused, and returns what they printed. */
+export async function runCurl(script: string): Promise<string> {
+  return (await promisify(execFile)("sh", ["-ec", script.replaceAll("curl ", "curl --fail --noproxy '*' ")])).stdout;
 }

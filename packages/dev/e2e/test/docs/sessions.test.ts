@@ -1,6 +1,4 @@
-import { execFile } from "node:child_process";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { HOUR_MS } from "@bqbm/core";
 import { startEmulator } from "@bqbm/emulator";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -11,7 +9,7 @@ import type { Deployment } from "../../src/index.ts";
 import { emptyFolder } from "../cli/processes.ts";
 import { deployWithOrders, ORDERS, PLAIN, ROWS } from "../deploy.ts";
 import { dropBucket } from "../load/bucket.ts";
-import { blocksIn, commandsIn, sectionOf, tokensOf } from "./pages.ts";
+import { blocksIn, commandsIn, runCurl, sectionOf, tokensOf } from "./pages.ts";
 
 /** Runs a command in this process, since starting one for each line would take most of the time. */
 async function succeed({ emulator }: Pick<Deployment, "emulator">, args: string[]) {
@@ -137,11 +135,14 @@ test("the runbook brings back a view and a dataset, also elsewhere and when only
   expect(bigquery.readRows(ORDERS)).toEqual(ROWS);
 });
 
-test("the commands on backing up, verifying, importing, retention and off-cloud copies succeed", async () => {
+test("the commands of the task pages, and on importing, succeed", async () => {
   const { deployment, bigquery, follow } = await backedUp();
-  for (const page of ["verifying", "importing", "retention", "backing-up", "off-cloud-copies"]) {
-    await follow(`docs/reference/${page}.md`);
-  }
+  await follow("docs/checking-backups.md");
+  await follow("docs/reference/restoring.md", "Importing backups");
+  await follow("docs/keeping-backups.md", undefined, ([command]) => command !== "erase");
+  await follow("docs/setting-policies.md", "See what applies");
+  await follow("docs/daily-backups.md", "Back up now");
+  await follow("docs/moving-files.md", "Take a table out of the cloud");
   expect(await deployment.backups(ORDERS)).toHaveLength(4);
   expect(bigquery.readRows(`${ORDERS}_again`)).toEqual(ROWS);
 });
@@ -152,7 +153,8 @@ test("the commands and the mapping on loading files succeed", async () => {
   bucket.drop("mappings/exports.hbs", blocksIn(tokens, "handlebars")[0]);
   const names = ["cities_20240131.csv", "incoming/export_towns_20240131.csv", "orders-1.csv", "orders-2.csv"];
   for (const name of names) bucket.drop(name, "name\nOslo\n");
-  for (const args of blocksIn(tokens, "sh").flatMap(commandsIn)) await succeed(bucket, args);
+  const examples = blocksIn(sectionOf("docs/moving-files.md", "Load files from a bucket"), "sh");
+  for (const args of examples.flatMap(commandsIn)) await succeed(bucket, args);
   expect(bucket.rows("Staging.towns")).toEqual([{ name: "Oslo" }]);
   expect(bucket.rows("Staging.orders")).toHaveLength(2);
   expect(bucket.names()).toContain("cities_20240131.csv");
@@ -165,8 +167,6 @@ test("the emulator's curl examples put rows in and sum them", async () => {
     .flatMap((heading) => blocksIn(sectionOf("docs/reference/emulator.md", heading), "sh"))
     .filter((block) => block.includes("curl "))
     .join("\n")
-    .replace("127.0.0.1:9050", emulator.address)
-    .replaceAll("curl ", "curl --fail --noproxy '*' ");
-  const { stdout } = await promisify(execFile)("sh", ["-ec", script]);
-  expect(stdout).toContain('"24.9"');
+    .replace("127.0.0.1:9050", emulator.address);
+  expect(await runCurl(script)).toContain('"24.9"');
 });

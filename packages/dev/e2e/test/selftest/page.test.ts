@@ -9,7 +9,7 @@ const HEAD = `<!-- Generated from packages/operations/src/selftest/assumptions b
 
 bqbm has not run on Google Cloud. Where Google's documentation leaves a question open, the [emulator](emulator.md)
 plays the outcome that is worse for a backup, and the product avoids the question, checks the outcome or states the
-limit. [\`bqbm selftest\`](selftest.md) tries these questions in a project of yours, under the ids in the last column.
+limit. [\`bqbm selftest\`](../selftest.md) tries these questions in a project of yours, under the ids in the last column.
 A switch in [quirks.ts](../../packages/emulator/src/bigquery/quirks.ts) makes the emulator play the other answer.
 `;
 

@@ -20,7 +20,7 @@ test("each of the emulator's switches has one probe, and no two assumptions shar
 
 test("with every switch off and the roles that the docs name, every backup comes back and every probe holds", async () => {
   const { selftest, resources, emulator, plan } = await bareCloud();
-  const roles = readFileSync(fromRoot("docs/reference/selftest.md"), "utf8").match(/roles\/[\w.]+\w/g) ?? [];
+  const roles = readFileSync(fromRoot("docs/selftest.md"), "utf8").match(/roles\/[\w.]+\w/g) ?? [];
   emulator.iam.members.set("cli", "user:me@example.com");
   emulator.iam.roles.set("pastOfGuarded", ["bigquery.rowAccessPolicies.overrideTimeTravelRestrictions"]);
   for (const role of [...roles, "pastOfGuarded"])
