@@ -1,4 +1,11 @@
-import { type AutoloadSettings, autoloadSettings, formatGcsUri, InputError, parseGcsUri } from "@bqbm/core";
+import {
+  type AutoloadSettings,
+  autoloadSettings,
+  formatGcsUri,
+  InputError,
+  parseDataset,
+  parseGcsUri,
+} from "@bqbm/core";
 import { type Cloud, unlessStatus } from "@bqbm/gcp";
 import { tableLines } from "@bqbm/operations/reports/table";
 import { counted } from "@bqbm/operations/reports/wording";
@@ -85,7 +92,13 @@ async function readSettings(cloud: Cloud, bucket: string, options: LoadOptions):
   const deployed = (await unlessStatus(403, cloud.findConfig()))?.autoload;
   const { environment, datasets = [] } = deployed?.bucket === bucket ? deployed : {};
   const config = { environment, datasets: [...datasets, ...(options.allowDataset ?? [])] };
-  return autoloadSettings(cloud.connection.project, config, { ...process.env, DATASET_ID: options.dataset });
+  return autoloadSettings(cloud.connection.project, config, { ...process.env, ...datasetVariables(options.dataset) });
+}
+
+function datasetVariables(name: string | undefined): Record<string, string | undefined> {
+  if (!name || !/[.:]/.test(name)) return { DATASET_ID: name };
+  const { project, dataset } = parseDataset(name);
+  return { PROJECT_ID: project, DATASET_ID: dataset };
 }
 
 function counting<T>(verb: string, total: number, work: (onEach: () => void) => Promise<T>): Promise<T> {

@@ -71,7 +71,7 @@ export function declareCommands(program: Command): void {
   changesData(program.command("load"))
     .description("load files from Cloud Storage into BigQuery, each exactly once, and archive them")
     .argument("<uri>", "gs://bucket/object, or gs://bucket/prefix for every file below it")
-    .addOption(new Option("--dataset <name>", "the default dataset, in place of Staging").env("DATASET_ID"))
+    .addOption(new Option("--dataset <name>", "dataset or project.dataset, in place of Staging").env("DATASET_ID"))
     .option("--allow-dataset <dataset...>", "a further dataset that names, mappings and metadata may choose")
     .option("--set <option=value...>", "a load option, on top of all others")
     .addHelpText("after", examples("load gs://drop/cities.csv --dry-run", "load gs://drop/in/ --set skipLeadingRows=1"))
