@@ -14,26 +14,6 @@ import { ANN, asRestorer } from "./restorer.ts";
 const KEY = "projects/keys/locations/us/keyRings/ring/cryptoKeys/sales";
 const TAXONOMY = "projects/rules/locations/us/taxonomies/1";
 
-/** The grants of the table in docs/reference/access.md. */
-function asRestorer(deployment) {
-  const { iam } = deployment.emulator;
-  iam.roles.set(
-    "snapshotReader",
-    ["tables.get", "tables.getData", "tables.restoreSnapshot", "rowAccessPolicies.list"].map(
-      (name) => `bigquery.${name}`,
-    ),
-  );
-  const grants = {
-    [`gs://${deployment.config.buckets.catalog}`]: ["roles/storage.objectViewer", "roles/storage.objectCreator"],
-    shop: ["roles/bigquery.jobUser"],
-    "shop.sales": ["roles/bigquery.dataOwner"],
-    [SNAPSHOTS]: ["snapshotReader"],
-    [`gs://${EXPORT_BUCKET}`]: ["roles/storage.objectViewer", "roles/storage.legacyBucketReader"],
-  };
-  for (const [on, roles] of Object.entries(grants)) for (const role of roles) iam.grant(ANN, role, on);
-  return deployment.as(ANN);
-}
-
 it("backs up and restores from one process under the roles of docs/reference/access.md", async () => {
   const emulator = await startEmulator({ hostProject: HOST });
   onTestFinished(() => emulator.close());
@@ -54,7 +34,7 @@ it("backs up and restores from one process under the roles of docs/reference/acc
   expect(bigquery.readRows(ORDERS)).toEqual(ROWS);
 });
 
-it("finishes from one process what the services began, under the roles of docs/reference/one-process.md", async () => {
+it("finishes from one process what the services began, under the roles of docs/reference/access.md", async () => {
   const deployment = await deployWithOrders();
   const { iam, bigquery, faults } = deployment.emulator;
   const stop = faults.add(({ method, resource }) =>

@@ -1,4 +1,4 @@
-// Restores that meet BigQuery's limits, under the roles of docs/reference/restoring.md and with its quotas on.
+// Restores that meet BigQuery's limits, under the roles of docs/reference/access.md and with its quotas on.
 import { HOUR_MS, isoTime } from "@bqbm/core";
 import { runRestore, storeRestore } from "@bqbm/recovery";
 import { expect, it } from "vitest";

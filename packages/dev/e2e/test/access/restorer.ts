@@ -2,7 +2,7 @@ import { EXPORT_BUCKET, SNAPSHOTS } from "../../src/index.ts";
 
 export const ANN = "user:ann@example.com";
 
-/** The grants of the table in docs/reference/restoring.md. */
+/** The grants of the table in docs/reference/access.md. */
 export function asRestorer(deployment) {
   const { iam } = deployment.emulator;
   iam.roles.set(
