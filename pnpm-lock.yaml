@@ -194,6 +194,9 @@ importers:
       lru-cache:
         specifier: 'catalog:'
         version: 11.6.8
+      p-map:
+        specifier: 'catalog:'
+        version: 7.1.2
       preact:
         specifier: ^11.3.0
         version: 11.3.0

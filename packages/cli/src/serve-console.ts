@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
+import { setFlagsFromString } from "node:v8";
 import { startConsole } from "@bqbm/console/server";
 import { type SessionOptions, withCatalog } from "@bqbm/operations/session";
 import { reportError } from "./terminal/exit.ts";
@@ -11,6 +12,8 @@ export function serveConsole(
   options: SessionOptions & { port: number },
   announce: (url: string) => void,
 ): Promise<void> {
+  // Where memory is plentiful, V8 would let garbage grow to three times what is in use before it collects any.
+  setFlagsFromString("--heap-growing-percent=20");
   return withCatalog(options, (session) =>
     withInterrupt(async (signal) => {
       const stopped = once(signal, "abort");

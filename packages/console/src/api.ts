@@ -33,6 +33,8 @@ export interface Freshness {
   at?: string;
   /** While a new one is being taken: the tables looked at so far. */
   lookedAt?: number;
+  /** While a new one is being taken, once they are listed. */
+  datasets?: { done: number; total: number };
   /** Why the last attempt failed. */
   error?: string;
 }
@@ -44,13 +46,20 @@ export interface Protection {
   counts: Count[];
   findings: string[];
   oldest?: { table: string; instant: string };
+  /** Each one's text has the commands that restore and accept it. */
+  losses: Some<Finding>;
   attention: Some<Finding>;
 }
 
-export interface TablePage extends Some<Finding> {
+export interface Paged<Item> extends Some<Item> {
   page: number;
   pages: number;
-  /** Of the tables that match the search, whatever their status. */
+}
+
+export interface TablePage extends Paged<Finding> {
+  /** How many tables match the search, whatever their status. */
+  matches: number;
+  /** Of those. The filter in use is always among them. */
   counts: Count[];
   unlisted: number;
 }
@@ -61,7 +70,14 @@ export interface PolicyView {
   file: string;
   hasOwnFile: boolean;
   problems: Label[];
-  methods: { title: string; lastLabel: string; lastAt: string | null; nextDueAt: string | null; failedIn?: string }[];
+  methods: {
+    title: string;
+    lastLabel: string;
+    lastAt: string | null;
+    nextDueAt: string | null;
+    nextDue: string;
+    failedIn?: string;
+  }[];
   schedulers: string[][];
   unscheduled?: string;
   canBackUp: boolean;
@@ -77,6 +93,18 @@ export interface BackupView {
   place: string;
   note: string;
   isUsable: boolean;
+  isHeld: boolean;
+}
+
+/** A backup in a table's chart. Its amounts only place it, so they may be rounded. */
+export interface ChartPoint extends BackupView {
+  amounts: { rows?: number; size?: number };
+}
+
+export interface LossMark {
+  at: string;
+  text: string;
+  isOpen: boolean;
 }
 
 export interface RunSummary {
@@ -89,6 +117,8 @@ export interface RunSummary {
   isFollowed: boolean;
   /** Following ended before the run did. */
   isCutShort: boolean;
+  /** Set if this console started it, for that table alone. */
+  table?: string;
   tables: number;
   counts: Count[];
   text: string;
@@ -99,31 +129,59 @@ export interface RunView extends RunSummary {
   warnings: string[];
 }
 
-/** The options of `bqbm restore`, as typed. */
-export interface RestoreForm {
+/** Options of the commands that read rows, as typed. */
+interface ReadingForm {
   source: string;
-  to?: string;
+  where?: string;
+  maxGib?: number;
+  jobProject?: string;
+}
+
+interface PointForm {
   asOf?: string;
   from?: "snapshot" | "export" | "time-travel";
   backup?: string;
+  key?: string[];
+}
+
+/** The options of `bqbm restore`, as typed. */
+export interface RestoreForm extends ReadingForm, PointForm {
+  to?: string;
   existing?: "skipExisting" | "overwrite" | "append";
   partitions?: string;
-  jobProject?: string;
+  lastDays?: number;
+  location?: string;
+  reason?: string;
+  includeDropped?: boolean;
   newest?: boolean;
   createDataset?: boolean;
   withAccess?: boolean;
   dropRowPolicies?: boolean;
 }
 
-export interface PlanView {
-  id: string;
+/** A plan's table, and what is said of it. */
+export interface PlanText {
   header: string[];
   rows: string[][];
   notes: string[];
   totals: string;
+}
+
+export interface PlanView extends PlanText {
+  id: string;
   /** Absent when the plan would do nothing. */
   question?: string;
+  /** What its button says after "Yes,". */
+  verb: string;
   changesExisting: boolean;
+  /** A reason may be given with the answer. */
+  takesReason?: boolean;
+}
+
+/** What came of a confirmed plan: the restore that it started, or what the command would print. */
+export interface Done {
+  restore?: string;
+  lines?: string[];
 }
 
 export interface RestoreSummary {
@@ -133,6 +191,8 @@ export interface RestoreSummary {
   isRunning: boolean;
   /** Of the first table that has ended. */
   target?: string;
+  reason?: string;
+  undoes?: string;
   total: number;
   counts: Count[];
 }
@@ -140,10 +200,15 @@ export interface RestoreSummary {
 export interface RestoreView extends RestoreSummary {
   text: string;
   isUnfinished: boolean;
+  /** Who ran it, and why. */
+  origin: string;
   canResume: boolean;
+  canUndo: boolean;
+  /** The latest restore that took this one back, or tried to. */
+  undoneBy?: string;
   error?: string;
   /** Failures first. */
-  outcomes: Some<Finding & { undo?: string }>;
+  outcomes: Some<Finding>;
 }
 
 /** GET /api/NAME: the query, and the reply. */
@@ -151,13 +216,17 @@ export interface Reads {
   info: [object, { project: string; now: number }];
   overview: [object, Freshness & { protection?: Protection }];
   tables: [{ search: string; status: string; page: number }, Freshness & { list?: TablePage }];
-  verdict: [{ table: string }, Finding];
+  verdict: [{ table: string }, Finding & { losses: string[] }];
+  losses: [{ table: string }, LossMark[]];
   policy: [{ table: string }, PolicyView];
-  backups: [{ table: string; limit: number }, Some<BackupView>];
+  backups: [{ table: string; limit: number }, Some<BackupView> & { chart: ChartPoint[] }];
   errors: [{ table: string }, { items: { time: string; runId?: string; text: string }[]; hasOlder: boolean }];
   runs: [object, RunSummary[]];
   run: [{ id: string }, RunView];
-  restores: [object, RestoreSummary[]];
+  "run-tables": [{ id: string }, string[]];
+  restores: [{ search: string; page: number }, Paged<RestoreSummary>];
+  "restore-plan": [{ id: string }, PlanText & { lines: number }];
+  plan: [{ id: string }, PlanView & { isWorking: boolean; done?: Done }];
   restore: [{ id: string }, RestoreView];
 }
 
@@ -168,5 +237,11 @@ export interface Actions {
   follow: [{ id: string }, unknown];
   plan: [RestoreForm, PlanView];
   "plan-rest": [{ id: string }, PlanView];
-  confirm: [{ plan: string }, { id: string }];
+  "plan-undo": [{ id: string }, PlanView];
+  "plan-accept": [{ scope: string }, PlanView];
+  "plan-hold": [{ table: string; backup: string }, PlanView];
+  "plan-release": [{ table: string; backup: string }, PlanView];
+  "plan-diff": [ReadingForm & PointForm & { against?: string }, PlanView];
+  "plan-bisect": [ReadingForm & { good: string }, PlanView];
+  confirm: [{ plan: string; reason?: string }, Done];
 }

@@ -8,12 +8,15 @@ import { openVault, type VaultOptions } from "./vault/session.ts";
 const EMULATOR_DEADLINE_MS = 10_000;
 /** Stands in for a host project. Google gives no project an id with its own name in it. */
 const NO_PROJECT = "no-google-project";
+const CLOCK_SLACK_MS = 1000;
 
 /** Access to Google Cloud, or to the emulator. */
 export interface CloudSession {
   cloud: Cloud;
   /** The emulator's clock, if there is one. */
   now: () => number;
+  /** Asks the emulator for its time again. A command that runs for long calls it, since that clock can be moved. */
+  readClock?(): Promise<void>;
   /** Lets go of a further client when the command ends. */
   onClose(close: () => Promise<void> | void): void;
 }
@@ -89,18 +92,17 @@ export async function withCloud<T>(options: SessionOptions, use: (session: Cloud
   const named = options.project?.trim() || undefined;
   // A vault outlives its host project, so any other will do, or none.
   const isVault = options.vault !== undefined;
-  const host = emulator
+  const { project: host, ...clock } = emulator
     ? await askEmulator(emulator, isVault ? undefined : named)
     : { project: checked(isVault ? NO_PROJECT : named), now: Date.now };
-  const { now } = host;
-  const project = isVault && named ? checked(named) : host.project;
+  const project = isVault && named ? checked(named) : host;
   const cloud = new Cloud({ project, caller: "cli", emulator });
   const closers: (() => Promise<void> | void)[] = [() => cloud.close()];
   try {
     // Cloud Run sets this in a job, which has no startup probe to wait for its network.
     if (process.env.CLOUD_RUN_JOB) await cloud.connection.awaitRoute();
     await cloud.connection.requireCredentials();
-    return await use({ cloud, now, onClose: (close) => void closers.push(close) });
+    return await use({ cloud, ...clock, onClose: (close) => void closers.push(close) });
   } finally {
     await Promise.allSettled(closers.map((close) => close()));
   }
@@ -118,7 +120,10 @@ function checked(project: string | undefined): string {
   return project;
 }
 
-async function askEmulator(address: string, named?: string): Promise<{ project: string; now: () => number }> {
+async function askEmulator(
+  address: string,
+  named?: string,
+): Promise<{ project: string } & Pick<CloudSession, "now" | "readClock">> {
   const [{ hostProject }, { now }] = await Promise.all([control(address, "info"), control(address, "clock")]);
   if (!hostProject || !now) {
     throw new Refusal("noEmulator", `What listens on ${address} is not the emulator. Check BQBM_EMULATOR.`);
@@ -128,8 +133,14 @@ async function askEmulator(address: string, named?: string): Promise<{ project: 
       `The emulator on ${address} hosts ${hostProject}, not ${named}. Drop --project and BQBM_PROJECT, or unset BQBM_EMULATOR.`,
     );
   }
-  const offset = Date.parse(now) - Date.now();
-  return { project: hostProject, now: () => Date.now() + offset };
+  let offset = Date.parse(now) - Date.now();
+  const readClock = async (): Promise<void> => {
+    const askedAt = Date.now();
+    const time = Date.parse((await control(address, "clock")).now ?? "");
+    // The reply's delay must not turn the time back.
+    if (time < askedAt + offset - CLOCK_SLACK_MS || time > Date.now() + offset) offset = time - Date.now();
+  };
+  return { project: hostProject, now: () => Date.now() + offset, readClock };
 }
 
 /** Not fetch, which refuses some ports. */

@@ -1,20 +1,12 @@
-import { formatName, parseScope } from "@bqbm/core";
+import { parseScope } from "@bqbm/core";
 import { whoAmI } from "@bqbm/operations/caller";
-import { numberText } from "@bqbm/operations/reports/wording";
+import { acceptedText, acceptPlanLines, noLossText } from "@bqbm/operations/reports/keeping";
 import { withSession } from "@bqbm/operations/session";
-import { type AcceptPlan, acceptLosses, planAccept, requireKnownName } from "@bqbm/recovery";
+import { acceptLosses, planAccept, requireKnownName } from "@bqbm/recovery";
 import { checkReason } from "@bqbm/repository";
 import { type AskOptions, approve } from "../terminal/ask.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printJson } from "../terminal/output.ts";
-
-export const acceptPlanLines = ({ losses }: AcceptPlan): string[] =>
-  losses.length === 0
-    ? []
-    : [
-        ...losses.map(({ what }) => `Accept that ${what}`),
-        "The last good backups then expire, or are pruned, as any others.",
-      ];
 
 export function accept(name: string, flags: AskOptions & { reason?: string }): Promise<ExitCode> {
   const scope = parseScope(name);
@@ -27,8 +19,8 @@ export function accept(name: string, flags: AskOptions & { reason?: string }): P
     const by = answer === "approved" ? await whoAmI(session) : undefined;
     if (by) await acceptLosses(session, plan, by, flags.reason);
     if (flags.json) printJson({ isDone: by !== undefined, by, reason: flags.reason, losses: plan.losses });
-    else if (by) print(`Accepted ${length === 1 ? "1 loss" : `${numberText(length)} losses`} as ${by}.`);
-    else if (length === 0) print(`No loss is open in ${formatName(scope)}.`);
+    else if (by) print(acceptedText(plan, by));
+    else if (length === 0) print(noLossText(scope));
     return answer === "declined" ? EXIT.failed : EXIT.ok;
   });
 }

@@ -1,5 +1,6 @@
 import { formatName, isOneTable, isShrinkage, parseScope } from "@bqbm/core";
 import { whoAmI } from "@bqbm/operations/caller";
+import { acceptPlanLines } from "@bqbm/operations/reports/keeping";
 import { tableLines } from "@bqbm/operations/reports/table";
 import { counted, timeText } from "@bqbm/operations/reports/wording";
 import { withSession } from "@bqbm/operations/session";
@@ -21,7 +22,6 @@ import { type AskOptions, approve } from "../terminal/ask.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { print, printerFor, printJson } from "../terminal/output.ts";
 import { withProgress } from "../terminal/progress.ts";
-import { acceptPlanLines } from "./accept.ts";
 
 interface PruneFlags extends AskOptions {
   all?: boolean;

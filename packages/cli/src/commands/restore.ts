@@ -1,5 +1,11 @@
-import { catalogBucketOf, InputError } from "@bqbm/core";
-import { type RestoreOptions, requestOf, selectionsOf } from "@bqbm/operations/input/restore-options";
+import { catalogBucketOf } from "@bqbm/core";
+import {
+  checkRowOptions,
+  type RestoreOptions,
+  type RowOptions,
+  requestOf,
+  selectionsOf,
+} from "@bqbm/operations/input/restore-options";
 import { planJson, planLines, planQuestion, statusLines } from "@bqbm/operations/reports/restore";
 import { billedText, counted } from "@bqbm/operations/reports/wording";
 import { withCatalog, withCloud } from "@bqbm/operations/session";
@@ -34,20 +40,12 @@ interface RunOptions extends AskOptions {
   concurrency?: number;
 }
 
-interface RowOptions {
-  where?: string;
-  key?: string[];
-  maxGib?: number;
-}
-
 export async function restore(
   source: string | undefined,
   options: RestoreOptions & RowOptions & RunOptions,
 ): Promise<ExitCode> {
   const { where, key, maxGib } = options;
-  if (where === undefined && (key ?? maxGib) !== undefined) {
-    throw new InputError("--key and --max-gib go with --where. For every row, add --where TRUE.");
-  }
+  checkRowOptions(options);
   const selections = await selectionsOf(source, options);
   return withCatalog(options, async (session) => {
     const request = requestOf(selections, options, session.now());

@@ -1,10 +1,13 @@
 import { QueryClientProvider } from "@tanstack/preact-query";
 import { type FunctionComponent, render, type VNode } from "preact";
 import { queryClient, takeToken, useRead } from "./client.ts";
+import { useKeptScroll } from "./kept.ts";
 import { NewRestore } from "./pages/new-restore.tsx";
 import { Overview } from "./pages/overview.tsx";
 import { Restore } from "./pages/restore.tsx";
 import { Restores } from "./pages/restores.tsx";
+import { Review } from "./pages/review.tsx";
+import { Bisect, Diff } from "./pages/rows.tsx";
 import { Run } from "./pages/run.tsx";
 import { Table } from "./pages/table.tsx";
 import { Tables } from "./pages/tables.tsx";
@@ -20,11 +23,14 @@ const PAGES: Record<PageName, FunctionComponent<Params>> = {
   restores: Restores,
   restore: Restore,
   "new-restore": NewRestore,
+  review: Review,
+  diff: Diff,
+  bisect: Bisect,
 };
 
 const TABS: [string, PageName, ...PageName[]][] = [
   ["Overview", "", "run"],
-  ["Tables", "tables", "table"],
+  ["Tables", "tables", "table", "diff", "bisect"],
   ["Restores", "restores", "restore", "new-restore"],
 ];
 
@@ -40,11 +46,13 @@ function NotFound(): VNode {
 }
 
 function App(): VNode {
-  const { page, params } = useRoute();
-  const info = useRead("info", {});
+  const { page, params, step } = useRoute();
+  useKeptScroll(step);
+  // The emulator's clock can be moved.
+  const info = useRead("info", {}, { again: () => 10_000 });
   const Page = Object.hasOwn(PAGES, page) ? PAGES[page as PageName] : NotFound;
-  // The list keeps its focus while its search changes. Any other page starts afresh for another subject.
-  const key = page === "tables" ? page : JSON.stringify([page, params]);
+  // A list keeps its focus while its search changes. Any other page starts afresh.
+  const key = page === "tables" || page === "restores" ? page : step;
   return (
     <>
       <header class="top">
@@ -78,6 +86,14 @@ function App(): VNode {
   );
 }
 
+/** The second click of a double click would land on whatever the first has put there, which may be a Yes. */
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail < 2 || !(event.target as Element).closest("a, button:not([data-repeats])")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+addEventListener("click", ignoreSecondClick, { capture: true });
 takeToken();
 // Pasting a new address over the old one changes only the fragment, which loads nothing.
 addEventListener("hashchange", () => takeToken() && location.reload());

@@ -1,7 +1,8 @@
+import { type LossReport, lossLines } from "@bqbm/core";
 import { STATUS_LABELS } from "@bqbm/operations/reports/status";
 import { timeText } from "@bqbm/operations/reports/wording";
 import { PROTECTION_STATUSES, type StatusReport, type TableStatus } from "@bqbm/recovery";
-import type { Count, Finding, Label, Some, Tone } from "../api.ts";
+import type { Count, Finding, Label, Tone } from "../api.ts";
 
 const TONES: Record<TableStatus, Tone> = {
   openLoss: "bad",
@@ -17,14 +18,15 @@ const TONES: Record<TableStatus, Tone> = {
 
 const labelOf = (status: TableStatus): Label => ({ text: STATUS_LABELS[status], tone: TONES[status] });
 
-export const firstOf = <Item>(items: Item[], limit: number): Some<Item> => ({
-  items: items.slice(0, limit),
-  total: items.length,
-});
+export const BROKEN_POLICY: Label = { text: "broken policy", tone: "warn" };
 
-export function tableFinding({ table, status, reason, notes, recoveryPoint }: StatusReport["tables"][number]): Finding {
+/** What the console shows of a table's status. */
+export type TableRow = Omit<StatusReport["tables"][number], "methods">;
+
+export function tableFinding({ table, status, reason, notes, recoveryPoint, isPolicyBroken }: TableRow): Finding {
   const hasNews = status === "protected" && notes.length > 0;
-  const label: Label = hasNews ? { text: "protected, with a note", tone: "warn" } : labelOf(status);
+  const news: Label = isPolicyBroken ? BROKEN_POLICY : { text: "protected, with a note", tone: "warn" };
+  const label = hasNews ? news : labelOf(status);
   // Only a time that ends a sentence: one inside a command must stay as it is.
   const readable = reason.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z(?=[.,])/g, timeText);
   return {
@@ -42,8 +44,19 @@ export const unlistedFinding = (scope: string, text: string): Finding => ({
   text,
 });
 
-/** Worst first, without those that no table has. */
-export const statusCounts = (counts: Partial<Record<TableStatus, number>>): Count[] =>
-  PROTECTION_STATUSES.map((key) => ({ key, count: counts[key] ?? 0, ...labelOf(key) })).filter(
-    ({ count }) => count > 0,
-  );
+export function lossFinding(loss: LossReport, project: string): Finding {
+  const { scope, tables } = loss;
+  const isOfTable = tables.length === 1 && scope.endsWith(`.${tables[0]}`) && scope.split(".").length > 2;
+  return {
+    name: scope,
+    table: isOfTable ? scope : undefined,
+    label: { text: "open loss", tone: "bad" },
+    text: lossLines(loss, project).join("\n"),
+  };
+}
+
+/** Worst first, without those that no table has. @param kept Stays even so. */
+export const statusCounts = (counts: Partial<Record<string, number>>, kept?: string): Count[] =>
+  [...PROTECTION_STATUSES.map((key) => ({ key, ...labelOf(key) })), { key: "brokenPolicy", ...BROKEN_POLICY }]
+    .map((filter) => ({ ...filter, count: counts[filter.key] ?? 0 }))
+    .filter(({ key, count }) => count > 0 || key === kept);

@@ -1,48 +1,36 @@
-import { randomUUID } from "node:crypto";
-import { formatName, MINUTE_MS, messageOf, Refusal } from "@bqbm/core";
-import { requestOf, selectionsOf } from "@bqbm/operations/input/restore-options";
-import {
-  canResume,
-  outcomesOf,
-  outcomeText,
-  planQuestion,
-  planWording,
-  restoreCountsText,
-} from "@bqbm/operations/reports/restore";
+import { formatName, messageOf, Refusal } from "@bqbm/core";
+import { checkRowOptions, requestOf, selectionsOf } from "@bqbm/operations/input/restore-options";
+import { outcomesOf, planQuestion } from "@bqbm/operations/reports/restore";
 import {
   isWrite,
   linesOf,
-  listRestores,
+  type PlannedTable,
   planRestore,
+  planRowRestore,
+  planUndo,
   type RestoreContext,
   type RestorePlan,
-  type RestoreStatus,
   remainingPlan,
-  restoreStatus,
   runRestore,
   storeRestore,
   withFates,
 } from "@bqbm/recovery";
 import { LRUCache } from "lru-cache";
-import type { Count, Label, PlanView, RestoreForm, RestoreSummary, RestoreView } from "../api.ts";
-import { firstOf } from "./findings.ts";
+import type { Done, RestoreForm } from "../api.ts";
+import type { Offer } from "./plans.ts";
+import { planText } from "./restore-views.ts";
 
-/** A tab can stay open for days, and an old plan no longer says what it would overwrite. */
-const PLAN_LIFE_MS = 15 * MINUTE_MS;
-const SHOWN_OUTCOMES = 200;
+const HARMLESS_ACTIONS = ["create", "undelete", "grant"];
 
-interface ShownPlan {
-  plan: RestorePlan;
-  madeAt: number;
-  /** The restore whose rest it is. */
-  resumes?: string;
-  started?: Promise<string>;
-}
+const appendKey = ({ target, point }: PlannedTable): string => `${point?.id} ${formatName(target)}`;
 
-/** Plans stay here, and a page confirms one by its id. So what runs is what was shown, and it runs once. */
+/** Plans restores, and runs those that are confirmed. */
 export class Restores {
-  private readonly plans = new LRUCache<string, ShownPlan>({ max: 10 });
   private readonly running = new Map<string, Promise<void>>();
+  /** The targets of each restore that is starting or running. */
+  private readonly claims = new Set<{ id?: string; targets: Set<string> }>();
+  /** The restore that appended a point's rows to a table. */
+  private readonly appended = new LRUCache<string, string>({ max: 10_000 });
   /** What went wrong and is not in the journal. */
   private readonly errors = new Map<string, string>();
   private readonly stop = new AbortController();
@@ -52,59 +40,28 @@ export class Restores {
     private readonly onEnded: () => void,
   ) {}
 
-  async plan({ source, existing, ...form }: RestoreForm): Promise<PlanView> {
+  async plan({ source, existing, ...form }: RestoreForm): Promise<Offer> {
     const options = existing ? { ...form, [existing]: true } : form;
+    checkRowOptions(form);
     const request = requestOf(await selectionsOf(source, options), options, this.context.now());
-    return this.show(await withFates(this.context, await planRestore(this.context, request)));
-  }
-
-  async planRest(id: string): Promise<PlanView> {
-    return this.show(await remainingPlan(this.context, id), id);
-  }
-
-  async confirm(planId: string): Promise<{ id: string }> {
-    const shown = this.plans.get(planId);
-    if (!shown || (!shown.started && this.context.now() - shown.madeAt > PLAN_LIFE_MS)) {
-      throw new Refusal("planExpired", "This plan is out of date, and nothing was changed. Make the plan again.");
+    const { where, key, maxGib } = form;
+    if (where !== undefined) {
+      const { signal } = this.stop;
+      return this.offer(await planRowRestore(this.context, { ...request, where, key, maxGib }, { signal }));
     }
-    shown.started ??= this.start(shown).catch((error: unknown) => {
-      shown.started = undefined;
-      throw error;
-    });
-    return { id: await shown.started };
+    return this.offer(await withFates(this.context, await planRestore(this.context, request)));
   }
 
-  async recent(): Promise<RestoreSummary[]> {
-    const running = this.runningIds();
-    return (await listRestores(this.context, process.emitWarning)).map((status) =>
-      summaryOf(status, running.includes(status.id)),
-    );
+  async planRest(id: string): Promise<Offer> {
+    return this.offer(await remainingPlan(this.context, id), id);
   }
 
-  async view(id: string): Promise<RestoreView> {
-    // Asked first: a restore that ends during the reading must not look interrupted.
-    const isRunning = this.running.has(id);
-    const status = await restoreStatus(this.context, id);
-    const outcomes = outcomesOf(status)
-      .toSorted((a, b) => Number(a.state === "restored") - Number(b.state === "restored"))
-      .map((outcome) => {
-        const label: Label = { text: outcome.state, tone: outcome.state === "restored" ? "good" : "bad" };
-        const table = formatName(outcome.target);
-        const own = "kind" in outcome ? {} : { table, undo: outcome.undo };
-        return { name: table, label, text: outcomeText(outcome), ...own };
-      });
-    const skipped = status.skipped.map(({ kind, target, message = "" }) => {
-      const label: Label = { text: "skipped", tone: "warn" };
-      return { name: formatName(target), table: kind ? undefined : formatName(target), label, text: message };
-    });
-    return {
-      ...summaryOf(status, isRunning),
-      text: `${restoreCountsText(status)}.`,
-      isUnfinished: status.state === "unfinished",
-      canResume: !isRunning && canResume(status),
-      error: this.errors.get(id),
-      outcomes: firstOf([...outcomes, ...skipped], SHOWN_OUTCOMES),
-    };
+  async planUndo(id: string): Promise<Offer> {
+    return { ...this.offer(await planUndo(this.context, id)), verb: "undo", takesReason: true };
+  }
+
+  stateOf(id: string): { isRunning: boolean; error?: string } {
+    return { isRunning: this.running.has(id), error: this.errors.get(id) };
   }
 
   runningIds(): string[] {
@@ -116,28 +73,71 @@ export class Restores {
     await Promise.all(this.running.values());
   }
 
-  private show(plan: RestorePlan, resumes?: string): PlanView {
-    const id = randomUUID();
-    // The rest of a restore may be only refusals that have yet to be noted.
+  /** @param resumes The restore whose rest the plan is. */
+  private offer(plan: RestorePlan, resumes?: string): Offer {
+    this.refuseClaimed(plan, resumes);
     const lines = linesOf(plan);
+    // The rest of a restore may be only refusals that have yet to be noted.
     const hasWork = resumes ? lines.length > 0 : lines.some(isWrite);
-    if (hasWork) this.plans.set(id, { plan, resumes, madeAt: this.context.now() });
-    const { opening, header, rows, notes, totals } = planWording(plan);
+    const repeats = resumes ? [] : this.repeatedAppends(plan);
+    const text = planText({ ...plan, warnings: [...repeats, ...plan.warnings] });
     return {
-      id,
-      header,
-      rows: rows.map((row) => row.map((cell) => String(cell ?? ""))),
-      notes: [...opening, ...notes],
-      totals: lines.length > 0 ? totals : "Nothing is left to do.",
+      ...text,
+      totals: lines.length > 0 ? text.totals : "Nothing is left to do.",
+      verb: "restore",
       question: hasWork ? planQuestion(plan) : undefined,
-      changesExisting: lines.some((line) => isWrite(line) && !["create", "undelete", "grant"].includes(line.action)),
+      changesExisting: lines.some((line) => isWrite(line) && !HARMLESS_ACTIONS.includes(line.action)),
+      carryOut: async (reason) => {
+        const [late] = resumes ? [] : this.repeatedAppends(plan).filter((warning) => !repeats.includes(warning));
+        if (late) throw new Refusal("planExpired", `${late} Nothing was changed. Make the plan again.`);
+        return this.start({ ...plan, reason: reason ?? plan.reason }, resumes);
+      },
     };
   }
 
-  private async start({ plan, resumes }: ShownPlan): Promise<string> {
-    const id = resumes ?? (await storeRestore(this.context, plan));
-    if (!this.running.has(id)) this.running.set(id, this.run(id));
-    return id;
+  private repeatedAppends({ tables }: RestorePlan): string[] {
+    return tables.flatMap((table) => {
+      const id = table.action === "append" && this.appended.get(appendKey(table));
+      return id
+        ? `Restore ${id} was already told to append these rows to ${formatName(table.target)}. This adds them a second time.`
+        : [];
+    });
+  }
+
+  /** A plan that is made while its target is being changed would not say what it does. */
+  private refuseClaimed({ tables }: RestorePlan, resumes?: string): void {
+    for (const { id, targets } of this.claims) {
+      const busy = tables.find(({ target }) => targets.has(formatName(target)));
+      if (!busy || (resumes && id === resumes)) continue;
+      const advice = id ? `Wait for its end: bqbm restore status ${id}` : "Wait for its end.";
+      throw new Refusal("restoreRunning", `A restore is changing ${formatName(busy.target)} right now. ${advice}`);
+    }
+  }
+
+  private async start(plan: RestorePlan, resumes?: string): Promise<Done> {
+    if (resumes && this.running.has(resumes)) return { restore: resumes };
+    this.refuseClaimed(plan);
+    const claim = {
+      id: resumes,
+      targets: new Set(plan.tables.filter(isWrite).map(({ target }) => formatName(target))),
+    };
+    this.claims.add(claim);
+    const release = (): unknown => this.claims.delete(claim);
+    const id =
+      resumes ??
+      (await storeRestore(this.context, plan).catch((error: unknown) => {
+        release();
+        throw error;
+      }));
+    claim.id = id;
+    for (const table of plan.tables) if (table.action === "append") this.appended.set(appendKey(table), id);
+    const ended = this.run(id).then(() => {
+      release();
+      this.running.delete(id);
+      this.onEnded();
+    });
+    this.running.set(id, ended);
+    return { restore: id };
   }
 
   private async run(id: string): Promise<void> {
@@ -149,29 +149,5 @@ export class Restores {
     } catch (error) {
       this.errors.set(id, messageOf(error));
     }
-    this.running.delete(id);
-    this.onEnded();
   }
-}
-
-function summaryOf(status: RestoreStatus, isRunning: boolean): RestoreSummary {
-  const { id, createdAt, state, definitions } = status;
-  const [first] = outcomesOf(status);
-  const [total = 0, restored = 0, failed = 0] = (["total", "restored", "failed"] as const).map(
-    (key) => status[key] + definitions[key],
-  );
-  const tone = ({ succeeded: "good", failed: "bad", unfinished: "warn" } as const)[state];
-  const counts: Count[] = [
-    { key: "restored", text: "restored", count: restored, tone: "good" },
-    { key: "failed", text: "failed", count: failed, tone: "bad" },
-  ];
-  return {
-    id,
-    createdAt,
-    state: isRunning ? { text: "running", tone: "busy" } : { text: state, tone },
-    isRunning,
-    target: first && formatName(first.target),
-    total,
-    counts: counts.filter(({ count }) => count > 0),
-  };
 }

@@ -3,7 +3,8 @@ import { RUN_LABELS, runWarnings } from "@bqbm/operations/reports/run";
 import { counted } from "@bqbm/operations/reports/wording";
 import type { RunProgress, RunResult } from "@bqbm/operations/runs/run-result";
 import type { Finding, Label, RunSummary, RunView, Tone } from "../api.ts";
-import { firstOf, unlistedFinding } from "./findings.ts";
+import { BROKEN_POLICY, unlistedFinding } from "./findings.ts";
+import { firstOf } from "./lists.ts";
 
 const SHOWN_FINDINGS = 200;
 
@@ -21,13 +22,20 @@ const KINDS: Record<string, string> = { H: "Heartbeat", F: "Forced run", D: "Dry
 /** What is known of a run so far. */
 export interface Followed {
   startedAt: number;
+  /** Set if this console started it. */
+  table?: string;
+  /** Also while it waits for its turn to be read. */
   isFollowed?: boolean;
+  isWaitingItsTurn?: boolean;
+  /** When it was last read, if it was only glanced at. */
+  glancedAt?: number;
   progress?: RunProgress;
   result?: RunResult;
   error?: string;
 }
 
-function stateOf({ isFollowed, progress, result, error }: Followed): Label {
+function stateOf({ isFollowed, isWaitingItsTurn, progress, result, error }: Followed): Label {
+  if (isWaitingItsTurn) return { text: "waiting to be read", tone: "busy" };
   if (isFollowed)
     return { text: progress?.isBehind ? "reading its log" : progress ? "running" : "waiting", tone: "busy" };
   if (!result) return error ? { text: "cannot be followed", tone: "warn" } : { text: "not read", tone: "quiet" };
@@ -43,12 +51,13 @@ function textOf({ isFollowed, progress, result, error }: Followed): string {
 }
 
 export function runSummary(asked: string, followed: Followed): RunSummary {
-  const { startedAt, isFollowed = false, progress, result } = followed;
+  const { startedAt, table, isFollowed = false, progress, result } = followed;
   const id = progress?.runId ?? asked;
   const isNamed = runIdSchema.safeParse(id).success;
   return {
     id,
     isNamed,
+    table,
     startedAt: isoTime(startedAt),
     kind: (isNamed && KINDS[id.slice(-1)]) || "Run",
     state: stateOf(followed),
@@ -68,8 +77,11 @@ export function runView(asked: string, followed: Followed): RunView {
     problems.map(({ table, cause }) => ({ name: table, table, label: { text, tone }, text: cause }));
   const findings = [
     ...(result?.notListed ?? []).map(({ scope, cause }) => unlistedFinding(scope, cause)),
+    ...(result?.losses ?? []).map(
+      ({ scope, message }): Finding => ({ name: scope, label: { text: "new loss", tone: "bad" }, text: message }),
+    ),
     ...found(result?.failures, RUN_LABELS.failed, "bad"),
-    ...found(result?.brokenPolicies, "broken policy", "warn"),
+    ...found(result?.brokenPolicies, BROKEN_POLICY.text, "warn"),
     ...found(result?.unfinished, RUN_LABELS.unfinished, "warn"),
   ];
   return {

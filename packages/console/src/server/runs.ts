@@ -1,6 +1,7 @@
-import { MINUTE_MS, messageOf, parseRunId, runTimeOf } from "@bqbm/core";
+import { formatName, HOUR_MS, MINUTE_MS, messageOf, parseRunId, parseTable, Refusal, runTimeOf } from "@bqbm/core";
 import { followRun } from "@bqbm/operations/runs/follow-run";
-import { listRuns } from "@bqbm/operations/runs/logs";
+import { subjectOf } from "@bqbm/operations/runs/log-entries";
+import { isLoggedRun, listRuns, readLogs } from "@bqbm/operations/runs/logs";
 import { prepareRunHere, type RunHere, runHere } from "@bqbm/operations/runs/run-here";
 import type { FollowOptions, RunProgress } from "@bqbm/operations/runs/run-result";
 import { type StartedRun, startRun } from "@bqbm/operations/runs/start-run";
@@ -16,16 +17,30 @@ const SILENCE_MS = 15 * MINUTE_MS;
 const MAX_FOLLOWED = 2;
 const SMALL_RUN_TABLES = 1000;
 const LIST_LIFE_MS = 15_000;
+/** BigQuery ends an export after six hours, so an older run gets no further. */
+const LONGEST_RUN_MS = 7 * HOUR_MS;
+const DOUBLE_CLICK_MS = 1000;
+/** Enough to name the tables of a small run. */
+const NAMING_ENTRIES = 200;
 
 type Manner = Pick<FollowOptions, "silenceMs" | "isPassive">;
 const ACTIVELY: Manner = { silenceMs: SILENCE_MS };
 const WATCHING: Manner = { silenceMs: SILENCE_MS, isPassive: true };
 const ONCE: Manner = { silenceMs: 0, isPassive: true };
 
+interface Reading {
+  followed: Followed;
+  run: StartedRun | { runId: string };
+  manner: Manner;
+}
+
 /** Follows runs for all pages, so that a reload or a second tab reads no log entry again. */
 export class Runs {
   private readonly known = new LRUCache<string, Followed>({ max: 50 });
   private readonly following = new Map<AbortController, Promise<void>>();
+  /** Runs that had to make room for another, and are read on as soon as there is room again. */
+  private readonly waiting: Reading[] = [];
+  private readonly backUps = new LRUCache<string, { started: Promise<{ id: string }>; at: number }>({ max: 50 });
   private listing: { ids: Promise<string[]>; at: number } | undefined;
   private listed: string[] = [];
   private readonly working = new Set<Promise<void>>();
@@ -46,22 +61,54 @@ export class Runs {
       throw error;
     });
     this.readNext();
-    return this.listed.map((runId) => runSummary(runId, this.known.get(runId) ?? { startedAt: runTimeOf(runId) }));
+    const listed = this.listed.map((id) => runSummary(id, this.known.get(id) ?? { startedAt: runTimeOf(id) }));
+    // A run that was started here is under way before it has logged anything.
+    const own = [...this.known.entries()].flatMap(([id, run]) =>
+      run.table && run.isFollowed ? runSummary(id, run) : [],
+    );
+    return [...new Map([...own, ...listed].map((run) => [run.id, run])).values()];
   }
 
-  view(id: string): RunView {
+  /** @throws Refusal for a run that has left no trace. */
+  async view(id: string): Promise<RunView> {
     const runId = this.known.has(id) ? id : parseRunId(id);
-    return runView(runId, this.known.get(runId) ?? this.follow(runId, { runId }, WATCHING));
+    if (!this.known.has(runId) && !(await isLoggedRun(await openSession(this.session), runId))) {
+      throw new Refusal("noSuchRun", `No run ${runId} is in the logs, which go back 30 days. Check the id.`);
+    }
+    const known = this.known.get(runId);
+    const isRead = known && (known.glancedAt === undefined || known.result?.isComplete);
+    return runView(runId, isRead ? known : this.follow(runId, { runId }, WATCHING));
   }
 
-  /** As `bqbm run --table TABLE --force`. */
-  async backUp(table: string): Promise<{ id: string }> {
+  /** The tables that a small run's log names. */
+  async tablesOf(id: string): Promise<string[]> {
+    const { entries } = await readLogs(await openSession(this.session), {
+      runId: parseRunId(id),
+      limit: NAMING_ENTRIES,
+    });
+    return [...new Set(entries.filter(({ fields }) => fields.global_tablespec_table).map(subjectOf))].sort();
+  }
+
+  /** As `bqbm run --table TABLE --force`. While that run is under way, asking again gives the same run. */
+  async backUp(typed: string): Promise<{ id: string }> {
+    const table = formatName(parseTable(typed));
+    const last = this.backUps.get(table);
+    const run = await last?.started.catch(() => undefined);
+    if (last && run && (this.known.get(run.id)?.isFollowed || performance.now() - last.at < DOUBLE_CLICK_MS))
+      return run;
+    if (this.backUps.get(table) !== last) return this.backUp(typed);
+    const started = this.start(typed, table);
+    this.backUps.set(table, { started, at: performance.now() });
+    return started;
+  }
+
+  private async start(typed: string, table: string): Promise<{ id: string }> {
     const session = await openSession(this.session);
-    const request = { tables: [table], force: true };
-    if (!isDeployed(session)) return this.backUpHere(session, prepareRunHere(session, request));
+    const request = { tables: [typed], force: true };
+    if (!isDeployed(session)) return this.backUpHere(session, prepareRunHere(session, request), table);
     const started = await startRun(session, request);
     const id = `message-${started.messageId}`;
-    this.follow(id, started, ACTIVELY);
+    this.follow(id, started, ACTIVELY).table = table;
     return { id };
   }
 
@@ -78,8 +125,8 @@ export class Runs {
   }
 
   /** Unlike following a run, doing one is never cut short to make room for another. */
-  private backUpHere(session: Session, run: RunHere): { id: string } {
-    const followed: Followed = { startedAt: runTimeOf(run.runId), isFollowed: true };
+  private backUpHere(session: Session, run: RunHere, table: string): { id: string } {
+    const followed: Followed = { startedAt: runTimeOf(run.runId), table, isFollowed: true };
     this.known.set(run.runId, followed);
     const onProgress = (progress: RunProgress): void => {
       followed.progress = progress;
@@ -100,8 +147,22 @@ export class Runs {
   }
 
   private readNext(): void {
-    const runId = this.listed.find((id) => !this.known.has(id));
-    if (runId === undefined || this.closing.signal.aborted || this.following.size >= MAX_FOLLOWED) return;
+    if (this.closing.signal.aborted || this.following.size >= MAX_FOLLOWED) return;
+    const waiting = this.waiting.shift();
+    if (waiting) {
+      this.begin(waiting);
+      return;
+    }
+    const isStale = ({ glancedAt, result, startedAt }: Followed): boolean =>
+      glancedAt !== undefined &&
+      !result?.isComplete &&
+      glancedAt < startedAt + LONGEST_RUN_MS &&
+      this.session.now() - glancedAt > LIST_LIFE_MS;
+    const runId = this.listed.find((id) => {
+      const known = this.known.get(id);
+      return !known || isStale(known);
+    });
+    if (runId === undefined) return;
     const isSmall = (id: string): boolean => {
       const { isFollowed, progress } = this.known.get(id) ?? {};
       return (!isFollowed || progress?.isListed === true) && (progress?.counts.tables ?? 0) <= SMALL_RUN_TABLES;
@@ -110,35 +171,46 @@ export class Runs {
     else if (this.listed.every(isSmall)) this.follow(runId, { runId }, ONCE);
   }
 
-  private follow(id: string, run: StartedRun | { runId: string }, manner: Manner): Followed {
-    const followed: Followed = { startedAt: "runId" in run ? runTimeOf(run.runId) : run.startedAt, isFollowed: true };
+  private follow(id: string, run: Reading["run"], manner: Manner): Followed {
+    const startedAt = "runId" in run ? runTimeOf(run.runId) : run.startedAt;
+    const { table, progress } = this.known.get(id) ?? {};
+    const followed: Followed = { startedAt, table, progress, isFollowed: true };
     this.known.set(id, followed);
     for (const oldest of [...this.following.keys()].reverse().slice(MAX_FOLLOWED - 1)) oldest.abort();
-    const stop = new AbortController();
-    const ended = this.read(followed, run, { ...manner, signal: stop.signal }).then(() => {
-      followed.isFollowed = false;
-      this.following.delete(stop);
-      this.readNext();
-    });
-    this.following.set(stop, ended);
+    this.begin({ followed, run, manner });
     return followed;
   }
 
-  private async read(followed: Followed, run: StartedRun | { runId: string }, options: FollowOptions): Promise<void> {
+  private begin(reading: Reading): void {
+    const { followed, run, manner } = reading;
+    const stop = new AbortController();
+    followed.isWaitingItsTurn = false;
+    const ended = this.read(reading, stop.signal).then(() => {
+      this.following.delete(stop);
+      if (stop.signal.aborted && !followed.result?.isComplete) {
+        Object.assign(followed, { isWaitingItsTurn: true, result: undefined });
+        this.waiting.push(reading);
+      } else {
+        Object.assign(followed, { isFollowed: false, glancedAt: manner === ONCE ? this.session.now() : undefined });
+        if ("messageId" in run) this.onBackedUp();
+      }
+      this.readNext();
+    });
+    this.following.set(stop, ended);
+  }
+
+  private async read({ followed, run, manner }: Reading, signal: AbortSignal): Promise<void> {
+    const onProgress = (progress: RunProgress): void => {
+      if (!followed.progress && "messageId" in run) {
+        this.known.set(progress.runId, followed);
+        this.listing = undefined;
+      }
+      followed.progress = progress;
+    };
     try {
-      followed.result = await followRun(await openSession(this.session), run, {
-        ...options,
-        onProgress: (progress) => {
-          if (!followed.progress && "messageId" in run) {
-            this.known.set(progress.runId, followed);
-            this.listing = undefined;
-          }
-          followed.progress = progress;
-        },
-      });
+      followed.result = await followRun(await openSession(this.session), run, { ...manner, signal, onProgress });
     } catch (error) {
       followed.error = messageOf(error);
     }
-    if ("messageId" in run) this.onBackedUp();
   }
 }

@@ -5,6 +5,7 @@ import { InputError, isForeseen, messageOf } from "@bqbm/core";
 import type { CloudSession } from "@bqbm/operations/session";
 import Fastify, { type FastifyError } from "fastify";
 import { guard } from "./guard.ts";
+import { Plans } from "./plans.ts";
 import { Restores } from "./restores.ts";
 import { addRoutes } from "./routes.ts";
 import { Runs } from "./runs.ts";
@@ -45,9 +46,12 @@ export async function startConsole(
   const status = new StatusCache(session);
   const runs = new Runs(session, () => status.outdate());
   const restores = new Restores(session, () => status.outdate());
+  const plans = new Plans(session.now);
 
   const app = Fastify({ bodyLimit: MAX_BODY_BYTES, forceCloseConnections: true });
   guard(app, token, Object.keys(FILES));
+  // If the emulator is gone, the call that needs it says so.
+  app.addHook("preHandler", async () => session.readClock?.().catch(() => {}));
   app.setErrorHandler((error: FastifyError, _, reply) => {
     const isBadRequest = error instanceof InputError;
     const code = isBadRequest ? 400 : isForeseen(error as unknown) ? 422 : (error.statusCode ?? 500);
@@ -58,7 +62,7 @@ export async function startConsole(
     const content = await readFile(join(assets, file));
     app.get(path, (_, reply) => reply.type(`${type}; charset=utf-8`).send(content));
   }
-  addRoutes(app, { session, status, runs, restores });
+  addRoutes(app, { session, status, runs, restores, plans });
 
   const origin = await app.listen({ host: "127.0.0.1", port }).catch((error: unknown) => {
     throw new InputError(`The console cannot listen on port ${port}. Choose another. ${messageOf(error)}`);
@@ -67,7 +71,9 @@ export async function startConsole(
     url: `${origin}/#token=${token}`,
     runningRestores: () => restores.runningIds(),
     async close(): Promise<void> {
-      await Promise.all([app.close(), status.close(), runs.close(), restores.close()]);
+      await Promise.all([app.close(), status.close(), runs.close(), plans.close(), restores.close()]);
+      // A plan that was confirmed at the last moment has started its restore only now.
+      await restores.close();
     },
   };
 }

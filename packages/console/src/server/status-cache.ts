@@ -1,28 +1,31 @@
-import { messageOf } from "@bqbm/core";
+import { MINUTE_MS, messageOf } from "@bqbm/core";
 import { statusFindings } from "@bqbm/operations/reports/status";
 import { type CloudSession, openSession } from "@bqbm/operations/session";
-import { protectionStatus, type StatusReport, type TableStatus } from "@bqbm/recovery";
+import { protectionStatus, type StatusReport } from "@bqbm/recovery";
 import type { Freshness, Protection, Reads, TablePage } from "../api.ts";
-import { statusCounts, tableFinding, unlistedFinding } from "./findings.ts";
+import { lossFinding, statusCounts, type TableRow, tableFinding, unlistedFinding } from "./findings.ts";
+import { firstOf, matcherOf, pageOf, searchKey } from "./lists.ts";
 
 const PAGE_SIZE = 50;
 const ATTENTION_SIZE = 6;
+const SHOWN_LOSSES = 20;
+/** A page that asks for an older status gets a new one. */
+const STATUS_LIFE_MS = 30 * MINUTE_MS;
 
 interface Taken {
-  report: StatusReport;
-  /** Each table's name as it is searched. */
-  keys: string[];
+  at: string;
+  /** Worst first. `key` is the name as it is searched. */
+  rows: (TableRow & { key: string })[];
   protection: Protection;
 }
-
-/** A name may be pasted from SQL or from bq. */
-const searchKey = (text: string): string => text.toLowerCase().replaceAll("`", "").replaceAll(":", ".");
 
 /** The status of the whole estate takes many listings, so pages are answered from the last one. */
 export class StatusCache {
   private taken: Taken | undefined;
   private error: string | undefined;
   private lookedAt: number | undefined;
+  private datasets: Freshness["datasets"];
+  private triedAt = 0;
   private isOutdated = true;
   private taking: Promise<void> | undefined;
   private readonly stop = new AbortController();
@@ -34,7 +37,7 @@ export class StatusCache {
   }
 
   tables(query: Reads["tables"][0]): Reads["tables"][1] {
-    return { ...this.freshness(), list: this.taken && pageOf(this.taken, query) };
+    return { ...this.freshness(), list: this.taken && tablePage(this.taken, query) };
   }
 
   /** The next page that asks takes a new one. */
@@ -45,6 +48,7 @@ export class StatusCache {
   refresh(): void {
     if (this.lookedAt !== undefined) return;
     this.isOutdated = false;
+    this.triedAt = this.session.now();
     this.error = undefined;
     this.lookedAt = 0;
     this.taking = this.take();
@@ -56,36 +60,56 @@ export class StatusCache {
   }
 
   private freshness(): Freshness {
-    if (this.isOutdated) this.refresh();
-    return { at: this.taken?.report.at, lookedAt: this.lookedAt, error: this.error };
+    if (this.isOutdated || this.session.now() - this.triedAt > STATUS_LIFE_MS) this.refresh();
+    return { at: this.taken?.at, lookedAt: this.lookedAt, datasets: this.datasets, error: this.error };
   }
 
   private async take(): Promise<void> {
     try {
       const report = await protectionStatus(await openSession(this.session), {
         signal: this.stop.signal,
-        onProgress: (tables) => {
+        onProgress: (tables, datasets) => {
           this.lookedAt = tables;
+          this.datasets = datasets;
         },
       });
-      const keys = report.tables.map(({ table }) => searchKey(table));
-      this.taken = { report, keys, protection: protectionOf(report) };
+      const rows = rowsOf(report);
+      this.taken = {
+        at: report.at,
+        rows,
+        protection: protectionOf(report, rows, this.session.cloud.connection.project),
+      };
     } catch (error) {
       this.error = messageOf(error);
     } finally {
       this.lookedAt = undefined;
+      this.datasets = undefined;
     }
   }
 }
 
-function protectionOf(report: StatusReport): Protection {
-  const { tables, unlisted, unprotected, counts } = report;
-  // The tables come worst first.
-  const worrying = tables.filter(({ notes }, index) => index < unprotected || notes.length > 0);
+/** Keeps little of each table, and each reason once. Broken policies, then notes, follow the unprotected tables. */
+function rowsOf({ tables, unprotected }: StatusReport): Taken["rows"] {
+  const reasons = new Map(tables.map(({ reason }) => [reason, reason]));
+  const rows = tables.map(({ table, status, reason, notes, recoveryPoint, isPolicyBroken }) => {
+    const key = searchKey(table);
+    return { table, status, reason: reasons.get(reason) ?? reason, notes, recoveryPoint, isPolicyBroken, key };
+  });
+  const urgency = ({ isPolicyBroken, notes }: TableRow): number => (isPolicyBroken ? 2 : Math.min(notes.length, 1));
+  return rows.slice(0, unprotected).concat(rows.slice(unprotected).sort((a, b) => urgency(b) - urgency(a)));
+}
+
+function protectionOf(report: StatusReport, rows: TableRow[], project: string): Protection {
+  const { unlisted, unprotected, counts, losses } = report;
+  // A table with an open loss is told of under its loss.
+  const worrying = rows.filter(
+    ({ status, notes }, index) => status !== "openLoss" && (index < unprotected || notes.length > 0),
+  );
   const first = [
     ...unlisted.slice(0, ATTENTION_SIZE).map(({ scope, reason }) => unlistedFinding(scope, reason)),
     ...worrying.slice(0, ATTENTION_SIZE).map(tableFinding),
   ];
+  const shown = firstOf(losses, SHOWN_LOSSES);
   return {
     protected: counts.protected,
     unprotected,
@@ -93,24 +117,23 @@ function protectionOf(report: StatusReport): Protection {
     counts: statusCounts(counts),
     findings: statusFindings(report),
     oldest: report.oldestRecoveryPoint,
+    losses: { ...shown, items: shown.items.map((loss) => lossFinding(loss, project)) },
     attention: { items: first.slice(0, ATTENTION_SIZE), total: unlisted.length + worrying.length },
   };
 }
 
-function pageOf({ report, keys }: Taken, { search, status, page: asked }: Reads["tables"][0]): TablePage {
-  const words = [...new Set(searchKey(search).split(/\s+/))];
-  const found = report.tables.filter((_, index) => words.every((word) => keys[index]?.includes(word)));
-  const counts: Partial<Record<TableStatus, number>> = {};
-  for (const table of found) counts[table.status] = (counts[table.status] ?? 0) + 1;
-  const kept = status ? found.filter((table) => table.status === status) : found;
-  const pages = Math.max(Math.ceil(kept.length / PAGE_SIZE), 1);
-  const page = Math.min(asked, pages);
+function tablePage({ rows, protection }: Taken, { search, status, page }: Reads["tables"][0]): TablePage {
+  const matches = matcherOf(search);
+  const found = rows.filter(({ key }) => matches(key));
+  const counts: Partial<Record<string, number>> = { brokenPolicy: found.filter((row) => row.isPolicyBroken).length };
+  for (const row of found) counts[row.status] = (counts[row.status] ?? 0) + 1;
+  const isKept = (row: TableRow): unknown => (status === "brokenPolicy" ? row.isPolicyBroken : row.status === status);
+  const paged = pageOf(status ? found.filter(isKept) : found, page, PAGE_SIZE);
   return {
-    items: kept.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map(tableFinding),
-    total: kept.length,
-    page,
-    pages,
-    counts: statusCounts(counts),
-    unlisted: report.unlisted.length,
+    ...paged,
+    items: paged.items.map(tableFinding),
+    matches: found.length,
+    counts: statusCounts(counts, status),
+    unlisted: protection.unlisted,
   };
 }

@@ -2,7 +2,7 @@ import { InputError } from "../errors.ts";
 import { DAY_MS, HOUR_MS, isoTime, isoTimeSchema, MINUTE_MS } from "../time.ts";
 
 const ABSOLUTE =
-  /^(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ](\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?(?: ?([+-])([01]\d)(?::?([0-5]\d))?$)?)?(?: ?(?:Z|UTC|GMT))?$/i;
+  /^(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ](\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?(?: ?([+-])([01]\d)(?::?([0-5]\d))?$)?)?(?: ?(?:Z|UTC|GMT|\(UTC\)))?$/i;
 const RELATIVE = /^(?:(\d{1,6}) ?|an? )(m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?) ago$/i;
 const UNITS: Record<string, number> = { m: MINUTE_MS, h: HOUR_MS, d: DAY_MS, w: 7 * DAY_MS };
 /** In seconds or milliseconds, which the number of digits tells apart. */

@@ -52,7 +52,7 @@ it("leads from the overview to a table's cause, by keyboard, and shows what peop
   for (const key of ["Tab", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
   await see(page, "its owner's policy");
   await see(page, "No error in the last 30 days");
-  await vi.waitFor(async () => expect(await page.getByText("Restore this").count()).toBe(6), PATIENTLY);
+  await vi.waitFor(async () => expect(await page.getByText("Restore this").count()).toBe(7), PATIENTLY);
   await look(page, "table");
 
   deployment.uploadPolicy("shop.sales.customers", { ...SNAPSHOT_POLICY, backup_method: MARKUP });
@@ -84,9 +84,7 @@ it("overwrites a table after showing the plan, survives a reload, and gives the 
   for (const name of ["Tables", ORDERS, "Restore this", "Show the plan"]) await press(page, name);
   await see(page, "Plan: refuse 1 table.");
   expect(await yes.count()).toBe(0);
-  await page.getByText("More options").click();
   await look(page, "plan-refused");
-  await page.getByText("More options").click();
 
   await page.getByLabel("If the target exists").selectOption("overwrite");
   await press(page, "Show the plan");
@@ -108,7 +106,7 @@ it("overwrites a table after showing the plan, survives a reload, and gives the 
   await see(page, "The restore goes on");
   await look(page, "restore-running");
   release();
-  await see(page, /To undo: bqbm restore shop\.sales\.orders --project \S+ --backup \S+ --overwrite/);
+  await see(page, /To undo, until .*: bqbm restore shop\.sales\.orders --project \S+ --backup \S+ --overwrite/);
   await see(page, "succeeded");
   expect(bigquery.readRows(ORDERS)).toEqual(ROWS);
   await look(page, "restore-done");

@@ -30,6 +30,19 @@ export interface RestoreOptions extends Flags {
   location?: string;
 }
 
+/** For a restore of only some rows. */
+export interface RowOptions {
+  where?: string;
+  key?: string[];
+  maxGib?: number;
+}
+
+export function checkRowOptions({ where, key, maxGib }: RowOptions): void {
+  if (where === undefined && (key ?? maxGib) !== undefined) {
+    throw new InputError("--key and --max-gib go with --where. For every row, add --where TRUE.");
+  }
+}
+
 export function requestOf(selections: Selection[], options: RestoreOptions, now: number): RestoreRequest {
   return {
     ...options,

@@ -31,6 +31,8 @@ export function diffPlanJson({ request, before, after, key, bytes, warnings }: D
   };
 }
 
+export const DIFF_QUESTION = "Compare them?";
+
 export function diffPlanLines({ request, before, after, key, bytes, warnings }: DiffPlan): string[] {
   return [
     `Comparing ${formatName(request.table)}: ${pointText(nameOfPoint(before))} with ${pointText(after && nameOfPoint(after))}.`,

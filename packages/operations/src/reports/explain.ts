@@ -51,15 +51,18 @@ export function originText({ origin, fallback, isFileBroken }: Explanation): str
 }
 
 function methodLines(explanation: MethodExplanation, isScheduled: boolean, isGone: boolean): string[] {
-  const { method, lastBackupAt, isUnchanged, lastBackupUri, failure, nextDueAt } = explanation;
+  const { method, lastBackupAt, isUnchanged, lastBackupUri, failure } = explanation;
   const rows = [
     [isUnchanged ? "found unchanged" : "last backup", lastBackupAt ?? (isGone ? "none is left" : "never")],
     ...(lastBackupUri ? [["stored at", lastBackupUri]] : []),
     ...(failure ? [["last failure", `in run ${failure.runId}: ${failure.message}`]] : []),
-    ["next due", nextDueAt ?? (isScheduled ? "now, so the next run takes it" : "now, but no scheduled run takes it")],
+    ["next due", nextDueText(explanation, isScheduled)],
   ];
   return ["", method === "snapshot" ? "Snapshots:" : "Exports:", ...indented(tableLines(rows))];
 }
+
+export const nextDueText = ({ nextDueAt }: MethodExplanation, isScheduled: boolean): string =>
+  isScheduled ? (nextDueAt ?? "now, so the next run takes it") : "never, since no scheduled run takes it";
 
 export function whyUnscheduled({ table, type, history }: Explanation): string {
   if (type === null && history.length > 0) return `${table} no longer exists. ${history.join(" ")}`;

@@ -9,6 +9,7 @@ import {
   type RestorePlan,
   type RestoreStatus,
   type RowCounts,
+  type UndoLife,
 } from "@bqbm/recovery";
 import prettyMs from "pretty-ms";
 import {
@@ -209,24 +210,34 @@ function outcomeLine(outcome: Outcome | DefinitionOutcome): string {
   return `${state}: ${formatName(target)}${state === "restored" ? "," : ":"} ${outcomeText(outcome)}${undo ? ` To undo: ${undo}` : ""}`;
 }
 
+export const restoreOriginText = ({ by, startedOn, reason, undoes }: RestoreStatus): string =>
+  [
+    by.length > 0 && `Run by ${by.join(" and ")}${startedOn ? `, from ${startedOn}` : ""}.`,
+    undoes && `It undoes restore ${undoes}.`,
+    reason && `Reason: ${reason}`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+
+export function undoText(command: string, life: UndoLife | undefined): string {
+  if (life?.isGone) return "It can no longer be undone: its safety snapshot has expired or was deleted.";
+  return `To undo${life?.until ? `, until ${timeText(life.until)}` : ""}: ${command}`;
+}
+
 export function statusLines(status: RestoreStatus, isFull: boolean): string[] {
-  const { id, project, state, skipped, by, startedOn, reason, undoes } = status;
+  const { id, project, state, skipped } = status;
   const command = (verb: string): string => `bqbm restore ${verb} ${id} --project ${shellWord(project)}`;
   const some = (lines: string[]): string[] => shortened(lines, isFull, command("status"));
   // What has a note, such as a member who got no access, must not be among the lines that are cut.
   const outcomes = outcomesOf(status).toSorted((a, b) => Number(!a.notes) - Number(!b.notes));
   const lines = (wanted: boolean): string[] =>
     some(outcomes.filter((outcome) => (outcome.state === "restored") === wanted).map(outcomeLine));
-  const origin = [
-    by.length > 0 && `Run by ${by.join(" and ")}${startedOn ? `, from ${startedOn}` : ""}.`,
-    undoes && `It undoes restore ${undoes}.`,
-    reason && `Reason: ${reason}`,
-  ].filter(Boolean);
+  const origin = restoreOriginText(status);
   return [
     ...lines(true),
     ...some(skipped.map(({ target, message }) => `skipped: ${formatName(target)}: ${message}`)),
     ...lines(false),
-    ...(isFull && origin.length > 0 ? [origin.join(" ")] : []),
+    ...(isFull && origin ? [origin] : []),
     `Restore ${id} ${state === "unfinished" ? "is unfinished" : state}: ${restoreCountsText(status)}.`,
     ...(canResume(status)
       ? [`${state === "unfinished" ? "If it was interrupted" : "To try what failed again"}: ${command("resume")}`]

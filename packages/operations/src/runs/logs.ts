@@ -24,6 +24,14 @@ export async function listRuns(session: Session, limit: number): Promise<string[
   return [...new Set(ids)].sort().reverse().slice(0, limit);
 }
 
+/** Whether a run has left any trace. */
+export async function isLoggedRun(session: Session, runId: string): Promise<boolean> {
+  const ids = await fromBoth(session, session.repository.runLogs.runIds(), async (deployed) =>
+    (await serviceEntries(deployed, { runId, limit: 1 })).map(() => runId),
+  );
+  return ids.includes(runId);
+}
+
 /** Whoever may read the services' log need not be able to read the catalog's bucket too. */
 async function fromBoth<T>(
   session: Session,

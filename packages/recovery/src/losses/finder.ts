@@ -137,14 +137,19 @@ export function openLossReports(
   });
 }
 
-/** A table's open losses, or else what became of it if it is gone, a sentence each. */
-export function historyOf(context: RepositoryContext, table: TableRef): Promise<string[]> {
+/** All that is known of a table's losses, open or not, oldest first. */
+export function lossesOfTable(context: RepositoryContext, table: TableRef): Promise<Loss[]> {
   const { project, dataset } = table;
   return withPolicies(context, async (policies) => {
     const document = await context.repository.catalog.losses.read(table);
-    const { losses } = await new LossFinder(context, policies, table).examine({ project, dataset }, document);
-    const open = losses.filter((loss) => isOpenLoss(loss, context.now()));
-    const last = losses.slice(-1).filter((loss) => isAbsence(loss) && loss.status !== "recovered");
-    return (open.length > 0 ? open : last).map(fateOf);
+    return (await new LossFinder(context, policies, table).examine({ project, dataset }, document)).losses;
   });
+}
+
+/** A table's open losses, or else what became of it if it is gone, a sentence each. */
+export async function historyOf(context: RepositoryContext, table: TableRef): Promise<string[]> {
+  const losses = await lossesOfTable(context, table);
+  const open = losses.filter((loss) => isOpenLoss(loss, context.now()));
+  const last = losses.slice(-1).filter((loss) => isAbsence(loss) && loss.status !== "recovered");
+  return (open.length > 0 ? open : last).map(fateOf);
 }

@@ -59,6 +59,7 @@ interface LivingTable {
   ref: TableRef;
   methods: MethodFacts[];
   notes: string[];
+  isPolicyBroken: boolean;
   /** A last backup that its state names may be gone. */
   isMissingBackup: boolean;
 }
@@ -167,11 +168,12 @@ export class StatusCheck {
     const add = (table: string, report: TableReport): unknown =>
       this.tables.push(withLosses(report, losses.get(table), this.now));
 
-    for (const { ref, methods, notes } of living) {
+    for (const { ref, methods, notes, isPolicyBroken } of living) {
       const recordedFor = (method: Method): Recorded | undefined =>
         doubtful.has(ref.table) ? (records.get(pathSegment(ref.table))?.[method] ?? {}) : undefined;
       const verdicts = methods.map((facts) => judgeMethod({ ...facts, recorded: recordedFor(facts.method) }));
-      add(ref.table, livingTable(formatName(ref), verdicts, notes));
+      const report = livingTable(formatName(ref), verdicts, notes);
+      add(ref.table, isPolicyBroken ? { ...report, isPolicyBroken } : report);
     }
     for (const table of tables) {
       if (table.type === "SNAPSHOT" && !work.named.has(table.ref.table)) this.snapshots++;
@@ -218,6 +220,7 @@ export class StatusCheck {
       isMissingBackup,
       methods: methodsOf(policy).map((method) => ({ ...common, method, state: methodState(state.value, method) })),
       notes: note ? [note] : [],
+      isPolicyBroken: problems.length > 0,
     };
   }
 

@@ -15,6 +15,8 @@ export interface TableReport {
   methods: MethodVerdict[];
   /** What deserves a look, but leaves the status as it is. */
   notes: string[];
+  /** Its first note says how. */
+  isPolicyBroken?: boolean;
 }
 
 /** On a dataset's settings, access, views and routines. Its views also count among the tables. */

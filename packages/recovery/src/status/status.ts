@@ -28,7 +28,7 @@ export interface StatusOptions {
   scope?: string;
   /** Tells the loss of each table apart. */
   all?: boolean;
-  onProgress?(tables: number): void;
+  onProgress?(tables: number, datasets: { done: number; total: number }): void;
   /** Gives up once the datasets in hand are done. */
   signal?: AbortSignal;
 }
@@ -50,10 +50,12 @@ export async function protectionStatus(context: RepositoryContext, options: Stat
       const reason = "No dataset was found. Check the spelling, and that you have bigquery.datasets.get there.";
       unlisted.push({ scope: options.scope?.trim() ?? "schedulers", reason });
     }
+    let done = 0;
+    options.onProgress?.(0, { done, total: datasets.length });
     const visit = async (work: DatasetWork): Promise<void> => {
       if (options.signal?.aborted) return;
       await check.visit(work).catch((error: unknown) => check.giveUp(work.dataset, error));
-      options.onProgress?.(check.tables.length);
+      options.onProgress?.(check.tables.length, { done: ++done, total: datasets.length });
     };
     await pMap(datasets, visit, { concurrency: CALLS_AT_ONCE });
     // A dataset that has left the scope is in none of its listings.

@@ -17,6 +17,16 @@ export function Overview(): VNode {
         {({ protection, ...freshness }) => (
           <>
             <StatusNews {...freshness} />
+            {protection && protection.losses.total > 0 && (
+              <div class="losses">
+                <Card title="Open losses" aside={<span class="muted">Oldest first</span>}>
+                  <Findings
+                    some={protection.losses}
+                    more={<a href={href("tables", { status: "openLoss" })}>See their tables</a>}
+                  />
+                </Card>
+              </div>
+            )}
             {protection && <Share {...protection} />}
           </>
         )}
@@ -24,7 +34,9 @@ export function Overview(): VNode {
       <div class="columns">
         {attention && (
           <Card title="Needs attention" aside={attention.total > 0 && <span class="muted">Worst first</span>}>
-            {attention.total === 0 && <Empty>Nothing needs attention.</Empty>}
+            {attention.total === 0 && (
+              <Empty>Nothing {overview.data?.protection?.losses.total ? "else " : ""}needs attention.</Empty>
+            )}
             <Findings some={attention} more={<a href={href("tables")}>See all tables</a>} />
           </Card>
         )}
@@ -48,11 +60,11 @@ export function Overview(): VNode {
   );
 }
 
-function Share({ protected: safe, unprotected, unlisted, counts, findings, oldest }: Protection): VNode {
+function Share({ protected: safe, unprotected, unlisted, counts, findings, oldest, losses }: Protection): VNode {
   const total = safe + unprotected;
   // Rounded down: 100% must mean every table.
   const percent = Math.floor((safe * 1000) / total) / 10;
-  const isAll = unprotected + unlisted === 0;
+  const isAll = unprotected + unlisted + losses.total === 0;
   return (
     <section class="card share" aria-label="Protection">
       <div>
@@ -80,7 +92,7 @@ function Share({ protected: safe, unprotected, unlisted, counts, findings, oldes
   );
 }
 
-function RunRow({ id, kind, startedAt, state, counts, text, isFollowed }: RunSummary): VNode {
+function RunRow({ id, kind, startedAt, state, counts, text, isFollowed, table }: RunSummary): VNode {
   return (
     <li>
       <div class="line">
@@ -94,7 +106,7 @@ function RunRow({ id, kind, startedAt, state, counts, text, isFollowed }: RunSum
       </div>
       {isFollowed && <Bar counts={counts} />}
       <p class="muted text">
-        {text}
+        {table ?? text}
         {counts.length > 0 && `: ${counts.map((each) => `${number(each.count)} ${each.text}`).join(", ")}`}
       </p>
     </li>

@@ -1,12 +1,11 @@
-import { useMutation } from "@tanstack/preact-query";
 import type { VNode } from "preact";
 import type { RestoreView } from "../../api.ts";
-import { useAction, useRead } from "../client.ts";
-import { Card, Failure, Heading, Loaded, Notice } from "../parts/layout.tsx";
-import { Plan } from "../parts/plan.tsx";
-import { Badge, Bar, Findings } from "../parts/status.tsx";
+import { useRead } from "../client.ts";
+import { Card, Heading, Loaded, Notice } from "../parts/layout.tsx";
+import { PlanLines } from "../parts/plan.tsx";
+import { Badge, Bar, Findings, number } from "../parts/status.tsx";
 import { Time } from "../parts/time.tsx";
-import type { Params } from "../route.ts";
+import { href, type Params } from "../route.ts";
 
 // Each reading lists the restore's outcomes, so a large one is read more rarely.
 const again = ({ isRunning, isUnfinished, total }: RestoreView): number | false =>
@@ -16,20 +15,26 @@ export function Restore({ id = "" }: Params): VNode {
   const restore = useRead("restore", { id }, { again });
   const below = restore.data && (
     <>
-      Started <Time at={restore.data.createdAt} />
+      Started <Time at={restore.data.createdAt} />. {restore.data.origin}
     </>
   );
   return (
     <>
-      <Heading title={`Restore ${id}`} below={below} />
+      <Heading title={`Restore ${id}`} below={below}>
+        {restore.data?.canUndo && (
+          <a class="button" href={href("review", { action: "undo", id })}>
+            Undo…
+          </a>
+        )}
+      </Heading>
       <Loaded query={restore}>{(view) => <Report {...view} />}</Loaded>
     </>
   );
 }
 
 function Report(view: RestoreView): VNode {
-  const { id, state, text, counts, total, isRunning, isUnfinished, canResume, error, outcomes } = view;
-  const rest = useAction("plan-rest");
+  const { id, state, text, counts, total, isRunning, isUnfinished, canResume, undoneBy, error, outcomes } = view;
+  const plan = useRead("restore-plan", { id });
   return (
     <>
       <Card title="Progress" aside={<Badge {...state} />}>
@@ -38,45 +43,43 @@ function Report(view: RestoreView): VNode {
           <Bar counts={counts} total={total} />
           {isRunning && <p class="muted">You can close this page. The restore goes on while the console runs.</p>}
           {error && <Notice tone="bad">{error}</Notice>}
-          {canResume && !rest.data && (
+          {undoneBy && (
+            <p>
+              Its undo is <a href={href("restore", { id: undoneBy })}>restore {undoneBy}</a>.
+            </p>
+          )}
+          {canResume && (
             <Notice tone="warn">
               <span>
                 {isUnfinished
                   ? "It was interrupted, or runs somewhere else. Resuming is safe either way."
-                  : "The failed tables can be tried again."}
+                  : "What failed can be tried again."}
               </span>
-              <button type="button" disabled={rest.isPending} onClick={() => rest.mutate({ id })}>
+              <a class="button" href={href("review", { action: "resume", id })}>
                 Resume…
-              </button>
+              </a>
             </Notice>
           )}
-          <Failure error={rest.error} />
         </div>
       </Card>
-      {rest.data && <Plan plan={rest.data} onClose={rest.reset} />}
       {outcomes.total > 0 && (
-        <Card title="Tables">
-          <Findings
-            some={outcomes}
-            more={<code>bqbm restore status {id}</code>}
-            extra={({ undo }) => undo && <Undo command={undo} />}
-          />
+        <Card title="Outcome">
+          <Findings some={outcomes} more={<code>bqbm restore status {id}</code>} />
         </Card>
       )}
+      <Card title="The plan that was confirmed">
+        <Loaded query={plan}>
+          {(confirmed) => (
+            <>
+              <PlanLines {...confirmed} />
+              <footer>
+                {confirmed.totals}
+                {confirmed.lines > confirmed.rows.length && ` The first ${number(confirmed.rows.length)} are listed.`}
+              </footer>
+            </>
+          )}
+        </Loaded>
+      </Card>
     </>
-  );
-}
-
-function Undo({ command }: { command: string }): VNode {
-  const copy = useMutation({ mutationFn: () => navigator.clipboard.writeText(command) });
-  return (
-    <div class="command">
-      <span>
-        To undo: <code>{command}</code>
-      </span>
-      <button type="button" onClick={() => copy.mutate()}>
-        {copy.isSuccess ? "Copied" : copy.isError ? "Not allowed to copy" : "Copy"}
-      </button>
-    </div>
   );
 }

@@ -7,12 +7,14 @@ import { Badge, Bar, Findings, Legend } from "../parts/status.tsx";
 import { Time } from "../parts/time.tsx";
 import { href, type Params } from "../route.ts";
 
+const SMALL_RUN = 20;
+
 export function Run({ id = "" }: Params): VNode {
   const run = useRead("run", { id }, { again: ({ isFollowed }) => isFollowed && 400 });
   const named = run.data?.isNamed ? run.data.id : undefined;
   // The run's own id outlives this console, so a bookmark should hold that.
   useEffect(() => {
-    if (named) history.replaceState(null, "", href("run", { id: named }));
+    if (named) history.replaceState(history.state, "", href("run", { id: named }));
   }, [named]);
   const below = run.data && (
     <>
@@ -27,7 +29,7 @@ export function Run({ id = "" }: Params): VNode {
   );
 }
 
-function Report({ id, isNamed, isCutShort, state, text, counts, findings, warnings }: RunView): VNode {
+function Report({ id, isNamed, isCutShort, state, text, counts, findings, warnings, table, tables }: RunView): VNode {
   const follow = useAction("follow", readAgain);
   return (
     <>
@@ -36,6 +38,11 @@ function Report({ id, isNamed, isCutShort, state, text, counts, findings, warnin
           <p class="text" role="status">
             {text}
           </p>
+          {table ? (
+            <Tables names={[table]} />
+          ) : (
+            isNamed && tables > 0 && tables <= SMALL_RUN && <LoggedTables key={state.text} id={id} />
+          )}
           <Bar counts={counts} />
           <Legend counts={counts} />
           {isCutShort && isNamed && (
@@ -62,3 +69,17 @@ function Report({ id, isNamed, isCutShort, state, text, counts, findings, warnin
     </>
   );
 }
+
+function LoggedTables({ id }: { id: string }): VNode {
+  return <Tables names={useRead("run-tables", { id }).data ?? []} />;
+}
+
+const Tables = ({ names }: { names: string[] }): VNode => (
+  <ul aria-label="Tables">
+    {names.map((table) => (
+      <li key={table}>
+        <a href={href("table", { table })}>{table}</a>
+      </li>
+    ))}
+  </ul>
+);

@@ -1,13 +1,13 @@
 import { Fragment, type VNode } from "preact";
-import { useState } from "preact/hooks";
-import type { BackupView, PolicyView } from "../../api.ts";
-import { useAction, useRead } from "../client.ts";
+import { useEffect, useRef } from "preact/hooks";
+import type { PolicyView } from "../../api.ts";
+import { readAgain, useAction, useRead } from "../client.ts";
+import { Advice } from "../parts/advice.tsx";
+import { Backups } from "../parts/backups.tsx";
 import { Card, Empty, Failure, Heading, Loaded, Notice } from "../parts/layout.tsx";
-import { Badge, number } from "../parts/status.tsx";
+import { Badge } from "../parts/status.tsx";
 import { Ago, Time } from "../parts/time.tsx";
 import { go, href, type Params } from "../route.ts";
-
-const BACKUPS_AT_FIRST = 8;
 
 export function Table({ table = "" }: Params): VNode {
   const verdict = useRead("verdict", { table });
@@ -16,6 +16,9 @@ export function Table({ table = "" }: Params): VNode {
   return (
     <>
       <Heading title={table}>
+        <a class="button" href={href("bisect", { source: table })}>
+          Find when it went bad…
+        </a>
         <a class="button" href={href("new-restore", { source: table })}>
           Restore…
         </a>
@@ -29,11 +32,14 @@ export function Table({ table = "" }: Params): VNode {
         </button>
       </Heading>
       <Failure error={backUp.error} />
+      <RunsUnderWay table={table} />
       <Loaded query={verdict}>
-        {({ label, text }) => (
+        {({ label, text, losses }) => (
           <section class="card verdict" aria-label="Status">
             <Badge {...label} />
-            <p class="text">{text}</p>
+            <p class="text">
+              <Advice text={[text, ...losses].join("\n\n")} />
+            </p>
           </section>
         )}
       </Loaded>
@@ -53,65 +59,30 @@ export function Table({ table = "" }: Params): VNode {
   );
 }
 
-function Backups({ table }: { table: string }): VNode {
-  const [limit, setLimit] = useState(BACKUPS_AT_FIRST);
-  const backups = useRead("backups", { table, limit }, { keepsLast: true });
-  return (
-    <Card title="Backups" aside={<span class="muted">Newest first</span>}>
-      <Loaded query={backups}>
-        {({ items, total }) =>
-          total === 0 ? (
-            <Empty>The catalog has no backup of this table.</Empty>
-          ) : (
-            <div class="body">
-              <ol class="timeline">
-                {items.map((backup) => (
-                  <Backup key={backup.place + backup.id} table={table} backup={backup} />
-                ))}
-              </ol>
-              {total > items.length && (
-                <button type="button" onClick={() => setLimit(limit * 4)}>
-                  Show older ({number(total - items.length)} more)
-                </button>
-              )}
-            </div>
-          )
-        }
-      </Loaded>
-    </Card>
+/** When such a run ends, the page is read again. */
+function RunsUnderWay({ table }: { table: string }): VNode {
+  const runs = useRead("runs", {}, { again: (all) => (all.some(({ isFollowed }) => isFollowed) ? 1000 : 15_000) });
+  const underWay = (runs.data ?? []).filter((run) =>
+    run.table
+      ? run.table === table && run.isFollowed
+      : run.isFollowed && run.counts.some(({ key }) => key === "unfinished"),
   );
-}
-
-function Backup({ table, backup }: { table: string; backup: BackupView }): VNode {
-  const { id, instant, method, rows, size, expiresAt, place, note, isUsable } = backup;
+  const before = useRef(0);
+  useEffect(() => {
+    if (underWay.length < before.current) void readAgain();
+    before.current = underWay.length;
+  }, [underWay.length]);
   return (
-    <li class={isUsable ? "good" : "quiet"}>
-      <div class="line">
-        <span>
-          <b>
-            <Time at={instant} />
-          </b>{" "}
-          <span class="muted">
-            <Ago at={instant} />
+    <>
+      {underWay.map((run) => (
+        <Notice key={run.id} tone="busy">
+          <span>
+            {run.table ? "A backup of this table is under way." : "A run is under way, which may back this table up."}
           </span>
-        </span>
-        {isUsable && (
-          <a class="aside" href={href("new-restore", { source: table, backup: id })}>
-            Restore this
-          </a>
-        )}
-      </div>
-      <p>
-        {method} · {rows} rows · {size}
-        {isUsable && expiresAt && (
-          <>
-            {" · "}expires <Ago at={expiresAt} />
-          </>
-        )}
-        {note && <b> · {note}</b>}
-      </p>
-      <code class="muted">{place}</code>
-    </li>
+          <a href={href("run", { id: run.id })}>Follow it</a>
+        </Notice>
+      ))}
+    </>
   );
 }
 
@@ -153,7 +124,7 @@ function Schedule({ methods, schedulers, unscheduled }: PolicyView): VNode {
   return (
     <div class="body">
       {unscheduled && <Notice tone="warn">{unscheduled}</Notice>}
-      {methods.map(({ title, lastLabel, lastAt, nextDueAt, failedIn }) => (
+      {methods.map(({ title, lastLabel, lastAt, nextDueAt, nextDue, failedIn }) => (
         <div key={title}>
           <h3>{title}</h3>
           <dl>
@@ -166,7 +137,7 @@ function Schedule({ methods, schedulers, unscheduled }: PolicyView): VNode {
                   <Time at={nextDueAt} />, <Ago at={nextDueAt} />
                 </>
               ) : (
-                "now"
+                nextDue
               )}
             </dd>
             {failedIn && <dt>Last failure</dt>}

@@ -2,6 +2,7 @@ import type { UseQueryResult } from "@tanstack/preact-query";
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { Tone } from "../../api.ts";
+import { Advice } from "./advice.tsx";
 
 interface Children {
   children?: ComponentChildren;
@@ -17,7 +18,7 @@ export function Heading({ title, below, children }: HeadingProps): VNode {
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => {
     document.title = `${title} · bqbm`;
-    heading.current?.focus();
+    heading.current?.focus({ preventScroll: true });
   }, [title]);
   return (
     <div class="heading">
@@ -59,7 +60,13 @@ export const Notice = ({ tone, children }: Children & { tone: Tone }): VNode => 
 );
 
 export const Failure = ({ error }: { error: Error | null }): VNode | null =>
-  error && <Notice tone="bad">{error.message}</Notice>;
+  error && (
+    <Notice tone="bad">
+      <span>
+        <Advice text={error.message} />
+      </span>
+    </Notice>
+  );
 
 interface LoadedProps<Reply> {
   query: UseQueryResult<Reply>;
@@ -84,21 +91,30 @@ export function Loaded<Reply>({ query, children }: LoadedProps<Reply>): VNode {
   );
 }
 
-export function Grid({ header, children }: Children & { header: string[] }): VNode {
+/** On a narrow screen each row becomes a block, in which each cell is named by its column. */
+export function Grid({ header, rows }: { header: string[]; rows: ComponentChildren[][] }): VNode {
   return (
-    <div class="scroll">
-      <table>
-        <thead>
-          <tr>
-            {header.map((title) => (
-              <th key={title} scope="col">
-                {title}
-              </th>
+    <table>
+      <thead>
+        <tr>
+          {header.map((title) => (
+            <th key={title} scope="col">
+              {title}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map((cells, row) => (
+          <tr key={row}>
+            {cells.map((cell, column) => (
+              <td key={column} data-column={header[column]}>
+                <div>{cell}</div>
+              </td>
             ))}
           </tr>
-        </thead>
-        <tbody>{children}</tbody>
-      </table>
-    </div>
+        ))}
+      </tbody>
+    </table>
   );
 }

@@ -1,82 +1,188 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { PlanView } from "../../api.ts";
-import { readAgain, useAction } from "../client.ts";
-import { go } from "../route.ts";
-import { Card, Failure, Grid } from "./layout.tsx";
+import type { Actions, Done, PlanText, PlanView } from "../../api.ts";
+import { readAgain, useAction, useRead } from "../client.ts";
+import { useKept } from "../kept.ts";
+import { go, href } from "../route.ts";
+import { Advice } from "./advice.tsx";
+import { Card, Failure, Grid, Loaded } from "./layout.tsx";
 import { number } from "./status.tsx";
 
 const AT_FIRST = 50;
 const IN_A_STEP = 1000;
 
-const toneOf = (text = ""): string =>
-  /^refuse/.test(text) ? "bad" : /^(warning|overwrite|append)/.test(text) ? "warn" : "";
+export type PlanAction = keyof Actions & `plan${string}`;
 
-/** A plan and its question. As on the command line, the answer that is nearest to hand is no. */
-export function Plan({ plan, onClose }: { plan: PlanView; onClose: () => void }): VNode {
-  const { header, rows, notes, totals, question, changesExisting } = plan;
+interface Planning {
+  /** Empty while there is no plan. */
+  id: string;
+  isPending: boolean;
+  error: Error | null;
+  make(options: Actions[PlanAction][0]): void;
+  drop(): void;
+}
+
+/** The plan of this page. A reload or Back finds the same one, and so also what has become of it. */
+export function usePlan(action: PlanAction): Planning {
+  const [id, setId] = useKept("plan", "");
+  const { mutate, reset, isPending, error } = useAction(action);
+  return {
+    id,
+    isPending,
+    error,
+    make(options): void {
+      if (isPending) return;
+      setId("");
+      mutate(options, { onSuccess: (plan) => setId(plan.id) });
+    },
+    drop(): void {
+      reset();
+      setId("");
+    },
+  };
+}
+
+const toneOf = (text = ""): string =>
+  /^refuse/.test(text) ? "bad" : /^(warning|overwrite|append|merge|drop)/.test(text) ? "warn" : "";
+
+export function PlanLines({ header, rows, notes }: PlanText): VNode {
   const [shown, setShown] = useState(AT_FIRST);
-  const start = useRef<HTMLDivElement>(null);
-  useEffect(() => start.current?.focus(), []);
-  const confirm = useAction("confirm", async ({ id }) => {
-    await readAgain();
-    onClose();
-    go("restore", { id });
-  });
   const hidden = Math.max(rows.length - shown, 0) + Math.max(notes.length - shown, 0);
+  const cellsOf = ([action, ...cells]: string[]): (VNode | string)[] => [
+    <span key="action" class={`badge ${toneOf(action) || "good"}`}>
+      {action}
+    </span>,
+    ...cells,
+  ];
   return (
-    <div tabIndex={-1} ref={start}>
-      <Card title="Plan" aside={<span class="muted">Nothing has been changed yet</span>}>
-        {rows.length > 0 && (
-          <Grid header={header}>
-            {rows.slice(0, shown).map(([action, ...cells], row) => (
-              <tr key={row}>
-                <td>
-                  <span class={`badge ${toneOf(action) || "good"}`}>{action}</span>
-                </td>
-                {cells.map((cell, column) => (
-                  <td key={column} class={column < 2 ? "name" : "whole"}>
-                    {cell}
-                  </td>
-                ))}
-              </tr>
-            ))}
-          </Grid>
-        )}
-        <div class="body">
-          {notes.slice(0, shown).map((note, index) => (
-            <p key={index} class={toneOf(note) ? `notice ${toneOf(note)}` : "text"}>
-              {note}
-            </p>
-          ))}
-          {hidden > 0 && (
-            <button type="button" onClick={() => setShown(shown + IN_A_STEP)}>
-              Show more ({number(hidden)} lines left)
-            </button>
-          )}
-          <Failure error={confirm.error} />
-        </div>
-        <footer>
-          <p>
-            {totals} <b>{question}</b>
+    <div class="plan">
+      {rows.length > 0 && <Grid header={header} rows={rows.slice(0, shown).map(cellsOf)} />}
+      <div class="body">
+        {notes.slice(0, shown).map((note, index) => (
+          <p key={index} class={toneOf(note) ? `notice ${toneOf(note)}` : "text"}>
+            <span>
+              <Advice text={note} />
+            </span>
           </p>
-          <div class="actions">
-            <button type="button" disabled={confirm.isPending} onClick={onClose}>
-              {question ? "No, change nothing" : "Close"}
-            </button>
-            {question && (
-              <button
-                type="button"
-                class={changesExisting ? "danger" : "primary"}
-                aria-disabled={confirm.isPending}
-                onClick={() => confirm.mutate({ plan: plan.id })}
-              >
-                {confirm.isPending && <span class="spinner" />} Yes, restore
-              </button>
-            )}
-          </div>
-        </footer>
-      </Card>
+        ))}
+        {(hidden > 0 || shown > AT_FIRST) && (
+          <button type="button" aria-disabled={hidden === 0} onClick={() => setShown(shown + IN_A_STEP)}>
+            {hidden > 0 ? `Show more (${number(hidden)} lines left)` : "All lines are shown"}
+          </button>
+        )}
+      </div>
     </div>
   );
 }
+
+/** A plan and its question, and then what came of it. As on the command line, the answer nearest to hand is no. */
+export function Plan({ id, onClose }: { id: string; onClose: () => void }): VNode {
+  const plan = useRead("plan", { id }, { again: ({ isWorking }) => isWorking && 500 });
+  const [answer, setAnswer] = useKept<{ reason?: string } | false>(`answer ${id}`, false);
+  const confirm = useAction("confirm");
+  const send = (given: { reason?: string }): void => {
+    setAnswer(given);
+    confirm.mutate(
+      { plan: id, ...given },
+      {
+        onSettled: (done) => {
+          setAnswer(false);
+          if (done?.restore) go("restore", { id: done.restore });
+          else void readAgain();
+        },
+      },
+    );
+  };
+  // A reload just after Yes says it again. The server carries a plan out only once.
+  useEffect(() => void (answer && send(answer)), []);
+  const start = useRef<HTMLDivElement>(null);
+  const done = plan.data?.done ?? confirm.data;
+  useEffect(() => start.current?.focus(), [plan.isPending, done === undefined]);
+  return (
+    <div tabIndex={-1} ref={start} class="stack">
+      {done && <Result {...done} />}
+      <Loaded query={plan}>
+        {(view) => {
+          const isWorking = !done && (view.isWorking || answer !== false);
+          const news = done
+            ? "Confirmed"
+            : isWorking
+              ? "Under way"
+              : confirm.error
+                ? ""
+                : "Nothing has been changed yet";
+          return (
+            <Card title="Plan" aside={<span class="muted">{news}</span>}>
+              <PlanLines {...view} />
+              <Failure error={confirm.error} />
+              {!done && <Question view={view} isWorking={isWorking} onYes={send} onNo={onClose} />}
+            </Card>
+          );
+        }}
+      </Loaded>
+    </div>
+  );
+}
+
+interface QuestionProps {
+  view: PlanView;
+  isWorking: boolean;
+  onYes(answer: { reason?: string }): void;
+  onNo(): void;
+}
+
+function Question({ view, isWorking, onYes, onNo }: QuestionProps): VNode {
+  const { totals, question, verb, changesExisting, takesReason } = view;
+  const [reason, setReason] = useKept("reason", "");
+  return (
+    <footer>
+      <p>
+        {totals} <b>{question}</b>
+      </p>
+      <div class="actions">
+        {question && takesReason && (
+          <input
+            aria-label="Reason"
+            placeholder="Reason, for the record"
+            value={reason}
+            onInput={({ currentTarget }) => setReason(currentTarget.value)}
+          />
+        )}
+        <button type="button" disabled={isWorking} onClick={onNo}>
+          {question ? "No, change nothing" : "Close"}
+        </button>
+        {question && (
+          <button
+            type="button"
+            class={changesExisting ? "danger" : "primary"}
+            aria-disabled={isWorking}
+            onClick={() => isWorking || onYes({ reason })}
+          >
+            {isWorking && <span class="spinner" />} Yes, {verb}
+          </button>
+        )}
+      </div>
+    </footer>
+  );
+}
+
+const Result = ({ restore, lines = [] }: Done): VNode => (
+  <Card title="Result">
+    <div class="body" role="status">
+      {restore ? (
+        <p>
+          This plan was started as <a href={href("restore", { id: restore })}>restore {restore}</a>.
+        </p>
+      ) : (
+        <Printed lines={lines} />
+      )}
+    </div>
+  </Card>
+);
+
+/** What a command prints, with its columns kept. */
+export const Printed = ({ lines }: { lines: string[] }): VNode => (
+  <pre>
+    <Advice text={lines.join("\n")} />
+  </pre>
+);

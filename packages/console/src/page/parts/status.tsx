@@ -2,6 +2,7 @@ import type { ComponentChildren, VNode } from "preact";
 import type { Count, Finding, Freshness, Label, Some } from "../../api.ts";
 import { readAgain, useAction } from "../client.ts";
 import { href } from "../route.ts";
+import { Advice } from "./advice.tsx";
 import { Failure, Loading, Notice } from "./layout.tsx";
 import { Ago } from "./time.tsx";
 
@@ -46,14 +47,13 @@ export const Name = ({ name, table }: Finding): VNode => (
   </a>
 );
 
-interface FindingsProps<Item> {
-  some: Some<Item>;
+interface FindingsProps {
+  some: Some<Finding>;
   /** Where to find those that are left out. */
   more: ComponentChildren;
-  extra?: (item: Item) => ComponentChildren;
 }
 
-export function Findings<Item extends Finding>({ some: { items, total }, more, extra }: FindingsProps<Item>): VNode {
+export function Findings({ some: { items, total }, more }: FindingsProps): VNode {
   return (
     <ul class="rows">
       {items.map((item, index) => (
@@ -62,8 +62,9 @@ export function Findings<Item extends Finding>({ some: { items, total }, more, e
             <Name {...item} />
             <Badge {...item.label} />
           </div>
-          <p class="muted text">{item.text}</p>
-          {extra?.(item)}
+          <p class="muted text">
+            <Advice text={item.text} />
+          </p>
         </li>
       ))}
       {total > items.length && (
@@ -97,7 +98,18 @@ export function Refresh({ at, lookedAt }: Freshness): VNode {
   );
 }
 
-export function StatusNews({ at, lookedAt = 0, error }: Freshness): VNode | null {
+export function StatusNews({ at, lookedAt = 0, datasets, error }: Freshness): VNode | null {
   if (error) return <Notice tone="bad">The status could not be read. {error}</Notice>;
-  return at ? null : <Loading>Looking at every table{lookedAt > 0 && `: ${number(lookedAt)} so far`}</Loading>;
+  if (at) return null;
+  return (
+    <section class="card" aria-label="Progress">
+      <Loading>
+        Looking at every table:{" "}
+        {datasets
+          ? `${number(lookedAt)} so far, in ${number(datasets.done)} of ${number(datasets.total)} datasets`
+          : "listing the datasets"}
+        {datasets && <progress value={datasets.done} max={datasets.total} />}
+      </Loading>
+    </section>
+  );
 }

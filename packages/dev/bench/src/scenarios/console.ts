@@ -21,7 +21,10 @@ export const webConsole: Scenario = {
       try {
         const [line] = await once(child.stdout, "data", { signal: AbortSignal.timeout(60_000) });
         const figures = await browse(new URL(String(line)), tables.length);
-        return [...figures, { key: "console_megabytes", label: "Peak MB", value: peakMegabytes(child.pid ?? 0) }];
+        return [
+          ...figures,
+          { key: "console_megabytes", label: "Peak MB", value: peakMegabytes(child.pid ?? 0), target: { atMost: 400 } },
+        ];
       } finally {
         child.kill();
       }
@@ -43,10 +46,19 @@ async function browse({ origin, hash }: URL, tables: number): Promise<Figure[]> 
     assert.equal(reply.status, 200);
     return (await reply.json()) as Reads[Name][1];
   };
+  const progressMs = await timed(async () => assert.equal((await read("overview", {})).lookedAt, 0));
   const firstMs = await timed(async () => {
     while ((await read("overview", {})).lookedAt !== undefined) await sleep(100);
   });
   assert.equal((await read("overview", {})).protection?.protected, tables);
+
+  // The last status stays while a new one is taken, so a refresh is the peak.
+  await fetch(`${origin}/api/refresh`, {
+    method: "POST",
+    headers: { ...headers, "content-type": "application/json" },
+    body: "{}",
+  });
+  while ((await read("overview", {})).lookedAt !== undefined) await sleep(100);
 
   const name = "estate-0.sales42.customer_orders_0";
   const searchMs: number[] = [];
@@ -59,11 +71,13 @@ async function browse({ origin, hash }: URL, tables: number): Promise<Figure[]> 
     Promise.all([
       read("verdict", table),
       read("policy", table),
+      read("losses", table),
       read("errors", table),
       read("backups", { ...table, limit: 8 }),
     ]),
   );
   return [
+    { key: "console_progress_ms", label: "Until the overview shows progress, ms", value: progressMs },
     {
       key: "console_first_seconds",
       label: `Seconds to the first overview, ${count(tables)} tables`,

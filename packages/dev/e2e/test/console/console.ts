@@ -32,12 +32,17 @@ export function clientOf(url: string) {
       expect(reply).toMatchObject(wanted);
       return reply;
     }, PATIENTLY);
-  return { send, read, until, act: (name: string, body = {}) => json(name, body) };
+  /** Says yes to a plan. @returns The query for the restore that it started. */
+  const start = async (plan: { id: string }) => ({ id: (await json("confirm", { plan: plan.id })).restore });
+  return { send, read, until, start, act: (name: string, body = {}) => json(name, body) };
 }
 
 /** A console that is closed when the test ends. */
-export async function openConsole({ cloud, now }: Deployment) {
-  const server = await startConsole({ cloud, now, onClose: () => {} }, { port: 0, assets: fromRoot("dist/console") });
+export async function openConsole({ cloud, now, readClock }: Pick<Deployment, "cloud" | "now">) {
+  const server = await startConsole(
+    { cloud, now, readClock, onClose: () => {} },
+    { port: 0, assets: fromRoot("dist/console") },
+  );
   onTestFinished(() => server.close());
   return { ...server, ...clientOf(server.url) };
 }

@@ -2,6 +2,7 @@ import { DAY_MS } from "@bqbm/core";
 import { expect, it } from "vitest";
 import { BOTH_POLICY } from "../../src/index.ts";
 import { deployWithOrders, ORDERS } from "../deploy.ts";
+import { bareCloud } from "../setup/bare.ts";
 import { holdBack, openConsole, refuse } from "./console.ts";
 
 const ALL = { search: "", status: "", page: 1 };
@@ -16,7 +17,7 @@ it("searches and pages a cached status, and keeps it when a refresh fails", asyn
   );
   const ui = await openConsole(deployment);
 
-  expect(await ui.read("overview")).toEqual({ lookedAt: 0 });
+  expect(await ui.read("overview")).toMatchObject({ lookedAt: 0 });
   const { protection, at } = await ui.until("overview", {}, { protection: { protected: 1, unprotected: 120 } });
   expect(protection.attention).toMatchObject({ total: 120, items: expect.objectContaining({ length: 6 }) });
 
@@ -65,6 +66,7 @@ it("shows a table's policy, backups and errors, and reports on recent runs", asy
     { id: bad, state: { text: "had failures" } },
     { id: good, state: { text: "complete" }, counts: [{ key: "backedUp", count: 1 }] },
   ]);
+  expect(await ui.read("run-tables", { id: bad })).toEqual([ORDERS]);
   expect((await ui.read("run", { id: bad })).findings.items).toMatchObject([table]);
 });
 
@@ -76,19 +78,74 @@ it("backs a table up now, shows the progress, and then knows it as protected", a
   const release = holdBack(deployment, "bigquery.jobs.insert");
   const started = await ui.act("back-up", { table: ORDERS });
   const { id } = await ui.until("run", started, { isFollowed: true, counts: [{ key: "unfinished" }] });
+  expect(await ui.act("back-up", { table: ORDERS })).toEqual(started);
   release();
   await ui.until("run", { id }, { kind: "Forced run", state: { text: "complete" }, counts: [{ key: "backedUp" }] });
   expect(await deployment.backups(ORDERS)).toMatchObject([{ runId: id }]);
   await ui.until("overview", {}, { protection: { protected: 1, unprotected: 0 } });
 });
 
-it("follows no more runs at once than the log quota allows", async () => {
+it("follows no more runs at once than the log quota allows, and yet each to its end", async () => {
   const deployment = await deployWithOrders();
+  const tables = ["a", "b", "c"].map((name) => `shop.sales.${name}`);
+  deployment.emulator.bigquery.createTables("shop.sales", ["a", "b", "c"]);
   const ui = await openConsole(deployment);
-  const [first, ...others] = [1, 2, 3].map((age) => ({ id: `${Math.floor(deployment.now()) - age}-H` }));
-  for (const run of [first, ...others]) await ui.read("run", run);
-  await ui.until("run", first, { isFollowed: false, isCutShort: true });
-  for (const run of others) expect(await ui.read("run", run)).toMatchObject({ isFollowed: true });
-  await ui.act("follow", first);
-  expect(await ui.read("run", first)).toMatchObject({ isFollowed: true });
+  const release = holdBack(deployment, "bigquery.jobs.insert");
+  const runs = [];
+  for (const table of tables) {
+    deployment.emulator.clock.advance(10);
+    runs.push(await ui.act("back-up", { table }));
+  }
+  await ui.until("run", runs[0], { table: tables[0], state: { text: "waiting to be read" } });
+  release();
+  for (const run of runs) await ui.until("run", run, { state: { text: "complete" } });
+  await expect(ui.read("run", { id: `${Math.floor(deployment.now()) - 99_999}-H` })).rejects.toThrow("No run");
+});
+
+it("puts broken policies first, keeps a filter that is in use, and promises no backup that will not come", async () => {
+  const deployment = await deployWithOrders();
+  deployment.emulator.bigquery.createTables("shop.sales", ["café", "zones"]);
+  await deployment.run();
+  deployment.uploadPolicy("shop.sales.zones", "{");
+  const ui = await openConsole(deployment);
+  const { list } = await ui.until("tables", { ...ALL, page: -1 }, { list: { page: 1, total: 3 } });
+  expect(list.items[0]).toMatchObject({ name: "shop.sales.zones", label: { text: "broken policy" } });
+  const found = async (query: object) => (await ui.read("tables", { ...ALL, ...query })).list;
+  expect(await found({ status: "brokenPolicy" })).toMatchObject({ total: 1, matches: 3 });
+  expect(await found({ status: "brokenPolicy", search: "CAFE" })).toMatchObject({
+    counts: [
+      { key: "protected", count: 1 },
+      { key: "brokenPolicy", count: 0 },
+    ],
+  });
+  deployment.emulator.bigquery.deleteTable(ORDERS);
+  for (const table of [ORDERS, "shop.sales.odrers"]) {
+    const { methods } = await ui.read("policy", { table });
+    expect(methods).toMatchObject([{ nextDueAt: null, nextDue: expect.stringMatching(/^never/) }]);
+  }
+});
+
+it("works without the services, and notices that the emulator's clock has moved", async () => {
+  const { emulator, init, command } = await bareCloud();
+  await init("shop");
+  await command(async (session) => {
+    const ui = await openConsole(session);
+    const [run, again] = await Promise.all([1, 2].map(() => ui.act("back-up", { table: ORDERS })));
+    expect(again).toEqual(run);
+    await ui.until("run", run, { table: ORDERS, state: { text: "complete" } });
+    expect(await ui.read("run-tables", run)).toEqual([ORDERS]);
+    await ui.until("overview", {}, { protection: { protected: 1 } });
+
+    emulator.clock.advance(5 * DAY_MS);
+    await ui.until("overview", {}, { protection: { protected: 0, counts: [{ key: "overdue" }] } });
+    await expect(ui.read("run", { id: `${Math.floor(session.now())}-H` })).rejects.toThrow("No run");
+
+    emulator.bigquery.deleteTable(ORDERS);
+    await ui.act("refresh");
+    await ui.until("overview", {}, { protection: { losses: { items: [{ table: ORDERS }] } } });
+    await ui.act("confirm", { plan: (await ui.act("plan-accept", { scope: ORDERS })).id, reason: "Retired" });
+    await ui.until("overview", {}, { protection: { losses: { total: 0 } } });
+    expect(await ui.read("losses", { table: ORDERS })).toMatchObject([{ text: expect.stringContaining("Retired") }]);
+    await ui.close();
+  });
 });

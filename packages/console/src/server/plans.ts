@@ -1,0 +1,68 @@
+import { randomUUID } from "node:crypto";
+import { MINUTE_MS, Refusal } from "@bqbm/core";
+import { LRUCache } from "lru-cache";
+import type { Done, PlanView, Reads } from "../api.ts";
+
+/** A tab can stay open for days, and an old plan no longer says what it would overwrite. */
+const PLAN_LIFE_MS = 15 * MINUTE_MS;
+const KEPT_PLANS = 20;
+
+/** A plan, and what carries it out. */
+export interface Offer extends Partial<Omit<PlanView, "id">> {
+  verb: string;
+  carryOut(reason: string | undefined, signal: AbortSignal): Promise<Done>;
+}
+
+interface Shown {
+  view: PlanView;
+  madeAt: number;
+  /** Until it has been carried out. */
+  carryOut?: Offer["carryOut"];
+  started?: Promise<Done>;
+  done?: Done;
+}
+
+const outOfDate = (): Refusal =>
+  new Refusal("planExpired", "This plan is out of date, and nothing was changed. Make the plan again.");
+
+/** Plans stay here, and a page confirms one by its id. So what runs is what was shown, and it runs once. */
+export class Plans {
+  private readonly shown = new LRUCache<string, Shown>({ max: KEPT_PLANS });
+  private readonly stop = new AbortController();
+
+  constructor(private readonly now: () => number) {}
+
+  show({ carryOut, ...offer }: Offer): PlanView {
+    const view = { id: randomUUID(), header: [], rows: [], notes: [], totals: "", changesExisting: false, ...offer };
+    this.shown.set(view.id, { view, madeAt: this.now(), carryOut: view.question ? carryOut : undefined });
+    return view;
+  }
+
+  view(id: string): Reads["plan"][1] {
+    const shown = this.shown.get(id);
+    if (!shown) throw new Refusal("planExpired", "The console no longer has this plan. Make the plan again.");
+    return { ...shown.view, isWorking: shown.started !== undefined && !shown.done, done: shown.done };
+  }
+
+  confirm(id: string, reason?: string): Promise<Done> {
+    const shown = this.shown.get(id);
+    if (shown?.started) return shown.started;
+    if (!shown?.carryOut || this.now() - shown.madeAt > PLAN_LIFE_MS) throw outOfDate();
+    shown.started = shown.carryOut(reason?.trim() || undefined, this.stop.signal).then(
+      (done) => {
+        Object.assign(shown, { done, carryOut: undefined });
+        return done;
+      },
+      (error: unknown) => {
+        shown.started = undefined;
+        throw error;
+      },
+    );
+    return shown.started;
+  }
+
+  async close(): Promise<void> {
+    this.stop.abort();
+    await Promise.allSettled([...this.shown.values()].map(({ started }) => started));
+  }
+}
