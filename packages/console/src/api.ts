@@ -40,6 +40,8 @@ export interface Freshness {
 }
 
 export interface Protection {
+  /** As the exit status of `bqbm status`. */
+  ok: boolean;
   protected: number;
   unprotected: number;
   unlisted: number;
@@ -127,6 +129,8 @@ export interface RunSummary {
 export interface RunView extends RunSummary {
   findings: Some<Finding>;
   warnings: string[];
+  /** What the command prints of it. */
+  upkeep: string[];
 }
 
 /** Options of the commands that read rows, as typed. */
@@ -178,9 +182,10 @@ export interface PlanView extends PlanText {
   takesReason?: boolean;
 }
 
-/** What came of a confirmed plan: the restore that it started, or what the command would print. */
+/** What came of a confirmed plan: the restore or run that it started, or what the command would print. */
 export interface Done {
   restore?: string;
+  run?: string;
   lines?: string[];
 }
 
@@ -219,7 +224,8 @@ export interface Reads {
   verdict: [{ table: string }, Finding & { losses: string[] }];
   losses: [{ table: string }, LossMark[]];
   policy: [{ table: string }, PolicyView];
-  backups: [{ table: string; limit: number }, Some<BackupView> & { chart: ChartPoint[] }];
+  /** A view or routine has no backups of its own, but the instants of the `definitions` that hold it, newest first. */
+  backups: [{ table: string; limit: number }, Some<BackupView> & { chart: ChartPoint[]; definitions: Some<string> }];
   errors: [{ table: string }, { items: { time: string; runId?: string; text: string }[]; hasOlder: boolean }];
   runs: [object, RunSummary[]];
   run: [{ id: string }, RunView];
@@ -236,6 +242,7 @@ export interface Actions {
   "back-up": [{ table: string }, { id: string }];
   follow: [{ id: string }, unknown];
   plan: [RestoreForm, PlanView];
+  "plan-run": [{ scheduler?: string }, PlanView];
   "plan-rest": [{ id: string }, PlanView];
   "plan-undo": [{ id: string }, PlanView];
   "plan-accept": [{ scope: string }, PlanView];

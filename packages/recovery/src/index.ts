@@ -17,7 +17,7 @@ export * from "./report/evidence.ts";
 export type { Coverage } from "./report/history.ts";
 export { parsePrices } from "./report/prices.ts";
 export { type ListedBackup, listBackups } from "./restore/backups.ts";
-export { damagedRecordNote, type RestoreContext } from "./restore/context.ts";
+export { catalogOf, damagedRecordNote, type RestoreContext } from "./restore/context.ts";
 export { describeEntry } from "./restore/definitions/entries.ts";
 export { isAccess, labelOf, type PlannedDefinition } from "./restore/definitions/planned.ts";
 export { bodyOf, comparable, withBody } from "./restore/definitions/resources.ts";

@@ -14,7 +14,12 @@ export interface Field {
 }
 
 const BACKUP: Field = { name: "backup", label: "Backup", flag: "--backup", hint: "The newest" };
-const AS_OF: Field = { name: "asOf", label: "As of", flag: "--as-of", hint: "2024-05-01 14:30 (UTC), or 2 hours ago" };
+const AS_OF: Field = {
+  name: "asOf",
+  label: "As of a time, or “2 hours ago”",
+  flag: "--as-of",
+  hint: "2024-05-01 14:30 (UTC)",
+};
 const JOB_PROJECT: Field = {
   name: "jobProject",
   label: "Run the jobs in",
@@ -41,12 +46,16 @@ const SOURCE: Field = {
 };
 const WHERE: Field = {
   name: "where",
-  label: "Only these rows",
+  label: "Only these rows, which is billed",
   flag: "--where",
-  hint: "day = '2024-05-01'. Reading rows is billed",
+  hint: "day = '2024-05-01'",
 };
 const KEY: Field = { name: "key", label: "Key columns", flag: "--key", hint: "The primary key, or names and commas" };
 const MAX_GIB: Field = { name: "maxGib", label: "Most GiB to be billed", flag: "--max-gib", hint: "100" };
+
+export const RUN_FIELDS: Field[] = [
+  { name: "scheduler", label: "Scheduler", flag: "--scheduler", hint: "Those that are neither dry nor forced" },
+];
 
 export const DIFF_FIELDS: Field[] = [
   SOURCE,

@@ -2,12 +2,11 @@ import { QueryClientProvider } from "@tanstack/preact-query";
 import { type FunctionComponent, render, type VNode } from "preact";
 import { queryClient, takeToken, useRead } from "./client.ts";
 import { useKeptScroll } from "./kept.ts";
-import { NewRestore } from "./pages/new-restore.tsx";
+import { Bisect, Diff, NewRestore, NewRun } from "./pages/forms.tsx";
 import { Overview } from "./pages/overview.tsx";
 import { Restore } from "./pages/restore.tsx";
 import { Restores } from "./pages/restores.tsx";
 import { Review } from "./pages/review.tsx";
-import { Bisect, Diff } from "./pages/rows.tsx";
 import { Run } from "./pages/run.tsx";
 import { Table } from "./pages/table.tsx";
 import { Tables } from "./pages/tables.tsx";
@@ -20,6 +19,7 @@ const PAGES: Record<PageName, FunctionComponent<Params>> = {
   tables: Tables,
   table: Table,
   run: Run,
+  "new-run": NewRun,
   restores: Restores,
   restore: Restore,
   "new-restore": NewRestore,
@@ -29,7 +29,7 @@ const PAGES: Record<PageName, FunctionComponent<Params>> = {
 };
 
 const TABS: [string, PageName, ...PageName[]][] = [
-  ["Overview", "", "run"],
+  ["Overview", "", "run", "new-run"],
   ["Tables", "tables", "table", "diff", "bisect"],
   ["Restores", "restores", "restore", "new-restore"],
 ];

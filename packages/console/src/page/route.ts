@@ -2,7 +2,7 @@
 import { useEffect, useState } from "preact/hooks";
 
 export type PageName =
-  "" | "tables" | "table" | "run" | "restores" | "restore" | "new-restore" | "review" | "diff" | "bisect";
+  "" | "tables" | "table" | "run" | "new-run" | "restores" | "restore" | "new-restore" | "review" | "diff" | "bisect";
 export type Params = Record<string, string | undefined>;
 
 export function href(page: PageName, params: Params = {}): string {

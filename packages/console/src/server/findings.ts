@@ -38,6 +38,10 @@ export function tableFinding({ table, status, reason, notes, recoveryPoint, isPo
   };
 }
 
+export function definitionsFinding({ dataset, ...report }: StatusReport["definitions"]["datasets"][number]): Finding {
+  return { ...tableFinding({ ...report, table: dataset }), name: `Definitions of ${dataset}`, table: undefined };
+}
+
 export const unlistedFinding = (scope: string, text: string): Finding => ({
   name: scope,
   label: { text: "could not be listed", tone: "bad" },

@@ -68,6 +68,7 @@ export function addRoutes(app: FastifyInstance, { session, status, runs, restore
   read("restore-plan", ofId, ({ id }) => journals.plan(id));
 
   act("plan", restoreForm, (form) => show(restores.plan(form)));
+  act("plan-run", z.strictObject({ scheduler: text.optional() }), (request) => show(runs.plan(request)));
   act("plan-rest", ofId, ({ id }) => show(restores.planRest(id)));
   act("plan-undo", ofId, ({ id }) => show(restores.planUndo(id)));
   act("plan-accept", z.strictObject({ scope: text }), ({ scope }) =>

@@ -1,5 +1,5 @@
 import { isoTime, type RunOutcome, runIdSchema, type TableProblem } from "@bqbm/core";
-import { RUN_LABELS, runWarnings } from "@bqbm/operations/reports/run";
+import { alarmOf, RUN_LABELS, runWarnings, upkeepReportLines } from "@bqbm/operations/reports/run";
 import { counted } from "@bqbm/operations/reports/wording";
 import type { RunProgress, RunResult } from "@bqbm/operations/runs/run-result";
 import type { Finding, Label, RunSummary, RunView, Tone } from "../api.ts";
@@ -22,7 +22,9 @@ const KINDS: Record<string, string> = { H: "Heartbeat", F: "Forced run", D: "Dry
 /** What is known of a run so far. */
 export interface Followed {
   startedAt: number;
-  /** Set if this console started it. */
+  /** This console started it. */
+  isOwn?: boolean;
+  /** Set if it did so for that table alone. */
   table?: string;
   /** Also while it waits for its turn to be read. */
   isFollowed?: boolean;
@@ -40,7 +42,8 @@ function stateOf({ isFollowed, isWaitingItsTurn, progress, result, error }: Foll
     return { text: progress?.isBehind ? "reading its log" : progress ? "running" : "waiting", tone: "busy" };
   if (!result) return error ? { text: "cannot be followed", tone: "warn" } : { text: "not read", tone: "quiet" };
   if (!result.isComplete) return { text: "unfinished", tone: "warn" };
-  return result.ok ? { text: "complete", tone: "good" } : { text: "had failures", tone: "bad" };
+  const alarm = alarmOf(result);
+  return alarm ? { text: alarm.title.replace("the run ", ""), tone: "bad" } : { text: "complete", tone: "good" };
 }
 
 function textOf({ isFollowed, progress, result, error }: Followed): string {
@@ -88,5 +91,6 @@ export function runView(asked: string, followed: Followed): RunView {
     ...runSummary(asked, followed),
     findings: firstOf(findings, SHOWN_FINDINGS),
     warnings: result ? runWarnings(result).slice(0, SHOWN_FINDINGS) : [],
+    upkeep: result ? upkeepReportLines(result).slice(0, SHOWN_FINDINGS) : [],
   };
 }

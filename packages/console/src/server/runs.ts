@@ -4,10 +4,11 @@ import { subjectOf } from "@bqbm/operations/runs/log-entries";
 import { isLoggedRun, listRuns, readLogs } from "@bqbm/operations/runs/logs";
 import { prepareRunHere, type RunHere, runHere } from "@bqbm/operations/runs/run-here";
 import type { FollowOptions, RunProgress } from "@bqbm/operations/runs/run-result";
-import { type StartedRun, startRun } from "@bqbm/operations/runs/start-run";
+import { type RunRequest, type StartedRun, startRun, triggersFor } from "@bqbm/operations/runs/start-run";
 import { type CloudSession, isDeployed, openSession, type Session } from "@bqbm/operations/session";
 import { LRUCache } from "lru-cache";
 import type { RunSummary, RunView } from "../api.ts";
+import type { Offer } from "./plans.ts";
 import { type Followed, runSummary, runView } from "./run-views.ts";
 
 const RECENT_RUNS = 6;
@@ -64,7 +65,7 @@ export class Runs {
     const listed = this.listed.map((id) => runSummary(id, this.known.get(id) ?? { startedAt: runTimeOf(id) }));
     // A run that was started here is under way before it has logged anything.
     const own = [...this.known.entries()].flatMap(([id, run]) =>
-      run.table && run.isFollowed ? runSummary(id, run) : [],
+      run.isOwn && run.isFollowed ? runSummary(id, run) : [],
     );
     return [...new Map([...own, ...listed].map((run) => [run.id, run])).values()];
   }
@@ -97,18 +98,37 @@ export class Runs {
     if (last && run && (this.known.get(run.id)?.isFollowed || performance.now() - last.at < DOUBLE_CLICK_MS))
       return run;
     if (this.backUps.get(table) !== last) return this.backUp(typed);
-    const started = this.start(typed, table);
+    const started = this.start({ tables: [typed], force: true }, table);
     this.backUps.set(table, { started, at: performance.now() });
     return started;
   }
 
-  private async start(typed: string, table: string): Promise<{ id: string }> {
+  /** As `bqbm run`. */
+  async plan({ scheduler }: Pick<RunRequest, "scheduler">): Promise<Offer> {
+    const request = { scheduler: scheduler?.trim() };
     const session = await openSession(this.session);
-    const request = { tables: [typed], force: true };
+    const [{ isForceRun, isDryRun }] = triggersFor(session.settings, request);
+    const tables = isForceRun ? "every table" : "each table that is due";
+    const scope = request.scheduler ? `the scope of ${request.scheduler}` : "scope";
+    return {
+      verb: "run",
+      question: "Start the run?",
+      notes: [
+        `${isDryRun ? "Only list" : "Back up"} ${tables} in ${scope}.`,
+        isDeployed(session)
+          ? "The services do the work."
+          : "The console does the work, and then upkeep if that is due. Leave it running until the end.",
+      ],
+      carryOut: async () => ({ run: (await this.start(request)).id }),
+    };
+  }
+
+  private async start(request: RunRequest, table?: string): Promise<{ id: string }> {
+    const session = await openSession(this.session);
     if (!isDeployed(session)) return this.backUpHere(session, prepareRunHere(session, request), table);
     const started = await startRun(session, request);
     const id = `message-${started.messageId}`;
-    this.follow(id, started, ACTIVELY).table = table;
+    Object.assign(this.follow(id, started, ACTIVELY), { table, isOwn: true });
     return { id };
   }
 
@@ -125,8 +145,8 @@ export class Runs {
   }
 
   /** Unlike following a run, doing one is never cut short to make room for another. */
-  private backUpHere(session: Session, run: RunHere, table: string): { id: string } {
-    const followed: Followed = { startedAt: runTimeOf(run.runId), table, isFollowed: true };
+  private backUpHere(session: Session, run: RunHere, table?: string): { id: string } {
+    const followed: Followed = { startedAt: runTimeOf(run.runId), table, isOwn: true, isFollowed: true };
     this.known.set(run.runId, followed);
     const onProgress = (progress: RunProgress): void => {
       followed.progress = progress;

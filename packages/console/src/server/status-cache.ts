@@ -3,7 +3,14 @@ import { statusFindings } from "@bqbm/operations/reports/status";
 import { type CloudSession, openSession } from "@bqbm/operations/session";
 import { protectionStatus, type StatusReport } from "@bqbm/recovery";
 import type { Freshness, Protection, Reads, TablePage } from "../api.ts";
-import { lossFinding, statusCounts, type TableRow, tableFinding, unlistedFinding } from "./findings.ts";
+import {
+  definitionsFinding,
+  lossFinding,
+  statusCounts,
+  type TableRow,
+  tableFinding,
+  unlistedFinding,
+} from "./findings.ts";
 import { firstOf, matcherOf, pageOf, searchKey } from "./lists.ts";
 
 const PAGE_SIZE = 50;
@@ -99,18 +106,26 @@ function rowsOf({ tables, unprotected }: StatusReport): Taken["rows"] {
   return rows.slice(0, unprotected).concat(rows.slice(unprotected).sort((a, b) => urgency(b) - urgency(a)));
 }
 
+/** What has an open loss is told of under its loss. */
+const isNoLoss = ({ status }: Pick<TableRow, "status">): boolean => status !== "openLoss";
+
 function protectionOf(report: StatusReport, rows: TableRow[], project: string): Protection {
-  const { unlisted, unprotected, counts, losses } = report;
-  // A table with an open loss is told of under its loss.
-  const worrying = rows.filter(
-    ({ status, notes }, index) => status !== "openLoss" && (index < unprotected || notes.length > 0),
-  );
+  const { ok, unlisted, unprotected, counts, losses, definitions } = report;
+  const exposed = rows.slice(0, unprotected).filter(isNoLoss);
+  const noted = rows.slice(unprotected).filter(({ notes }) => notes.length > 0);
+  const datasets = definitions.datasets
+    .filter(({ notes }, index) => index < definitions.unprotected || notes.length > 0)
+    .filter(isNoLoss);
   const first = [
     ...unlisted.slice(0, ATTENTION_SIZE).map(({ scope, reason }) => unlistedFinding(scope, reason)),
-    ...worrying.slice(0, ATTENTION_SIZE).map(tableFinding),
+    ...exposed.slice(0, ATTENTION_SIZE).map(tableFinding),
+    ...datasets.slice(0, ATTENTION_SIZE).map(definitionsFinding),
+    ...noted.slice(0, ATTENTION_SIZE).map(tableFinding),
   ];
+  const total = unlisted.length + exposed.length + datasets.length + noted.length;
   const shown = firstOf(losses, SHOWN_LOSSES);
   return {
+    ok,
     protected: counts.protected,
     unprotected,
     unlisted: unlisted.length,
@@ -118,7 +133,7 @@ function protectionOf(report: StatusReport, rows: TableRow[], project: string): 
     findings: statusFindings(report),
     oldest: report.oldestRecoveryPoint,
     losses: { ...shown, items: shown.items.map((loss) => lossFinding(loss, project)) },
-    attention: { items: first.slice(0, ATTENTION_SIZE), total: unlisted.length + worrying.length },
+    attention: { items: first.slice(0, ATTENTION_SIZE), total },
   };
 }
 

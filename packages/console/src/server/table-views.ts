@@ -7,7 +7,14 @@ import { nextDueText, originText, problemLines, schedulerRows, whyUnscheduled } 
 import { entryText } from "@bqbm/operations/runs/log-entries";
 import { readLogs } from "@bqbm/operations/runs/logs";
 import { type CloudSession, openSession } from "@bqbm/operations/session";
-import { type ListedBackup, listBackups, lossesOfTable, protectionStatus } from "@bqbm/recovery";
+import {
+  catalogOf,
+  type ListedBackup,
+  listBackups,
+  listDefinitions,
+  lossesOfTable,
+  protectionStatus,
+} from "@bqbm/recovery";
 import type { BackupView, ChartPoint, Label, LossMark, PolicyView, Reads } from "../api.ts";
 import { tableFinding, unlistedFinding } from "./findings.ts";
 import { firstOf } from "./lists.ts";
@@ -71,7 +78,20 @@ function chartPoint(backup: ListedBackup): ChartPoint {
 export async function backupsView(session: CloudSession, table: TableRef, limit: number): Promise<Reads["backups"][1]> {
   const backups = await listBackups(session, table);
   const { items, total } = firstOf(backups, limit);
-  return { items: items.map(backupView), total, chart: backups.slice(0, CHARTED_BACKUPS).reverse().map(chartPoint) };
+  const versions = total === 0 ? await listDefinitions({ catalog: catalogOf(session, "backups") }, table) : [];
+  const definitions = firstOf(
+    versions
+      .map(({ instant }) => instant)
+      .sort()
+      .reverse(),
+    limit,
+  );
+  return {
+    items: items.map(backupView),
+    total,
+    definitions,
+    chart: backups.slice(0, CHARTED_BACKUPS).reverse().map(chartPoint),
+  };
 }
 
 export async function errorsView(session: CloudSession, table: TableRef): Promise<Reads["errors"][1]> {

@@ -14,7 +14,8 @@ export async function visit(url: string) {
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));
   page.on("request", (request) => request.url().startsWith(`${new URL(url).origin}/`) || faults.push(request.url()));
-  onTestFinished(async () => {
+  onTestFinished(async ({ task }) => {
+    if (task.result?.state === "fail") console.error(`${page.url()} shows:\n${await page.locator("body").innerText()}`);
     await browser.close();
     expect(faults).toEqual([]);
   });

@@ -67,7 +67,8 @@ export const nextDueText = ({ nextDueAt }: MethodExplanation, isScheduled: boole
 export function whyUnscheduled({ table, type, history }: Explanation): string {
   if (type === null && history.length > 0) return `${table} no longer exists. ${history.join(" ")}`;
   if (type === null) return `${table} does not exist. Check its spelling and letter case.`;
-  if (type !== "TABLE") return `${table} is of type ${type}. Only tables are backed up.`;
+  if (type !== "TABLE")
+    return `${table} is of type ${type}. Only tables get snapshots and exports. A view is backed up with its dataset's definitions.`;
   return `No scheduler backs ${table} up. Add it to the scope of one, in Terraform's variables or with bqbm init.`;
 }
 

@@ -83,7 +83,7 @@ const newLossLines = ({ losses }: RunResult): string[] =>
     losses.map(({ message }) => message),
   );
 
-const upkeepReportLines = ({ upkeep, lastUpkeep }: RunResult): string[] => [
+export const upkeepReportLines = ({ upkeep, lastUpkeep }: RunResult): string[] => [
   ...(upkeep ? upkeepLines(upkeep) : []),
   ...(lastUpkeep ? lastUpkeepLines(lastUpkeep) : []),
 ];

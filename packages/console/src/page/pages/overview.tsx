@@ -40,11 +40,11 @@ export function Overview(): VNode {
             <Findings some={attention} more={<a href={href("tables")}>See all tables</a>} />
           </Card>
         )}
-        <Card title="Recent runs">
+        <Card title="Recent runs" aside={<a href={href("new-run", { plan: "now" })}>Run now…</a>}>
           <Loaded query={runs}>
             {(all) =>
               all.length === 0 ? (
-                <Empty>No run in the last 30 days. A scheduler starts one, and so does “Back up now” on a table.</Empty>
+                <Empty>No run in the last 30 days.</Empty>
               ) : (
                 <ul class="rows">
                   {all.map((run) => (
@@ -60,22 +60,22 @@ export function Overview(): VNode {
   );
 }
 
-function Share({ protected: safe, unprotected, unlisted, counts, findings, oldest, losses }: Protection): VNode {
+function Share({ ok, protected: safe, unprotected, unlisted, counts, findings, oldest }: Protection): VNode {
   const total = safe + unprotected;
   // Rounded down: 100% must mean every table.
   const percent = Math.floor((safe * 1000) / total) / 10;
-  const isAll = unprotected + unlisted + losses.total === 0;
   return (
     <section class="card share" aria-label="Protection">
       <div>
         <p class="figure">{total > 0 ? `${percent}%` : "–"}</p>
         <p class="muted">
-          {number(safe)} of {number(total)} {unlisted > 0 && "listed "}tables protected
+          {number(safe)} of {number(total)} {unlisted > 0 && "listed "}
+          {total === 1 ? "table" : "tables"} protected
         </p>
       </div>
       <div class="body">
         <div class="line">
-          <b class={isAll ? "" : "worry"}>{findings.join(" ")}</b>
+          <b class={ok ? "" : "worry"}>{findings.join(" ")}</b>
           {oldest && (
             <span class="muted">
               Oldest recovery point:{" "}

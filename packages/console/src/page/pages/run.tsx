@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import type { RunView } from "../../api.ts";
 import { readAgain, useAction, useRead } from "../client.ts";
+import { Advice, Printed } from "../parts/advice.tsx";
 import { Card, Failure, Heading, Loaded, Notice } from "../parts/layout.tsx";
 import { Badge, Bar, Findings, Legend } from "../parts/status.tsx";
 import { Time } from "../parts/time.tsx";
@@ -29,7 +30,8 @@ export function Run({ id = "" }: Params): VNode {
   );
 }
 
-function Report({ id, isNamed, isCutShort, state, text, counts, findings, warnings, table, tables }: RunView): VNode {
+function Report(view: RunView): VNode {
+  const { id, isNamed, isCutShort, state, text, counts, findings, warnings, upkeep, table, tables } = view;
   const follow = useAction("follow", readAgain);
   return (
     <>
@@ -56,7 +58,9 @@ function Report({ id, isNamed, isCutShort, state, text, counts, findings, warnin
           <Failure error={follow.error} />
           {warnings.map((warning) => (
             <Notice key={warning} tone="warn">
-              {warning}
+              <span>
+                <Advice text={warning} />
+              </span>
             </Notice>
           ))}
         </div>
@@ -64,6 +68,13 @@ function Report({ id, isNamed, isCutShort, state, text, counts, findings, warnin
       {findings.total > 0 && (
         <Card title="Needs attention">
           <Findings some={findings} more={<code>bqbm run --follow {id}</code>} />
+        </Card>
+      )}
+      {upkeep.length > 0 && (
+        <Card title="Upkeep">
+          <div class="body">
+            <Printed lines={upkeep} />
+          </div>
         </Card>
       )}
     </>

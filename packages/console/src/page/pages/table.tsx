@@ -104,7 +104,9 @@ function Errors({ table }: { table: string }): VNode {
                     </b>
                     {runId && <a href={href("run", { id: runId })}>Run {runId}</a>}
                   </div>
-                  <p class="muted text">{text}</p>
+                  <p class="muted text">
+                    <Advice text={text} />
+                  </p>
                 </li>
               ))}
               {hasOlder && (

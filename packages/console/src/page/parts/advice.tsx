@@ -1,4 +1,4 @@
-import type { VNode } from "preact";
+import { Fragment, type VNode } from "preact";
 import { withControls } from "../commands.ts";
 
 /** A message of the command line, with a button after each command that it advises. */
@@ -8,10 +8,20 @@ export const Advice = ({ text }: { text: string }): VNode => (
       typeof part === "string" ? (
         part
       ) : (
-        <a key={index} class="button inline" href={part.href}>
-          {part.text}
-        </a>
+        <Fragment key={index}>
+          <code>{part.command}</code>
+          <a class="button inline" href={part.href}>
+            {part.text}
+          </a>
+        </Fragment>
       ),
     )}
   </>
+);
+
+/** What a command prints, with its columns kept. */
+export const Printed = ({ lines }: { lines: string[] }): VNode => (
+  <pre>
+    <Advice text={lines.join("\n")} />
+  </pre>
 );

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import type { BackupView, ChartPoint } from "../../api.ts";
+import type { BackupView, ChartPoint, Some } from "../../api.ts";
 import { useRead } from "../client.ts";
 import { useKept } from "../kept.ts";
 import { href } from "../route.ts";
@@ -31,8 +31,10 @@ export function Backups({ table }: { table: string }): VNode {
       {backups.data && backups.data.total > 0 && <History table={table} points={backups.data.chart} />}
       <Card title="Backups" aside={<span class="muted">Newest first</span>}>
         <Loaded query={backups}>
-          {({ items, total }) =>
-            total === 0 ? (
+          {({ items, total, definitions }) =>
+            definitions.total > 0 ? (
+              <Definitions table={table} {...definitions} />
+            ) : total === 0 ? (
               <Empty>The catalog has no backup of this table.</Empty>
             ) : (
               <div class="body">
@@ -56,6 +58,26 @@ export function Backups({ table }: { table: string }): VNode {
     </>
   );
 }
+
+/** A view or routine is backed up with its dataset's definitions, which are stored when they change. */
+const Definitions = ({ table, items, total }: Some<string> & { table: string }): VNode => (
+  <ul class="rows">
+    {items.map((instant) => (
+      <li key={instant}>
+        <div class="line">
+          <span>
+            In its dataset's definitions of{" "}
+            <b>
+              <Time at={instant} />
+            </b>
+          </span>
+          <a href={href("new-restore", { source: table, asOf: instant })}>Restore this</a>
+        </div>
+      </li>
+    ))}
+    {total > items.length && <li class="muted">And {number(total - items.length)} older. Restore as of their time.</li>}
+  </ul>
+);
 
 function History({ table, points }: { table: string; points: ChartPoint[] }): VNode {
   const losses = useRead("losses", { table });

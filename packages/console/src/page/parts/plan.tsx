@@ -4,7 +4,7 @@ import type { Actions, Done, PlanText, PlanView } from "../../api.ts";
 import { readAgain, useAction, useRead } from "../client.ts";
 import { useKept } from "../kept.ts";
 import { go, href } from "../route.ts";
-import { Advice } from "./advice.tsx";
+import { Advice, Printed } from "./advice.tsx";
 import { Card, Failure, Grid, Loaded } from "./layout.tsx";
 import { number } from "./status.tsx";
 
@@ -43,7 +43,23 @@ export function usePlan(action: PlanAction): Planning {
 }
 
 const toneOf = (text = ""): string =>
-  /^refuse/.test(text) ? "bad" : /^(warning|overwrite|append|merge|drop)/.test(text) ? "warn" : "";
+  /^refuse/.test(text)
+    ? "bad"
+    : /^(warning|overwrite|append|merge|drop|gains access|loses access)/.test(text)
+      ? "warn"
+      : "";
+
+/** An indented line belongs to a listing, such as how a view's query changes. */
+const Note = ({ text }: { text: string }): VNode =>
+  text.startsWith("  ") ? (
+    <pre class={`listed ${{ "+": "good", "-": "bad" }[text.charAt(2)] ?? ""}`}>{text.slice(2)}</pre>
+  ) : (
+    <p class={toneOf(text) ? `notice ${toneOf(text)}` : "text"}>
+      <span>
+        <Advice text={text} />
+      </span>
+    </p>
+  );
 
 export function PlanLines({ header, rows, notes }: PlanText): VNode {
   const [shown, setShown] = useState(AT_FIRST);
@@ -59,11 +75,7 @@ export function PlanLines({ header, rows, notes }: PlanText): VNode {
       {rows.length > 0 && <Grid header={header} rows={rows.slice(0, shown).map(cellsOf)} />}
       <div class="body">
         {notes.slice(0, shown).map((note, index) => (
-          <p key={index} class={toneOf(note) ? `notice ${toneOf(note)}` : "text"}>
-            <span>
-              <Advice text={note} />
-            </span>
-          </p>
+          <Note key={index} text={note} />
         ))}
         {(hidden > 0 || shown > AT_FIRST) && (
           <button type="button" aria-disabled={hidden === 0} onClick={() => setShown(shown + IN_A_STEP)}>
@@ -88,6 +100,7 @@ export function Plan({ id, onClose }: { id: string; onClose: () => void }): VNod
         onSettled: (done) => {
           setAnswer(false);
           if (done?.restore) go("restore", { id: done.restore });
+          else if (done?.run) go("run", { id: done.run });
           else void readAgain();
         },
       },
@@ -166,23 +179,20 @@ function Question({ view, isWorking, onYes, onNo }: QuestionProps): VNode {
   );
 }
 
-const Result = ({ restore, lines = [] }: Done): VNode => (
+const Result = ({ restore, run, lines = [] }: Done): VNode => (
   <Card title="Result">
     <div class="body" role="status">
       {restore ? (
         <p>
           This plan was started as <a href={href("restore", { id: restore })}>restore {restore}</a>.
         </p>
+      ) : run ? (
+        <p>
+          This plan was started as <a href={href("run", { id: run })}>a run</a>.
+        </p>
       ) : (
         <Printed lines={lines} />
       )}
     </div>
   </Card>
-);
-
-/** What a command prints, with its columns kept. */
-export const Printed = ({ lines }: { lines: string[] }): VNode => (
-  <pre>
-    <Advice text={lines.join("\n")} />
-  </pre>
 );
