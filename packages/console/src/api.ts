@@ -232,7 +232,7 @@ export interface Reads {
   "run-tables": [{ id: string }, string[]];
   restores: [{ search: string; page: number }, Paged<RestoreSummary>];
   "restore-plan": [{ id: string }, PlanText & { lines: number }];
-  plan: [{ id: string }, PlanView & { isWorking: boolean; done?: Done }];
+  plan: [{ id: string }, PlanView & { isWorking: boolean; done?: Done; error?: string }];
   restore: [{ id: string }, RestoreView];
 }
 

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { MINUTE_MS, Refusal } from "@bqbm/core";
+import { MINUTE_MS, messageOf, Refusal } from "@bqbm/core";
 import { LRUCache } from "lru-cache";
 import type { Done, PlanView, Reads } from "../api.ts";
 
@@ -20,6 +20,8 @@ interface Shown {
   carryOut?: Offer["carryOut"];
   started?: Promise<Done>;
   done?: Done;
+  /** Of the last attempt, which a reloaded page has not heard. */
+  error?: string;
 }
 
 const outOfDate = (): Refusal =>
@@ -41,7 +43,12 @@ export class Plans {
   view(id: string): Reads["plan"][1] {
     const shown = this.shown.get(id);
     if (!shown) throw new Refusal("planExpired", "The console no longer has this plan. Make the plan again.");
-    return { ...shown.view, isWorking: shown.started !== undefined && !shown.done, done: shown.done };
+    return {
+      ...shown.view,
+      isWorking: shown.started !== undefined && !shown.done,
+      done: shown.done,
+      error: shown.error,
+    };
   }
 
   confirm(id: string, reason?: string): Promise<Done> {
@@ -50,11 +57,11 @@ export class Plans {
     if (!shown?.carryOut || this.now() - shown.madeAt > PLAN_LIFE_MS) throw outOfDate();
     shown.started = shown.carryOut(reason?.trim() || undefined, this.stop.signal).then(
       (done) => {
-        Object.assign(shown, { done, carryOut: undefined });
+        Object.assign(shown, { done, carryOut: undefined, error: undefined });
         return done;
       },
       (error: unknown) => {
-        shown.started = undefined;
+        Object.assign(shown, { started: undefined, error: messageOf(error) });
         throw error;
       },
     );

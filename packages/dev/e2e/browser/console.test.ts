@@ -144,6 +144,10 @@ it("says so when it is loading, has nothing, may not read, lacks the token or ha
   allow();
   await press(page, "Try again");
   await see(page, "No run in the last 30 days");
+  await page.getByRole("region", { name: "Needs attention" }).getByText("Definitions of shop.sales").waitFor();
+  for (const name of ["Run now", "Yes, run"]) await press(page, name);
+  await see(page, "complete");
+  await press(page, "Overview");
   await see(page, "There is no table to back up");
   await look(page, "empty");
   await press(page, "Tables");

@@ -94,44 +94,36 @@ export function Plan({ id, onClose }: { id: string; onClose: () => void }): VNod
   const confirm = useAction("confirm");
   const send = (given: { reason?: string }): void => {
     setAnswer(given);
-    confirm.mutate(
-      { plan: id, ...given },
-      {
-        onSettled: (done) => {
-          setAnswer(false);
-          if (done?.restore) go("restore", { id: done.restore });
-          else if (done?.run) go("run", { id: done.run });
-          else void readAgain();
-        },
-      },
-    );
+    confirm.mutate({ plan: id, ...given }, { onSettled: () => readAgain().then(() => setAnswer(false)) });
   };
   // A reload just after Yes says it again. The server carries a plan out only once.
   useEffect(() => void (answer && send(answer)), []);
-  const start = useRef<HTMLDivElement>(null);
   const done = plan.data?.done ?? confirm.data;
+  const isWorking = !done && (plan.data?.isWorking === true || answer !== false);
+  const error = confirm.error ?? (plan.data?.error ? new Error(plan.data.error) : null);
+  // Whoever has waited for it is taken to what it started. Whoever comes Back is not.
+  const hasWaited = useRef(false);
+  hasWaited.current ||= isWorking;
+  useEffect(() => {
+    if (!done || !hasWaited.current) return;
+    setAnswer(false);
+    if (done.restore) go("restore", { id: done.restore });
+    if (done.run) go("run", { id: done.run });
+  }, [done === undefined]);
+  const start = useRef<HTMLDivElement>(null);
   useEffect(() => start.current?.focus(), [plan.isPending, done === undefined]);
+  const news = done ? "Confirmed" : isWorking ? "Under way" : error ? "Failed" : "Nothing has been changed yet";
   return (
     <div tabIndex={-1} ref={start} class="stack">
       {done && <Result {...done} />}
       <Loaded query={plan}>
-        {(view) => {
-          const isWorking = !done && (view.isWorking || answer !== false);
-          const news = done
-            ? "Confirmed"
-            : isWorking
-              ? "Under way"
-              : confirm.error
-                ? ""
-                : "Nothing has been changed yet";
-          return (
-            <Card title="Plan" aside={<span class="muted">{news}</span>}>
-              <PlanLines {...view} />
-              <Failure error={confirm.error} />
-              {!done && <Question view={view} isWorking={isWorking} onYes={send} onNo={onClose} />}
-            </Card>
-          );
-        }}
+        {(view) => (
+          <Card title="Plan" aside={<span class="muted">{news}</span>}>
+            <PlanLines {...view} />
+            {!done && !isWorking && <Failure error={error} />}
+            {!done && <Question view={view} isWorking={isWorking} onYes={send} onNo={onClose} />}
+          </Card>
+        )}
       </Loaded>
     </div>
   );
