@@ -47,7 +47,7 @@ export function bisectLines(found: Bisection, host: string): string[] {
     ],
     found: [
       `Last good backup: ${named(lastGood)}`,
-      `First bad backup: ${named(firstBad)}`,
+      `First bad backup: ${firstBad ? named(firstBad) : "none yet"}`,
       `It went bad between ${timeText(goodAt ?? "")} and ${timeText(badAt ?? "")}.${isGoodNow ? " It is good again now." : ""}`,
     ],
   };

@@ -209,7 +209,12 @@ function unlessIdle(table: PlannedTable): PlannedTable {
   if (added + changed > 0) return table;
   const point = describePoint(table.point as RestorePoint);
   if (matched === 0)
-    return { ...table, action: "refuse", reason: "noRows", why: `No row of the ${point} matches --where.` };
+    return {
+      ...table,
+      action: "refuse",
+      reason: "noRows",
+      why: `No row of the ${point} matches --where, which picks rows by the values that they had then.`,
+    };
   const why = `The table has every matching row as the ${point} has it. If they are damaged in both, \`bqbm bisect\` finds an earlier point.`;
   return { ...table, action: "skip", reason: "unchanged", why, warnings: [] };
 }

@@ -11,6 +11,8 @@ import { bigQueryError } from "../errors.ts";
 
 const PACKAGE = "@fivetrandevelopers/zetasql";
 const DEADLINE_MS = 60_000;
+/** One level of SQL takes several of the engine's messages, so the default of 100 is too few for nested columns. */
+const MAX_TREE_DEPTH = 400;
 
 /** Our end of the pipe closes however this process ends, and the shell then takes the engine with it. */
 const WATCHDOG = `trap '' INT TERM HUP; "$0" 127.0.0.1 "$1" & exec >&-; read -r _; kill -9 $!; wait`;
@@ -88,6 +90,9 @@ function engineFolder(): string {
 async function launch(): Promise<Process> {
   const folder = engineFolder();
   const { loadSync } = await import("@grpc/proto-loader");
+  const { Reader, util } = (await import("protobufjs")).default;
+  Reader.recursionLimit = MAX_TREE_DEPTH;
+  util.recursionLimit = MAX_TREE_DEPTH;
   service ??= loadSync("local_service.proto", { includeDirs: [join(folder, "protos")], longs: String, enums: String })[
     "zetasql.local_service.ZetaSqlLocalService"
   ] as ServiceDefinition;

@@ -48,6 +48,14 @@ export const CHANGES: Assumption[] = [
     probe: async (lab) => listsRows(lab, await lab.copy(await lab.table(BY_DAY), "CLONE")),
   },
   {
+    id: "partitionsOfSnapshot",
+    question: "Does `PARTITIONS` list a snapshot?",
+    assumed: "Yes. Its rows are added up and compared with the snapshot's",
+    otherwise: "`diff` reads every partition, and its plan shows that cost",
+    isHarmless: true,
+    probe: async (lab) => listsRows(lab, await lab.copy(await lab.table(BY_DAY), "SNAPSHOT")),
+  },
+  {
     id: "cloneKeepsTimes",
     question: "Does a clone keep its partitions' modification times?",
     assumed: "Yes",

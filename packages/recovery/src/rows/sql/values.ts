@@ -68,6 +68,8 @@ function encodable(value: string, column: Column, depth: number): string {
       ? mapArray(value, depth, (item) => encodable(item, elementOf(column), depth + 1))
       : `IFNULL(${value}, [])`;
   }
+  if (column.type === "RANGE")
+    return unlessNull(value, `STRUCT(RANGE_START(${value}) AS \`start\`, RANGE_END(${value}) AS \`end\`)`);
   if (needsText(column)) return cast(value, column, { name: column.name, type: "STRING" });
   if (!column.fields || !inside.some((each) => needsText(each) || isRepeated(each))) return value;
   return unlessNull(
@@ -78,6 +80,9 @@ function encodable(value: string, column: Column, depth: number): string {
 
 /** One line of text, never NULL, that two values share exactly when they are the same. NULL equals NULL, and NaN NaN. */
 function valueText(value: string, column: Column): string {
+  // TO_JSON_STRING would put only some of these in quotes.
+  if (/^(INTEGER|(BIG)?NUMERIC)$/.test(apiType(column)) && !isRepeated(column))
+    return `IFNULL(CAST(${value} AS STRING), 'NULL')`;
   const encoded = column.type === "JSON" && !isRepeated(column) ? value : encodable(value, column, 0);
   return isRepeated(column) ? `TO_JSON_STRING(${encoded})` : `IF(${value} IS NULL, 'NULL', TO_JSON_STRING(${encoded}))`;
 }
