@@ -1,8 +1,11 @@
 import { expect, test } from "vitest";
 import { columnChanges, keyOf } from "../src/rows/columns.ts";
 import { halve, stepsFor } from "../src/rows/halve.ts";
-import { oneExpression } from "../src/rows/sql/expression.ts";
+import { oneExpression, readsTable } from "../src/rows/sql/expression.ts";
 import { changedPartitions, inPartitions, keyOfPartition } from "../src/rows/sql/partitions.ts";
+import { mergeStatement, patchColumns, patchQuery } from "../src/rows/sql/patch.ts";
+
+const ORDERS = { project: "my-shop", dataset: "sales", table: "orders" };
 
 test.each([
   "COUNTIF(total = 0) = 0",
@@ -25,6 +28,26 @@ test.each(
 )("an expression that $fault is refused", ({ text, fault }) =>
   expect(() => oneExpression(text, "--where")).toThrow(fault),
 );
+
+test.each([
+  ["SELECT COUNT(*) > 0 FROM `my-shop.sales.orders`", true],
+  ["(select min(id) from sales.orders) = 1", true],
+  ["EXISTS (SELECT 1 FROM a.b JOIN\n`my-shop`.sales.`orders` o USING (id))", true],
+  ["COUNT(*) = (SELECT COUNT(*) FROM sales.orders_raw)", false],
+  ["COUNT(*) = (SELECT COUNT(*) FROM other.sales.orders)", false],
+  ["COUNTIF(source = 'sales.orders') = 0", false],
+])("whether %j reads the table itself", (text, expected) => expect(readsTable(text, ORDERS)).toBe(expected));
+
+test.each([[["customer_field_0"]], [[]]])("the statements for 1,000 columns fit BigQuery's 1 MB (key %j)", (key) => {
+  const fields = Array.from({ length: 1000 }, (_, n) => ({ name: `customer_field_${n}`, type: "STRING" }));
+  const version = { table: ORDERS, definition: { schema: { fields } }, bytes: 0 };
+  const definition = { schema: { fields: patchColumns(version.definition) } };
+  const statements = [
+    patchQuery({ backup: version, target: version, where: "TRUE", key }, undefined),
+    mergeStatement({ table: ORDERS, definition, key, isReversed: true }, version, undefined),
+  ];
+  for (const { length } of statements) expect(length).toBeLessThan(1_000_000);
+});
 
 test("halving finds every boundary among 365 points in 9 checks", async () => {
   const points = Array.from({ length: 365 }, (_, index) => index);

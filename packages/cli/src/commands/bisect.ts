@@ -24,8 +24,8 @@ export async function bisect(name: string, options: AskOptions & Omit<BisectRequ
       ),
     );
     const host = session.cloud.connection.project;
-    if (options.json) printJson({ ...found, next: nextCommands(found, host) });
-    else print(...bisectLines(found, host));
+    if (options.json) printJson({ ...found, next: nextCommands(found, host, request) });
+    else print(...bisectLines(found, host, request));
     return found.verdict === "noneGood" ? EXIT.failed : EXIT.ok;
   });
 }

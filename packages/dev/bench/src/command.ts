@@ -22,17 +22,20 @@ export interface Metered {
   megabytes: number;
 }
 
-/** Runs the bundled command, or another program, and counts calls afresh. @throws if it fails. */
+/** Runs the bundled command, or another program, and counts calls afresh. @throws if it fails with another code. */
 export async function meterCommand(
   emulator: Emulator,
   args: string[],
-  { cwd, program = CLI }: { cwd?: string; program?: string } = {},
+  { cwd, program = CLI, exitCode = 0 }: { cwd?: string; program?: string; exitCode?: number } = {},
 ): Promise<Metered> {
   emulator.calls.reset();
   const node = ["--import", `data:text/javascript,${encodeURIComponent(METER)}`, program, ...args];
   const options = { env: commandEnv(emulator), cwd, maxBuffer: Number.POSITIVE_INFINITY };
   const start = performance.now();
-  const { stdout, stderr } = await promisify(execFile)(process.execPath, node, options);
+  const { stdout, stderr } = await promisify(execFile)(process.execPath, node, options).catch(
+    (error: { code: unknown; stdout: string; stderr: string }) =>
+      error.code === exitCode ? error : Promise.reject(error),
+  );
   const [cpuSeconds = 0, megabytes = 0] = stderr.trim().split(/\s/).slice(-2).map(Number);
   return { stdout, seconds: (performance.now() - start) / 1000, cpuSeconds, megabytes };
 }

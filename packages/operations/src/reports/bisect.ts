@@ -1,5 +1,5 @@
 import { formatName, shellWord } from "@bqbm/core";
-import type { Bisection, BisectPlan, ListedBackup } from "@bqbm/recovery";
+import type { Bisection, BisectPlan, BisectRequest, ListedBackup } from "@bqbm/recovery";
 import { billedText, counted, timeText, warningLines } from "./wording.ts";
 
 export const bisectPlanJson = ({ request, backups, queries, bytes }: BisectPlan): object => ({
@@ -22,18 +22,22 @@ export function bisectPlanLines({ request, backups, windowStart, queries, bytes 
   ];
 }
 
+type Carried = Pick<BisectRequest, "where" | "jobProject">;
+
 /** What shows the damage, and what repairs it. Words in capitals are for the user to fill in. */
-export function nextCommands(found: Bisection, host: string): string[] {
+export function nextCommands(found: Bisection, host: string, { where, jobProject }: Carried = {}): string[] {
   const { table, verdict, lastGood, firstBad, goodAt, isGoodInTimeTravel, isGoodNow, primaryKey } = found;
   if (verdict !== "found") return [];
   const point = isGoodInTimeTravel || !lastGood ? `--as-of ${goodAt}` : `--backup ${lastGood.id}`;
-  const common = `${shellWord(table)} --project ${shellWord(host)} ${point}`;
+  const option = (name: string, value?: string): string => (value === undefined ? "" : ` ${name} ${shellWord(value)}`);
+  const common = `${shellWord(table)} --project ${shellWord(host)}${option("--job-project", jobProject)} ${point}`;
+  const diff = `bqbm diff ${common}${option("--where", where)}`;
   const key = primaryKey ? "" : " --key COLUMN";
-  if (isGoodNow === undefined) return [`bqbm diff ${common} --against ${firstBad?.id}${key}`, `bqbm restore ${common}`];
-  return [`bqbm diff ${common}${key}`, `bqbm restore ${common} --where CONDITION${key}`];
+  if (isGoodNow === undefined) return [`${diff} --against ${firstBad?.id}${key}`, `bqbm restore ${common}`];
+  return [diff + key, `bqbm restore ${common} --where CONDITION${key}`];
 }
 
-export function bisectLines(found: Bisection, host: string): string[] {
+export function bisectLines(found: Bisection, host: string, request?: Carried): string[] {
   const { verdict, lastGood, firstBad, goodAt, badAt, isGoodNow, queries, billedBytes, warnings } = found;
   const named = (backup: ListedBackup | null): string =>
     backup ? `${backup.method} ${backup.id} of ${timeText(backup.instant)}` : "none";
@@ -51,7 +55,7 @@ export function bisectLines(found: Bisection, host: string): string[] {
       `It went bad between ${timeText(goodAt ?? "")} and ${timeText(badAt ?? "")}.${isGoodNow ? " It is good again now." : ""}`,
     ],
   };
-  const commands = nextCommands(found, host);
+  const commands = nextCommands(found, host, request);
   return [
     "",
     ...said[verdict],

@@ -2,6 +2,7 @@
 import {
   type BackupSummary,
   formatName,
+  groupBy,
   HOUR_MS,
   hasExpired,
   InputError,
@@ -22,9 +23,9 @@ import { contentWarnings } from "../restore/warnings.ts";
 import { columnChanges, primaryKeyOf } from "./columns.ts";
 import { type Finding, halve, stepsFor } from "./halve.ts";
 import { billedFor, explained, isInvalidQuery, Meter, MIN_BILLED_BYTES, maxBytesOf } from "./meter.ts";
-import { oneExpression } from "./sql/expression.ts";
+import { oneExpression, readsTable } from "./sql/expression.ts";
 import { rowsOf, type Version } from "./sql/version.ts";
-import { findSubject, openPoint, requirePartitionTimes, requireWhole, type Subject, withScratch } from "./versions.ts";
+import { findSubject, needsPartitionTimes, openPoint, requireWhole, type Subject, withScratch } from "./versions.ts";
 
 /** Leaves the search time before its oldest minute drops out of the window. */
 const WINDOW_MARGIN_MS = 10 * MINUTE_MS;
@@ -42,7 +43,7 @@ export interface BisectRequest {
 export interface BisectPlan {
   request: BisectRequest;
   subject: Subject;
-  /** Oldest first, one for each instant. */
+  /** Oldest first. Of each instant, the snapshot comes before the export, since it needs no loading. */
   backups: BackupSummary[];
   /** The oldest instant of time travel, while the table exists. */
   windowStart?: number;
@@ -85,14 +86,17 @@ export async function planBisect(context: RestoreContext, request: BisectRequest
   const { table } = request;
   oneExpression(request.good, "--good");
   if (request.where !== undefined) oneExpression(request.where, "--where");
+  if (readsTable(request.good, table)) {
+    throw new InputError(
+      `--good reads ${formatName(table)} as it is now, so every point would look alike. ` +
+        'Leave out SELECT and FROM, as in "COUNTIF(total = 0) = 0".',
+    );
+  }
   const subject = await findSubject(context, table, request.jobProject);
   const { live } = subject;
-  const usable = (await catalogOf(context, "backups").backupsOf(table)).filter(
-    (backup) => !backup.lost && !hasExpired(backup, context.now()) && !mayBePartial(backup),
-  );
-  // A snapshot needs no loading, so it comes last and stands for its instant.
-  usable.sort((a, b) => a.instant.localeCompare(b.instant) || a.place.method.localeCompare(b.place.method));
-  const backups = [...new Map(usable.map((backup) => [backup.instant, backup])).values()];
+  const backups = (await catalogOf(context, "backups").backupsOf(table))
+    .filter((backup) => !backup.lost && !hasExpired(backup, context.now()) && !mayBePartial(backup))
+    .sort((a, b) => a.instant.localeCompare(b.instant) || b.place.method.localeCompare(a.place.method));
   if (!live && backups.length === 0) throw new InputError(`${formatName(table)} is gone, and has no backup to search.`);
   const hours = Number((await new Warehouse(context).dataset(table))?.maxTimeTravelHours ?? DEFAULT_WINDOW_HOURS);
   const windowStart = live && context.now() - hours * HOUR_MS + WINDOW_MARGIN_MS;
@@ -106,12 +110,16 @@ export async function planBisect(context: RestoreContext, request: BisectRequest
     const share = estimate && live.bytes > MIN_BILLED_BYTES ? Math.min(estimate.bytes / live.bytes, 1) : 1;
     const largest = backups.reduce((most, { bytes }) => Math.max(most, Number(bytes ?? 0)), live?.bytes ?? 0);
     const minutes = windowStart === undefined ? 0 : longestGap(backups, windowStart, context.now()) / MINUTE_MS;
-    const queries = 1 + stepsFor(backups.length) + Math.max(stepsFor(Math.ceil(minutes) + 1), 1);
+    const queries = 1 + stepsFor(byInstant(backups).length) + Math.max(stepsFor(Math.ceil(minutes) + 1), 1);
     const bytes = queries * billedFor(Math.ceil(largest * share));
     meter.require(bytes);
     return { request, subject, backups, windowStart, queries, bytes };
   });
 }
+
+const byInstant = (backups: BackupSummary[]): BackupSummary[][] => [
+  ...groupBy(backups, ({ instant }) => instant).values(),
+];
 
 function longestGap(backups: BackupSummary[], from: number, to: number): number {
   const times = [from, ...backups.map(({ instant }) => Date.parse(instant)).filter((time) => time > from), to];
@@ -132,6 +140,7 @@ class Bisector {
   private readonly meter: Meter;
   private readonly warehouse: Warehouse;
   private readonly warnings = new Set<string>();
+  private readonly passedOver = new Set<BackupSummary>();
   private queries = 0;
 
   constructor(
@@ -150,9 +159,12 @@ class Bisector {
     const now = Math.floor(this.context.now());
     const present = live && this.told("now", await explained(this.check(live), optionsOf(request), live));
     // A table that is good, or gone, may have been bad at its last backup.
-    const found = await halve(backups, (backup) => this.checkBackup(backup), present !== "bad");
-    const badAt = found.firstBad ? Date.parse(found.firstBad.instant) : present === "bad" ? now : undefined;
-    const backedUpAt = found.lastGood && timeOf(found.lastGood);
+    const ends = await halve(byInstant(backups), (group) => this.checkInstant(group), present !== "bad");
+    const [lastGood, firstBad] = [ends.lastGood, ends.firstBad].map((group) =>
+      group?.find((backup) => !this.passedOver.has(backup)),
+    );
+    const badAt = firstBad ? Date.parse(firstBad.instant) : present === "bad" ? now : undefined;
+    const backedUpAt = lastGood && timeOf(lastGood);
     const minute = live && badAt !== undefined ? await this.searchHistory(live, backedUpAt, badAt) : {};
     const goodAt = minute.lastGood ?? (badAt === undefined && present === "good" ? now : backedUpAt);
     if (goodAt === undefined && badAt === undefined) {
@@ -163,8 +175,8 @@ class Bisector {
       table: formatName(request.table),
       verdict: badAt === undefined ? "allGood" : goodAt === undefined ? "noneGood" : "found",
       isGoodNow: present && present === "good",
-      lastGood: listed(found.lastGood),
-      firstBad: listed(found.firstBad),
+      lastGood: listed(lastGood),
+      firstBad: listed(firstBad),
       goodAt: goodAt === undefined ? null : isoTime(goodAt),
       badAt: badAt === undefined ? null : isoTime(minute.firstBad ?? badAt),
       isGoodInTimeTravel: minute.lastGood !== undefined,
@@ -188,17 +200,30 @@ class Bisector {
     return finding;
   }
 
+  /** The first of an instant's backups that can be read stands for it. */
+  private async checkInstant(backups: BackupSummary[]): Promise<Finding> {
+    for (const backup of backups) {
+      const finding = await this.checkBackup(backup);
+      if (finding !== "unusable") return finding;
+    }
+    return "unusable";
+  }
+
+  private passOver(backup: BackupSummary, why: string): Finding {
+    this.passedOver.add(backup);
+    this.warnings.add(`The ${describePoint(backup)} was passed over: ${why}.`);
+    return this.told(describePoint(backup), "unusable");
+  }
+
   private async checkBackup(backup: BackupSummary): Promise<Finding> {
     const { context, warehouse, plan } = this;
     const { request, subject } = plan;
     const name = describePoint(backup);
     const record = (await catalogOf(context, "backups").read(backup))?.value;
     const point = record ? await storedPoint(context, warehouse.tables, record) : "its record is gone or damaged";
-    if (typeof point === "string") {
-      this.warnings.add(`The ${name} was passed over: ${point}.`);
-      return this.told(name, "unusable");
-    }
-    requirePartitionTimes(point, `${request.good} ${request.where}`);
+    if (typeof point === "string") return this.passOver(backup, point);
+    if (needsPartitionTimes(point, `${request.good} ${request.where}`))
+      return this.passOver(backup, "it has no _PARTITIONTIME");
     if (point.place.method === "snapshot") await requireWhole(warehouse, point.place.table);
     for (const warning of contentWarnings(point)) this.warnings.add(`Of some backups: ${warning}`);
     return withScratch(context, subject, this.options.signal, async (work) => {
@@ -225,8 +250,10 @@ class Bisector {
     const from = Math.max(goodAt ?? 0, this.plan.windowStart ?? Infinity);
     const minutes: number[] = [];
     for (let time = (Math.floor(from / MINUTE_MS) + 1) * MINUTE_MS; time < badAt; time += MINUTE_MS) minutes.push(time);
-    const denied =
-      minutes.length > 0 && (await this.warehouse.whyUnreadable(decorated(live.table, `@${minutes.at(-1)}`)));
+    if (minutes.length === 0) return {};
+    const denied = readsTable(this.plan.request.where ?? "", live.table)
+      ? "--where reads the table as it is now, and no query may read a table at two times"
+      : await this.warehouse.whyUnreadable(decorated(live.table, `@${minutes.at(-1)}`));
     if (denied) {
       this.warnings.add(`Time travel was not searched: ${denied}.`);
       return {};

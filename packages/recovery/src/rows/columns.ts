@@ -42,9 +42,17 @@ export function columnChanges(before: Column[], after: Column[], parent = ""): C
   ];
 }
 
+/** ALTER COLUMN turns each into any later one. As text, 0.00001 and 1e-05 would differ. */
+const NUMBERS = ["INTEGER", "NUMERIC", "BIGNUMERIC", "FLOAT"];
+
+function isWidened(before: Column, after: Column): boolean {
+  const from = NUMBERS.indexOf(apiType(before));
+  return from >= 0 && NUMBERS.indexOf(apiType(after)) > from;
+}
+
 /**
  * The columns, at any depth, that both versions have, in the later one's order.
- * @param retyped Whether a column whose type has changed gets its later type, or STRING.
+ * @param retyped Whether a column whose type has changed gets its later type, or STRING. A widened number keeps its type.
  */
 export function sharedColumns(before: Column[], after: Column[], retyped: "later" | "text"): Column[] {
   return after.flatMap((now): Column[] => {
@@ -54,7 +62,7 @@ export function sharedColumns(before: Column[], after: Column[], retyped: "later
       const fields = sharedColumns(then.fields ?? [], now.fields, retyped);
       return fields.length > 0 ? [{ ...now, fields }] : [];
     }
-    const isText = retyped === "text" && elementType(then) !== elementType(now);
+    const isText = retyped === "text" && elementType(then) !== elementType(now) && !isWidened(then, now);
     return [isText ? { name: now.name, mode: now.mode, type: "STRING" } : now];
   });
 }

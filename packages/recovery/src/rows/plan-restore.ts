@@ -11,7 +11,7 @@ import { columnChanges, keyOf, sharedColumns } from "./columns.ts";
 import { explained, Meter, MIN_BILLED_BYTES, maxBytesOf } from "./meter.ts";
 import { oneExpression } from "./sql/expression.ts";
 import { inPartitions } from "./sql/partitions.ts";
-import { countQuery, isPatch, locateQuery, type Matching, patchQuery, writableColumns } from "./sql/patch.ts";
+import { countQuery, locateQuery, type Matching, patchQuery, writableColumns } from "./sql/patch.ts";
 import { rowsOf, type Version } from "./sql/version.ts";
 import {
   choosePoint,
@@ -60,12 +60,12 @@ export async function planRowRestore(
         `Add --backup ${rival.point.id} for the last backup before that, or --newest.`,
     );
   }
-  if (isPatch(point.definition))
-    throw new InputError(`${backup} is the undo of a row restore. Use \`bqbm restore undo\`.`);
   requirePartitionTimes(point, where);
   const whole = to === undefined ? undefined : await planRestore(context, pinnedTo(point, request));
   const [planned] = whole?.tables ?? [];
-  const isCopy = whole && planned && formatName(planned.target) !== formatName(source);
+  const isCopy = whole && planned;
+  if (isCopy && formatName(planned.target) === formatName(source))
+    throw new InputError("--to names the table itself. Give a new name, or drop --to to change its rows in place.");
   if (isCopy && !isWrite(planned)) return whole;
 
   // A new dataset is not there yet to hold scratch tables.
@@ -83,7 +83,7 @@ export async function planRowRestore(
       return meter.rows(sql);
     };
     const target = isCopy ? undefined : await writableTarget(work, request, point, subject.live);
-    const version = await openPoint(context, work, point, target?.existing);
+    const version = await openPoint(context, work, point, subject.live?.existing);
     const picking = meter.estimate(`SELECT * ${rowsOf(version, where)}`, version);
     const { bytes } = await explained(picking, "--where", { ...version, table: source });
     const common = { where: request.where, maxBytes };

@@ -14,6 +14,7 @@ import { checkRequest, type RestoreRequest } from "../restore/request.ts";
 import { describePoint, lacksPartitionTimes, type RestorePoint } from "../restore/restore-point.ts";
 import { newSearch } from "../restore/search.ts";
 import { Warehouse } from "../restore/warehouse.ts";
+import { isPatch } from "./sql/patch.ts";
 import type { Version } from "./sql/version.ts";
 
 export type LiveVersion = Version & { existing: ExistingTable; createdAt: number };
@@ -72,12 +73,18 @@ export async function choosePoint(
   await findPoint(search, facts);
   if (!facts.point) await requireKnownName(context.cloud, source, "table");
   if (facts.error || !facts.point) throw facts.error ?? noPoint(request, facts);
+  if (isPatch(facts.point.definition))
+    throw new InputError(`${backup} is the undo of a row restore. Use \`bqbm restore undo\`.`);
   return { ...facts, point: facts.point };
 }
 
-/** @throws Refusal when users' SQL asks for partition times that the point does not have. */
+/** True when users' SQL asks for partition times that the point does not have. */
+export const needsPartitionTimes = (point: RestorePoint, sql: string | undefined): boolean =>
+  lacksPartitionTimes(point) && /\b_PARTITION(TIME|DATE)\b/i.test(sql ?? "");
+
+/** @throws Refusal */
 export function requirePartitionTimes(point: RestorePoint, sql: string | undefined): void {
-  if (!lacksPartitionTimes(point) || !/\b_PARTITION(TIME|DATE)\b/i.test(sql ?? "")) return;
+  if (!needsPartitionTimes(point, sql)) return;
   const advice = "Use a column in its place, or another backup.";
   throw new Refusal("noPartitionTimes", `The ${describePoint(point)} has no _PARTITIONTIME. ${advice}`);
 }

@@ -42,7 +42,9 @@ async function measure(deployment: Deployment, size: number): Promise<Figure[]> 
     ...args: string[]
   ): Promise<{ value: Record<string, never>; seconds: number; bytes: number[] }> => {
     const before = bigquery.listJobs().length;
-    const { stdout, seconds } = await meterCommand(emulator, [...args, "--yes", "--json"]);
+    const { stdout, seconds } = await meterCommand(emulator, [...args, "--yes", "--json"], {
+      exitCode: args[0] === "diff" ? 1 : 0,
+    });
     const queries = bigquery
       .listJobs()
       .slice(before)
@@ -58,9 +60,10 @@ async function measure(deployment: Deployment, size: number): Promise<Figure[]> 
     [bisect.value.goodAt, bisect.value.badAt],
     backups.slice(FIRST_BAD - 1, FIRST_BAD + 1).map(({ instant }) => instant),
   );
-  const restore = await run("restore", TABLE, "--backup", good, "--where", "id < 10", "--key", "id");
   const diff = await run("diff", TABLE, "--backup", good, "--key", "id");
-  assert.deepEqual([diff.value.isSame, diff.value.compared], [true, { before: size, after: size }]);
+  assert.deepEqual([diff.value.changed, diff.value.compared], [10, { before: size, after: size }]);
+  const restore = await run("restore", TABLE, "--backup", good, "--where", "id < 10", "--key", "id");
+  assert.equal(bigquery.readRows(TABLE).filter(({ total }) => total === "5").length, size);
   const bothSides = 2 * (bigquery.findTable(TABLE)?.bytes ?? 0);
   return [
     {

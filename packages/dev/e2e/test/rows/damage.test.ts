@@ -33,12 +33,28 @@ test("the commands that bisect prints show the damage and repair it", async () =
   bigquery.replaceRows(ORDERS, DAMAGED);
   await deployment.nextDay();
   const [good, bad] = await deployment.backups(ORDERS);
+  const where = `id IN (SELECT id FROM ${ORDERS} WHERE total = 0)`;
+  expect(await bisect(deployment, NO_ZERO, { where })).toMatchObject({
+    goodAt: good.instant,
+    warnings: [expect.stringMatching(/^Time travel was not searched/)],
+  });
 
-  const { code, value } = await bqbm.json("bisect", ORDERS, "--good", NO_ZERO, "--yes");
+  const { code, value } = await bqbm.json(
+    "bisect",
+    ORDERS,
+    "--good",
+    NO_ZERO,
+    "--job-project",
+    "shop",
+    "--where",
+    "TRUE",
+    "--yes",
+  );
   expect([code, value]).toMatchObject([0, { lastGood: { id: good.id }, firstBad: { id: bad.id } }]);
   const minute = damagedAt - (damagedAt % MINUTE_MS);
   expect([value.goodAt, value.badAt]).toEqual([isoTime(minute), isoTime(minute + MINUTE_MS)]);
 
+  expect(value.next[0]).toMatch(/--job-project shop .*--where TRUE/);
   const [show, repair] = value.next.map((line) =>
     line.replace("COLUMN", "id").replace("CONDITION", "id<5").split(" ").slice(1),
   );
@@ -84,6 +100,8 @@ test("mistakes, limits and hidden rows are refused before anything is read", asy
   await expect(bisect(deployment, "SUM(totl) > 0")).rejects.toThrow(/Unrecognized name: totl.*are: id, day, total\./);
   await expect(bisect(deployment, "total > 0")).rejects.toThrow(/neither grouped nor aggregated/);
   await expect(bisect(deployment, "SUM(total)")).rejects.toThrow(/true or false/);
+  await expect(bisect(deployment, `SELECT ${NO_ZERO} FROM ${ORDERS}`)).rejects.toThrow(/as it is now/);
+  await expect(planRows(deployment, "TRUE", { to: "shop.sales" })).rejects.toThrow(/--to names the table itself/);
   await expect(planRows(deployment, "di = 1")).rejects.toThrow(/--where: Unrecognized name: di.*id, day, total/);
   await expect(planRows(deployment, "TRUE", { mode: "overwrite" })).rejects.toThrow(/Drop --overwrite/);
   const all = (request) => [
@@ -173,6 +191,7 @@ test("what others write meanwhile survives the restore and its undo, which can b
   await undo(deployment, undone.id);
   expectRows(restored);
   const backup = undone.planned.point.id;
+  await expect(diff(deployment, { backup })).rejects.toThrow(/undo of a row restore/);
   expect((await plan(deployment, ORDERS, { backup, mode: "overwrite" })).tables).toMatchObject([
     { reason: "onlySomeRows" },
   ]);
@@ -205,7 +224,7 @@ test("a restore whose MERGE went unanswered is resumed, and adds no row twice", 
   const stop = deployment.emulator.faults.add(({ method }) =>
     hasBegun && method === "bigquery.jobs.get" ? { fail: { status: 503, reason: "backendError" } } : undefined,
   );
-  const { id, outcome } = await restoreRows(deployment, "TRUE");
+  const { id, outcome } = await restoreRows(deployment, `id NOT IN (SELECT id FROM ${ORDERS})`);
   stop();
   expect(outcome.state).toBe("failed");
   expect((await undo(deployment, id)).planned.reason).toBe("unfinished");

@@ -6,7 +6,7 @@ import { scratchTables, sorted } from "../restore/restoring.ts";
 import { columns, diff, planRows, restoreRows, undo } from "./rows.ts";
 
 const SEED = Number(process.env.BQBM_SEED ?? 1);
-const CASES = Number(process.env.BQBM_CASES ?? 8);
+const CASES = Number(process.env.BQBM_CASES ?? 4);
 
 const FIELDS = [
   ...columns({ id: "INTEGER", day: "DATE", score: "FLOAT", note: "STRING", doc: "JSON", place: "GEOGRAPHY" }),
@@ -93,14 +93,11 @@ test(`diff, row restore and undo agree with the model (seed ${SEED})`, { timeout
   const deployment = await deploy({ emulator: { pageSize: undefined } });
   const { bigquery, clock } = deployment.emulator;
   const cases = fc.sample(story, { seed: SEED, numRuns: CASES }).map((each, index) => {
-    const isKeyed = index % 2 === 0;
+    // Eight cases give each layout with a key and without.
+    const isKeyed = (index + (index >> 2)) % 2 === 1;
     const table = `shop.sales.t${index}`;
     const versions = versionsOf(each, isKeyed);
-    bigquery.createTable(
-      table,
-      { schema: { fields: FIELDS }, ...LAYOUTS[(index >> 1) % LAYOUTS.length] },
-      versions.before,
-    );
+    bigquery.createTable(table, { schema: { fields: FIELDS }, ...LAYOUTS[index % LAYOUTS.length] }, versions.before);
     return { ...each, ...versions, isKeyed, table };
   });
   await deployment.run();

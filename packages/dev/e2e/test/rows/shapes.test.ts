@@ -4,7 +4,7 @@ import { EXPORT_POLICY } from "../../src/index.ts";
 import { deploy, ORDERS, PLAIN, ROWS } from "../deploy.ts";
 import { scratchTables, sorted } from "../restore/restoring.ts";
 import { rowsOf, SHAPES } from "../restore/tables.ts";
-import { bisect, diff, planRows, restoreRows } from "./rows.ts";
+import { bisect, columns, diff, planRows, restoreRows } from "./rows.ts";
 
 test("rows of every type, under any column name, are compared and put back exactly", async () => {
   const deployment = await deploy({ emulator: { pageSize: undefined } });
@@ -64,4 +64,26 @@ test("whoever sees masked values is refused, and a patch keeps the table's tags"
     () => planRows(deployment, "TRUE"),
   ])
     await expect(command()).rejects.toThrow(/The answer could be wrong/);
+});
+
+test("a field that is newer than the backup survives where its record was NULL, and widened numbers are equal", async () => {
+  const deployment = await deploy({ emulator: { pageSize: undefined } });
+  const { bigquery, clock } = deployment.emulator;
+  const create = (rate: string, buyer: Record<string, string>, rows: object[]) => {
+    const fields = [...columns({ id: "INTEGER", rate }), { name: "buyer", type: "RECORD", fields: columns(buyer) }];
+    bigquery.createTable(ORDERS, { schema: { fields } }, rows);
+  };
+  const row = (id: string, buyer: object | null) => ({ id, rate: "0.00001", buyer });
+  create("NUMERIC", { name: "STRING" }, [row("1", null), row("2", null)]);
+  await deployment.run();
+  clock.advance(1000);
+  bigquery.deleteTable(ORDERS);
+  const damaged = [row("1", { name: "x", tier: "gold" }), row("2", { name: "x", tier: null })];
+  create("FLOAT", { name: "STRING", tier: "STRING" }, damaged);
+  const key = ["id"];
+  expect((await diff(deployment, { key })).changedColumns).toEqual([{ column: "buyer", rows: 2 }]);
+  await restoreRows(deployment, "TRUE", { key });
+  const buyers = Object.fromEntries(bigquery.readRows(ORDERS).map(({ id, buyer }) => [id, buyer]));
+  expect(buyers).toEqual({ 1: { name: null, tier: "gold" }, 2: null });
+  expect((await planRows(deployment, "TRUE", { key })).tables).toMatchObject([{ reason: "unchanged" }]);
 });

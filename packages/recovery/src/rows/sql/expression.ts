@@ -1,4 +1,4 @@
-import { InputError } from "@bqbm/core";
+import { InputError, type TableRef } from "@bqbm/core";
 
 const MAX_LENGTH = 100_000;
 
@@ -41,4 +41,14 @@ export function oneExpression(text: string, option: string): string {
   if (depth > 0) throw refuse("lacks a )");
   // The line break ends a comment.
   return `(${text}\n)`;
+}
+
+/** True when a subquery in users' SQL names the table. It would read the table as it is now, whatever point is meant. */
+export function readsTable(text: string, { project, dataset, table }: TableRef): boolean {
+  const paths = [`${project}.${dataset}.${table}`, `${dataset}.${table}`];
+  const bare = text.replaceAll("`", "");
+  return [...bare.matchAll(/\b(?:FROM|JOIN)\s+/gi)].some(({ index, 0: keyword }) => {
+    const start = index + keyword.length;
+    return paths.some((path) => bare.startsWith(path, start) && !/[\p{L}\d_.]/u.test(bare.charAt(start + path.length)));
+  });
 }

@@ -11,8 +11,8 @@ import {
   type TableDefinition,
   type TableRef,
 } from "@bqbm/core";
-import { isRepeated, namesake, sharedColumns } from "../columns.ts";
-import { fieldOf, reshape, rowHash, rowText, structOf } from "./values.ts";
+import { namesake, sharedColumns } from "../columns.ts";
+import { fieldOf, newerValues, reshape, rowHash, rowText, structOf } from "./values.ts";
 import { ROW, rowsOf, type Version } from "./version.ts";
 
 const BEFORE = "bqbm_copies_before";
@@ -54,8 +54,9 @@ export interface Matching {
 const sharedBy = ({ backup, target }: Matching): Column[] =>
   sharedColumns(backup.definition.schema.fields, writableColumns(target.definition), "later");
 
-const sharedRow = (matching: Matching, side: "backup" | "target"): string =>
-  reshape(ROW, matching[side].definition.schema.fields, sharedBy(matching));
+/** The columns that tell a row, as one side has them. */
+const identityIn = (matching: Matching, side: "backup" | "target"): string =>
+  reshape(ROW, matching[side].definition.schema.fields, identifying(sharedBy(matching), matching.key));
 
 /**
  * Gives the keys of the target's partitions in which the backup's rows can be, or undefined if it has no partitions.
@@ -66,36 +67,46 @@ export function locateQuery(matching: Matching): string | undefined {
   const partition = partitionKey(target.definition, target.definition);
   if (!partition) return undefined;
   const ids = identifying(sharedBy(matching), key);
-  const rowIn = (side: "backup" | "target"): string => reshape(ROW, matching[side].definition.schema.fields, ids);
-  const wanted = `(SELECT ${rowIn("backup")} AS r ${rowsOf(backup, where)})`;
+  const wanted = `(SELECT ${identityIn(matching, "backup")} AS r ${rowsOf(backup, where)})`;
   if (namesake(ids, partitionColumn(target.definition) ?? "")) {
     return `SELECT DISTINCT ${partition} FROM (SELECT r.* FROM ${wanted})`;
   }
-  return `SELECT DISTINCT k FROM (SELECT ${partition} AS k, ${rowIn("target")} AS r ${rowsOf(target)})
+  return `SELECT DISTINCT k FROM (SELECT ${partition} AS k, ${identityIn(matching, "target")} AS r ${rowsOf(target)})
     WHERE ${rowHash("r", ids)} IN (SELECT ${rowHash("r", ids)} FROM ${wanted})`;
 }
 
-/** Subqueries for the target's rows, and for each matching row of the backup with what the target has under its identity. */
-function subqueries(matching: Matching, partitions: string | undefined): { present: string; pairs: string } {
+/**
+ * Subqueries for the backup's matching rows, for the target's rows, and for each of the former as it would be written,
+ * beside what the target has under its identity. Use them sparingly: a statement may have only 1 MB.
+ */
+function subqueries(
+  matching: Matching,
+  partitions: string | undefined,
+): Record<"wanted" | "present" | "pairs", string> {
   const { backup, target, where, key } = matching;
-  const shared = sharedBy(matching);
-  const hashes = `${rowHash("r", identifying(shared, key))} AS id, ${rowHash("r", shared)} AS content`;
+  const [shared, writable] = [sharedBy(matching), writableColumns(target.definition)];
+  const id = `${rowHash("r", identifying(shared, key))} AS id`;
   const unit = target.definition.timePartitioning?.type ?? "DAY";
   const arrival = isIngestionPartitioned(backup.definition) ? "_PARTITIONTIME" : "CAST(NULL AS TIMESTAMP)";
   const time = isIngestionPartitioned(target.definition)
     ? `TIMESTAMP_TRUNC(IFNULL(${arrival}, CURRENT_TIMESTAMP()), ${unit})`
     : "NULL";
-  const wanted = `(SELECT r, arrival, ${hashes}
-    FROM (SELECT ${sharedRow(matching, "backup")} AS r, ${time} AS arrival ${rowsOf(backup, where)}))`;
-  const present = `(SELECT whole, ${hashes}
-    FROM (SELECT ${sharedRow(matching, "target")} AS r, ${structOf(rowColumns(target.definition), targetValue)} AS whole
+  // Without a key, a further copy of a row takes nothing from the copies that are there.
+  const [kept, isChanged] =
+    key.length > 0
+      ? ["whole", `copies > 0 AND ${rowHash("restored", writable)} != ${rowHash("kept", writable)}`]
+      : ["IF(FALSE, whole, NULL)", "FALSE"];
+  const wanted = `(SELECT r, arrival, ${id}
+    FROM (SELECT ${reshape(ROW, backup.definition.schema.fields, shared)} AS r, ${time} AS arrival ${rowsOf(backup, where)}))`;
+  const present = `(SELECT whole, ${id}
+    FROM (SELECT ${identityIn(matching, "target")} AS r, ${structOf(rowColumns(target.definition), targetValue)} AS whole
       ${rowsOf(target, partitions)}))`;
-  const pairs = `(SELECT id, r, arrival, whole, copy, IFNULL(copies, 0) AS copies, copy > IFNULL(copies, 0) AS is_missing,
-      IFNULL(wanted.content != found.content, FALSE) AS is_changed
-    FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY id) AS copy FROM ${wanted}) AS wanted
-    LEFT JOIN (SELECT id, COUNT(*) AS copies, ANY_VALUE(content) AS content, ANY_VALUE(whole) AS whole
-      FROM ${present} GROUP BY id) AS found USING (id))`;
-  return { present, pairs };
+  const joined = `(SELECT id, r, arrival, copy, IFNULL(copies, 0) AS copies, ${kept} AS kept
+    FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY id) AS copy FROM ${wanted})
+    LEFT JOIN (SELECT id, COUNT(*) AS copies, ANY_VALUE(whole) AS whole FROM ${present} GROUP BY id) USING (id))`;
+  const pairs = `(SELECT *, copy > copies AS is_missing, ${isChanged} AS is_changed
+    FROM (SELECT *, ${reshape("r", shared, writable, "kept")} AS restored FROM ${joined}))`;
+  return { wanted, present, pairs };
 }
 
 /** Gives how many rows match, are missing and have changed, and how many keys the backup and the target have twice. */
@@ -107,23 +118,16 @@ export const countQuery = (matching: Matching, partitions: string | undefined): 
 export function patchQuery(matching: Matching, partitions: string | undefined): string {
   const { target, key } = matching;
   const columns = rowColumns(target.definition);
-  const isKeyed = key.length > 0;
-  const { present, pairs } = subqueries(matching, partitions);
-  // A further copy of a row takes nothing from the copies that are there.
-  const kept = isKeyed ? "whole" : "IF(FALSE, whole, NULL)";
-  const restored = reshape("r", sharedBy(matching), writableColumns(target.definition), "kept");
+  const { wanted, present, pairs } = subqueries(matching, partitions);
   const withArrival = structOf(columns, (column) =>
     isArrival(column) ? `IFNULL(${fieldOf("kept", column)}, arrival)` : fieldOf("restored", column),
   );
-  const isWanted = isKeyed
-    ? "IF(copy > 1 OR copies > 1, ERROR('A key has more than one row. Plan the restore again.'), is_missing OR is_changed)"
-    : "is_missing";
-  const existing = isKeyed
-    ? `SELECT whole, 1, 0 FROM ${pairs} WHERE is_changed`
-    : `SELECT whole, 1, 1 FROM ${present} WHERE id IN (SELECT id FROM ${pairs} WHERE is_missing)`;
-  const entries = `(SELECT ${withArrival} AS r, 0 AS had, 1 AS has
-    FROM (SELECT ${restored} AS restored, kept, arrival FROM (SELECT *, ${kept} AS kept FROM ${pairs} WHERE ${isWanted}))
-    UNION ALL ${existing})`;
+  const entries =
+    key.length > 0
+      ? `(SELECT IF(had = 1, kept, ${withArrival}) AS r, had, 1 - had AS has FROM ${pairs} CROSS JOIN UNNEST([0, 1]) AS had
+        WHERE IF(copy > 1 OR copies > 1, ERROR('A key has more than one row. Plan the restore again.'), is_changed OR (is_missing AND had = 0)))`
+      : `(SELECT ${withArrival} AS r, 0 AS had, 1 AS has FROM ${pairs} WHERE is_missing
+        UNION ALL SELECT whole, 1, 1 FROM ${present} WHERE id IN (SELECT id FROM ${wanted}))`;
   return `SELECT r.*, had, has FROM (
       SELECT ANY_VALUE(r) AS r, SUM(had) AS had, SUM(has) AS has
       FROM (SELECT *, ${rowHash("r", columns)} AS content FROM ${entries}) GROUP BY content)
@@ -164,11 +168,7 @@ export function mergeStatement(patch: Patch, target: Version, partitions: string
   const ids = identifying(columns, key);
   const inTarget = (some: Column[]): string => `SHA256(${rowText(some, targetValue)})`;
   // Deleting a row would lose what it has got in a column that is newer than the patch.
-  const hasNewerValue = writableColumns(target.definition)
-    .filter(({ name }) => !namesake(values, name))
-    .map((column) =>
-      isRepeated(column) ? `ARRAY_LENGTH(${targetValue(column)}) > 0` : `${targetValue(column)} IS NOT NULL`,
-    );
+  const hasNewerValue = newerValues(ROW, values, writableColumns(target.definition));
   const entries = `(SELECT ${structOf(columns, (column) => fieldOf(ROW, column))} AS r, ${rowHash(ROW, ids)} AS id,
         ${rowHash(ROW, columns)} AS content, ${from} AS had, ${to} AS has
       FROM ${quoteTable(table)} AS ${ROW})`;

@@ -33,6 +33,15 @@ function cast(value: string, from: Column, to: Column): string {
 
 const pathsOf = (column: Column): string => String(allColumns(column.fields ?? []).map(({ path }) => path));
 
+/** Conditions, one of which holds if a record with the columns `to` has a value for which `from` has no column. */
+export function newerValues(record: string, from: Column[], to: Column[]): string[] {
+  return to.flatMap((column) => {
+    const [value, known] = [fieldOf(record, column), namesake(from, column.name)];
+    if (!known) return isRepeated(column) ? `ARRAY_LENGTH(${value}) > 0` : `${value} IS NOT NULL`;
+    return isRepeated(column) ? [] : newerValues(value, known.fields ?? [], column.fields ?? []);
+  });
+}
+
 function reshapeValue(value: string, from: Column | undefined, to: Column, present: string, depth: number): string {
   if (!from || !isSameShape(from, to)) return present;
   if (columnChanges([from], [to]).length === 0 && pathsOf(from) === pathsOf(to)) return value;
@@ -45,7 +54,10 @@ function reshapeValue(value: string, from: Column | undefined, to: Column, prese
     );
   }
   if (!to.fields) return cast(value, from, to);
-  return unlessNull(value, reshape(value, from.fields ?? [], to.fields, present, depth));
+  // A record that was NULL stays a record if it has to hold a newer field's value.
+  const newer = newerValues(present, from.fields ?? [], to.fields).map((condition) => `(${condition}) IS NOT TRUE`);
+  const record = reshape(value, from.fields ?? [], to.fields, present, depth);
+  return `IF(${[`${value} IS NULL`, ...newer].join(" AND ")}, NULL, ${record})`;
 }
 
 /**
@@ -58,7 +70,7 @@ export function reshape(record: string, from: Column[], to: Column[], present = 
   );
 }
 
-/** TO_JSON_STRING writes JSON's null as it writes NULL, and is not documented for the other two. */
+/** TO_JSON_STRING writes JSON's null as it writes NULL, and is not documented for GEOGRAPHY. A RANGE goes by its bounds. */
 const needsText = (column: Column): boolean => ["JSON", "GEOGRAPHY", "RANGE"].includes(column.type);
 
 function encodable(value: string, column: Column, depth: number): string {
