@@ -258,13 +258,18 @@ class Bisector {
       this.warnings.add(`Time travel was not searched: ${denied}.`);
       return {};
     }
-    return halve(minutes, async (instant) => {
+    let unchecked: string | undefined;
+    const found = await halve(minutes, async (instant) => {
       const finding = await this.check({ ...live, instant }).catch((error: unknown): Finding => {
         // The table, or a column of the expression, was not there yet.
-        if (isPermanent(error) && ["invalid", "invalidQuery", "notFound"].includes(error.reason)) return "tooOld";
-        throw error;
+        if (!isPermanent(error) || !["invalid", "invalidQuery", "notFound"].includes(error.reason)) throw error;
+        unchecked = `Time travel up to ${isoTime(instant)} was left out, since the query failed there: ${error.message}`;
+        return "tooOld";
       });
       return this.told(`time travel to ${isoTime(instant)}`, finding);
     });
+    // A later good minute makes those that failed of no account.
+    if (unchecked && found.lastGood === undefined) this.warnings.add(unchecked);
+    return found;
   }
 }

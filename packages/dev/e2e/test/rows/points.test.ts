@@ -1,4 +1,4 @@
-import { DAY_MS, formatName } from "@bqbm/core";
+import { DAY_MS, formatName, MINUTE_MS } from "@bqbm/core";
 import { expect, test } from "vitest";
 import { BOTH_POLICY } from "../../src/estate.ts";
 import { deploy, ORDERS } from "../deploy.ts";
@@ -34,4 +34,20 @@ test("bisect takes the export of an instant whose snapshot is gone, and a scratc
   });
   await planRows(deployment, "TRUE", { backup: exports[0].id, to: "shop.elsewhere" });
   expect(tags).toEqual([policyTags, policyTags]);
+});
+
+test("bisect names the minutes in which the expression fails", async () => {
+  const deployment = await deploy({ emulator: { pageSize: undefined } });
+  const { bigquery, clock } = deployment.emulator;
+  bigquery.createTable(ORDERS, { schema: { fields } }, orders(10));
+  await deployment.run();
+  for (const rows of [[], orders(0)]) {
+    clock.advance(1000);
+    bigquery.replaceRows(ORDERS, rows);
+    clock.advance(2 * MINUTE_MS);
+  }
+  expect(await bisect(deployment, "COUNTIF(total = 0) / COUNT(*) < 0.1")).toMatchObject({
+    verdict: "found",
+    warnings: [expect.stringMatching(/^Time travel up to .* was left out.*division by zero/)],
+  });
 });
