@@ -29,7 +29,6 @@ import { findTarget, type LoadPlan, NoDataset, type PlanContext, planLoad, type 
 
 export const DAILY_LOADS_PER_TABLE = 1500;
 const MAX_FILES = 100_000;
-const TABLES_AT_ONCE = 8;
 
 export interface Preview {
   file: FileRef;
@@ -153,6 +152,6 @@ export async function loadFiles(context: LoadContext, previews: Preview[], onEac
       [file, ...others].forEach(onEach);
     }
   };
-  await pMap(queues.values(), work, { concurrency: TABLES_AT_ONCE });
+  await pMap(queues.values(), work, { concurrency: FILES_AT_ONCE });
   return previews.flatMap(({ file }) => results.get(loadIdOf(file)) ?? []);
 }
