@@ -57,6 +57,22 @@ test("a deleted project comes back whole with one command, in another project an
   expect(await picture()).toEqual(before);
 });
 
+test("a view with its own list of columns comes back with those names, or not at all", async () => {
+  const deployment = await deployWithOrders();
+  const { bigquery } = deployment.emulator;
+  const view = { query: "SELECT 1 AS one", useLegacySql: false, useExplicitColumnNames: true };
+  for (const name of ["one", "renamed"]) {
+    const fields = [{ name, type: "INTEGER", description: "Counted" }];
+    bigquery.createTable(`shop.sales.${name}`, { view, schema: { fields } });
+  }
+  await deployment.run();
+  for (const name of ["one", "renamed"]) bigquery.deleteTable(`shop.sales.${name}`);
+  const { status } = await restore(deployment, "shop.sales");
+  expect(problems(status)).toEqual([expect.stringContaining("VIEW `shop.sales.renamed` (`renamed`) AS SELECT 1")]);
+  expect(bigquery.findTable("shop.sales.renamed")).toBeUndefined();
+  expect(bigquery.findTable("shop.sales.one")?.schema.fields).toMatchObject([{ name: "one", description: "Counted" }]);
+});
+
 test("what was dropped 40 days ago is made anew, by the command that its loss prints or table by table", async () => {
   const deployment = await deployWithOrders();
   const { bigquery, clock } = deployment.emulator;

@@ -1,10 +1,18 @@
 // Carries out one line for a dataset, a view or a routine. Each looks before it changes, so it can be repeated.
-import { formatName, isSameLocation, Refusal } from "@bqbm/core";
+import { CloudError, formatName, isSameLocation, quoteIdentifier, Refusal } from "@bqbm/core";
 import { type DefinitionEdits, type Securable, TableEdits } from "@bqbm/gcp";
 import { bigQueryOf, type RestoreContext } from "../context.ts";
 import { findPresent, type Present, presentOf, securableOf } from "./facts.ts";
 import type { PlannedDefinition, Resource } from "./planned.ts";
-import { finishingPatch, isSame, referencesOf, withoutColumns } from "./resources.ts";
+import {
+  bodyOf,
+  columnNames,
+  finishingPatch,
+  isSame,
+  listedColumns,
+  referencesOf,
+  withoutColumns,
+} from "./resources.ts";
 
 const changedSincePlan = (ref: Securable): Refusal =>
   new Refusal(
@@ -62,7 +70,7 @@ export async function applyObject(edits: DefinitionEdits, line: PlannedDefinitio
   const isOurs = (present: Present | undefined): boolean =>
     present?.definition !== undefined && isSame(withoutColumns(present.definition), withoutColumns(definition));
   const create = async (): Promise<Present | undefined> => {
-    const created = await edits.insert(ref, withoutColumns(definition));
+    const created = await send(definition, (body) => edits.insert(ref, body));
     if (created) return presentOf(ref, created);
     const present = await findPresent(edits, ref);
     if (!isOurs(present)) throw changedSincePlan(ref);
@@ -78,19 +86,39 @@ export async function applyObject(edits: DefinitionEdits, line: PlannedDefinitio
   }
   if (present && action === "rebuild" && !(await isBroken(edits, ref, present))) return ["It needed no rebuild."];
   if (present && isAsPlanned && canReplace(before, definition)) {
-    present = presentOf(ref, await edits.replace(ref, withoutColumns(definition), present.etag));
+    const { etag } = present;
+    present = presentOf(ref, await send(definition, (body) => edits.replace(ref, body, etag)));
   } else if (present && isAsPlanned) {
     await edits.drop(ref);
     present = await create().catch(async (error: unknown) => {
       // Better the old one than none.
-      if (action === "overwrite") await edits.insert(ref, withoutColumns(before));
+      if (action === "overwrite") await send(before, (body) => edits.insert(ref, body));
       throw error;
     });
   }
   present ??= await create();
+  const listed = listedColumns(definition);
+  if (listed && `${listed}` !== `${columnNames(present?.definition ?? {})}`) {
+    await (before ? send(before, (body) => edits.replace(ref, body, present?.etag)) : edits.drop(ref));
+    const list = listed.map(quoteIdentifier).join(", ");
+    const statement = `CREATE OR REPLACE VIEW ${quoteIdentifier(formatName(ref))} (${list}) AS ${bodyOf(definition)}`;
+    throw new Refusal(
+      "columnList",
+      `It renames its query's columns, which BigQuery takes only in SQL. Run: ${statement}`,
+    );
+  }
   const patch = present?.definition && finishingPatch(present.definition, definition);
   if (patch) await edits.patch(ref, patch);
   return [];
+}
+
+/** Whether the API takes a view's own list of columns is not documented. So it is tried, and then left out. */
+async function send<T>(resource: Resource, call: (body: Resource) => Promise<T>): Promise<T> {
+  if (!listedColumns(resource)) return call(withoutColumns(resource));
+  return call(resource).catch((error: unknown) => {
+    if (!(error instanceof CloudError) || error.status !== 400) throw error;
+    return call(withoutColumns(resource));
+  });
 }
 
 /** BigQuery changes neither the type of a thing nor the query of a materialized view. */

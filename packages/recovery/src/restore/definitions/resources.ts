@@ -7,6 +7,7 @@ import { findReferences } from "./sql-references.ts";
 interface Query {
   query?: string;
   useLegacySql?: boolean;
+  useExplicitColumnNames?: boolean;
 }
 
 const queryOf = ({ view, materializedView }: Resource): Query | undefined =>
@@ -65,12 +66,17 @@ function descriptionsIn(fields: Field[] = [], path = ""): [string, string][] {
 
 const fieldsOf = ({ schema }: Resource): Field[] | undefined => (schema as { fields?: Field[] } | undefined)?.fields;
 
+function withoutListMark(resource: Resource): Resource {
+  const { useExplicitColumnNames, ...view } = (resource.view ?? {}) as Query;
+  return resource.view ? { ...resource, view } : resource;
+}
+
 /** A view's columns follow from its query, so only their descriptions are its own. Its expiry is no part of it. */
 export function comparable({ expirationTime: _, ...resource }: Resource): Resource {
   if (!queryOf(resource)) return resource;
   const described = descriptionsIn(fieldsOf(resource));
   return withoutUndefined({
-    ...resource,
+    ...withoutListMark(resource),
     schema: undefined,
     columnDescriptions: described.length > 0 ? Object.fromEntries(described) : undefined,
   });
@@ -79,11 +85,15 @@ export function comparable({ expirationTime: _, ...resource }: Resource): Resour
 export const isSame = (a: Resource, b: Resource): boolean =>
   definitionChecksum(comparable(a)) === definitionChecksum(comparable(b));
 
-/** BigQuery takes no schema with a view's query, unless the view names its columns itself. */
+/** BigQuery takes no schema with a view's query. */
 export const withoutColumns = (resource: Resource): Resource =>
-  queryOf(resource) && !(resource.view as Resource | undefined)?.useExplicitColumnNames
-    ? withoutUndefined({ ...resource, schema: undefined })
-    : resource;
+  queryOf(resource) ? withoutUndefined({ ...withoutListMark(resource), schema: undefined }) : resource;
+
+/** The names in `CREATE VIEW v (a, b)`, which only the view's schema has. */
+export const listedColumns = (resource: Resource): string[] | undefined =>
+  queryOf(resource)?.useExplicitColumnNames ? columnNames(resource) : undefined;
+
+export const columnNames = (resource: Resource): string[] => fieldsOf(resource)?.map(({ name = "" }) => name) ?? [];
 
 /** The patch that gives a stored view what creating it could not, if there is any such thing. */
 export function finishingPatch(stored: Resource, wanted: Resource): Resource | undefined {
