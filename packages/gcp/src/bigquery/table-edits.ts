@@ -8,6 +8,7 @@ import {
   tableDefinitionSchema,
 } from "@bqbm/core";
 import { unlessStatus } from "../errors.ts";
+import { ACCESS_POLICY_VERSION, DefinitionsApi } from "./definitions.ts";
 import {
   type BigQueryRest,
   type DatasetResource,
@@ -48,12 +49,13 @@ export class TableEdits {
     const { project, dataset } = ref;
     const operation = `create dataset ${formatName(ref)}`;
     const body = { ...settings, datasetReference: { projectId: project, datasetId: dataset }, location };
+    const query = { accessPolicyVersion: ACCESS_POLICY_VERSION };
     const insert = this.rest.request<DatasetResource>(operation, { method: "POST", project, path: "datasets", body });
-    const created = (await unlessStatus(409, insert)) ?? (await this.tables.findDatasetWithAccess(ref));
+    const created = (await unlessStatus(409, insert)) ?? (await new DefinitionsApi(this.rest).findDataset(ref));
     // One that is in use is not ours to change.
     if ((await this.tables.listTables(ref)).items.length > 0) return;
     const access = created?.access?.filter(({ specialGroup = "" }) => !/^project(Read|Writ)ers$/.test(specialGroup));
-    await this.rest.request(operation, { method: "PATCH", project, path: datasetPath(ref), body: { access } });
+    await this.rest.request(operation, { method: "PATCH", project, path: datasetPath(ref), query, body: { access } });
   }
 
   /** Deletes a dataset and all that is in it. */
