@@ -25,9 +25,14 @@ run "vault" {
   }
 
   assert {
-    condition = toset(keys(google_storage_bucket_iam_member.writer)) == toset([
+    condition = toset([for role, binding in google_storage_bucket_iam_binding.access : role if contains(binding.members, var.writer)]) == toset([
       for grant in jsondecode(file("access.json")).grants.upkeep : grant.role if contains(grant.on, "vaultBucket")
     ])
     error_message = "The writer must have the roles that access.json lists, and no others."
+  }
+
+  assert {
+    condition     = length(google_storage_bucket_iam_binding.access["roles/storage.legacyObjectReader"].members) == 0
+    error_message = "The project's viewers must not read the vault."
   }
 }

@@ -38,25 +38,19 @@ resource "google_storage_bucket" "vault" {
   }
 }
 
-# They add, read and extend. None deletes or replaces an object, or changes the bucket.
-resource "google_storage_bucket_iam_member" "writer" {
-  for_each = toset([
-    "roles/storage.legacyBucketReader",
-    "roles/storage.legacyObjectOwner",
-    "roles/storage.objectCreator",
-  ])
-
-  bucket = google_storage_bucket.vault.name
-  role   = each.key
-  member = var.writer
-}
-
-resource "google_storage_bucket_iam_member" "reader" {
-  for_each = { for pair in setproduct(var.readers, ["roles/storage.legacyBucketReader", "roles/storage.objectViewer"]) :
-    join(" ", pair) => pair
+# These replace Google's default bindings, which let the project's viewers and editors read every row. The writer adds,
+# reads and extends. It neither deletes nor replaces an object, nor changes the bucket.
+resource "google_storage_bucket_iam_binding" "access" {
+  for_each = {
+    "roles/storage.legacyBucketOwner"  = ["projectOwner:${var.project}"]
+    "roles/storage.legacyObjectOwner"  = ["projectOwner:${var.project}", var.writer]
+    "roles/storage.legacyBucketReader" = concat([var.writer], tolist(var.readers))
+    "roles/storage.legacyObjectReader" = []
+    "roles/storage.objectCreator"      = [var.writer]
+    "roles/storage.objectViewer"       = tolist(var.readers)
   }
 
-  bucket = google_storage_bucket.vault.name
-  role   = each.value[1]
-  member = each.value[0]
+  bucket  = google_storage_bucket.vault.name
+  role    = each.key
+  members = each.value
 }

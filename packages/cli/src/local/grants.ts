@@ -7,6 +7,7 @@ import {
   formatName,
   STAGES,
   type Stage,
+  stagingBucketPrefix,
 } from "@bqbm/core";
 import { ApiError, type Emulator } from "@bqbm/emulator";
 import { ACCESS, accountEmails, grantsAt, hostBuckets } from "@bqbm/operations/doctor/access";
@@ -29,8 +30,8 @@ export function enforceGrants({ iam }: Emulator, config: Config): void {
  * @param done The places that have had theirs, and are left as they are. It is added to.
  */
 export function grantAsDeployed(emulator: Emulator, config: Config, done = new Set<string>()): void {
-  const grant = (resource: string, place: string): void => {
-    if (!done.has(`${place} ${resource}`)) grantAt(emulator, config, resource, place);
+  const grant = (resource: string, place: string, only?: string): void => {
+    if (!done.has(`${place} ${resource}`)) grantAt(emulator, config, resource, place, only);
     done.add(`${place} ${resource}`);
   };
   const { project, autoload } = config;
@@ -46,7 +47,11 @@ export function grantAsDeployed(emulator: Emulator, config: Config, done = new S
     }
   }
   const policies = fallbackPolicies(config.fallback).map(({ policy }) => policy);
-  for (const { storageProject } of config.vault ? policies : []) grant(`projects/${storageProject}`, "vaultSource");
+  for (const { storageProject } of config.vault ? policies : []) {
+    grant(`projects/${storageProject}`, "vaultSource");
+    const isStaging = `resource.name.startsWith("projects/_/buckets/${stagingBucketPrefix(storageProject)}")`;
+    grant(`projects/${storageProject}`, "vaultStaging", isStaging);
+  }
   for (const { resource, place } of placesOf(config, policies)) {
     try {
       grant(resource, place);
@@ -60,7 +65,7 @@ export function grantAsDeployed(emulator: Emulator, config: Config, done = new S
 }
 
 /** @param place One of access.json's, or "topic STAGE". */
-function grantAt(emulator: Emulator, config: Config, resource: string, place: string): void {
+function grantAt(emulator: Emulator, config: Config, resource: string, place: string, only?: string): void {
   const [kind = "", stage] = place.split(" ") as [string, Stage?];
   const owner = resource.startsWith("folders/") ? lineageOf(emulator, resource).at(-1) : resource;
   const definedIn = owner?.includes("/") && !owner.startsWith("gs:") ? owner : `projects/${config.project}`;
@@ -68,7 +73,12 @@ function grantAt(emulator: Emulator, config: Config, resource: string, place: st
     !stage || (ACCESS.grants[account] ?? []).some(({ topics }) => topics?.includes(stage));
   for (const { account, member, role, condition } of grantsAt(config, kind)) {
     if (account === "terraform" || !publishes(account)) continue;
-    emulator.iam.grant(member, role.startsWith("roles/") ? role : `${definedIn}/roles/${role}`, resource, condition);
+    emulator.iam.grant(
+      member,
+      role.startsWith("roles/") ? role : `${definedIn}/roles/${role}`,
+      resource,
+      condition ?? only,
+    );
   }
 }
 

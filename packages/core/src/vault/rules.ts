@@ -8,6 +8,10 @@ import { DAY_MS, isoTimeSchema } from "../time.ts";
 /** Upkeep syncs once a day, so this allows for one sync that fails. */
 export const VAULT_OVERDUE_MS = 2 * DAY_MS;
 
+/** How the names of a project's staging buckets start. scripts/prepare_vault_source_projects.sh has it too. */
+export const stagingBucketPrefix = (project: string): string =>
+  `${project.replace(/\W/g, "-").slice(0, 30)}-bqbm-staging-`;
+
 /** An order to restore no copy of a scope that is older than `before`. Its copies stay until their locks lapse. */
 export const erasureMarkSchema = z.object({
   formatVersion: z.literal(1),

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { STAGES } from "@bqbm/core";
+import { STAGES, stagingBucketPrefix } from "@bqbm/core";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { access, read, root } from "./files.ts";
 
@@ -90,6 +90,12 @@ test.each([
   expect(bindings).not.toEqual([]);
   expect(run(script, args)).toMatchObject({ status: 0, bindings });
   expect(run(script, args)).toMatchObject({ status: 0, bindings });
+});
+
+test("upkeep may change the access to the vault's staging buckets, and to no other", () => {
+  const condition = `startsWith("projects/_/buckets/${stagingBucketPrefix("example.com:vault")}")`;
+  const { calls } = run("prepare_vault_source_projects.sh", ["example.com:vault"]);
+  expect(calls.filter((call) => /--role=\S*bqbmVaultStaging/.test(call))).toEqual([expect.stringContaining(condition)]);
 });
 
 test("a custom role is created with its permissions, and brought back if it was deleted", () => {

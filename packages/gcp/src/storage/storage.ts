@@ -161,6 +161,20 @@ export class StorageApi {
     });
   }
 
+  /**
+   * Takes a bucket away from its project's viewers and editors, whom Google lets into every new one.
+   * @param heir Gets what the editors had, so that one who is only an editor keeps a bucket of their own.
+   */
+  closeBucket(bucket: string, heir?: string): Promise<void> {
+    const kept = (member: string): string | string[] =>
+      /^project(Viewer|Editor):/.test(member) ? (member.startsWith("projectEditor:") && heir) || [] : member;
+    return this.editBindings(bucket, (bindings) =>
+      bindings
+        .map((binding) => ({ ...binding, members: [...new Set(binding.members.flatMap(kept))] }))
+        .filter(({ members }) => members.length > 0),
+    );
+  }
+
   findBucket(name: string): Promise<BucketMetadata | undefined> {
     const call = this.connection.call(`look up bucket gs://${name}`, async () => {
       const [metadata] = await (await this.client.get()).bucket(name).getMetadata();

@@ -99,7 +99,7 @@ export async function planVault(session: Session, uri: string, options: VaultIni
   };
 }
 
-/** It can be repeated. What cannot be undone comes last. */
+/** It can be repeated. The settings come last, so that no sync fills the bucket before it is closed. */
 export async function makeVault({ cloud, settings }: Session, plan: VaultPlan): Promise<void> {
   const { bucket, project, location, lockDays, writer } = plan;
   const objects = new LockedObjects(cloud.storage);
@@ -119,10 +119,11 @@ export async function makeVault({ cloud, settings }: Session, plan: VaultPlan): 
       (role) => ({ role, members: [writer] }),
     ),
   ]);
+  if (plan.isLocked && !plan.wasLocked)
+    await objects.lockBucket(bucket, String((await cloud.storage.findBucket(bucket))?.metageneration));
+  await cloud.storage.closeBucket(bucket);
   const stored = await findVariables(cloud);
   if (stored?.owner === "bqbm" && settings.vault?.bucket !== bucket) {
     await storeVariables(cloud, { ...variablesIn(stored), vault_bucket: bucket }, stored);
   }
-  if (!plan.isLocked || plan.wasLocked) return;
-  await objects.lockBucket(bucket, String((await cloud.storage.findBucket(bucket))?.metageneration));
 }

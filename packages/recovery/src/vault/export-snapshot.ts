@@ -19,6 +19,7 @@ import {
   Refusal,
   SCRATCH_PREFIX,
   type SnapshotPlace,
+  stagingBucketPrefix,
 } from "@bqbm/core";
 import {
   checkSeesAll,
@@ -54,17 +55,22 @@ export async function stagingBucket(
   { cloud }: Pick<RepositoryContext, "cloud">,
   project: string,
   location: string,
+  member?: string,
 ): Promise<string> {
-  const name = `${project.replace(/\W/g, "-").slice(0, 30)}-bqbm-staging-${digest([project, location.toLowerCase()], 8)}`;
+  const name = stagingBucketPrefix(project) + digest([project, location.toLowerCase()], 8);
   const isOurs = async (): Promise<boolean> => (await cloud.storage.bucketNames(project, name)).includes(name);
-  if (await isOurs()) return name;
   const settings = {
     lifecycle: { rule: [{ action: { type: "Delete" as const }, condition: { age: STAGING_DAYS } }] },
     softDeletePolicy: { retentionDurationSeconds: 0 },
   };
-  await new LockedObjects(cloud.storage).createBucket(project, { name, location, ...settings }).catch(async (error) => {
-    if (!(error instanceof CloudError) || error.status !== 409 || !(await isOurs())) throw error;
-  });
+  if (!(await isOurs())) {
+    await new LockedObjects(cloud.storage)
+      .createBucket(project, { name, location, ...settings })
+      .catch(async (error) => {
+        if (!(error instanceof CloudError) || error.status !== 409 || !(await isOurs())) throw error;
+      });
+  }
+  await cloud.storage.closeBucket(name, member ?? (await findCaller(cloud.bigquery, { project, location })));
   return name;
 }
 
@@ -154,7 +160,7 @@ export class SnapshotExporter {
       const member = await findCaller(cloud.bigquery, { project, location });
       const dataset = { project, dataset: cloneDatasetName(location, accountOf(member)) };
       await ensureCloneDataset(cloud, dataset, location, accountOf(member));
-      return { member, dataset, bucket: await stagingBucket(this.context, project, location) };
+      return { member, dataset, bucket: await stagingBucket(this.context, project, location, member) };
     };
     const key = `${project} ${location}`;
     const workplace = this.workplaces.get(key) ?? prepare();

@@ -68,6 +68,8 @@ test("a copy counts only with its manifest, and the next sync neither exports no
   expect(emulator.bigquery.listJobs().filter((job) => job.configuration.extract)).toHaveLength(1);
   const [staging] = emulator.storage.listBuckets().filter(({ name }) => name.includes("-staging-"));
   expect(emulator.storage.listObjects(staging.name)).toEqual([]);
+  for (const name of [staging.name, LOCKED])
+    expect(JSON.stringify(emulator.storage.getBucket(name).iamPolicy)).not.toMatch(/project(Viewer|Editor)/);
 });
 
 test("a policy opts out only where the operator allows, and hidden rows are never exported", async () => {
