@@ -39,6 +39,21 @@ describe("policy files", () => {
     expect(stdout).toMatch(/j.json: ok.*\n +JSON may not hold RANGE.*\n.*_PARTITIONTIME/);
   });
 
+  it("says which backups would not survive the loss of a region", async () => {
+    const { backup_cron, backup_time_travel_offset_days, backup_storage_project } = clean;
+    const policy = (fields) =>
+      JSON.stringify({ backup_cron, backup_time_travel_offset_days, backup_storage_project, ...fields });
+    const exportTo = (gcs_snapshot_storage_location) =>
+      policy({ backup_method: "GCS Snapshot", gcs_snapshot_format: "JSON", gcs_snapshot_storage_location });
+    const snapshots = { bq_snapshot_storage_dataset: "snapshots", bq_snapshot_expiration_days: "30" };
+    const { stdout } = await check({
+      "s.json": policy({ backup_method: "BigQuery Snapshot", ...snapshots }),
+      "l.json": exportTo("gs://vault-{location}/"),
+      "b.json": exportTo("gs://vault/"),
+    });
+    expect(stdout).toMatch(/s.json.*none survives.*l.json.*do not survive.*b.json.*only if the bucket is dual/s);
+  });
+
   it("names the file, each field at fault and the fix", async () => {
     const { code, stderr } = await bqbm(["check", "same-clean.json", ...samples("bad-")], { cwd: policies });
     expect(code).toBe(2);

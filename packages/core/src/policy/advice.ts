@@ -44,9 +44,11 @@ export function regionLimits({ export: exported }: Policy): string[] {
     return [
       "Snapshots lie in their table's region, so none survives an outage of it. Add an export, with backup_method Both.",
     ];
-  const buckets = hasPlaceholder(exported.location) ? "each bucket that it stands for is" : "its bucket is";
+  const { location } = exported;
   return [
-    `Exports to ${exported.location} survive an outage of a region only if ${buckets} dual-region or multi-region.`,
+    hasPlaceholder(location)
+      ? `Exports to ${location} lie in their table's location. Outside US and EU they do not survive an outage of it, unless you made that bucket dual-region or multi-region.`
+      : `Exports to ${location} survive an outage of a region only if the bucket is dual-region or multi-region.`,
   ];
 }
 

@@ -120,6 +120,11 @@ export async function planInit(session: CloudSession, request: InitRequest): Pro
     findings: [...destinations.findings, ...(await permissionFindings(cloud, [...toCreate, ...toRun.flat()]))],
     notes: [
       ...named.notes,
+      ...destinations.steps.flatMap(({ holds, action, name, location }) =>
+        holds === "exports" && action === "create" && location.includes("-")
+          ? `An outage of ${location} takes its backups down too. To be able to rebuild elsewhere, first create ${name} yourself, as a dual-region or multi-region bucket that covers ${location}.`
+          : [],
+      ),
       ...found.sources.flatMap(({ dataset, unfitBecause: why }) =>
         why ? `${formatName(dataset)} is left out: ${why}.` : [],
       ),

@@ -70,13 +70,12 @@ async function targetNameOf(
   if (typeof to !== "string") return to;
   const [word = ""] = to.trim().split(".");
   const lookUp = async (): Promise<FirstWord> => {
+    const isKnown = [source.project, context.cloud.connection.project].includes(word);
     const [datasets, dataset] = await Promise.all([
-      isProjectId(word) ? orNothing(warehouse.tables.listDatasets(word)) : undefined,
+      isProjectId(word) && !isKnown ? orNothing(warehouse.tables.listDatasets(word)) : undefined,
       isDatasetId(word) ? orNothing(warehouse.dataset({ project: source.project, dataset: word })) : undefined,
     ]);
-    const isProject =
-      Boolean(datasets?.items.length) || [source.project, context.cloud.connection.project].includes(word);
-    return { isProject, isDataset: dataset !== undefined };
+    return { isProject: isKnown || Boolean(datasets?.items.length), isDataset: dataset !== undefined };
   };
   const key = `${source.project}/${word}`;
   const known = words.get(key) ?? lookUp();

@@ -232,7 +232,9 @@ test("a materialized view over a restored table is rebuilt, with its grants and 
   expect(bigquery.findTable("shop.raw.orders").bindings).toMatchObject([{ members: ["user:clerk@example.com"] }]);
 
   const { status } = await restore(deployment, "shop.raw.orders", { to: "shop.raw.copy", withAccess: true });
-  expect(await undo(status.id)).toMatchObject({ state: "succeeded", definitions: { restored: 1 } });
+  const undone = await undo(status.id);
+  expect([undone.state, (await undo(undone.id)).state]).toEqual(["succeeded", "succeeded"]);
+  expect(bigquery.findTable("shop.raw.copy").bindings).toMatchObject([{ members: ["user:clerk@example.com"] }]);
 });
 
 test("--location rebuilds a project from its exports, and asks the source's region nothing", async () => {

@@ -67,15 +67,18 @@ describe("init", () => {
     addTable("shop.shared.prices", { type: "LINKED" });
     emulator.bigquery.createDataset("shop.omni", { location: "aws-us-east-1" });
     addTable("shop.sales.stays", {}, stay, []);
+    emulator.bigquery.createDataset(`${HOST}.own`, { location: "europe-west1" });
     addTable(`${HOST}.own.notes`);
     expect((await init("shop", HOST)).notes).toEqual([
+      expect.stringContaining("An outage of europe-west1 takes its backups down"),
       expect.stringContaining("shop.omni is left out"),
       expect.stringContaining("shop.shared is left out"),
       expect.stringContaining("shop.sales.stays gets snapshots only"),
       expect.stringContaining("holds both tables and their backups"),
     ]);
     expect(await run()).toMatchObject({ ok: true, counts: { tables: 3, backedUp: 3 } });
-    expect(await plan()).toMatchObject({ steps: [], changes: [], locations: [{ location: "US", datasets: 2 }] });
+    const locations = ["europe-west1", "US"].map((location) => ({ location, datasets: 1 }));
+    expect(await plan()).toMatchObject({ steps: [], changes: [], locations });
 
     addTable("shop.sales.later", {}, stay, []);
     expect((await run()).failures).toMatchObject([{ cause: expect.stringContaining("bqbm init shop.sales.later") }]);

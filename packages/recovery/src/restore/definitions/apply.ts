@@ -36,7 +36,7 @@ export async function applyDataset(
   }
   if (action === "undelete") {
     if (definition.resourceTags) await edits.patch(ref, { resourceTags: definition.resourceTags });
-    return ["Its materialized views need a refresh, and its subscribers must subscribe again."];
+    return ["Refresh any materialized views in it. If it was shared in a listing, subscribers must subscribe again."];
   }
   const present = (await findPresent(edits, ref))?.definition;
   if (present && isSame(present, definition)) return [];

@@ -28,12 +28,6 @@ export async function undoDefinitions(
     await pMap(done, (line, index) => (isWrite(line) ? undo(line, index) : []), { concurrency: LOOKUPS_AT_ONCE })
   ).flat();
   const objects = lines.filter((line) => !isAccess(line));
-  // The grants on what is dropped go with it.
-  const dropped = new Set(
-    objects
-      .filter(({ action }) => action === "drop")
-      .map(({ kind, target }) => keyOf({ kind: kind === "view" ? "tableGrants" : "routineGrants", target })),
-  );
   const access = new AccessSearch({
     context,
     saved: new SavedDefinitions(context, []),
@@ -43,7 +37,7 @@ export async function undoDefinitions(
   return [
     ...inDependencyOrder(objects),
     ...planAccess(await access.ofReplaced(objects), { moves: new Moves([], []), written: new Set(objects.map(keyOf)) }),
-    ...lines.filter((line) => isAccess(line) && !dropped.has(keyOf(line))),
+    ...lines.filter(isAccess),
   ];
 }
 
@@ -51,8 +45,9 @@ async function undoAccess(
   edits: DefinitionEdits,
   { kind, target, action, entries = [] }: PlannedDefinition,
 ): Promise<PlannedDefinition[]> {
-  const present = entries.length > 0 ? (await edits.access(securableOf({ kind, target })))?.entries : undefined;
-  if (!present) return [];
+  if (entries.length === 0) return [];
+  // What an undo has dropped is made again by the lines before this one, without its grants.
+  const present = (await edits.access(securableOf({ kind, target })))?.entries ?? [];
   const missing = entriesNotIn(present, entries);
   const undone = action === "revoke" ? missing : entriesNotIn(missing, entries);
   return undone.length > 0
