@@ -78,7 +78,7 @@ async function onUnchanged(
   if (isPlainSkip(message)) await noteSkip(message);
   else if (!(await recordUnchanged(repository, message, trace))) {
     const name = formatName(message.request.table);
-    throw new Refusal("backupLost", `The last backup of ${name} is gone. The next heartbeat takes a new one.`);
+    throw new Refusal("backupLost", `The last backup of ${name} is gone. The next run takes a new one.`);
   }
   return { outcome: "unchanged", backupId: message.backup.id, expiresAt: message.expiresAt };
 }

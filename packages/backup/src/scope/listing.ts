@@ -192,7 +192,7 @@ export class Lister {
 
   /** The page is asked for again; on the last try, the datasets that it does hold go on. */
   private reportUnreachable(task: Task, locations: string[], isLastTry: boolean): void {
-    const message = `BigQuery could not list its datasets in ${locations.join(", ")}. The next heartbeat tries again.`;
+    const message = `BigQuery could not list its datasets in ${locations.join(", ")}. The next run tries again.`;
     const error = new CloudError(message, "transient", 503, "unreachable");
     if (!isLastTry) throw error;
     this.trace.notListed(entityOf(task), error);

@@ -59,7 +59,7 @@ export function declareRestore(program: Command): void {
 
   restore
     .command("status")
-    .description("show how a restore stands, or list the latest")
+    .description("show a restore's progress and outcome, or list the latest")
     .argument("[id]", "the id that the restore printed")
     .option("--failures", "list only the tables that failed")
     .configureHelp({ showGlobalOptions: false })

@@ -40,7 +40,7 @@ export function didYouMean(typed: string, known: readonly string[]): string {
     .sort((a, b) => a.edits - b.edits || distance(shown, a.name) - distance(shown, b.name));
   if (nearest) return `Did you mean ${nearest.name}?`;
   return names.length > 0 && names.length <= MAX_LISTED_NAMES
-    ? `Choose from ${names.join(", ")}.`
+    ? `Known names: ${names.join(", ")}.`
     : "Check its spelling.";
 }
 

@@ -89,7 +89,7 @@ export function partitionJob(
   { id, folder }: PartitionExport,
 ): JobConfiguration {
   const { clone, place } = staged.plan;
-  if (!clone || place.method !== "export") throw new Error(`${staged.key} is not a partition-wise export.`);
+  if (!clone || place.method !== "export") throw new Error(`${staged.key} is not an export by partition.`);
   const extract = {
     sourceTable: toTableReference(clone, `$${id}`),
     destinationUris: [`${folder}*`],

@@ -110,7 +110,7 @@ function lifecycleFinding(subject: string, { lifecycle }: BucketResource, uses: 
   const update = command("gcloud", "storage", "buckets", "update", subject);
   const effect =
     shared.length > 0
-      ? "Partition-wise points share files, so it breaks the newest points too"
+      ? "Incremental exports share files, so it breaks the newest exports too"
       : "It deletes even a table's last backup, and the catalog does not learn of it";
   return {
     severity: shared.length > 0 ? "fault" : "warning",

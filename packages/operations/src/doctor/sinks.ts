@@ -11,7 +11,7 @@ export async function checkSinks({ cloud, config, report, onClose }: DeployedChe
   const sinks = new SinkReader(cloud.connection);
   onClose(() => sinks.close());
   const topic = `pubsub.googleapis.com/projects/${config.project}/topics/${config.stages.tagger.topic}`;
-  const effect = "so its exports are recorded only at the next heartbeat";
+  const effect = "so its exports are recorded only by the next run";
 
   async function check(project: string): Promise<void> {
     const sink = await sinks.find(project, exportSinkName(config));

@@ -43,10 +43,11 @@ export function bisectLines(found: Bisection, host: string, request?: Carried): 
     backup ? `${backup.method} ${backup.id} of ${timeText(backup.instant)}` : "none";
   const said = {
     allGood: [
-      `All points are good: the expression is true of ${[isGoodNow && "the table now", lastGood && "the newest backup"].filter(Boolean).join(" and of ")}.`,
+      `No damage was found: the expression is true of ${[isGoodNow && "the table now", lastGood && "the newest backup"].filter(Boolean).join(" and of ")}.`,
+      "Earlier points were not checked, so damage that has since been overwritten does not show here.",
     ],
     noneGood: [
-      `No point is good: the expression is not true of the oldest that could be checked, of ${timeText(badAt ?? "")}.`,
+      `No good point was found: the expression is not true of the oldest that could be checked, of ${timeText(badAt ?? "")}.`,
       "Either the damage is older than that, or the expression does not describe a good table.",
     ],
     found: [

@@ -30,14 +30,14 @@ export const CHANGES: Assumption[] = [
     id: "partitionsByParameter",
     question: "Does `INFORMATION_SCHEMA.PARTITIONS` take the table's name as a parameter?",
     assumed: "Yes, as any query does",
-    otherwise: "Partition-wise exports and restores fail, and say so",
+    otherwise: "Exports and restores by partition fail, and say so",
     probe: async (lab) => listsRows(lab, await lab.table(BY_DAY)),
   },
   {
     id: "partitionsOfHidden",
     question: "Does `PARTITIONS` list a table in a hidden dataset, whose name starts with `_`?",
     assumed: "Yes, although Google excludes hidden datasets from `INFORMATION_SCHEMA` in general",
-    otherwise: "Partition-wise exports and restores of such a table fail",
+    otherwise: "Exports and restores by partition of such a table fail",
     probe: async (lab) => listsRows(lab, await lab.table(BY_DAY, TWO_ROWS, await lab.freeName("hidden"))),
   },
   {

@@ -73,7 +73,7 @@ export const PERMISSIONS: Assumption[] = [
     id: "ownerOfScratch",
     question: "Does the owner of the scratch dataset need any other grant on it?",
     assumed: "No; its access list makes `snapshoter-gcs` the owner",
-    otherwise: "Partition-wise exports fail with `accessDenied`",
+    otherwise: "Exports by partition fail with `accessDenied`",
     probe: needsAccount("bigquery.tables.create on the project"),
   },
   {
