@@ -22,6 +22,7 @@ export { nextFireTime } from "./cron/next.ts";
 export * from "./definition.ts";
 export * from "./definitions/carry-over.ts";
 export * from "./definitions/changes.ts";
+export * from "./definitions/erasure.ts";
 export * from "./definitions/format.ts";
 export * from "./definitions/grants.ts";
 export * from "./definitions/losses.ts";

@@ -15,7 +15,7 @@ const MAX_ENTRY_BYTES = 256 * 1024 * 1024;
 const entrySchema = z.object({
   id: z.string(),
   action: z.enum(["restore", "prune", "hold", "release", "accept", "erase", "settings"]),
-  /** Stored only where that is not when the record was written. */
+  /** Stored only where that is before the record was written. */
   at: isoTimeSchema.optional(),
   by: z.string(),
   what: z.string(),
@@ -91,7 +91,7 @@ export class AuditLog {
         onUnreadable,
       );
       if (!entry) continue;
-      const at = entry.at ?? isoTime(Date.parse(object.timeCreated));
+      const at = isoTime(Math.min(Date.parse(entry.at ?? object.timeCreated), Date.parse(object.timeCreated)));
       const begun = entries.get(entry.id) ?? { ...entry, items: entry.items.slice(0, LISTED_ITEMS), at, uri };
       entries.set(entry.id, { ...begun, outcome: entry.outcome });
     }

@@ -17,7 +17,8 @@ export function erase(name: string, flags: AskOptions & { reason: string; before
     const before = flags.before === undefined ? undefined : parseInstant(flags.before, session.now());
     const plan = await withProgress("Searching the destinations", () => planErase(session, { scope, reason, before }));
     const planned = plannedItems(plan);
-    if (planned.length + plan.tables.length + plan.losses.length === 0)
+    const isInVault = plan.lingering.some(({ copies }) => copies !== undefined);
+    if (planned.length + plan.tables.length + plan.losses.length === 0 && !isInVault)
       await requireKnownName(session.cloud, scope, "table");
     const answer = await approve(erasePlanLines(plan, planned), "Erase them? This cannot be undone.", flags);
     const receipt =

@@ -25,7 +25,7 @@ export const definitionsStateSchema = z.object({
   /** What the last capture could not do, each with its cure. */
   problems: z.array(z.string()).optional(),
   goneAt: isoTimeSchema.optional(),
-  /** When its last version was erased. It counts only while there is no new one. */
+  /** When its last version, or a part of that, was erased. It counts only until the next capture. */
   erasedAt: isoTimeSchema.optional(),
   losses: z.array(definitionLossSchema).optional(),
 });

@@ -9,6 +9,7 @@ const NOUNS: Record<ErasedItem["kind"], string> = {
   export: "export",
   safetySnapshot: "safety snapshot",
   definitions: "definitions version",
+  definition: "stored definition",
 };
 
 const firstOf = (lines: string[]): string[] => [
@@ -16,13 +17,28 @@ const firstOf = (lines: string[]): string[] => [
   ...(lines.length > MAX_SHOWN ? [`  and ${lines.length - MAX_SHOWN} more`] : []),
 ];
 
-const tally = (items: ErasedItem[]): string =>
-  [...groupBy(items, ({ kind }) => kind)].map(([kind, { length }]) => counted(length, NOUNS[kind])).join(", ") ||
-  "no backup";
+function tally(items: ErasedItem[]): string {
+  const counts = Object.entries(NOUNS).flatMap(([kind, noun]) => {
+    const { length } = items.filter((item) => item.kind === kind);
+    return length > 0 ? counted(length, noun) : [];
+  });
+  return counts.join(", ") || "no backup";
+}
 
 const lingeringLines = (lingering: Lingering[]): string[] => [
   "What lingers:",
-  ...lingering.map((each) => `  ${lingeringLine({ ...each, until: each.until && timeText(each.until) })}`),
+  ...lingering.flatMap(({ copies = [], ...each }) => [
+    `  ${lingeringLine({ ...each, until: each.until && timeText(each.until) })}`,
+    ...firstOf(
+      tableLines(
+        copies.map(({ kind, of, instant, lockedUntil }) => [
+          `    ${kind === "table" ? of : `definitions of ${of}`}`,
+          `as of ${timeText(instant)}`,
+          `locked until ${timeText(lockedUntil)}`,
+        ]),
+      ),
+    ),
+  ]),
 ];
 
 export function erasePlanLines({ scope, at, before, losses, lingering }: ErasePlan, items: ErasedItem[]): string[] {
@@ -30,12 +46,7 @@ export function erasePlanLines({ scope, at, before, losses, lingering }: ErasePl
   return [
     `DELETE ${tally(items)} of ${formatName(scope)}${before < at ? `, from before ${timeText(before)}` : ""}.`,
     ...firstOf(tableLines(rows)),
-    ...firstOf(
-      losses.map(
-        ({ dataset, table }) =>
-          `${formatName({ ...dataset, table })} has an open loss, and loses its last good backup.`,
-      ),
-    ),
+    ...firstOf(losses.map((ref) => `${formatName(ref)} has an open loss, and loses its last good backup.`)),
     "The tables themselves stay. The next run backs up any that exists and is in scope.",
     ...lingeringLines(lingering),
   ];

@@ -2,9 +2,10 @@
 import { HOUR_MS } from "@bqbm/core";
 import type { CostRow, Evidence } from "@bqbm/recovery";
 import { barsOverTime } from "./chart.ts";
-import { bytesText, headlines, rangeText, recoveryAgeMs, usdText } from "./evidence.ts";
+import { bytesText, headlines, lagText, rangeText, recoveryAgeMs, usdText } from "./evidence.ts";
 import { type Content, html, Markup } from "./html.ts";
-import { countText, numberText, timeText } from "./wording.ts";
+import { STATUS_LABELS } from "./status.ts";
+import { counted, countText, numberText, timeText } from "./wording.ts";
 
 const MAX_ROWS = 1000;
 
@@ -20,6 +21,11 @@ svg { width: 100%; font-size: 11px } path { stroke: #d5dae1 } .good { fill: #7db
 @page { margin: 15mm } @media print { body { margin: 0; max-width: none; font-size: 10pt } }`);
 
 const time = (iso: string): Markup => html`<time datetime="${iso}">${timeText(iso)}</time>`;
+
+const hours = (ms: number): number => Math.round(ms / (HOUR_MS / 10)) / 10;
+
+const facts = (rows: [string, Content][]): Markup =>
+  html`<table>${rows.map(([label, text]) => html`<tr><th scope="row">${label}</th><td>${text}</td></tr>`)}</table>`;
 
 /** @param headings One that starts with `#` is of numbers. */
 function table(headings: string[], rows: Content[][], whenEmpty: string): Markup {
@@ -46,7 +52,7 @@ function coverageSection(evidence: Evidence): Markup {
   }));
   const ages = coverage.map((day) => ({
     at: day.at,
-    parts: [{ value: Math.round(recoveryAgeMs(day) / (HOUR_MS / 10)) / 10, tone: "plain", label: "hours" } as const],
+    parts: [{ value: hours(recoveryAgeMs(day)), tone: "plain", label: "hours" } as const],
   }));
   return html`<h2>Coverage</h2>
 <p>Upkeep checks once a day, and the last check is this report's own. A gap is a day without a check.</p>
@@ -54,12 +60,15 @@ ${barsOverTime("Protected tables (light), and unprotected ones (dark, on top)", 
 ${barsOverTime("Age of the worst recovery point, in hours", ages, evidence)}`;
 }
 
+const ending = (status: string | undefined): string =>
+  status === undefined ? "no longer reported" : ((STATUS_LABELS as Record<string, string>)[status] ?? status);
+
 function incidentSections({ failures, losses, drills }: Evidence): Markup {
-  const failed = failures.map(({ name, reason, firstSeen, endedBy }) => [
+  const failed = failures.map(({ name, reason, firstSeen, endedBy, endedAs }) => [
     name,
     reason,
     time(firstSeen),
-    endedBy ? html`by ${time(endedBy)}` : html`<strong>Ongoing</strong>`,
+    endedBy ? html`${ending(endedAs)} by ${time(endedBy)}` : html`<strong>Ongoing</strong>`,
   ]);
   const lost = losses.map(({ name, story, noticedAt, status, endedAt }) => [
     name,
@@ -88,6 +97,39 @@ function recordsSection({ records }: Evidence): Markup {
     return [time(at), by, html`${what}. ${outcome ?? html`<strong>Not finished.</strong>`}${list}`, reason];
   });
   return html`<h2>Who did what</h2>${table(["When", "Who", "What", "Why"], rows, "Nothing was restored, pruned, held, accepted, erased or reconfigured.")}`;
+}
+
+function vaultSection(evidence: Evidence): Markup {
+  const { vault, coverage } = evidence;
+  if (!vault) return html`<h2>Vault</h2><p>None is set, so an administrator of the backups can delete them all.</p>`;
+  const { bucket, lastSync, lagSeconds, isOverdue, usdPerMonth = 0 } = vault;
+  if (!lastSync) return html`<h2>Vault</h2><p>gs://${bucket} has <strong>never been synced</strong>.</p>`;
+  const { isLocked, lockDays, finishedAt, tables, behind, bytes, storageClass, problems } = lastSync;
+  const lags = coverage.flatMap(({ at, vaultLagSeconds: seconds }) =>
+    seconds === undefined
+      ? []
+      : { at, parts: [{ value: hours(seconds * 1000), tone: "plain", label: "hours" } as const] },
+  );
+  return html`<h2>Vault</h2>${facts([
+    ["Bucket", `gs://${bucket}`],
+    [
+      "Lock",
+      isLocked
+        ? `${counted(lockDays, "day")}, which nobody can shorten`
+        : html`<strong>A trial, and not locked</strong>`,
+    ],
+    ["Last sync", time(finishedAt)],
+    [
+      "Lag",
+      html`${lagSeconds === undefined ? "No sync has been complete" : lagText(lagSeconds)}${isOverdue && html`: <strong>overdue</strong>`}`,
+    ],
+    [
+      "Copies",
+      html`${counted(tables, "table")} current, ${numberText(behind)} behind${problems.length > 0 && html`<ul>${problems.map((each) => html`<li>${each}</li>`)}</ul>`}`,
+    ],
+    ["Cost a month", `${usdText(usdPerMonth)} for ${bytesText(bytes)} of ${storageClass.toLowerCase()} storage`],
+  ])}
+${lags.length > 0 && barsOverTime("How far the vault lagged, in hours", lags, evidence)}`;
 }
 
 function costSection({ cost }: Evidence): Markup {
@@ -122,11 +164,12 @@ export function evidencePage(evidence: Evidence): string {
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Backups of ${project}, ${since.slice(0, 10)} to ${at.slice(0, 10)}</title><style>${STYLE}</style></head><body>
 <h1>Backups of ${project}</h1><p>${time(since)} to ${time(at)}</p>
-<table>${headlines(evidence).map(([label, text]) => html`<tr><th scope="row">${label}</th><td>${text}</td></tr>`)}</table>
+${facts(headlines(evidence))}
 ${gaps.length > 0 && html`<h2>Missing from this report</h2><ul>${gaps.map((gap) => html`<li>${gap}</li>`)}</ul>`}
 ${coverageSection(evidence)}
 ${incidentSections(evidence)}
 ${recordsSection(evidence)}
+${vaultSection(evidence)}
 ${costSection(evidence)}
 </body></html>
 `.source;

@@ -27,33 +27,33 @@ function worstText(coverage: Coverage[]): string {
   return `${age} old: ${worst.worstRecoveryPoint?.table}, at ${timeText(worst.at)}`;
 }
 
+export const lagText = (seconds: number): string => prettyMs(seconds * 1000, { unitCount: 2, verbose: true });
+
 function vaultText({ vault }: Evidence): string {
   if (!vault) return "none is set";
-  const { bucket, lastSync, lagSeconds, isOverdue, usdPerMonth = 0 } = vault;
+  const { bucket, lastSync, lagSeconds, isOverdue } = vault;
   if (!lastSync) return `gs://${bucket}: OVERDUE, never synced`;
-  const { isLocked, lockDays, tables, behind, bytes } = lastSync;
-  const lag =
-    lagSeconds === undefined
-      ? "no sync has been complete"
-      : `lags ${prettyMs(lagSeconds * 1000, { unitCount: 2, verbose: true })}`;
+  const { isLocked, lockDays, tables, behind } = lastSync;
+  const lag = lagSeconds === undefined ? "no sync has been complete" : `lags ${lagText(lagSeconds)}`;
   const facts = [
     isOverdue && "OVERDUE",
     lag,
     isLocked ? `locked for ${counted(lockDays, "day")}` : "NOT locked",
     `${counted(tables, "table")} current and ${numberText(behind)} behind`,
-    `${bytesText(bytes)} for a further ${usdText(usdPerMonth)} a month`,
   ];
   return `gs://${bucket}: ${facts.filter(Boolean).join(", ")}`;
 }
 
 export function headlines(evidence: Evidence): [string, string][] {
-  const { now, coverage, failures, unnamedFailures, losses, drills, records, cost } = evidence;
+  const { now, coverage, failures, unnamedFailures, losses, drills, records, cost, vault } = evidence;
   const unlisted = now.unlisted > 0 ? `; ${counted(now.unlisted, "part")} of the scope could not be listed` : "";
   const whole = coverage.filter(
     (day) => day.unprotected + day.unprotectedDefinitions + day.unlisted + day.openLosses === 0,
   );
   const unnamed = unnamedFailures > 0 ? `; up to ${numberText(unnamedFailures)} more a day are not named` : "";
   const { exportBytes, snapshotBytes, usdPerMonth } = cost.total;
+  const inVault = vault?.lastSync ? `, ${bytesText(vault.lastSync.bytes)} in the vault` : "";
+  const forVault = vault?.usdPerMonth === undefined ? "" : `, and ${usdText(vault.usdPerMonth)} for the vault`;
   return [
     [
       "Protected now",
@@ -66,8 +66,8 @@ export function headlines(evidence: Evidence): [string, string][] {
     ["Drills", tally(drills.map(({ ok }) => (ok ? "passed" : "failed")))],
     ["Records", tally(records.map(({ action }) => action))],
     ["Vault", vaultText(evidence)],
-    ["Stored", `${bytesText(exportBytes)} in exports, ${rangeText(snapshotBytes, bytesText)} in snapshots`],
-    ["Cost a month", rangeText(usdPerMonth, usdText)],
+    ["Stored", `${bytesText(exportBytes)} in exports, ${rangeText(snapshotBytes, bytesText)} in snapshots${inVault}`],
+    ["Cost a month", rangeText(usdPerMonth, usdText) + forVault],
   ];
 }
 

@@ -124,6 +124,6 @@ export async function makeVault({ cloud, settings }: Session, plan: VaultPlan): 
   await cloud.storage.closeBucket(bucket);
   const stored = await findVariables(cloud);
   if (stored?.owner === "bqbm" && settings.vault?.bucket !== bucket) {
-    await storeVariables(cloud, { ...variablesIn(stored), vault_bucket: bucket }, stored);
+    await storeVariables(cloud, { ...variablesIn(stored), vault_bucket: bucket }, stored, "bqbm vault init");
   }
 }

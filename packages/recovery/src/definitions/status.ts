@@ -52,7 +52,8 @@ export class DefinitionsCheck {
     const add = (table: string, of: Verdict): unknown =>
       reports.set(table, { ...of, table: formatName({ ...dataset, table }), methods: [], notes: [] });
     const held = found.last && new Set(found.last.definitions.views.map(({ name }) => name));
-    for (const name of views) add(name, held?.has(name) === false ? NEVER : verdict);
+    const unheld = (await this.judgeErased(dataset, state)) ?? NEVER;
+    for (const name of views) add(name, held?.has(name) === false ? unheld : verdict);
     const routines = new Set(found.last?.definitions.routines.map(({ name }) => name));
     for (const name of inventory.missing) {
       const loss = found.losses.find((each) => each.name === name);
@@ -105,16 +106,22 @@ export class DefinitionsCheck {
 
   private async judge(dataset: DatasetRef, state: DefinitionsState, { last }: PresentDefinitions): Promise<Verdict> {
     const { checkedAt, cron } = state;
-    if (!state.version && state.erasedAt) {
-      const heartbeats = await this.heartbeatsOf(dataset);
-      const [status, reason] = judgeErasure({ heartbeats, now: this.context.now() }, state.erasedAt);
-      return { status, reason: `definitions: ${reason}` };
-    }
-    if (!state.version || !checkedAt || !cron) return NEVER;
+    if (!state.version || !checkedAt || !cron) return (await this.judgeErased(dataset, state)) ?? NEVER;
     if (last === null) return { status: "overdue", reason: "The last version of the definitions is gone or damaged." };
     const heartbeats = await this.heartbeatsOf(dataset);
     const [status, reason] = judgeSchedule({ cron, heartbeats, now: this.context.now() }, checkedAt);
     return { status, reason: `definitions: ${reason}`, recoveryPoint: checkedAt };
+  }
+
+  /** Undefined unless an erasure has come after the last capture. */
+  private async judgeErased(
+    dataset: DatasetRef,
+    { erasedAt, checkedAt = "" }: DefinitionsState,
+  ): Promise<Verdict | undefined> {
+    if (!erasedAt || erasedAt < checkedAt) return undefined;
+    const heartbeats = await this.heartbeatsOf(dataset);
+    const [status, reason] = judgeErasure({ heartbeats, now: this.context.now() }, erasedAt);
+    return { status, reason: `definitions: ${reason}` };
   }
 
   private async heartbeatsOf(dataset: DatasetRef): Promise<string[]> {

@@ -24,7 +24,10 @@ async function listErasures(cloud: Cloud, catalogBucket: string): Promise<Erasur
 
 export async function readErasures(cloud: Cloud, catalogBucket: string): Promise<ErasureLookup> {
   const erasures = await listErasures(cloud, catalogBucket);
-  return (source, instant) => erasures.find(({ scope, before }) => isInScope(scope, source) && instant < before)?.text;
+  return (
+    source,
+    instant, // No record reaches past its own date, so none can bar the backups still to come.
+  ) => erasures.find(({ scope, before, at }) => isInScope(scope, source) && instant < before && instant <= at)?.text;
 }
 
 /** Whether an erasure explains why a scope has no backup: one of all of it, or one of a part within the last day. */

@@ -17,17 +17,18 @@ import {
   stagingKeyStart,
   type TableRef,
 } from "@bqbm/core";
-import { allItems, type ListedObject, TableEdits, unlessStatus } from "@bqbm/gcp";
+import { type ListedObject, LockedObjects, TableEdits, unlessStatus } from "@bqbm/gcp";
 import { type RepositoryContext, vaultOf } from "@bqbm/repository";
 import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
+import { byDataset, type DoomedVersion, eraseVersions } from "./definitions.ts";
 import type { Lingering } from "./lingering.ts";
 import { type ErasedTable, type ErasePlan, losesLastGood, namesBackupBefore } from "./plan.ts";
-import { type DoomedCopy, placeOfCopy, type StoredCopy, type StoredVersion } from "./strays.ts";
+import { type DoomedCopy, placeOfCopy, type StoredCopy } from "./strays.ts";
 
 export interface ErasedItem {
-  kind: StoredCopy["kind"] | "definitions";
-  /** A table, or for definitions a dataset. */
+  kind: StoredCopy["kind"] | "definitions" | "definition";
+  /** A table. A dataset for `definitions`, and a view or routine for its `definition` in one version of those. */
   of: string;
   instant: string;
   place: string;
@@ -53,14 +54,16 @@ const itemOf = (copy: StoredCopy): ErasedItem => ({
   place: placeOfCopy(copy),
 });
 
-function versionItem(version: StoredVersion): ErasedItem {
-  const place = formatGcsUri(version.store.location(version));
-  return { kind: "definitions", of: datasetName(version.source), instant: version.instant, place };
+function versionItems({ store, objects, ...version }: DoomedVersion): ErasedItem[] {
+  const { source, instant } = version;
+  const place = formatGcsUri(store.location(version));
+  if (!objects) return [{ kind: "definitions", of: datasetName(source), instant, place }];
+  return objects.map((table) => ({ kind: "definition", of: formatName({ ...source, table }), instant, place }));
 }
 
 export const plannedItems = ({ tables, definitions }: ErasePlan): ErasedItem[] => [
   ...tables.flatMap(({ copies }) => copies.map(itemOf)),
-  ...definitions.map(versionItem),
+  ...definitions.flatMap(versionItems),
 ];
 
 export const lingeringLine = ({ what, until }: Lingering): string => `${what}${until ? `, until ${until}` : ""}.`;
@@ -89,11 +92,20 @@ export function runErase(
         receipt.problems.push({ table: formatName(scope), reason });
       });
     const options = { concurrency: CALLS_AT_ONCE };
-    const byDataset = groupBy(plan.losses, ({ dataset }) => datasetName(dataset)).values();
-    await pMap(byDataset, ([{ dataset }]) => attempt(dataset, closeLosses(work, dataset)), options);
+    const losing = groupBy(plan.losses, datasetName).values();
+    await pMap(
+      losing,
+      ([{ project, dataset }]) => attempt({ project, dataset }, closeLosses(work, { project, dataset })),
+      options,
+    );
     await pMap(plan.tables, (each) => attempt(each.table, eraseTable(work, each)), options);
-    const versions = groupBy(plan.definitions, ({ source }) => datasetName(source)).values();
-    await pMap(versions, (own) => attempt(own[0].source, eraseDefinitions(work, own)), options);
+    const erasure = { scope, accepted: acceptanceOf(work) };
+    const onErased = (version: DoomedVersion): unknown => receipt.deleted.push(...versionItems(version));
+    await pMap(
+      byDataset(plan.definitions),
+      (own) => attempt(own[0].source, eraseVersions(work, own, erasure, onErased)),
+      options,
+    );
     return { ...receipt, ok: receipt.problems.length === 0 };
   };
   return context.repository.audit.around(
@@ -103,7 +115,7 @@ export function runErase(
   );
 }
 
-const acceptanceOf = ({ plan, receipt }: Work): Loss["accepted"] => ({
+const acceptanceOf = ({ plan, receipt }: Work): NonNullable<Loss["accepted"]> => ({
   at: plan.at,
   by: receipt.by,
   reason: `erased: ${plan.reason}`,
@@ -167,38 +179,23 @@ async function deleteSnapshot({ cloud }: Work, snapshot: TableRef, instant: stri
   if (Date.parse(takenAt ?? "") === Date.parse(instant)) await new TableEdits(cloud.bigquery).drop(snapshot);
 }
 
-/** The manifest goes first, so that no import adopts the rest. Deleting by generation leaves no noncurrent version. */
+/** The manifest goes first, so that no import adopts the rest. Noncurrent versions go too. */
 async function deleteFiles(
   { cloud: { storage, versions } }: Work,
   folder: string,
   shared: ReadonlySet<string>,
 ): Promise<void> {
   const { bucket, path } = parseGcsUri(folder);
-  const listing = allItems((pageToken) => storage.list({ bucket, path }, { pageToken }));
   const isShared = (name: string): boolean => shared.has(formatGcsUri({ bucket, path: name.replace(/[^/]*$/, "") }));
-  const doomed = ((await unlessStatus(404, listing)) ?? []).filter(
-    ({ name }) => isInExport({ bucket, name }) && !isShared(name),
-  );
+  const doomed: ListedObject[] = [];
+  const list = async (): Promise<void> => {
+    for await (const object of new LockedObjects(storage).list({ bucket, path }))
+      if (isInExport({ bucket, name: object.name }) && !isShared(object.name)) doomed.push(object);
+  };
+  await unlessStatus(404, list());
   const remove = ({ name, generation }: ListedObject): Promise<void> =>
     versions.remove({ bucket, path: name, generation });
   const steps = groupBy(doomed, ({ name }) => name.startsWith(`${path}manifest.`));
   for (const isManifest of [true, false])
     await pMap(steps.get(isManifest) ?? [], remove, { concurrency: CALLS_AT_ONCE });
-}
-
-async function eraseDefinitions(work: Work, versions: [StoredVersion, ...StoredVersion[]]): Promise<void> {
-  const ids = new Set(versions.map(({ id }) => id));
-  await work.repository.catalog.losses.updateDefinitions(versions[0].source, (state) => {
-    const losses = state.losses?.map((loss) =>
-      loss.status === "open" && ids.has(loss.version)
-        ? { ...loss, status: "accepted" as const, accepted: acceptanceOf(work) }
-        : loss,
-    );
-    const isLast = state.version !== undefined && ids.has(state.version.id);
-    return isLast ? { rule: state.rule, losses, erasedAt: work.plan.at } : { ...state, losses };
-  });
-  for (const version of versions.toReversed()) {
-    await version.store.remove(version);
-    work.receipt.deleted.push(versionItem(version));
-  }
 }

@@ -1,8 +1,10 @@
 // What Google Cloud keeps for a while after an erasure, whatever we do.
-import { DAY_MS, formatName, isoTime, type NameScope, parseGcsUri } from "@bqbm/core";
+import { DAY_MS, formatName, isoTime, type NameScope, parseGcsUri, runTimeOf } from "@bqbm/core";
 import { type BucketResource, unlessStatus } from "@bqbm/gcp";
-import { lockedCopies, type RepositoryContext, vaultOf } from "@bqbm/repository";
-import type { DoomedCopy, StoredVersion } from "./strays.ts";
+import { type LockedCopy, lastFileLock, lockedCopies, type RepositoryContext, vaultOf } from "@bqbm/repository";
+import { STAGING_DAYS } from "../vault/export-snapshot.ts";
+import type { DoomedVersion } from "./definitions.ts";
+import type { DoomedCopy } from "./strays.ts";
 
 /** The longest time travel, and the fail-safe period that follows it. */
 const TIME_TRAVEL_MS = 7 * DAY_MS;
@@ -10,26 +12,38 @@ const FAIL_SAFE_MS = 7 * DAY_MS;
 const DEFAULT_SOFT_DELETE_SECONDS = 7 * 86_400;
 
 export interface Lingering {
-  kind: "lockedCopies" | "softDelete" | "oldVersions" | "timeTravel" | "failSafe" | "laterBackups" | "definitions";
+  kind:
+    | "lockedCopies"
+    | "softDelete"
+    | "oldVersions"
+    | "timeTravel"
+    | "failSafe"
+    | "staging"
+    | "offset"
+    | "laterBackups"
+    | "definitions";
   what: string;
   /** Absent where it stays until somebody deletes it. */
   until?: string;
+  /** Each of the vault's, where it could be read. */
+  copies?: { kind: LockedCopy["kind"]; of: string; instant: string; place: string; lockedUntil: string }[];
 }
 
 interface Erasure {
   scope: NameScope;
   copies: DoomedCopy[];
-  definitions: StoredVersion[];
+  definitions: DoomedVersion[];
   before: string;
   at: string;
 }
 
 export async function findLingering(
   { cloud, settings, now }: RepositoryContext,
-  { scope, copies, definitions, before, at }: Erasure,
+  erasure: Erasure,
 ): Promise<Lingering[]> {
+  const { scope, copies, definitions, before, at } = erasure;
   const from = (ms: number): string => isoTime(now() + ms);
-  const lingering = await lingeringInVault({ cloud, settings }, scope, before);
+  const lingering = await lingeringInVault({ cloud, settings, now }, erasure);
   const uris = [
     ...copies.flatMap((copy) => (copy.kind === "export" ? copy.folder : [])),
     ...definitions.flatMap(({ copy }) => copy ?? []),
@@ -39,7 +53,9 @@ export async function findLingering(
     holders.set(settings.buckets.catalog, "deleted records and definitions, which hold no rows,");
   for (const [name, what] of holders) {
     const bucket = await unlessStatus(403, cloud.storage.findBucket(name));
-    lingering.push(...lingeringIn(bucket, `The ${what} in gs://${name}`, now()));
+    const inBucket = `The ${what} in gs://${name}`;
+    lingering.push(...softDeleted(bucket, inBucket, now()));
+    if (name === settings.buckets.catalog) lingering.push(...oldVersions(bucket, inBucket, now()));
   }
   const snapshots = copies.some(({ kind }) => kind !== "export") ? "the deleted snapshots, and " : "";
   const history = `${snapshots}the past rows of ${formatName(scope)} itself`;
@@ -51,49 +67,80 @@ export async function findLingering(
       until: from(TIME_TRAVEL_MS + FAIL_SAFE_MS),
     },
   );
+  const offsetDays = copies.reduce((most, copy) => Math.max(most, offsetDaysOf(copy)), 0);
+  const caughtUpAt = Date.parse(before) + offsetDays * DAY_MS;
+  if (offsetDays > 0 && caughtUpAt > now()) {
+    const what = "The policy's time travel offset saves past rows again, so erase again afterwards";
+    lingering.push({ kind: "offset", what, until: isoTime(caughtUpAt) });
+  }
   if (before < at) {
     const what = "Later backups stay whole, with any partition files that they share with the erased ones";
     lingering.push({ kind: "laterBackups", what });
   }
-  if (scope.table !== undefined) {
+  if (scope.table !== undefined && copies.length > 0) {
     const what = "The dataset's stored definitions still have these tables' names and grants, and no rows";
     lingering.push({ kind: "definitions", what });
   }
   return lingering;
 }
 
+const offsetDaysOf = ({ kind, record, instant }: DoomedCopy): number =>
+  record && kind !== "safetySnapshot" ? Math.round((runTimeOf(record.backup.runId) - Date.parse(instant)) / DAY_MS) : 0;
+
 async function lingeringInVault(
-  context: Pick<RepositoryContext, "cloud" | "settings">,
-  scope: NameScope,
-  before: string,
+  context: Pick<RepositoryContext, "cloud" | "settings" | "now">,
+  { scope, before, at, copies: doomed }: Erasure,
 ): Promise<Lingering[]> {
   const vault = vaultOf(context);
   if (!vault) return [];
-  const locks = (await unlessStatus(403, lockedCopies(vault, scope)))?.flatMap(({ instant, lockedUntil }) =>
-    instant < before ? lockedUntil : [],
-  );
   const where = `The vault gs://${vault.bucket}`;
-  if (!locks) return [{ kind: "lockedCopies", what: `${where} could not be read, and may have locked copies` }];
-  const what = `${where} has ${locks.length === 1 ? "1 copy" : `${locks.length} copies`}, barred from restores but locked`;
-  return locks.length > 0 ? [{ kind: "lockedCopies", what, until: locks.sort().at(-1) }] : [];
+  const staging: Lingering[] = doomed.some(({ kind }) => kind === "snapshot")
+    ? [
+        {
+          kind: "staging",
+          what: "A vault sync that failed may have left a snapshot's rows in its scratch table or staging bucket",
+          until: isoTime(context.now() + (STAGING_DAYS + 1) * DAY_MS),
+        },
+      ]
+    : [];
+  const held = await unlessStatus(403, lockedCopies(vault, scope, before));
+  if (!held)
+    return [{ kind: "lockedCopies", what: `${where} could not be read, and may have locked copies` }, ...staging];
+  const copies = held.map(({ kind, source, instant, uri, lockedUntil }) => {
+    return { kind, of: formatName(source), instant, place: uri, lockedUntil };
+  });
+  // A sync that was cut off leaves files that no manifest names. With --before, they may be a later backup's.
+  const files = before < at ? undefined : await lastFileLock(vault, scope);
+  const until = [...copies.map(({ lockedUntil }) => lockedUntil), ...(files ? [files] : [])].sort().at(-1);
+  if (!until) return staging;
+  const count = ["files of an unfinished copy", "1 copy"][copies.length] ?? `${copies.length} copies`;
+  const bucket = await unlessStatus(403, context.cloud.storage.findBucket(vault.bucket));
+  // Its lifecycle rule takes a day more than the lock.
+  const clearedAt = Math.max(Date.parse(until), context.now()) + DAY_MS;
+  return [
+    { kind: "lockedCopies", what: `${where} has ${count}, barred from restores but locked`, until, copies },
+    ...softDeleted(bucket, "The vault then deletes them, and they", clearedAt),
+    ...staging,
+  ];
 }
 
+const softDeleteMs = (bucket: BucketResource | undefined): number =>
+  1000 * Number(bucket?.softDeletePolicy?.retentionDurationSeconds ?? DEFAULT_SOFT_DELETE_SECONDS);
+
 /** @param bucket Undefined if its settings may not be read. */
-function lingeringIn(bucket: BucketResource | undefined, what: string, now: number): Lingering[] {
-  const softMs = 1000 * Number(bucket?.softDeletePolicy?.retentionDurationSeconds ?? DEFAULT_SOFT_DELETE_SECONDS);
+function softDeleted(bucket: BucketResource | undefined, what: string, deletedAt: number): Lingering[] {
   const assumed = bucket ? "" : " (by default; the bucket's own settings could not be read)";
-  const soft: Lingering = {
-    kind: "softDelete",
-    what: `${what} stay in soft delete${assumed}`,
-    until: isoTime(now + softMs),
-  };
-  const lingering = softMs > 0 ? [soft] : [];
-  if (!bucket?.versioning?.enabled) return lingering;
+  const until = isoTime(deletedAt + softDeleteMs(bucket));
+  return softDeleteMs(bucket) > 0 ? [{ kind: "softDelete", what: `${what} stay in soft delete${assumed}`, until }] : [];
+}
+
+function oldVersions(bucket: BucketResource | undefined, what: string, now: number): Lingering[] {
+  if (!bucket?.versioning?.enabled) return [];
   const days = (bucket.lifecycle?.rule ?? []).flatMap(({ action, condition }) => {
     const { daysSinceNoncurrentTime, isLive, ...others } = condition;
     const isForAll = action.type === "Delete" && !isLive && Object.keys(others).length === 0;
     return isForAll && daysSinceNoncurrentTime !== undefined ? Number(daysSinceNoncurrentTime) : [];
   });
-  const until = days.length > 0 ? isoTime(now + Math.min(...days) * DAY_MS + softMs) : undefined;
-  return [...lingering, { kind: "oldVersions", what: `${what} may have noncurrent versions`, until }];
+  const until = days.length > 0 ? isoTime(now + Math.min(...days) * DAY_MS + softDeleteMs(bucket)) : undefined;
+  return [{ kind: "oldVersions", what: `${what} may have noncurrent versions`, until }];
 }

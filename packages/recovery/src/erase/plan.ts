@@ -2,7 +2,6 @@ import {
   type DatasetRef,
   datasetName,
   EXPORT_OBJECT,
-  formatGcsUri,
   formatListEntry,
   formatName,
   groupBy,
@@ -19,14 +18,15 @@ import {
   snapshotAt,
   type TableRef,
 } from "@bqbm/core";
-import { checkReason, type DefinitionVersions, ListedTableFiles, type RepositoryContext } from "@bqbm/repository";
+import { checkReason, ListedTableFiles, type RepositoryContext } from "@bqbm/repository";
 import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
 import { configuredPlaces } from "../import/discover.ts";
 import { datasetsToExamine } from "../losses/finder.ts";
 import { catalogOf } from "../restore/context.ts";
+import { type DoomedVersion, doomedVersions, lossesClosedBy } from "./definitions.ts";
 import { findLingering, type Lingering } from "./lingering.ts";
-import { type DoomedCopy, findStrays, placeOfCopy, type StoredCopy, type StoredVersion } from "./strays.ts";
+import { type DoomedCopy, findStrays, placeOfCopy, type StoredCopy } from "./strays.ts";
 
 export interface EraseRequest {
   scope: NameScope;
@@ -48,9 +48,9 @@ export interface ErasePlan {
   before: string;
   /** Also those of which only the state still names a backup. */
   tables: ErasedTable[];
-  definitions: StoredVersion[];
-  /** The open ones that are left with no good backup, and so are closed. */
-  losses: (Loss & { dataset: DatasetRef })[];
+  definitions: DoomedVersion[];
+  /** The tables, views and routines whose open loss is left with no good backup, and so is closed. */
+  losses: TableRef[];
   lingering: Lingering[];
 }
 
@@ -104,9 +104,12 @@ export async function planErase(context: RepositoryContext, request: EraseReques
   const closing = async (dataset: DatasetRef): Promise<ErasePlan["losses"]> =>
     (await readLosses(dataset)).losses
       .filter((loss) => isInScope(scope, { ...dataset, table: loss.table }) && losesLastGood(loss, before))
-      .map((loss) => ({ ...loss, dataset }));
-  const losses = (await pMap(datasets, closing, { concurrency: CALLS_AT_ONCE })).flat();
-  const definitions = await definitionsBefore([repository.definitions, ...strays.stores], scope, before);
+      .map((loss) => ({ ...dataset, table: loss.table }));
+  const definitions = await doomedVersions([repository.definitions, ...strays.stores], scope, before);
+  const losses = [
+    ...(await pMap(datasets, closing, { concurrency: CALLS_AT_ONCE })).flat(),
+    ...(await lossesClosedBy(context, definitions)),
+  ];
   const plan = { scope, reason, at, before, tables: [...tables.values()], definitions, losses };
   return { ...plan, lingering: await findLingering(context, { ...plan, copies }) };
 }
@@ -178,27 +181,4 @@ function destinationOf(copy: StoredCopy): string[] {
 function destinationIn({ uri = "" }: MethodState): string[] {
   const snapshot = snapshotAt(uri);
   return snapshot ? [datasetName(snapshot)] : rootOf(uri);
-}
-
-/** A version is of a whole dataset, so a scope that names tables has none. @param stores The catalog's first. */
-async function definitionsBefore(
-  stores: DefinitionVersions[],
-  scope: NameScope,
-  before: string,
-): Promise<StoredVersion[]> {
-  if (scope.table !== undefined) return [];
-  const doomed = new Map<string, StoredVersion>();
-  const onDamaged = (uri: string): never => {
-    throw new Refusal("damagedRecord", `Nothing was erased: ${uri} is damaged. Delete it, and erase again.`);
-  };
-  for (const store of stores) {
-    for await (const versions of store.byDataset(scope, { onDamaged })) {
-      // The copy that a version names is deleted with it.
-      const keyOf = (version: StoredVersion): string =>
-        (store === stores[0] && version.copy) || formatGcsUri(store.location(version));
-      for (const version of versions.map((each) => ({ ...each, store })))
-        if (version.instant < before && !doomed.has(keyOf(version))) doomed.set(keyOf(version), version);
-    }
-  }
-  return [...doomed.values()];
 }

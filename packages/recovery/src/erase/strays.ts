@@ -1,5 +1,5 @@
-// What lies in storage, whether the catalog knows it or not: the original tool's backups, failed exports, and the
-// safety snapshots of loads and uploads.
+// What lies in storage, whether the catalog knows it or not: the original tool's backups, failed exports, the
+// noncurrent versions of pruned ones, and the safety snapshots of loads and uploads.
 import {
   type BackupSummary,
   backupIdOf,
@@ -15,13 +15,7 @@ import {
   type TableRef,
 } from "@bqbm/core";
 import { allItems, eachItem, fromTableReference, unlessStatus } from "@bqbm/gcp";
-import {
-  type Catalog,
-  DefinitionVersions,
-  type ListedDefinitions,
-  type RepositoryContext,
-  readExportNotes,
-} from "@bqbm/repository";
+import { type Catalog, DefinitionVersions, type RepositoryContext, readExportNotes } from "@bqbm/repository";
 import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
 import { discoverIn, type FoundExport, folderOf } from "../import/discover.ts";
@@ -33,8 +27,6 @@ export type StoredCopy = { source: TableRef; instant: string; isHeld: boolean } 
 );
 
 export type DoomedCopy = StoredCopy & { record?: { catalog: Catalog; backup: BackupSummary } };
-
-export type StoredVersion = ListedDefinitions & { store: DefinitionVersions };
 
 export const placeOfCopy = (copy: StoredCopy): string =>
   copy.kind === "export" ? copy.folder : formatName(copy.snapshot);
@@ -61,7 +53,8 @@ export async function findStrays(
     if (store) stores.set(uri.slice(0, uri.lastIndexOf("/project=")), store);
   };
   const search = async (place: string): Promise<void> => {
-    for await (const found of discoverIn({ ...context, catalog: context.repository.catalog }, place, onOther)) {
+    const audit = { ...context, catalog: context.repository.catalog };
+    for await (const found of discoverIn(audit, place, { onOther, withNoncurrent: true })) {
       if (found.method === "export" && isInScope(inPaths, found.source)) exports.set(found.root + found.tail, found);
       if (found.method === "snapshot" && plain(found.table.table).startsWith(start))
         snapshots.set(formatName(found.table), found.table);

@@ -25,7 +25,7 @@ import {
   storageProjectsOf,
   type TableRef,
 } from "@bqbm/core";
-import { type Cloud, eachItem } from "@bqbm/gcp";
+import { type Cloud, eachItem, LockedObjects } from "@bqbm/gcp";
 import type { AuditContext } from "../audit-context.ts";
 
 export interface FoundSnapshot {
@@ -94,14 +94,18 @@ export function configuredPlaces(settings: Settings): string[] {
   return outermost(operatorPlaces(settings).map(above));
 }
 
-/** Gets the address of each object that is no part of an export. */
-type OnOther = (uri: string) => void;
+interface Discovery {
+  /** Gets the address of each object that is no part of an export. */
+  onOther?: (uri: string) => void;
+  /** Also finds the exports of which a bucket has only old versions. */
+  withNoncurrent?: boolean;
+}
 
 /** As `discover`. A configured place with `{location}` stands for each of the operator's that has such a name. */
 export async function* discoverIn(
   { cloud, settings }: AuditContext,
   place: string,
-  onOther?: OnOther,
+  options: Discovery = {},
 ): AsyncGenerator<Found> {
   const isDataset = !place.startsWith("gs://") && !hasPlaceholder(place);
   if (
@@ -112,10 +116,10 @@ export async function* discoverIn(
   )
     return;
   if (!settings || !hasPlaceholder(place.startsWith("gs://") ? bucketPart(place) : place))
-    return yield* discover(cloud, place, onOther);
+    return yield* discover(cloud, place, options);
   const others = configuredPlaces(settings);
   for (const real of await placesNamedLike(cloud, settings, place)) {
-    if (!others.some((other) => other === real || holds(other, real))) yield* discover(cloud, real, onOther);
+    if (!others.some((other) => other === real || holds(other, real))) yield* discover(cloud, real, options);
   }
 }
 
@@ -135,8 +139,8 @@ async function placesNamedLike(cloud: Cloud, settings: Settings, place: string):
 }
 
 /** What is named like a backup in a place. Other tables and files are passed over. */
-async function* discover(cloud: Cloud, place: string, onOther?: OnOther): AsyncGenerator<Found> {
-  if (place.startsWith("gs://")) return yield* exportsIn(cloud, place, onOther);
+async function* discover(cloud: Cloud, place: string, options: Discovery): AsyncGenerator<Found> {
+  if (place.startsWith("gs://")) return yield* exportsIn(cloud, place, options);
   const { project, dataset } = parseResource(place);
   if (dataset !== undefined) return yield* snapshotsIn(cloud, { project, dataset });
   for await (const ref of datasetsOf(cloud, project)) yield* snapshotsIn(cloud, ref);
@@ -163,14 +167,17 @@ async function* snapshotsIn({ tables }: Cloud, dataset: DatasetRef): AsyncGenera
 }
 
 /** An export's objects come one after another in a listing, so only one export is held at a time. */
-async function* exportsIn({ storage }: Cloud, place: string, onOther?: OnOther): AsyncGenerator<FoundExport> {
+async function* exportsIn({ storage }: Cloud, place: string, options: Discovery): AsyncGenerator<FoundExport> {
   const prefix = parseGcsUri(place);
   let current: FoundExport | undefined;
-  for await (const object of eachItem((pageToken) => storage.list(prefix, { pageToken }))) {
+  const objects = options.withNoncurrent
+    ? new LockedObjects(storage).list(prefix)
+    : eachItem((pageToken) => storage.list(prefix, { pageToken }));
+  for await (const object of objects) {
     const uri = formatGcsUri({ bucket: prefix.bucket, path: object.name });
     const parts = EXPORT_OBJECT.exec(uri)?.groups;
     if (!parts) {
-      onOther?.(uri);
+      options.onOther?.(uri);
       continue;
     }
     const { root = "", tail = "", project = "", dataset = "", table = "", runId = "", trackingId = "" } = parts;

@@ -86,7 +86,7 @@ export async function planImport(context: AuditContext, options: ImportOptions =
   const onOther = (uri: string): unknown => DefinitionVersions.around(cloud, uri) && copies.push(uri);
   const search = async (place: string): Promise<void> => {
     try {
-      for await (const found of discoverIn(context, place, onOther)) {
+      for await (const found of discoverIn(context, place, { onOther })) {
         if (isKnown(found, ids)) plan.alreadyCatalogued++;
         else unknown.push(found);
       }

@@ -7,7 +7,6 @@ import {
   type RepositoryContext,
   unlessNewer,
   type VaultState,
-  vaultState,
 } from "@bqbm/repository";
 import pMap from "p-map";
 import { z } from "zod";
@@ -70,14 +69,13 @@ export async function gatherEvidence(
   const gaps = new Set<string>();
   const onGap = (message: string): void => void gaps.add(message);
   const [since, prices] = [isoTime(options.since), options.prices ?? LIST_PRICES];
+  const past = await readDays(context, options, onGap);
   // By itself, so that its verdict on every table is let go before the catalog is read.
-  const { today, unnoticed } = await lookNow(context);
-  const [past, recorded, drills, records, vault, cost] = await Promise.all([
-    readDays(context, options, onGap),
+  const { today, unnoticed, vault } = await lookNow(context, past.at(-1));
+  const [recorded, drills, records, cost] = await Promise.all([
     recordedLosses(context),
     drillsSince(context, since, onGap),
     recordsSince(context, since, onGap),
-    vaultState(context),
     storageCost(context, prices, onGap),
   ]);
   const days = [...past, today];
@@ -109,12 +107,15 @@ export async function gatherEvidence(
 }
 
 /** `status` also finds the losses that no run has stored yet. */
-async function lookNow(context: RepositoryContext): Promise<{ today: Day; unnoticed: LossEvent[] }> {
+async function lookNow(
+  context: RepositoryContext,
+  dayBefore: Day | undefined,
+): Promise<{ today: Day; unnoticed: LossEvent[]; vault?: VaultState }> {
   const status = await protectionStatus(context, { all: true });
   const unnoticed = status.losses.map(({ scope, kind, noticedAt, until, what }): LossEvent => {
     return { key: `${kind} ${scope}`, name: scope, kind, status: "open", noticedAt, until, story: what };
   });
-  return { today: dayOf(status), unnoticed };
+  return { today: dayOf(status, dayBefore), unnoticed, vault: status.vault };
 }
 
 async function drillsSince(

@@ -23,6 +23,8 @@ const coverageSchema = z.object({
   openLosses: z.number().int(),
   /** Of each table's newest backup by each method, the one that lay furthest back. */
   worstRecoveryPoint: z.object({ table: z.string(), method: z.string(), instant: isoTimeSchema }).optional(),
+  /** Absent where no vault is set, or no sync has been complete. */
+  vaultLagSeconds: z.number().optional(),
 });
 export type Coverage = z.infer<typeof coverageSchema>;
 
@@ -31,6 +33,8 @@ const daySchema = z.object({
   /** The first few of `failureCount`, by name. */
   failures: z.array(z.object({ name: z.string(), status: z.string(), reason: z.string() })),
   failureCount: z.number().int(),
+  /** The status of each table or dataset that the day before named as a failure. One that is no longer seen has none. */
+  sequels: z.array(z.object({ name: z.string(), status: z.string() })).optional(),
   /** Those that have begun or ended since the day before, and the key and status of all that were on record. */
   losses: z.array(lossEventSchema),
   knownLosses: z.array(z.string()),
@@ -42,13 +46,16 @@ const DAY: DocumentType<Day> = { name: "day of history", version: 1, schema: day
 
 const FAILURES = new Set(["failing", "neverBackedUp", "expired", "overdue"]);
 
-export function dayOf(status: StatusReport): Day {
+export function dayOf(status: StatusReport, dayBefore: Day | undefined): Day {
   const { at, counts, unprotected, unlisted, losses, oldestRecoveryPoint, tables, definitions } = status;
   const failures = [
     ...unlisted.map(({ scope, reason }) => ({ table: scope, status: "unlisted", reason })),
     ...tables.filter((table) => FAILURES.has(table.status)),
     ...definitions.datasets.flatMap((each) => (FAILURES.has(each.status) ? { ...each, table: each.dataset } : [])),
   ];
+  const hadFailed = new Set(dayBefore?.failures.map(({ name }) => name));
+  const sequelOf = (name: string, status: string): Day["sequels"] & {} =>
+    hadFailed.has(name) ? [{ name, status }] : [];
   return {
     coverage: {
       at,
@@ -58,11 +65,16 @@ export function dayOf(status: StatusReport): Day {
       unlisted: unlisted.length,
       openLosses: losses.length,
       worstRecoveryPoint: oldestRecoveryPoint,
+      vaultLagSeconds: status.vault?.lagSeconds,
     },
     failures: failures
       .slice(0, MAX_NAMED_FAILURES)
       .map(({ table, status, reason }) => ({ name: table, status, reason: reason.slice(0, MAX_REASON_LENGTH) })),
     failureCount: failures.length,
+    sequels: [
+      ...tables.flatMap(({ table, status }) => sequelOf(table, status)),
+      ...definitions.datasets.flatMap(({ dataset, status }) => sequelOf(dataset, status)),
+    ],
     losses: [],
     knownLosses: [],
   };
@@ -102,13 +114,15 @@ export interface FailureEpisode {
   lastSeen: string;
   /** The first look that no longer found it. Absent while it goes on. */
   endedBy?: string;
+  /** Its status then, such as `protected` or `sourceDeleted`. Absent if that look did not see it, as when it has left the scope. */
+  endedAs?: string;
 }
 
 /** Joins the days on which a table stayed unprotected. A day that does not name all its failures ends none. */
 export function failureEpisodes(days: Day[]): FailureEpisode[] {
   const episodes: FailureEpisode[] = [];
   const open = new Map<string, FailureEpisode>();
-  for (const { coverage, failures, failureCount } of days) {
+  for (const { coverage, failures, failureCount, sequels } of days) {
     const { at } = coverage;
     for (const failure of failures) {
       const episode = open.get(failure.name) ?? { ...failure, firstSeen: at, lastSeen: at };
@@ -120,6 +134,7 @@ export function failureEpisodes(days: Day[]): FailureEpisode[] {
       const isUnseen = failureCount > failures.length || unlisted.some((scope) => name.startsWith(`${scope.name}.`));
       if (episode.lastSeen === at || isUnseen) continue;
       episode.endedBy = at;
+      episode.endedAs = sequels?.find((sequel) => sequel.name === name)?.status;
       open.delete(name);
     }
   }

@@ -1,12 +1,15 @@
 import type { ErasureMark } from "@bqbm/core";
 import type { Generation, ObjectLock } from "@bqbm/gcp";
 import type { RepositoryContext, Vault } from "@bqbm/repository";
+import type { ErasureLookup } from "../erase/erasures.ts";
 import type { SnapshotExporter } from "./export-snapshot.ts";
 
 /** What the steps of one sync share. */
 export interface SyncContext extends RepositoryContext {
   vault: Vault;
   marks: ErasureMark[];
+  /** As the catalog has them on record. A mark alone stops no copy, since a thief can add one. */
+  erasures: ErasureLookup;
   exporter: SnapshotExporter;
   signal?: AbortSignal;
   lockFromNow(): ObjectLock;

@@ -44,7 +44,7 @@ import { CALLS_AT_ONCE } from "../audit-context.ts";
 import { bigQueryOf } from "../restore/context.ts";
 import { judgeSnapshot } from "../verify/integrity.ts";
 
-const STAGING_DAYS = 3;
+export const STAGING_DAYS = 3;
 const MAX_EXPORTS_A_DAY = 5;
 
 /**

@@ -40,6 +40,7 @@ import {
 } from "@bqbm/repository";
 import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
+import { readErasures } from "../erase/erasures.ts";
 import { didCount, type TaskResult, type UpkeepContext, type UpkeepTask } from "../upkeep/task.ts";
 import type { SyncContext } from "./context.ts";
 import { copyBackup, extendCopy } from "./copy.ts";
@@ -90,6 +91,7 @@ export async function syncVault(given: RepositoryContext, options: SyncOptions =
     ...given,
     vault,
     marks: await vault.erasures(),
+    erasures: await readErasures(cloud, given.repository.catalog.bucket),
     exporter: new SnapshotExporter(given, options.signal),
     signal: options.signal,
     lockFromNow: () => ({
@@ -218,6 +220,7 @@ class Sync {
       if (last && !(await this.keep(same))) this.problems.push(`${formatName(source)}: Its last good copy is damaged.`);
     }
     for (const backup of backups.toReversed()) {
+      if (this.isLeftByErase(backup)) continue;
       // A snapshot and an export of one instant hold the same rows.
       const same = copies.filter(
         ({ summary, object }) => summary.instant === backup.instant && isLockedAsWanted(object),
@@ -233,7 +236,17 @@ class Sync {
         );
       }
     }
-    if (backups.length > 0) this.counts.tables++;
+    if (backups[0] && !this.context.erasures(source, backups[0].instant)) this.counts.tables++;
+  }
+
+  /** What an erase has not finished with is neither copied nor locked for longer. */
+  private isLeftByErase({ source, instant }: { source: ResourceRef; instant: string }): boolean {
+    const erasure = this.context.erasures(source, instant);
+    if (erasure)
+      this.problems.push(
+        `${formatName(source)}: Its backup as of ${instant} is to be gone: ${erasure}. Run that erase again.`,
+      );
+    return erasure !== undefined;
   }
 
   /** @returns The first of a backup's copies that is whole, now locked for long enough. */
@@ -279,7 +292,12 @@ class Sync {
       .filter(({ status, until }) => status === "open" && Date.parse(until) > now())
       .map(({ version }) => [...inCatalog, ...held].find(({ id }) => id === version));
     for (const version of new Set([inCatalog[0], ...good, ...lastHolders].flatMap((each) => each ?? []))) {
-      const copies = inVault.filter(({ summary, object }) => summary.id === version.id && isLockedAsWanted(object));
+      if (this.isLeftByErase(version)) continue;
+      // Erasing a view changes a version's checksum, and the copy that still has the view is left to lapse.
+      const copies = inVault.filter(
+        ({ summary, object }) =>
+          summary.id === version.id && summary.checksum === version.checksum && isLockedAsWanted(object),
+      );
       for (const { object } of copies.filter((copy) => needsExtension(copy.object))) {
         if (!this.options.dryRun) await vault.objects.extend(vault.bucket, object, lockFromNow());
         this.counts.extended++;

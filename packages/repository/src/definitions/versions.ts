@@ -12,7 +12,7 @@ import {
   parseGcsUri,
   Refusal,
 } from "@bqbm/core";
-import { ABSENT, type Cloud, eachItem, type ListedObject, unlessStatus } from "@bqbm/gcp";
+import { ABSENT, type Cloud, eachItem, type ListedObject, LockedObjects, unlessStatus } from "@bqbm/gcp";
 import {
   asMetadata,
   type DocumentType,
@@ -149,6 +149,27 @@ export class DefinitionVersions {
     const copy = copies && (await unlessStatus(404, copies.find(version)));
     if (copy) await this.cloud.storage.remove(copies.location(version), copy.generation);
     await this.cloud.storage.remove(this.location(version), version.generation);
+  }
+
+  /**
+   * Deletes a version and its copy, and leaves no noncurrent generation of either.
+   * @param keep Gives what is to take their place.
+   */
+  async erase(version: DefinitionsSummary, keep?: (whole: DefinitionsVersion) => DefinitionsVersion): Promise<void> {
+    const { storage, versions } = this.cloud;
+    const location = this.location(version);
+    const copies = DefinitionVersions.around(this.cloud, version.copy ?? "");
+    if (copies && version.copy !== formatGcsUri(location))
+      await unlessStatus(404, copies.erase({ ...version, copy: undefined }, keep));
+    const stored = keep && (await storage.read(location, MAX_VERSION_BYTES));
+    // Not through the schema, so that the keys of a later release stay. A damaged one cannot be edited, and goes.
+    const kept: DefinitionsVersion | undefined =
+      stored && parseVersion(stored.bytes, formatGcsUri(location)) && keep(JSON.parse(stored.bytes.toString()));
+    if (stored && kept) await this.write(kept, JSON.stringify(kept), stored.generation);
+    for await (const { name, generation, timeDeleted } of new LockedObjects(storage).list(location)) {
+      if (name !== location.path || (kept && !timeDeleted && generation !== stored?.generation)) continue;
+      await versions.remove({ ...location, generation });
+    }
   }
 
   /** Writing over an object takes its metadata away, but so may copying its bucket. */

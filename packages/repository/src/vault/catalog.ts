@@ -17,6 +17,7 @@ import {
   type NameScope,
   type ResourceRef,
   type UnchangedUntil,
+  withoutErased,
 } from "@bqbm/core";
 import type { Generation } from "@bqbm/gcp";
 import { Catalog, type OnUnreadable } from "../catalog.ts";
@@ -163,7 +164,9 @@ class VaultDefinitions extends DefinitionVersions {
     { onDamaged }: DefinitionsListeners = {},
   ): AsyncGenerator<[ListedDefinitions, ...ListedDefinitions[]]> {
     for await (const versions of bySource(this.vault.definitions(scope, onDamaged))) {
-      const [newest, ...older] = versions
+      // A version from which a view was erased is here twice, until the first lapses.
+      const [newest, ...older] = [...groupBy(versions, ({ summary }) => `${summary.instant} ${summary.id}`).values()]
+        .map(([first]) => first)
         .filter(({ summary }) => !erasureOf(this.marks, summary))
         .map(({ summary, object }) => ({ ...summary, copy: undefined, generation: object.generation }))
         .reverse();
@@ -176,6 +179,7 @@ class VaultDefinitions extends DefinitionVersions {
     for await (const { summary, object } of this.vault.definitions(source)) if (summary.id === id) rivals.push(object);
     const [first] = rivals.sort((a, b) => Date.parse(a.timeCreated) - Date.parse(b.timeCreated));
     const bytes = first && (await this.vault.bytesOf(first));
-    return bytes && parseVersion(bytes, formatGcsUri(this.vault.at(first.name)));
+    const version = bytes && parseVersion(bytes, formatGcsUri(this.vault.at(first.name)));
+    return version && withoutErased(version, (object) => !!erasureOf(this.marks, { ...version, source: object }));
   }
 }

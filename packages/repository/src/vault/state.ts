@@ -1,7 +1,6 @@
 // What others ask about the vault: how it stands, and what it still holds of a scope.
 import {
-  type ErasureMark,
-  erasureOf,
+  erasedObjects,
   formatGcsUri,
   type GcsPath,
   isInScope,
@@ -10,10 +9,13 @@ import {
   type ResourceRef,
   VAULT_OVERDUE_MS,
 } from "@bqbm/core";
-import { ABSENT } from "@bqbm/gcp";
+import { ABSENT, type Generation } from "@bqbm/gcp";
 import { z } from "zod";
+import { parseVersion } from "../definitions/versions.ts";
 import { type DocumentType, formatDocument, parseDocument, untilUncontested } from "../documents.ts";
+import { prefixOf } from "../paths.ts";
 import type { RepositoryContext } from "../repository.ts";
+import { VAULT_ROOTS } from "./layout.ts";
 import { lockedUntil, Vault } from "./vault.ts";
 
 type Context = Pick<RepositoryContext, "cloud" | "settings" | "now">;
@@ -94,34 +96,39 @@ export const vaultOf = ({ cloud, settings }: Pick<Context, "cloud" | "settings">
 export interface LockedCopy {
   kind: "table" | "definitions";
   source: ResourceRef;
-  id: string;
   instant: string;
   /** Of its manifest. */
   uri: string;
-  bytes: number;
   /** The bucket's lifecycle rule deletes it soon after. */
   lockedUntil: string;
-  erasure?: ErasureMark;
 }
 
-/** What the vault holds of a scope: copies of its tables, then the definitions of the datasets that lie wholly in it. */
-export async function lockedCopies(vault: Vault, scope?: NameScope): Promise<LockedCopy[]> {
-  const marks = await vault.erasures();
+/** What the vault holds of a scope from before a time: copies of tables, then definitions. */
+export async function lockedCopies(vault: Vault, scope: NameScope, before: string): Promise<LockedCopy[]> {
+  const hasObjectInScope = async (object: Generation, uri: string): Promise<boolean> => {
+    const bytes = await vault.bytesOf(object);
+    const version = bytes && parseVersion(bytes, uri);
+    return version !== undefined && erasedObjects(version, (each) => isInScope(scope, each)).length > 0;
+  };
   const copies: LockedCopy[] = [];
   for (const [kind, listing] of [
     ["table", vault.copies(scope)],
     ["definitions", vault.definitions(scope)],
   ] as const) {
     for await (const { summary, object } of listing) {
-      const { source, id, instant } = summary;
-      if (!isInScope(scope, source)) continue;
-      copies.push({
-        ...{ kind, source, id, instant, uri: formatGcsUri(vault.at(object.name)) },
-        bytes: "storedBytes" in summary ? summary.storedBytes : Number(object.size),
-        lockedUntil: lockedUntil(object),
-        erasure: erasureOf(marks, summary),
-      });
+      const { source, instant } = summary;
+      const uri = formatGcsUri(vault.at(object.name));
+      if (instant < before && (isInScope(scope, source) || (await hasObjectInScope(object, uri))))
+        copies.push({ kind, source, instant, uri, lockedUntil: lockedUntil(object) });
     }
   }
   return copies;
+}
+
+/** When the last lock on a file of a scope's tables lapses, whether a manifest names the file or not. */
+export async function lastFileLock(vault: Vault, scope: NameScope): Promise<string | undefined> {
+  let last: string | undefined;
+  for await (const file of vault.objects.list(vault.at(prefixOf(VAULT_ROOTS.files, scope))))
+    if (lockedUntil(file) > (last ?? "")) last = lockedUntil(file);
+  return last;
 }

@@ -172,7 +172,8 @@ export class Vault {
 
   /**
    * Stops a scope's copies from being restored: those of an instant earlier than `before`, and a whole dataset's
-   * definitions too. It can be repeated. Delete the backups from the catalog as well, or syncs go on locking their copies.
+   * definitions too, or the views and routines in them that it names. It can be repeated. Syncs go on locking their copies
+   * unless the erasure is also on record in the catalog.
    */
   async markErased(mark: Omit<ErasureMark, "markedAt" | "formatVersion">): Promise<void> {
     const json = formatDocument(ERASURE, erasureMarkSchema.parse({ formatVersion: 1, ...mark }));

@@ -1,12 +1,13 @@
 import { DAY_MS, isoTime, parseScope, parseTable } from "@bqbm/core";
-import { planErase, planImport, runErase, verifyBackups } from "@bqbm/recovery";
-import { Vault } from "@bqbm/repository";
+import { LockedObjects } from "@bqbm/gcp";
+import { gatherEvidence, parsePrices, planErase, planImport, runErase, verifyBackups } from "@bqbm/recovery";
 import { expect, it } from "vitest";
 import { BOTH_POLICY, EXPORT_BUCKET, EXPORT_POLICY, SNAPSHOTS } from "../../src/index.ts";
 import { cli, contextOf, writeOriginalState } from "../audit/tools.ts";
 import { deploy, deployWithOrders, ORDERS, PLAIN, ROWS } from "../deploy.ts";
 import { runAfter, status } from "../losses/losing.ts";
 import { plan, restore } from "../restore/restoring.ts";
+import { deployWithVault, FROM_VAULT, LOCKED } from "../vault/estate.ts";
 
 const erase = async (context, scope: string, before?: number) =>
   runErase(
@@ -17,6 +18,14 @@ const erase = async (context, scope: string, before?: number) =>
 const files = ({ emulator }, table: string) =>
   emulator.storage.listObjects(EXPORT_BUCKET, `bq/shop/sales/${table}/`).map(({ name }) => name);
 const snapshots = ({ emulator }, dataset = SNAPSHOTS) => JSON.stringify(emulator.bigquery.listTables(dataset));
+
+/** The names and contents of a bucket's objects, noncurrent ones too. */
+async function everythingIn({ cloud }, bucket: string): Promise<string> {
+  let all = "";
+  for await (const { name, generation, size } of new LockedObjects(cloud.storage).list({ bucket, path: "" }))
+    all += name + (await cloud.versions.readRange({ bucket, path: name, generation }, 0, Number(size)));
+  return all;
+}
 
 it("refuses under a hold, then erases one table's backups and no other's, and leaves all clean", async () => {
   const deployment = await deployWithOrders({ policy: BOTH_POLICY });
@@ -64,10 +73,7 @@ it("goes on after a failure, closes a dropped table's loss, and lets nothing bac
   );
   expect(await erase(deployment, ORDERS)).toMatchObject({ ok: false, problems: [{ table: ORDERS }] });
   isDown = false;
-  storage.createBucket("locked");
-  const withVault = { ...deployment, settings: { ...deployment.settings, vault: { bucket: "locked" } } };
-  expect((await erase(withVault, ORDERS)).problems).toEqual([]);
-  expect(await new Vault(deployment.cloud, "locked").erasures()).toMatchObject([{ scope: parseTable(ORDERS) }]);
+  expect((await erase(deployment, ORDERS)).problems).toEqual([]);
   expect([files(deployment, "orders"), await runAfter(deployment, 1), (await status(deployment)).ok]).toEqual([
     [],
     [],
@@ -100,6 +106,11 @@ it("keeps the partition files that later exports share, and finds what only the 
   const folder = `old/shop/sales/gone/${time}-H-${"0".repeat(36)}/${time}/CSV/`;
   storage.createBucket("withdrawn");
   storage.writeObject("withdrawn", `${folder}000000000000`, "1");
+  // What a prune leaves in a bucket that keeps versions.
+  storage.patchBucket(EXPORT_BUCKET, { versioning: { enabled: true } });
+  const pruned = `${folder.replace("old/", "bq/").replace("gone", "pruned")}000000000000`;
+  storage.writeObject(EXPORT_BUCKET, pruned, "1");
+  storage.deleteObject(EXPORT_BUCKET, pruned);
   writeOriginalState(deployment, "shop.sales.gone", time, `gs://withdrawn/${folder}*`);
 
   const before = Math.floor(clock.now()) - DAY_MS / 2;
@@ -109,7 +120,7 @@ it("keeps the partition files that later exports share, and finds what only the 
       .filter(({ kind }) => kind === "export")
       .map(({ of }) => of)
       .sort(),
-  ).toEqual([table, "shop.sales.gone"]);
+  ).toEqual([table, "shop.sales.gone", "shop.sales.pruned"]);
   expect(lingering.map(({ kind }) => kind)).toContain("laterBackups");
   expect(first.filter((name) => files(deployment, "events").includes(name))).toEqual([
     expect.stringContaining("/20240101/"),
@@ -119,8 +130,54 @@ it("keeps the partition files that later exports share, and finds what only the 
   expect([(await verifyBackups(contextOf(deployment), {})).ok, (await status(deployment)).ok]).toEqual([true, true]);
 
   await erase(deployment, "shop");
-  expect(storage.listObjects(EXPORT_BUCKET)).toEqual([]);
+  expect(await everythingIn(deployment, EXPORT_BUCKET)).toBe("");
   expect(await deployment.repository.definitions.versionsOf(parseTable(table))).toEqual([]);
   expect([(await verifyBackups(contextOf(deployment), {})).ok, (await status(deployment)).ok]).toEqual([true, true]);
   expect([await runAfter(deployment, 0), (await status(deployment)).ok]).toEqual([[], true]);
+});
+
+it("names the vault's copies of a table and a view, which then neither come back nor are locked again", async () => {
+  const { deployment, emulator, admin, sync, names, bqbm } = await deployWithVault({ policy: EXPORT_POLICY });
+  const { bigquery, faults } = emulator;
+  const view = (query: string) => ({ view: { query, useLegacySql: false } });
+  bigquery.createTable(`${ORDERS}_of_ann`, view("SELECT 'ann@example.org' AS customer"));
+  bigquery.createTable("shop.sales.other", view("SELECT 1 AS one"));
+  await deployment.run();
+  await sync();
+  bigquery.appendRows(ORDERS, ROWS);
+  await deployment.nextDay();
+
+  // This erase gets no further than its mark, so the catalog still has a backup that the vault has not.
+  let isDown = true;
+  faults.add(({ method, resource }) =>
+    isDown && method === "storage.objects.insert" && resource.includes("backups/")
+      ? { fail: { status: 403, reason: "forbidden" } }
+      : undefined,
+  );
+  expect((await erase(admin, ORDERS)).ok).toBe(false);
+  isDown = false;
+  expect(await sync()).toMatchObject({ copied: 0, problems: [expect.stringContaining("Run that erase again")] });
+
+  for (const name of [ORDERS, `${ORDERS}_of_ann`]) bigquery.deleteTable(name);
+  const { code, stdout } = await bqbm("erase", `${ORDERS}*`, "--reason", "Request 7", "--yes");
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/Deleted +2 exports, 1 stored definition/)]);
+  expect(stdout).toMatch(/has 2 copies.*\n +shop.sales.orders +as of .* locked until .*\n +definitions of shop.sales /);
+  for (const bucket of [EXPORT_BUCKET, admin.settings.buckets.catalog])
+    expect(await everythingIn(admin, bucket)).not.toContain("ann@example.org");
+  expect([await runAfter(deployment, 0), (await status(deployment)).ok]).toEqual([[], true]);
+  expect((await verifyBackups(contextOf(deployment), {})).ok).toBe(true);
+
+  await bqbm("restore", "shop.sales", ...FROM_VAULT, "--to", "shop.copy", "--include-dropped", "--yes");
+  expect(bigquery.listTables("shop.copy")).toEqual(["other"]);
+
+  for (const _ of [1, 2]) {
+    emulator.clock.advance(6 * DAY_MS);
+    expect((await sync()).problems).toEqual([]);
+  }
+  expect([names("copies/"), names("files/"), names("definitions/").length]).toEqual([[], [], 1]);
+  expect(await everythingIn(admin, LOCKED)).not.toContain("ann@example.org");
+
+  const { vault } = await gatherEvidence(admin, { since: 0, prices: parsePrices(["standard=2"]) });
+  expect(vault).toMatchObject({ isOverdue: false, usdPerMonth: (2 * vault.lastSync.bytes) / 2 ** 30 });
+  expect(vault.lastSync.bytes).toBeGreaterThan(0);
 });

@@ -48,6 +48,7 @@ it("tells of a period, also once its journals and losses have been cleared", asy
   expect(evidence.failures.find(({ name }) => name === ORDERS)).toMatchObject({
     status: "overdue",
     endedBy: evidence.coverage[2].at,
+    endedAs: "protected",
   });
   const endings = ({ losses }) => losses.map(({ name, status }) => `${name} ${status}`).sort();
   expect(endings(evidence)).toEqual(["shop.sales.old accepted", `${ORDERS} recovered`]);

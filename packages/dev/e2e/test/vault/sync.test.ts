@@ -107,7 +107,7 @@ test("a trial is copied anew once it is locked, and an erased copy is not restor
   const vault = new Vault(deployment.cloud, LOCKED);
   const scope = parseTable(ORDERS);
   await vault.markErased({ scope, before: isoTime(deployment.now()), reason: "asked for" });
-  expect((await lockedCopies(vault, scope)).map(({ erasure }) => erasure?.reason)).toEqual(["asked for", "asked for"]);
+  expect(await lockedCopies(vault, scope, isoTime(deployment.now()))).toHaveLength(2);
   const refused = await bqbm("restore", ORDERS, ...FROM_VAULT, "--to", "shop.sales.back", "--yes");
   expect([refused.code, emulator.bigquery.findTable("shop.sales.back")]).toEqual([1, undefined]);
 });
