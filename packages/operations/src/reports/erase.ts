@@ -43,8 +43,9 @@ const lingeringLines = (lingering: Lingering[]): string[] => [
 
 export function erasePlanLines({ scope, at, before, losses, lingering }: ErasePlan, items: ErasedItem[]): string[] {
   const rows = [...groupBy(items, ({ of }) => of)].map(([name, own]) => [`  ${name}`, tally(own)]);
+  const whose = formatName(scope) + (before < at ? `, from before ${timeText(before)}` : "");
   return [
-    `DELETE ${tally(items)} of ${formatName(scope)}${before < at ? `, from before ${timeText(before)}` : ""}.`,
+    items.length > 0 ? `DELETE ${tally(items)} of ${whose}.` : `There is no backup to delete of ${whose}.`,
     ...firstOf(tableLines(rows)),
     ...firstOf(losses.map((ref) => `${formatName(ref)} has an open loss, and loses its last good backup.`)),
     "The tables themselves stay. The next run backs up any that exists and is in scope.",

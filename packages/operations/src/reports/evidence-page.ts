@@ -13,8 +13,8 @@ const STYLE = new Markup(`
 body { font: 14px/1.45 system-ui, sans-serif; color: #1c2430; background: #fff; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
 h1 { margin-bottom: 0 } h2 { margin-top: 2rem; border-bottom: 2px solid } h2, h3, figcaption { break-after: avoid }
 table { border-collapse: collapse; width: 100%; margin: .5rem 0 }
-th, td { text-align: left; vertical-align: top; padding: .25rem .5rem; border-bottom: 1px solid #d5dae1; overflow-wrap: anywhere }
-th, time, .number { overflow-wrap: normal } td:first-child { min-width: 7em } .number { text-align: right; white-space: nowrap }
+th, td { text-align: left; vertical-align: top; padding: .25rem .5rem; border-bottom: 1px solid #d5dae1; overflow-wrap: break-word }
+table { table-layout: fixed } th[scope=row] { width: 14em } time { display: inline-block } .number { text-align: right }
 tr, figure { break-inside: avoid } figure { margin: 1rem 0 } figcaption { font-weight: 600 }
 ul { margin: .2rem 0; padding-left: 1rem } td ul, small { color: #525d6c; font-size: 12px }
 svg { width: 100%; font-size: 11px } path { stroke: #d5dae1 } .good { fill: #7db8a0 } .bad { fill: #a3211a } .plain { fill: #4a6fa5 }
@@ -27,14 +27,18 @@ const hours = (ms: number): number => Math.round(ms / (HOUR_MS / 10)) / 10;
 const facts = (rows: [string, Content][]): Markup =>
   html`<table>${rows.map(([label, text]) => html`<tr><th scope="row">${label}</th><td>${text}</td></tr>`)}</table>`;
 
-/** @param headings One that starts with `#` is of numbers. */
-function table(headings: string[], rows: Content[][], whenEmpty: string): Markup {
+/** A long name wraps after its dots, rather than within a word. */
+const dotted = (name: string): Markup[] => name.split(/(?<=[.:@])/).map((part) => html`${part}<wbr>`);
+
+/** @param columns Each heading with its share of the width, in percent. One that starts with `#` is of numbers. */
+function table(columns: Record<string, number>, rows: Content[][], whenEmpty: string): Markup {
   if (rows.length === 0) return html`<p>${whenEmpty}</p>`;
+  const headings = Object.keys(columns);
   const kind = (index: number): string => (headings[index]?.startsWith("#") ? "number" : "text");
   const body = rows
     .slice(0, MAX_ROWS)
     .map((row) => html`<tr>${row.map((cell, index) => html`<td class="${kind(index)}">${cell}</td>`)}</tr>\n`);
-  const head = headings.map((heading, index) => html`<th class="${kind(index)}">${heading.replace("#", "")}</th>`);
+  const head = headings.map((heading, index) => html`<th class="${kind(index)}" style="width: ${columns[heading]}%">${heading.replace("#", "")}</th>`);
   const more =
     rows.length > MAX_ROWS &&
     html`<p>And ${numberText(rows.length - MAX_ROWS)} more, which <code>bqbm report --json</code> lists.</p>`;
@@ -65,13 +69,13 @@ const ending = (status: string | undefined): string =>
 
 function incidentSections({ failures, losses, drills }: Evidence): Markup {
   const failed = failures.map(({ name, reason, firstSeen, endedBy, endedAs }) => [
-    name,
+    dotted(name),
     reason,
     time(firstSeen),
     endedBy ? html`${ending(endedAs)} by ${time(endedBy)}` : html`<strong>Ongoing</strong>`,
   ]);
   const lost = losses.map(({ name, story, noticedAt, status, endedAt }) => [
-    name,
+    dotted(name),
     story,
     time(noticedAt),
     status === "open" ? html`<strong>Open</strong>` : html`${status} ${endedAt && time(endedAt)}`,
@@ -79,24 +83,32 @@ function incidentSections({ failures, losses, drills }: Evidence): Markup {
   const drilled = drills.flatMap(({ at, results }) =>
     results.map(({ table, method, instant, result, reason, rows, restoreSeconds }) => [
       time(at),
-      html`${table}<br><small>${method} as of ${time(instant)}</small>`,
+      html`${dotted(table)}<br><small>${method} as of ${time(instant)}</small>`,
       html`${result}<br><small>${reason}</small>`,
       rows && countText(rows),
       restoreSeconds,
     ]),
   );
-  return html`<h2>Failures</h2>${table(["Table", "What was wrong", "First seen", "Ended"], failed, "No check found a table failing or overdue.")}
-<h2>Losses</h2>${table(["Table", "What happened", "Noticed", "Ended"], lost, "No loss was open in this period.")}
-<h2>Drills</h2>${table(["When", "Backup", "Result", "#Rows", "#Seconds to restore"], drilled, "No drill ran in this period.")}`;
+  return html`<h2>Failures</h2>${table({ Table: 24, "What was wrong": 36, "First seen": 20, Ended: 20 }, failed, "No check found a table failing or overdue.")}
+<h2>Losses</h2>${table({ Table: 24, "What happened": 36, Noticed: 20, Ended: 20 }, lost, "No loss was open in this period.")}
+<h2>Drills</h2>${table({ When: 20, Backup: 28, Result: 28, "#Rows": 13, "#Seconds to restore": 11 }, drilled, "No drill ran in this period.")}`;
 }
 
-function recordsSection({ records }: Evidence): Markup {
-  const rows = records.map(({ at, by, what, reason, items, itemCount, outcome, uri }) => {
+/** Upkeep prunes every day, so prunes stand apart and would not bury what people did. */
+function recordsSections({ records }: Evidence): Markup {
+  const outcomeOf = (outcome: string | undefined): Content => outcome ?? html`<strong>Not finished.</strong>`;
+  const [acts, prunes]: [Content[][], Content[][]] = [[], []];
+  for (const { action, at, by, what, reason, items, itemCount, outcome, uri } of records) {
+    if (action === "prune") {
+      prunes.push([time(at), dotted(by), outcomeOf(outcome), html`<small>${uri}</small>`]);
+      continue;
+    }
     const rest = itemCount > items.length ? [`and ${numberText(itemCount - items.length)} more, in ${uri}`] : [];
     const list = html`<ul>${[...items, ...rest].map((item) => html`<li>${item}</li>`)}</ul>`;
-    return [time(at), by, html`${what}. ${outcome ?? html`<strong>Not finished.</strong>`}${list}`, reason];
-  });
-  return html`<h2>Who did what</h2>${table(["When", "Who", "What", "Why"], rows, "Nothing was restored, pruned, held, accepted, erased or reconfigured.")}`;
+    acts.push([time(at), dotted(by), html`${what}${list}<small>${outcomeOf(outcome)}</small>`, reason]);
+  }
+  return html`<h2>Who did what</h2>${table({ When: 12, Who: 20, What: 52, Why: 16 }, acts, "Nothing was restored, held, accepted, erased or reconfigured.")}
+<h2>Prunes</h2>${table({ When: 20, Who: 22, Outcome: 18, "The record, with each backup and its rule": 40 }, prunes, "Nothing was pruned.")}`;
 }
 
 function vaultSection(evidence: Evidence): Markup {
@@ -135,9 +147,9 @@ ${lags.length > 0 && barsOverTime("How far the vault lagged, in hours", lags, ev
 function costSection({ cost }: Evidence): Markup {
   const costs = (heading: string, rows: CostRow[]): Markup =>
     table(
-      [heading, "#Exports", "#Their size", "#Snapshots", "#Their size", "#A month"],
+      { [heading]: 28, "#Exports": 10, "#Export size": 12, "#Snapshots": 13, "#Snapshot size": 19, "#A month": 18 },
       rows.map((row) => [
-        row.name,
+        dotted(row.name),
         numberText(row.exports),
         bytesText(row.exportBytes),
         numberText(row.snapshots),
@@ -168,7 +180,7 @@ ${facts(headlines(evidence))}
 ${gaps.length > 0 && html`<h2>Missing from this report</h2><ul>${gaps.map((gap) => html`<li>${gap}</li>`)}</ul>`}
 ${coverageSection(evidence)}
 ${incidentSections(evidence)}
-${recordsSection(evidence)}
+${recordsSections(evidence)}
 ${vaultSection(evidence)}
 ${costSection(evidence)}
 </body></html>

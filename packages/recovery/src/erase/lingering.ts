@@ -59,7 +59,8 @@ export async function findLingering(
   }
   const snapshots = copies.some(({ kind }) => kind !== "export") ? "the deleted snapshots, and " : "";
   const history = `${snapshots}the past rows of ${formatName(scope)} itself`;
-  lingering.push(
+  const isOfViewsOnly = copies.length === 0 && definitions.some(({ objects }) => objects);
+  if (!isOfViewsOnly) lingering.push(
     { kind: "timeTravel", what: `BigQuery's time travel may keep ${history}`, until: from(TIME_TRAVEL_MS) },
     {
       kind: "failSafe",
