@@ -38,7 +38,10 @@ function table(columns: Record<string, number>, rows: Content[][], whenEmpty: st
   const body = rows
     .slice(0, MAX_ROWS)
     .map((row) => html`<tr>${row.map((cell, index) => html`<td class="${kind(index)}">${cell}</td>`)}</tr>\n`);
-  const head = headings.map((heading, index) => html`<th class="${kind(index)}" style="width: ${columns[heading]}%">${heading.replace("#", "")}</th>`);
+  const head = headings.map(
+    (heading, index) =>
+      html`<th class="${kind(index)}" style="width: ${columns[heading]}%">${heading.replace("#", "")}</th>`,
+  );
   const more =
     rows.length > MAX_ROWS &&
     html`<p>And ${numberText(rows.length - MAX_ROWS)} more, which <code>bqbm report --json</code> lists.</p>`;

@@ -1,5 +1,14 @@
 // What has been erased may linger in time travel or soft delete. Whoever would bring it back asks here first.
-import { DAY_MS, isInScope, isoTime, type NameScope, parseScope, type ResourceRef } from "@bqbm/core";
+import {
+  DAY_MS,
+  type DatasetRef,
+  formatName,
+  isInScope,
+  isoTime,
+  type NameScope,
+  parseScope,
+  type ResourceRef,
+} from "@bqbm/core";
 import { type Cloud, unlessStatus } from "@bqbm/gcp";
 import { AuditLog } from "@bqbm/repository";
 import type { AuditContext } from "../audit-context.ts";
@@ -28,6 +37,19 @@ export async function readErasures(cloud: Cloud, catalogBucket: string): Promise
     source,
     instant, // No record reaches past its own date, so none can bar the backups still to come.
   ) => erasures.find(({ scope, before, at }) => isInScope(scope, source) && instant < before && instant <= at)?.text;
+}
+
+/** An erasure of a dataset, or of anything in it, that takes in moments after `since`. */
+export async function findErasureIn(
+  cloud: Cloud,
+  catalogBucket: string,
+  dataset: DatasetRef,
+  since: string,
+): Promise<string | undefined> {
+  const found = (await listErasures(cloud, catalogBucket)).findLast(
+    ({ scope, before, at }) => isInScope({ ...scope, table: undefined }, dataset) && before > since && at > since,
+  );
+  return found && `${formatName(found.scope)}: ${found.text}`;
 }
 
 /** Whether an erasure explains why a scope has no backup: one of all of it, or one of a part within the last day. */

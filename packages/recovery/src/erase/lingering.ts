@@ -60,14 +60,15 @@ export async function findLingering(
   const snapshots = copies.some(({ kind }) => kind !== "export") ? "the deleted snapshots, and " : "";
   const history = `${snapshots}the past rows of ${formatName(scope)} itself`;
   const isOfViewsOnly = copies.length === 0 && definitions.some(({ objects }) => objects);
-  if (!isOfViewsOnly) lingering.push(
-    { kind: "timeTravel", what: `BigQuery's time travel may keep ${history}`, until: from(TIME_TRAVEL_MS) },
-    {
-      kind: "failSafe",
-      what: "Google's support can then recover them from fail-safe storage",
-      until: from(TIME_TRAVEL_MS + FAIL_SAFE_MS),
-    },
-  );
+  if (!isOfViewsOnly)
+    lingering.push(
+      { kind: "timeTravel", what: `BigQuery's time travel may keep ${history}`, until: from(TIME_TRAVEL_MS) },
+      {
+        kind: "failSafe",
+        what: "Google's support can then recover them from fail-safe storage",
+        until: from(TIME_TRAVEL_MS + FAIL_SAFE_MS),
+      },
+    );
   const offsetDays = copies.reduce((most, copy) => Math.max(most, offsetDaysOf(copy)), 0);
   const caughtUpAt = Date.parse(before) + offsetDays * DAY_MS;
   if (offsetDays > 0 && caughtUpAt > now()) {

@@ -85,6 +85,13 @@ it("goes on after a failure, closes a dropped table's loss, and lets nothing bac
   expect((await plan(deployment, ORDERS, { from: "time-travel" })).tables[0].action).toBe("create");
   for (const [name, data] of saved) storage.writeObject(EXPORT_BUCKET, name, data);
   expect((await planImport(contextOf(deployment))).records).toEqual([]);
+
+  bigquery.createTable(ORDERS, PLAIN, ROWS);
+  await deployment.nextDay();
+  bigquery.deleteDataset("shop.sales");
+  expect((await plan(deployment, "shop.sales")).definitions[0].action).toBe("undelete");
+  await erase(deployment, ORDERS);
+  expect((await plan(deployment, "shop.sales")).definitions[0]).toMatchObject({ action: "refuse", reason: "erased" });
 });
 
 it("keeps the partition files that later exports share, and finds what only the original's state names", async () => {

@@ -24,6 +24,8 @@ export interface DatasetToRestore {
   wasKnown: boolean;
   /** The target is missing, and has been for too long to be undeleted. */
   isPastUndelete?: boolean;
+  /** The target is missing, and undeleting it could bring back what this erasure took. */
+  erasure?: string;
   /** When a run found the source gone, and whether that is an open loss or one that was accepted. */
   drop?: { at: number; isOpen: boolean; isAccepted: boolean };
   /** It was reached through its project or a pattern, and its drop is no open loss, or it was gone by the time asked for. */

@@ -29,7 +29,7 @@ import {
 import { isLeftOut } from "./plan-datasets.ts";
 import { keyOf } from "./planned.ts";
 import { namesIn } from "./saved.ts";
-import { isPastUndelete } from "./undeletes.ts";
+import { erasureSinceSeen, isPastUndelete } from "./undeletes.ts";
 
 const AT_ONCE = { concurrency: LOOKUPS_AT_ONCE };
 
@@ -197,6 +197,7 @@ async function inspect(search: Search, found: Found): Promise<void> {
           (await saved.summaries(target)).length > 0 ||
           !(await catalogOf(context, "backups").list(target).next()).done);
       dataset.isPastUndelete = dataset.wasKnown && !dataset.isLeftOut && (await isPastUndelete(context, target));
+      if (dataset.wasKnown && !dataset.isLeftOut) dataset.erasure = await erasureSinceSeen(context, target);
     },
     AT_ONCE,
   );

@@ -88,6 +88,12 @@ function planMissing(request: RestoreRequest, dataset: DatasetToRestore, undelet
   const hasSettings = version && (isWhole || isInPlace(dataset));
   const definition = hasSettings ? version.definitions.settings : undefined;
   if (wasKnown && !isPastUndelete && !request.createDataset && undeletes.get(datasetName(target)) === undefined) {
+    if (asksForUndelete(request, dataset) && dataset.erasure) {
+      const why =
+        `Undeleting it could bring back ${dataset.erasure}. --create-dataset rebuilds it from the backups that are left. ` +
+        "To have all of it back, run UNDROP SCHEMA yourself first.";
+      return { action: "refuse", reason: "erased", why };
+    }
     if (asksForUndelete(request, dataset) && location) return { action: "undelete", location, definition };
     const { reason, message } = datasetGone(target);
     return version && { action: "refuse", reason, why: message };

@@ -1,7 +1,8 @@
 // Finds out which missing datasets are past undeleting, and which a restore has undeleted and then died.
 import { DAY_MS, type DatasetRef, datasetName, isoTime } from "@bqbm/core";
 import { HISTORY_MS } from "@bqbm/table-writer";
-import { catalogOf, type RestoreContext } from "../context.ts";
+import { findErasureIn } from "../../erase/erasures.ts";
+import { catalogBucket, catalogOf, type RestoreContext } from "../context.ts";
 import { type DefinitionOutcome, Journal } from "../journal.ts";
 import type { RestoreRequest } from "../request.ts";
 import type { DatasetToRestore } from "./facts.ts";
@@ -41,6 +42,13 @@ export async function isPastUndelete(context: RestoreContext, dataset: DatasetRe
   const isLongGone = isGone === true && Date.parse(goneAt ?? "") < now - HISTORY_MS;
   if (!isLongGone || !(Date.parse(examinedAt) > now - WATCHED_MS)) return false;
   return !(await wasRestoredSince(context, "dataset", dataset, isoTime(now - HISTORY_MS - WATCHED_MS)));
+}
+
+/** An erasure that came after runs last saw the dataset. What they saw after one has been backed up anew. */
+export async function erasureSinceSeen(context: RestoreContext, dataset: DatasetRef): Promise<string | undefined> {
+  const { definitions: { checkedAt } = {} } = await catalogOf(context, "backups").losses.read(dataset);
+  const since = isoTime(Math.max(checkedAt ? Date.parse(checkedAt) : 0, context.now() - HISTORY_MS));
+  return findErasureIn(context.cloud, catalogBucket(context), dataset, since);
 }
 
 /** Those of the datasets that a restore undeleted without getting to store its plan. They still lack authorizations. */
