@@ -13,6 +13,7 @@ import {
 } from "@bqbm/core";
 import { JobFailed, type JobResource, type SnapshotRecord } from "@bqbm/gcp";
 import { finishTable } from "./finish-table.ts";
+import { returnGrants } from "./grants.ts";
 import { WORKER_POLICY } from "./row-guards.ts";
 import type { SafetySnapshots } from "./safety-snapshots.ts";
 import { type Copy, decorated, type TableWork } from "./table-work.ts";
@@ -80,6 +81,7 @@ export class Publisher {
     if (wasDropped) await this.putTableBack(before, safety.latest);
     else await this.putPartitionsBack(before);
     await work.guards.require(target, before.rowPolicies);
+    if (wasDropped) await returnGrants(work, safety.all);
     const partitioning = before.definition.timePartitioning;
     if (partitioning?.expirationMs)
       await work.edits.setPartitionExpiry(target, partitioning, partitioning.expirationMs);

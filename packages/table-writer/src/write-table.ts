@@ -16,6 +16,7 @@ import {
 } from "@bqbm/core";
 import type { JobResource, SnapshotRecord } from "@bqbm/gcp";
 import { changesTowards, finishTable, patchIfAny } from "./finish-table.ts";
+import { copyGrants, returnGrants } from "./grants.ts";
 import { interruptedWrites, listScratchTables, saveForInterrupted, workLabels } from "./interrupted.ts";
 import { Publisher } from "./publish.ts";
 import { aliased } from "./row-guards.ts";
@@ -94,6 +95,7 @@ class GuardedWrite {
     const disposition = started ? started.configuration?.copy?.writeDisposition : await this.clearWay(write, expiresAt);
     const job = await this.publish(write, before, disposition);
     await work.guards.require(target, write.rowPolicies);
+    if (before && needsSwap(write, before)) await returnGrants(work, this.safety.all);
     if (job && (disposition === "WRITE_EMPTY" || !isPartial(write))) {
       await finishTable(work, write.definition, write.rows, job, expiresAt);
     }
@@ -153,6 +155,7 @@ class GuardedWrite {
     const isSwap = existing !== undefined && needsSwap(write, existing);
     await this.guardScratch(write, existing && !isSwap);
     if (existing) await this.saveTarget(write, existing, isSwap);
+    if (isSwap && safety.latest) await copyGrants(work, write.target, safety.latest.place.table);
 
     work.commit();
     // The copy may take the scratch table's expiry along, and finishing it days later still needs that table.

@@ -106,7 +106,7 @@ export function writeNotes(write: Write, existing: ExistingTable, now: number): 
   if (needsSwap(write, existing)) {
     notes.push(
       `The target is ${describeLayout(existing.definition)}, but its replacement is ${describeLayout(write.definition)}. ` +
-        "Once that is built and checked, the target is dropped and made anew, which ends grants on the table itself.",
+        "Once that is built and checked, the target is dropped and made anew, with the same grants.",
     );
   }
   if (existing.rowPolicies.length > 0 || taggedColumns(existing.definition).length > 0) {

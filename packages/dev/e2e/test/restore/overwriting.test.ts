@@ -1,5 +1,5 @@
 import { DAY_MS, formatName, parseResource } from "@bqbm/core";
-import { listBackups } from "@bqbm/recovery";
+import { listBackups, runRestore } from "@bqbm/recovery";
 import { describe, expect, test } from "vitest";
 import { BOTH_POLICY, EXPORT_POLICY, HOST, SNAPSHOT_POLICY } from "../../src/index.ts";
 import { deploy, deployWithOrders, ORDERS, PLAIN, ROWS } from "../deploy.ts";
@@ -7,6 +7,8 @@ import { contextOf, plan, restore, restoreJobs, scratchTables, sorted } from "./
 
 const BAD = [{ id: "0", note: "bad" }];
 const METHODS = ["snapshot", "export"] as const;
+const CLERK = "user:clerk@example.com";
+const GRANTED = [{ role: "roles/bigquery.dataViewer", members: [CLERK] }];
 
 const DATED = { schema: { fields: [...PLAIN.schema.fields, { name: "day", type: "DATE" }] } };
 const by = (type: string, more = {}) => ({ ...DATED, timePartitioning: { type, field: "day", ...more } });
@@ -74,6 +76,28 @@ test("refuses a streaming buffer, also one that appears after the plan", async (
   expect([outcome?.reason, bigquery.readRows(ORDERS)]).toEqual(["streamingBuffer", [...ROWS, ...BAD, ...BAD]]);
 });
 
+test.each([
+  ["its copy fails", /_publish/, undefined],
+  ["it is cut off and resumed", undefined, "bigquery.tables.setIamPolicy"],
+])("a target that is made anew keeps its grants when %s", async (_, failingJob, failingCall) => {
+  const { deployment, bigquery, failJobs } = await backedUp("snapshot", PLAIN, ROWS);
+  const { iam, faults } = deployment.emulator;
+  bigquery.patchTable(ORDERS, { clustering: { fields: ["id"] } });
+  iam.grant(CLERK, "roles/bigquery.dataViewer", ORDERS);
+  if (failingJob) failJobs(failingJob);
+  const revive = faults.add(({ method, resource }) =>
+    method === failingCall && resource === ORDERS ? { fail: { status: 403, reason: "accessDenied" } } : undefined,
+  );
+  const { status } = await restore(deployment, ORDERS, { mode: "overwrite" });
+  expect(status.state).not.toBe("succeeded");
+  revive();
+  if (failingCall) expect((await runRestore(contextOf(deployment), status.id)).state).toBe("succeeded");
+  const granted = bigquery
+    .listTables("shop.sales")
+    .filter((name) => bigquery.findTable(`shop.sales.${name}`).bindings?.length);
+  expect([granted, bigquery.findTable(ORDERS).bindings]).toEqual([["orders"], GRANTED]);
+});
+
 describe.each(METHODS)("from the %s", (from) => {
   test("swaps a target of another layout, and swaps back", async () => {
     const { deployment, stateOf, replace } = await backedUp(
@@ -85,10 +109,11 @@ describe.each(METHODS)("from the %s", (from) => {
     replace({ ...by("DAY"), description: "new", labels: { a: "b" }, clustering: { fields: ["note"] } }, [
       row("2021-01-01", "bad"),
     ]);
+    deployment.emulator.iam.grant(CLERK, "roles/bigquery.dataViewer", ORDERS);
     const bad = stateOf();
     const { planned, outcome } = await restore(deployment, ORDERS, { from, mode: "overwrite" });
     expect(planned?.warnings.join()).toMatch(/by day of day.*by month of day/);
-    expect(stateOf()).toEqual(good);
+    expect(stateOf()).toEqual({ ...good, table: { ...good.table, bindings: GRANTED } });
     await undo(deployment, outcome?.undo);
     expect(stateOf()).toEqual(bad);
   });
