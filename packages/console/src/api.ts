@@ -47,6 +47,8 @@ export interface Protection {
   unlisted: number;
   counts: Count[];
   findings: string[];
+  /** Where one is set. */
+  vault?: { label: Label; text: string };
   oldest?: { table: string; instant: string };
   /** Each one's text has the commands that restore and accept it. */
   losses: Some<Finding>;
@@ -216,6 +218,18 @@ export interface RestoreView extends RestoreSummary {
   outcomes: Some<Finding>;
 }
 
+export interface ReportView {
+  since: string;
+  at: string;
+  headlines: [string, string][];
+  /** What could not be read. */
+  gaps: string[];
+  costNotes: string[];
+  costs: { title: string; header: string[]; rows: Some<string[]> }[];
+  /** The file that `bqbm report --out` writes. */
+  page: string;
+}
+
 /** GET /api/NAME: the query, and the reply. */
 export interface Reads {
   info: [object, { project: string; now: number }];
@@ -234,6 +248,7 @@ export interface Reads {
   "restore-plan": [{ id: string }, PlanText & { lines: number }];
   plan: [{ id: string }, PlanView & { isWorking: boolean; done?: Done; error?: string }];
   restore: [{ id: string }, RestoreView];
+  report: [object, { isWorking: boolean; report?: ReportView; error?: string }];
 }
 
 /** POST /api/NAME: the body, and the reply. */
@@ -248,7 +263,10 @@ export interface Actions {
   "plan-accept": [{ scope: string }, PlanView];
   "plan-hold": [{ table: string; backup: string }, PlanView];
   "plan-release": [{ table: string; backup: string }, PlanView];
+  "plan-erase": [{ source: string; reason: string; before?: string }, PlanView];
+  "plan-sync": [object, PlanView];
   "plan-diff": [ReadingForm & PointForm & { against?: string }, PlanView];
   "plan-bisect": [ReadingForm & { good: string }, PlanView];
+  "make-report": [{ since: string; prices?: string[] }, unknown];
   confirm: [{ plan: string; reason?: string }, Done];
 }

@@ -18,6 +18,7 @@ test.each([
   ["If it was meant: bqbm accept a.b --project host", "#/review?action=accept&scope=a.b"],
   ["Finish it first: bqbm restore resume 2024-ab --project host", "#/review?action=resume&id=2024-ab"],
   ["To take a new one: bqbm run --project host", "#/new-run?plan=now"],
+  ["It is overdue. Run `bqbm vault sync`.", "#/review?action=sync"],
   ["`bqbm backups a.b.c` lists them.", "#/table?table=a.b.c"],
 ])("%s leads to %s", (text, address) => expect(addressesIn(text)).toEqual([address]));
 

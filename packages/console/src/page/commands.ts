@@ -51,6 +51,7 @@ function paramsOf(options: string, fields: Field[]): Params | undefined {
 }
 
 function controlOf(verb: string, subject: string, options: string): Omit<Control, "command"> | undefined {
+  if (verb === "vault sync") return { text: "Sync now…", href: href("review", { action: "sync" }) };
   const form = FORMS.get(verb);
   if (!form) return subject ? LINKS.get(verb)?.(subject) : undefined;
   const [text, page, fields] = form;

@@ -57,6 +57,17 @@ export const RUN_FIELDS: Field[] = [
   { name: "scheduler", label: "Scheduler", flag: "--scheduler", hint: "Those that are neither dry nor forced" },
 ];
 
+export const ERASE_FIELDS: Field[] = [
+  SOURCE,
+  { name: "reason", label: "Reason", flag: "--reason", hint: "For the receipt", isRequired: true },
+  { name: "before", label: "Only the backups from before", flag: "--before", hint: "All" },
+];
+
+export const REPORT_FIELDS: Field[] = [
+  { name: "since", label: "Since", flag: "--since", hint: "30 days ago" },
+  { name: "prices", label: "Your prices, per GiB and month", flag: "--price", hint: "standard=0.023" },
+];
+
 export const DIFF_FIELDS: Field[] = [
   SOURCE,
   BACKUP,

@@ -2,8 +2,9 @@ import { QueryClientProvider } from "@tanstack/preact-query";
 import { type FunctionComponent, render, type VNode } from "preact";
 import { queryClient, takeToken, useRead } from "./client.ts";
 import { useKeptScroll } from "./kept.ts";
-import { Bisect, Diff, NewRestore, NewRun } from "./pages/forms.tsx";
+import { Bisect, Diff, Erase, NewRestore, NewRun } from "./pages/forms.tsx";
 import { Overview } from "./pages/overview.tsx";
+import { Report } from "./pages/report.tsx";
 import { Restore } from "./pages/restore.tsx";
 import { Restores } from "./pages/restores.tsx";
 import { Review } from "./pages/review.tsx";
@@ -26,12 +27,15 @@ const PAGES: Record<PageName, FunctionComponent<Params>> = {
   review: Review,
   diff: Diff,
   bisect: Bisect,
+  erase: Erase,
+  report: Report,
 };
 
 const TABS: [string, PageName, ...PageName[]][] = [
   ["Overview", "", "run", "new-run"],
-  ["Tables", "tables", "table", "diff", "bisect"],
+  ["Tables", "tables", "table", "diff", "bisect", "erase"],
   ["Restores", "restores", "restore", "new-restore"],
+  ["Report", "report"],
 ];
 
 function NotFound(): VNode {

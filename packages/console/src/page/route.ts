@@ -2,7 +2,19 @@
 import { useEffect, useState } from "preact/hooks";
 
 export type PageName =
-  "" | "tables" | "table" | "run" | "new-run" | "restores" | "restore" | "new-restore" | "review" | "diff" | "bisect";
+  | ""
+  | "tables"
+  | "table"
+  | "run"
+  | "new-run"
+  | "restores"
+  | "restore"
+  | "new-restore"
+  | "review"
+  | "diff"
+  | "bisect"
+  | "erase"
+  | "report";
 export type Params = Record<string, string | undefined>;
 
 export function href(page: PageName, params: Params = {}): string {

@@ -1,8 +1,9 @@
 import { type LossReport, lossLines } from "@bqbm/core";
 import { STATUS_LABELS } from "@bqbm/operations/reports/status";
+import { vaultFinding } from "@bqbm/operations/reports/vault";
 import { timeText } from "@bqbm/operations/reports/wording";
 import { PROTECTION_STATUSES, type StatusReport, type TableStatus } from "@bqbm/recovery";
-import type { Count, Finding, Label, Tone } from "../api.ts";
+import type { Count, Finding, Label, Protection, Tone } from "../api.ts";
 
 const TONES: Record<TableStatus, Tone> = {
   openLoss: "bad",
@@ -40,6 +41,15 @@ export function tableFinding({ table, status, reason, notes, recoveryPoint, isPo
 
 export function definitionsFinding({ dataset, ...report }: StatusReport["definitions"]["datasets"][number]): Finding {
   return { ...tableFinding({ ...report, table: dataset }), name: `Definitions of ${dataset}`, table: undefined };
+}
+
+export function vaultView(vault: NonNullable<StatusReport["vault"]>): Protection["vault"] {
+  const label: Label = vault.isOverdue
+    ? { text: "overdue", tone: "bad" }
+    : vault.lagSeconds === undefined || vault.lastSync?.behind
+      ? { text: "behind", tone: "warn" }
+      : { text: "synced", tone: "good" };
+  return { label, text: vaultFinding(vault) };
 }
 
 export const unlistedFinding = (scope: string, text: string): Finding => ({

@@ -17,12 +17,12 @@ const reading = {
   jobProject: optional,
   maxGib: amount(10_000_000, "Write a number of GiB, such as 500 or 0.5.").optional(),
 };
-const key = text.transform((columns) => columns.split(",").flatMap((column) => column.trim() || [])).optional();
+const list = text.transform((items) => items.split(",").flatMap((item) => item.trim() || [])).optional();
 
 export const restoreForm = z.strictObject({
   ...reading,
   ...point,
-  key,
+  key: list,
   to: optional,
   existing: z.enum(["skipExisting", "overwrite", "append"]).optional(),
   partitions: z.string().optional(),
@@ -36,6 +36,10 @@ export const restoreForm = z.strictObject({
   dropRowPolicies: flag,
 });
 
-export const diffForm = z.strictObject({ ...reading, ...point, key, against: optional });
+export const diffForm = z.strictObject({ ...reading, ...point, key: list, against: optional });
 
 export const bisectForm = z.strictObject({ ...reading, good: text });
+
+export const eraseForm = z.strictObject({ source: text, reason: text.default(""), before: optional });
+
+export const reportForm = z.strictObject({ since: text.default("30 days ago"), prices: list });

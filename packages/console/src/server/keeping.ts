@@ -1,7 +1,9 @@
-// The plans of `bqbm accept`, `hold` and `release`.
+// The plans of `bqbm accept`, `hold`, `release`, `erase` and `vault sync`.
 import { parseScope, parseTable } from "@bqbm/core";
 import { whoAmI } from "@bqbm/operations/caller";
+import { prepareErase } from "@bqbm/operations/erase";
 import { changeHolds, type HoldChange } from "@bqbm/operations/holds";
+import { ERASE_QUESTION, erasePlanLines, receiptLines } from "@bqbm/operations/reports/erase";
 import {
   acceptedText,
   acceptPlanLines,
@@ -10,14 +12,15 @@ import {
   noLossText,
   releaseLine,
 } from "@bqbm/operations/reports/keeping";
+import { syncLines } from "@bqbm/operations/reports/vault";
 import { type CloudSession, openSession } from "@bqbm/operations/session";
-import { acceptLosses, planAccept, planHold, planRelease } from "@bqbm/recovery";
+import { acceptLosses, planAccept, planHold, planRelease, syncVault } from "@bqbm/recovery";
 import type { Actions, Done } from "../api.ts";
 import type { Offer } from "./plans.ts";
 
 const QUESTION = "Go ahead?";
 
-export async function offerAccept(cloud: CloudSession, name: string, onAccepted: () => void): Promise<Offer> {
+export async function offerAccept(cloud: CloudSession, name: string): Promise<Offer> {
   const scope = parseScope(name);
   const session = await openSession(cloud);
   const plan = await planAccept(session, scope);
@@ -29,7 +32,7 @@ export async function offerAccept(cloud: CloudSession, name: string, onAccepted:
     takesReason: true,
     async carryOut(reason): Promise<Done> {
       const by = await whoAmI(session);
-      await acceptLosses(session, plan, by, reason).finally(onAccepted);
+      await acceptLosses(session, plan, by, reason);
       return { lines: [acceptedText(plan, by)] };
     },
   };
@@ -54,5 +57,29 @@ export async function offerHoldChange(
       await changeHolds(session, targets, { action, scope, reason });
       return { lines: [holdCountText(action, targets.length)] };
     },
+  };
+}
+
+export async function offerErase(
+  cloud: CloudSession,
+  { source, ...options }: Actions["plan-erase"][0],
+): Promise<Offer> {
+  const { plan, planned, carryOut } = await prepareErase(await openSession(cloud), parseScope(source), options);
+  return {
+    verb: "erase",
+    notes: erasePlanLines(plan, planned),
+    question: ERASE_QUESTION,
+    changesExisting: true,
+    carryOut: async () => ({ lines: receiptLines(plan, await carryOut()) }),
+  };
+}
+
+export async function offerSync(cloud: CloudSession): Promise<Offer> {
+  const session = await openSession(cloud);
+  return {
+    verb: "sync",
+    notes: syncLines(await syncVault(session, { dryRun: true }), true),
+    question: QUESTION,
+    carryOut: async (_, signal) => ({ lines: syncLines(await syncVault(session, { signal }), false) }),
   };
 }

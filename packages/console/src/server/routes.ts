@@ -3,9 +3,10 @@ import type { CloudSession } from "@bqbm/operations/session";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import type { Actions, PlanView, Reads } from "../api.ts";
-import { bisectForm, diffForm, restoreForm, text } from "./forms.ts";
-import { offerAccept, offerHoldChange } from "./keeping.ts";
+import { bisectForm, diffForm, eraseForm, reportForm, restoreForm, text } from "./forms.ts";
+import { offerAccept, offerErase, offerHoldChange, offerSync } from "./keeping.ts";
 import type { Offer, Plans } from "./plans.ts";
+import { LastReport } from "./report.ts";
 import { RestoreViews } from "./restore-views.ts";
 import type { Restores } from "./restores.ts";
 import { offerBisect, offerDiff } from "./rows.ts";
@@ -41,7 +42,12 @@ export function addRoutes(app: FastifyInstance, { session, status, runs, restore
   const act: Route<Actions> = (name, schema, answer) =>
     app.post(`/api/${name}`, async ({ body }) => (await answer(checked(schema, body))) ?? null);
   const show = async (offer: Promise<Offer>): Promise<PlanView> => plans.show(await offer);
+  const changingStatus = async (offered: Promise<Offer>): Promise<Offer> => {
+    const offer = await offered;
+    return { ...offer, carryOut: (...answer) => offer.carryOut(...answer).finally(() => status.outdate()) };
+  };
   const journals = new RestoreViews(session, (id) => restores.stateOf(id));
+  const report = new LastReport(session);
   const { project } = session.cloud.connection;
 
   read("info", nothing, () => ({ project, now: session.now() }));
@@ -67,13 +73,16 @@ export function addRoutes(app: FastifyInstance, { session, status, runs, restore
   read("restore", ofId, ({ id }) => journals.view(id));
   read("restore-plan", ofId, ({ id }) => journals.plan(id));
 
+  read("report", nothing, () => report.view());
+  act("make-report", reportForm, (form) => report.make(form));
+
   act("plan", restoreForm, (form) => show(restores.plan(form)));
   act("plan-run", z.strictObject({ scheduler: text.optional() }), (request) => show(runs.plan(request)));
   act("plan-rest", ofId, ({ id }) => show(restores.planRest(id)));
   act("plan-undo", ofId, ({ id }) => show(restores.planUndo(id)));
-  act("plan-accept", z.strictObject({ scope: text }), ({ scope }) =>
-    show(offerAccept(session, scope, () => status.outdate())),
-  );
+  act("plan-accept", z.strictObject({ scope: text }), ({ scope }) => show(changingStatus(offerAccept(session, scope))));
+  act("plan-erase", eraseForm, (form) => show(changingStatus(offerErase(session, form))));
+  act("plan-sync", nothing, () => show(changingStatus(offerSync(session))));
   act("plan-hold", ofBackup, (backup) => show(offerHoldChange(session, "hold", backup)));
   act("plan-release", ofBackup, (backup) => show(offerHoldChange(session, "release", backup)));
   act("plan-diff", diffForm, (form) => show(offerDiff(session, form)));

@@ -10,6 +10,7 @@ import {
   type TableRow,
   tableFinding,
   unlistedFinding,
+  vaultView,
 } from "./findings.ts";
 import { firstOf, matcherOf, pageOf, searchKey } from "./lists.ts";
 
@@ -123,6 +124,7 @@ function protectionOf(report: StatusReport, rows: TableRow[], project: string): 
     ...noted.slice(0, ATTENTION_SIZE).map(tableFinding),
   ];
   const total = unlisted.length + exposed.length + datasets.length + noted.length;
+  const vault = report.vault && vaultView(report.vault);
   const shown = firstOf(losses, SHOWN_LOSSES);
   return {
     ok,
@@ -130,7 +132,8 @@ function protectionOf(report: StatusReport, rows: TableRow[], project: string): 
     unprotected,
     unlisted: unlisted.length,
     counts: statusCounts(counts),
-    findings: statusFindings(report),
+    findings: statusFindings(report).filter((finding) => finding !== vault?.text),
+    vault,
     oldest: report.oldestRecoveryPoint,
     losses: { ...shown, items: shown.items.map((loss) => lossFinding(loss, project)) },
     attention: { items: first.slice(0, ATTENTION_SIZE), total },

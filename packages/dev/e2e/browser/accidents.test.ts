@@ -4,9 +4,7 @@ import { PATIENTLY } from "../test/cli/processes.ts";
 import { holdBack, openConsole } from "../test/console/console.ts";
 import { deployWithOrders, ORDERS, PLAIN, ROWS } from "../test/deploy.ts";
 import { bareCloud } from "../test/setup/bare.ts";
-import { look, press, see, visit } from "./chromium.ts";
-
-const PHONE = { width: 375, height: 700 };
+import { look, PHONE, press, see, visit } from "./chromium.ts";
 
 it("leads from open losses to a restore, its undo, a hold and an acceptance, at phone width", async () => {
   const deployment = await deployWithOrders();

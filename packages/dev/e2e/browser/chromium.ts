@@ -5,6 +5,8 @@ import { expect, onTestFinished } from "vitest";
 
 const { BQBM_CHROMIUM, BQBM_SCREENSHOTS } = process.env;
 
+export const PHONE = { width: 375, height: 700 };
+
 /** Opens a page, and fails the test if the page throws, breaks its content policy or calls another origin. */
 export async function visit(url: string) {
   const executablePath = BQBM_CHROMIUM || execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();

@@ -70,3 +70,5 @@ export function receiptLines({ scope, at, reason }: ErasePlan, receipt: EraseRec
     ...(problems.length > 0 ? ["The same command goes on with what is left."] : []),
   ];
 }
+
+export const ERASE_QUESTION = "Erase them? This cannot be undone.";

@@ -1,8 +1,8 @@
 // The report as one page, which loads nothing and runs nothing.
 import { HOUR_MS } from "@bqbm/core";
-import type { CostRow, Evidence } from "@bqbm/recovery";
+import type { Evidence } from "@bqbm/recovery";
 import { barsOverTime } from "./chart.ts";
-import { bytesText, headlines, lagText, rangeText, recoveryAgeMs, usdText } from "./evidence.ts";
+import { bytesText, costNotes, costTables, headlines, lagText, recoveryAgeMs, usdText } from "./evidence.ts";
 import { type Content, html, Markup } from "./html.ts";
 import { STATUS_LABELS } from "./status.ts";
 import { counted, countText, numberText, timeText } from "./wording.ts";
@@ -148,27 +148,13 @@ ${lags.length > 0 && barsOverTime("How far the vault lagged, in hours", lags, ev
 }
 
 function costSection({ cost }: Evidence): Markup {
-  const costs = (heading: string, rows: CostRow[]): Markup =>
-    table(
-      { [heading]: 28, "#Exports": 10, "#Export size": 12, "#Snapshots": 13, "#Snapshot size": 19, "#A month": 18 },
-      rows.map((row) => [
-        dotted(row.name),
-        numberText(row.exports),
-        bytesText(row.exportBytes),
-        numberText(row.snapshots),
-        rangeText(row.snapshotBytes, bytesText),
-        rangeText(row.usdPerMonth, usdText),
-      ]),
-      "Nothing is stored.",
-    );
-  const prices = Object.entries(cost.prices).map(([name, usd]) => `${name} ${usd}`);
-  return html`<h2>Storage and cost</h2>
-<p>Exports are the exact size of their files. BigQuery bills a snapshot only for what its table has changed since. Where its
-usage view does not tell that, the range runs from nothing to a whole copy. ${cost.notes.join(" ")}</p>
-<p>US dollars per GiB and month: ${prices.join(", ")}. Jobs, calls and transfer are not counted.</p>
-<h3>By project</h3>${costs("Project", cost.projects)}
-<h3>The dearest tables</h3>${costs("Table", cost.dearestTables)}
-<h3>By dataset</h3>${costs("Dataset", cost.datasets)}`;
+  const widths = [28, 10, 12, 13, 19, 18];
+  const tables = costTables(cost).map(({ title, header, rows }) => {
+    const columns = header.map((heading, index) => [index > 0 ? `#${heading}` : heading, widths[index]]);
+    const cells = rows.map(([name = "", ...amounts]) => [dotted(name), ...amounts]);
+    return html`<h3>${title}</h3>${table(Object.fromEntries(columns), cells, "Nothing is stored.")}\n`;
+  });
+  return html`<h2>Storage and cost</h2>${costNotes(cost).map((note) => html`<p>${note}</p>\n`)}${tables}`;
 }
 
 export function evidencePage(evidence: Evidence): string {

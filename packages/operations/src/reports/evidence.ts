@@ -1,6 +1,6 @@
 // The report's headline facts, for the terminal and the top of the page.
 import { groupBy } from "@bqbm/core";
-import type { Coverage, Evidence, Range } from "@bqbm/recovery";
+import type { CostRow, Coverage, Evidence, Range } from "@bqbm/recovery";
 import prettyBytes from "pretty-bytes";
 import prettyMs from "pretty-ms";
 import { tableLines } from "./table.ts";
@@ -11,7 +11,7 @@ const USD = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" 
 export const bytesText = (bytes: number): string => prettyBytes(bytes, { binary: true });
 export const usdText = (usd: number): string => (usd > 0 && usd < 0.005 ? "under $0.01" : USD.format(usd));
 
-export const rangeText = ({ low, high }: Range, textOf: (value: number) => string): string =>
+const rangeText = ({ low, high }: Range, textOf: (value: number) => string): string =>
   [...new Set([textOf(low), textOf(high)])].join(" to ");
 
 export const recoveryAgeMs = ({ at, worstRecoveryPoint }: Coverage): number =>
@@ -69,6 +69,38 @@ export function headlines(evidence: Evidence): [string, string][] {
     ["Stored", `${bytesText(exportBytes)} in exports, ${rangeText(snapshotBytes, bytesText)} in snapshots${inVault}`],
     ["Cost a month", rangeText(usdPerMonth, usdText) + forVault],
   ];
+}
+
+export function costNotes({ notes, prices }: Evidence["cost"]): string[] {
+  const listed = Object.entries(prices).map(([name, usd]) => `${name} ${usd}`);
+  return [
+    [
+      "Exports are the exact size of their files. BigQuery bills a snapshot only for what its table has changed since.",
+      "Where its usage view does not tell that, the range runs from nothing to a whole copy.",
+      ...notes,
+    ].join(" "),
+    `US dollars per GiB and month: ${listed.join(", ")}. Jobs, calls and transfer are not counted.`,
+  ];
+}
+
+export function costTables(cost: Evidence["cost"]): { title: string; header: string[]; rows: string[][] }[] {
+  const tables: [string, string, CostRow[]][] = [
+    ["By project", "Project", cost.projects],
+    ["The dearest tables", "Table", cost.dearestTables],
+    ["By dataset", "Dataset", cost.datasets],
+  ];
+  return tables.map(([title, heading, rows]) => ({
+    title,
+    header: [heading, "Exports", "Export size", "Snapshots", "Snapshot size", "A month"],
+    rows: rows.map((row) => [
+      row.name,
+      numberText(row.exports),
+      bytesText(row.exportBytes),
+      numberText(row.snapshots),
+      rangeText(row.snapshotBytes, bytesText),
+      rangeText(row.usdPerMonth, usdText),
+    ]),
+  }));
 }
 
 export const evidenceLines = (evidence: Evidence): string[] => [

@@ -28,6 +28,7 @@ export function Overview(): VNode {
               </div>
             )}
             {protection && <Share {...protection} />}
+            {protection?.vault && <Vault {...protection.vault} />}
           </>
         )}
       </Loaded>
@@ -35,7 +36,7 @@ export function Overview(): VNode {
         {attention && (
           <Card title="Needs attention" aside={attention.total > 0 && <span class="muted">Worst first</span>}>
             {attention.total === 0 && (
-              <Empty>Nothing {overview.data?.protection?.losses.total ? "else " : ""}needs attention.</Empty>
+              <Empty>Nothing {overview.data?.protection?.ok ? "" : "else "}needs attention.</Empty>
             )}
             <Findings some={attention} more={<a href={href("tables")}>See all tables</a>} />
           </Card>
@@ -91,6 +92,16 @@ function Share({ ok, protected: safe, unprotected, unlisted, counts, findings, o
     </section>
   );
 }
+
+const Vault = ({ label, text }: NonNullable<Protection["vault"]>): VNode => (
+  <section class="card verdict" aria-label="Vault">
+    <Badge {...label} />
+    <p class="text">{text}</p>
+    <a class="button" href={href("review", { action: "sync" })}>
+      Sync now…
+    </a>
+  </section>
+);
 
 function RunRow({ id, kind, startedAt, state, counts, text, isFollowed, table }: RunSummary): VNode {
   return (

@@ -10,6 +10,7 @@ const ACTIONS = new Map<string | undefined, [PlanAction, string]>([
   ["release", ["plan-release", "Release a backup of"]],
   ["undo", ["plan-undo", "Undo restore"]],
   ["resume", ["plan-rest", "Resume restore"]],
+  ["sync", ["plan-sync", "Sync the vault"]],
 ]);
 
 /** An action that has no options to choose: its plan, and its question. */
@@ -26,7 +27,7 @@ function Action({ name, title, subject }: { name: PlanAction; title: string; sub
   const back = id ? href("restore", { id }) : table ? href("table", { table }) : href("");
   return (
     <>
-      <Heading title={`${title} ${id ?? table ?? scope}`}>
+      <Heading title={`${title} ${id ?? table ?? scope ?? ""}`.trim()}>
         <a class="button" href={back}>
           To the {id ? "restore" : table ? "table" : "overview"}
         </a>

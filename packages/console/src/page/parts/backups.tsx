@@ -29,7 +29,10 @@ export function Backups({ table }: { table: string }): VNode {
   return (
     <>
       {backups.data && backups.data.total > 0 && <History table={table} points={backups.data.chart} />}
-      <Card title="Backups" aside={<span class="muted">Newest first</span>}>
+      <Card
+        title="Backups"
+        aside={Boolean(backups.data?.total) && <a href={href("erase", { source: table })}>Erase…</a>}
+      >
         <Loaded query={backups}>
           {({ items, total, definitions }) =>
             definitions.total > 0 ? (

@@ -14,21 +14,53 @@ interface PlanFormProps {
   params: Params;
 }
 
-/** A command's options, all in sight, and the plan that they give. */
+/** A command's options, and the plan that they give. */
 export function PlanForm({ action, fields, params }: PlanFormProps): VNode {
-  const [values, setValues] = useKept("form", params);
   const plan = usePlan(action);
+  return (
+    <>
+      <Form
+        fields={fields}
+        params={params}
+        // Planning with a condition reads rows, which is billed.
+        submitsUnasked={(values) => Boolean(values.plan && !values.where && !plan.id)}
+        button="Show the plan"
+        isDone={plan.id !== ""}
+        isPending={plan.isPending}
+        error={plan.error}
+        onSubmit={(given) => plan.make(given as Actions[PlanAction][0])}
+        // A plan must not stay beside options that it was not made from.
+        onChange={plan.drop}
+      />
+      {plan.id && <Plan key={plan.id} id={plan.id} onClose={plan.drop} />}
+    </>
+  );
+}
+
+interface FormProps {
+  fields: Field[];
+  params: Params;
+  button: string;
+  isDone: boolean;
+  isPending: boolean;
+  error: Error | null;
+  /** Asked when the page opens. */
+  submitsUnasked?(values: Params): boolean;
+  /** An empty field is an option that was not given. */
+  onSubmit(given: object): void;
+  onChange?(): void;
+}
+
+/** Has every option in sight, and keeps what is typed through a reload and Back. */
+export function Form({ fields, params, button, isDone, isPending, error, ...events }: FormProps): VNode {
+  const [values, setValues] = useKept("form", params);
   const submit = (): void => {
-    // An empty field is an option that was not given.
     const given = fields.flatMap(({ name, isSwitch }) =>
       values[name]?.trim() ? [[name, isSwitch || values[name]]] : [],
     );
-    plan.make(Object.fromEntries(given) as Actions[PlanAction][0]);
+    events.onSubmit(Object.fromEntries(given));
   };
-  useEffect(() => {
-    // Planning with a condition reads rows, which is billed.
-    if (values.plan && !values.where && !plan.id) submit();
-  }, []);
+  useEffect(() => void (events.submitsUnasked?.(values) && submit()), []);
   const control = (field: Field): VNode => (
     <Control
       key={field.name}
@@ -36,31 +68,27 @@ export function PlanForm({ action, fields, params }: PlanFormProps): VNode {
       value={values[field.name] ?? ""}
       onChange={(value) => {
         setValues({ ...values, plan: undefined, [field.name]: value });
-        // A plan must not stay beside options that it was not made from.
-        plan.drop();
+        events.onChange?.();
       }}
     />
   );
   return (
-    <>
-      <form
-        class="card"
-        onSubmit={(event) => {
-          event.preventDefault();
-          submit();
-        }}
-      >
-        <div class="body">
-          <div class="form">{fields.filter(({ isSwitch }) => !isSwitch).map(control)}</div>
-          <div class="switches">{fields.filter(({ isSwitch }) => isSwitch).map(control)}</div>
-          <Failure error={plan.error} />
-          <button type="submit" class={plan.id ? "" : "primary"} aria-disabled={plan.isPending}>
-            {plan.isPending && <span class="spinner" />} Show the plan
-          </button>
-        </div>
-      </form>
-      {plan.id && <Plan key={plan.id} id={plan.id} onClose={plan.drop} />}
-    </>
+    <form
+      class="card"
+      onSubmit={(event) => {
+        event.preventDefault();
+        submit();
+      }}
+    >
+      <div class="body">
+        <div class="form">{fields.filter(({ isSwitch }) => !isSwitch).map(control)}</div>
+        <div class="switches">{fields.filter(({ isSwitch }) => isSwitch).map(control)}</div>
+        <Failure error={error} />
+        <button type="submit" class={isDone ? "" : "primary"} aria-disabled={isPending}>
+          {isPending && <span class="spinner" />} {button}
+        </button>
+      </div>
+    </form>
   );
 }
 
