@@ -97,7 +97,7 @@ export const RESTORE_FIELDS: Field[] = [
     choices: [
       ["", "Refuse it"],
       ["skipExisting", "Skip it (--skip-existing)"],
-      ["overwrite", "Overwrite it, after a safety snapshot (--overwrite)"],
+      ["overwrite", "Overwrite it (--overwrite)"],
       ["append", "Add the rows to it (--append)"],
     ],
   },

@@ -73,8 +73,8 @@ export class RestoreViews {
   }
 
   async plan(id: string): Promise<Reads["restore-plan"][1]> {
-    const { rows, notes, ...text } = planText(await storedPlan(this.context, id));
-    return { ...text, rows: rows.slice(0, SHOWN_LINES), notes: notes.slice(0, SHOWN_LINES), lines: rows.length };
+    const { rows, ...text } = planText(await storedPlan(this.context, id));
+    return { ...text, rows: rows.slice(0, SHOWN_LINES), lines: rows.length };
   }
 
   async view(id: string): Promise<RestoreView> {

@@ -50,7 +50,8 @@ export async function policyView(session: CloudSession, table: TableRef): Promis
       ...problemLines("error", problems).map((text): Label => ({ text, tone: "bad" })),
       ...problemLines("warning", warnings).map((text): Label => ({ text, tone: "warn" })),
     ],
-    methods: explanation.methods.map((each) => ({
+    // A view has no snapshots to wait for.
+    methods: ((explanation.type ?? "TABLE") === "TABLE" ? explanation.methods : []).map((each) => ({
       title: `${each.method}s`,
       lastLabel: each.isUnchanged ? "Found unchanged" : "Last backup",
       lastAt: each.lastBackupAt,

@@ -3,6 +3,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import type { Actions, Done, PlanText, PlanView } from "../../api.ts";
 import { readAgain, useAction, useRead } from "../client.ts";
 import { useKept } from "../kept.ts";
+import { firstNotes, toneOf } from "../notes.ts";
 import { go, href } from "../route.ts";
 import { Advice, Printed } from "./advice.tsx";
 import { Card, Failure, Grid, Loaded } from "./layout.tsx";
@@ -42,13 +43,6 @@ export function usePlan(action: PlanAction): Planning {
   };
 }
 
-const toneOf = (text = ""): string =>
-  /^refuse/.test(text)
-    ? "bad"
-    : /^(warning|overwrite|append|merge|drop|gains access|loses access)/.test(text)
-      ? "warn"
-      : "";
-
 /** An indented line belongs to a listing, such as how a view's query changes. */
 const Note = ({ text }: { text: string }): VNode =>
   text.startsWith("  ") ? (
@@ -63,9 +57,10 @@ const Note = ({ text }: { text: string }): VNode =>
 
 export function PlanLines({ header, rows, notes }: PlanText): VNode {
   const [shown, setShown] = useState(AT_FIRST);
-  const hidden = Math.max(rows.length - shown, 0) + Math.max(notes.length - shown, 0);
+  const told = firstNotes(notes, shown);
+  const hidden = Math.max(rows.length - shown, 0) + notes.length - told.length;
   const cellsOf = ([action, ...cells]: string[]): (VNode | string)[] => [
-    <span key="action" class={`badge ${toneOf(action) || "good"}`}>
+    <span key="action" class={`badge ${toneOf(action) ?? "good"}`}>
       {action}
     </span>,
     ...cells,
@@ -74,7 +69,7 @@ export function PlanLines({ header, rows, notes }: PlanText): VNode {
     <div class="plan">
       {rows.length > 0 && <Grid header={header} rows={rows.slice(0, shown).map(cellsOf)} />}
       <div class="body">
-        {notes.slice(0, shown).map((note, index) => (
+        {told.map((note, index) => (
           <Note key={index} text={note} />
         ))}
         {(hidden > 0 || shown > AT_FIRST) && (
