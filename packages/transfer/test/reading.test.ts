@@ -16,7 +16,7 @@ async function read(text, known?, set = {}) {
   const source = new Source(bytes.length, async (start, length) => bytes.subarray(start, start + length));
   const options = new JobOptions();
   options.set("--set", set);
-  const request = { source, options, known: known && columnsOf(known), shape: new Shape(), readsWhole: true };
+  const request = { source, options, known: known && columnsOf(known), shape: new Shape(), readsWhole: false };
   const reading = await (/^[[{]/.test(text) ? readJson : readCsv)(request);
   const columns = reading.columns() ?? [];
   let result = `${columns.map(({ name, type, mode }) => `${name}:${type}${mode === "REPEATED" ? "[]" : ""}`)}\n`;
@@ -136,7 +136,7 @@ test.each(
     [
       `name,n\n${"abcdefgh,1\n".repeat(40_000)}Total,40000\n`,
       "name:STRING,n:INTEGER",
-      /Line 40002 .* looks like totals/,
+      /last line .* looks like totals/,
     ],
     ["n\n1.0123456789\n", "n:NUMERIC", /Line 2 .* would round/],
     ['{"n":89441000301234567891}', "n:FLOAT", /Line 1 .* would round/],
@@ -153,7 +153,7 @@ test.each(
 test.each([
   [readCsv, "id,a\n", `1,${"x".repeat(100)}\n`],
   [readJson, "", `{"id":1,"a":"${"x".repeat(100)}"}\n`],
-])("under 1 MB is read of a large file whose start alone is to be checked (%#)", async (reader, header, row) => {
+])("under 1 MB is read of a large file whose columns are known (%#)", async (reader, header, row) => {
   const bytes = Buffer.from(header + row.repeat(100_000));
   let total = 0;
   const source = new Source(bytes.length, async (start, length) => {

@@ -7,13 +7,15 @@ import { readCsv, TIDY_CSV } from "./csv.ts";
 import { readJson } from "./json.ts";
 import type { JobOptions } from "./options.ts";
 import { type Dropped, loadIdOf } from "./places.ts";
-import { type Reading, SAMPLE_BYTES, Source } from "./text.ts";
+import { type Reading, Source } from "./text.ts";
 import { Shape } from "./types.ts";
 
 const LAYER = "file contents";
+const CHECKED_UP_TO_BYTES = 64_000_000;
 const SAMPLED_NOTE =
-  `As the label bqbm_check asks, only the first ${SAMPLE_BYTES / 1024} KiB are checked. Below them, BigQuery may drop leading ` +
-  "zeros, round decimals, replace bytes that are not UTF-8, or load a second header or a row of totals.";
+  "Of a file over 64 MB, only the first 256 KiB are checked. Below them, BigQuery may drop leading zeros, round " +
+  "decimals, replace bytes that are not UTF-8 or load a second header. To have every value checked, set " +
+  "configuration.labels.bqbm_check to all.";
 const DEFAULTS: Record<string, Parameters<JobOptions["set"]>[1]> = {
   AVRO: { useAvroLogicalTypes: true, decimalTargetTypes: ["NUMERIC", "BIGNUMERIC", "STRING"] },
   PARQUET: { "parquetOptions.enableListInference": true, decimalTargetTypes: ["NUMERIC", "BIGNUMERIC", "STRING"] },
@@ -32,10 +34,14 @@ export interface ReadContext {
   memory?: Memory;
   /** How much of one file there is time to read. */
   maxReadBytes?: number;
+  /** The largest file whose every value is checked against known columns. */
+  checkedUpToBytes?: number;
 }
 
 export interface Contents {
   notes: string[];
+  /** Only the start of a file was checked. */
+  isSampled: boolean;
   /** What to load in place of each file's own bytes. */
   tidy?(file: Dropped): AsyncIterable<string>;
 }
@@ -49,14 +55,16 @@ export function typeOnly({ name, type, mode, fields, maxLength, precision, scale
   return withoutUndefined({ name, type, mode, ...limits, fields: fields?.map(typeOnly) }) as Column;
 }
 
-function sourceOf({ cloud, signal, maxReadBytes }: ReadContext, file: Dropped, encoding?: string): Source {
+function sourceOf({ cloud, signal, maxReadBytes = Infinity }: ReadContext, file: Dropped, encoding?: string): Source {
   const read = async (start: number, length: number): Promise<Buffer> => {
     signal?.throwIfAborted();
+    if (start > 0 && length > 1024 ** 2 && Number(file.facts.size) > maxReadBytes)
+      throw new InputError(`It has to be read whole, and is over ${maxReadBytes} bytes. Load it with bqbm load.`);
     const bytes = await cloud.versions.readRange(file.bytesAt, start, length);
     if (bytes) return bytes;
     throw new CloudError(`${file.name} was replaced or moved while it was being read.`, "transient", 404, "moved");
   };
-  return new Source(Number(file.facts.size), read, encoding, maxReadBytes);
+  return new Source(Number(file.facts.size), read, encoding);
 }
 
 /** @throws InputError */
@@ -64,11 +72,9 @@ export async function readContents(
   context: ReadContext,
   all: Dropped[],
   options: JobOptions,
-  destination: string,
-  existing: TableDefinition | undefined,
-  mustReadWhole = options.configuration().labels?.bqbm_check !== "start",
+  { destination, existing, readsWhole }: { destination: string; existing?: TableDefinition; readsWhole: boolean },
 ): Promise<Contents> {
-  const { memory = new Memory() } = context;
+  const { memory = new Memory(), checkedUpToBytes = CHECKED_UP_TO_BYTES } = context;
   const format = options.get("sourceFormat") ?? "";
   const encoding = format === "CSV" ? options.get("encoding") : undefined;
   const stated = options.get("schema.fields");
@@ -81,20 +87,19 @@ export async function readContents(
   // BigQuery makes columns of a feature's properties.
   if (options.get("jsonExtension")) {
     options.set("default", { autodetect: !known });
-    return { notes: [] };
+    return { notes: [], isSampled: false };
   }
 
   const shape = known ? new Shape() : memory.newTables.field(destination);
   const read = format === "CSV" ? readCsv : format === "NEWLINE_DELIMITED_JSON" ? readJson : readBinary;
-  // Types come from every value, and a member that the job's schema lacks must not be left out unseen.
-  const readsWhole =
-    mustReadWhole || !known || !!(options.get("schemaUpdateOptions") ?? options.get("ignoreUnknownValues"));
+  const wholeUpToBytes = options.configuration().labels?.bqbm_check === "all" ? Infinity : checkedUpToBytes;
   const key = digest([files.map(loadIdOf), options.configuration(), known, readsWhole], 40);
   const remembered = memory.readings.get(key);
   const readings = remembered ?? new Map<string, Reading>();
   for (const file of remembered ? [] : files) {
     const source = sourceOf(context, file, encoding);
-    const reading = await read({ source, options, known, shape, readsWhole }).catch((error: unknown) => {
+    const request = { source, options, known, shape, readsWhole: readsWhole || source.size <= wholeUpToBytes };
+    const reading = await read(request).catch((error: unknown) => {
       throw error instanceof InputError && all.length > 1 ? new InputError(`${file.name}: ${error.message}`) : error;
     });
     readings.set(file.name, reading);
@@ -109,7 +114,8 @@ export async function readContents(
   const layouts = new Set(each.map((one) => JSON.stringify([namesOf(one), one.settings, one.isGzip])));
   const untidy =
     each.find((one) => one.untidy)?.untidy ?? (first.tidy && layouts.size > 1 && "is unlike others of its set");
-  if (untidy && !readsWhole) return readContents(context, all, options, destination, existing, true);
+  const isSampled = each.some((one) => one.isSampled);
+  if (untidy && isSampled) return readContents(context, all, options, { destination, existing, readsWhole: true });
 
   const layer = options.layerOf("schema.fields") ?? (known ? "existing table" : LAYER);
   if (columns)
@@ -124,14 +130,14 @@ export async function readContents(
   for (const [key, value] of Object.entries(untidy ? { ...tidied, encoding: "UTF-8" } : settings)) {
     if (options.get(key as never) !== value) options.set(LAYER, { [key]: value });
   }
-  const notes = [...new Set(each.flatMap((one) => one.notes)), ...(readsWhole || !first.tidy ? [] : [SAMPLED_NOTE])];
+  const notes = [...new Set(each.flatMap((one) => one.notes)), ...(isSampled ? [SAMPLED_NOTE] : [])];
   if (columns && !known) notes.push(`Its columns: ${columns.map(({ name, type }) => `${name} ${type}`).join(", ")}.`);
   for (const [name, { misfit }] of known ? [] : shape.fields) {
     if (misfit && columns?.some((column) => column.name === name && column.type === "STRING"))
       notes.push(`${name} is a STRING, to keep ${misfit} as it is written.`);
   }
-  if (!untidy) return { notes };
+  if (!untidy) return { notes, isSampled };
   const tidy = (file: Dropped): AsyncIterable<string> =>
     readings.get(file.name)?.tidy?.(sourceOf(context, file, encoding), columns ?? []) as AsyncIterable<string>;
-  return { notes: [...notes, `It ${untidy}, so a tidied copy is loaded.`], tidy };
+  return { notes: [...notes, `It ${untidy}, so a tidied copy is loaded.`], isSampled, tidy };
 }

@@ -141,9 +141,10 @@ async function readAs(dialect: Dialect, request: ReadRequest): Promise<Reading> 
   const isLenient =
     options.get("allowJaggedRows") || options.get("ignoreUnknownValues") || options.get("maxBadRecords");
   const padded = new Set<number>();
-  let [last, hasLineBreaks] = [undefined as Row | undefined, false];
+  let [last, hasLineBreaks, isSampled] = [undefined as Row | undefined, false, false];
   for await (const row of rowsOf(source, layout)) {
-    if (row.size > SAMPLE_BYTES && !request.readsWhole) break;
+    isSampled = row.size > SAMPLE_BYTES && !!known && !request.readsWhole && !untidy;
+    if (isSampled) break;
     if (isSpaces(row) && (names.length > 1 || row.cells[0] === null)) untidy ??= "has blank lines";
     if (isSpaces(row) && names.length > 1) continue;
     if (row.lastLine > row.line && options.get("quote") === undefined) requireOneRow(row, dialect.delimiter);
@@ -166,15 +167,23 @@ async function readAs(dialect: Dialect, request: ReadRequest): Promise<Reading> 
       const column = checked[index];
       if (column) requireUnchanged(column, value, row.line);
     }
+    if (ordered && [...padded].some((at) => !holdsText(ordered[at]))) untidy ??= "has spaces around values";
   }
   const columns = (): Column[] => ordered ?? names.map((name) => shape.field(name).column(name));
   if ([...padded].some((at) => !holdsText(columns()[at]))) untidy ??= "has spaces around values";
+  if (isSampled) last = source.isGzip ? undefined : await lastRowOf(source, dialect);
   const rest = body.filter((row) => row.line !== last?.line && row.cells.some(Boolean));
-  if (last && request.readsWhole && isTotal(trimmed(last), rest)) doubt(last, "totals");
+  if (last && isTotal(trimmed(last), rest)) doubt(last, "totals");
 
   const settings = { fieldDelimiter: dialect.delimiter, skipLeadingRows: skip };
   const [{ isGzip }, tidy] = [source, tidier(layout, names)];
-  return { columns, settings, notes: [...notes.values()], isGzip, hasLineBreaks, untidy, tidy };
+  return { columns, settings, notes: [...notes.values()], isSampled, isGzip, hasLineBreaks, untidy, tidy };
+}
+
+async function lastRowOf(source: Source, { delimiter }: Dialect): Promise<Row> {
+  const lines = String(await source.read(Math.max(source.size - 4096, 0), 4096)).split(LINE_END);
+  const [cells = []] = parseAll(lines.findLast((line) => /\d/.test(line)) ?? "", { ...LENIENT, delimiter });
+  return { cells, line: 0, lastLine: 0 };
 }
 
 /** Two stray quotes, such as ditto or inch marks, would join the rows between them into one cell. */

@@ -11,12 +11,13 @@ const TOTAL = /^((grand|sub)\W?)?(totals?|totale|totaal|sum|summe|gesamt\w*|ит
 
 export interface Row {
   cells: string[];
-  /** Where it begins and ends, from 1. */
+  /** Where it begins and ends, from 1. The last row of a file that was not read whole has 0. */
   line: number;
   lastLine: number;
 }
 
-export const quoted = ({ cells, line }: Row): string => `Line ${line} (${show(cells.join(", "))})`;
+export const quoted = ({ cells, line }: Row): string =>
+  `${line ? `Line ${line}` : "The last line"} (${show(cells.join(", "))})`;
 const filled = ({ cells }: Row): string[] => cells.filter(Boolean);
 const isText = (cell: string): boolean => /\p{L}/u.test(cell) && !isTyped(cell);
 const valuesAt = (rows: Row[], index: number): string[] =>

@@ -7,6 +7,8 @@ import { readNote } from "./notes.ts";
 import { type FileRef, loadIdOf, placesOf } from "./places.ts";
 
 const LABELS = { app: "bqbm_load" };
+/** Marks a job of a file whose start alone was checked. If BigQuery refuses that file, it is read whole. */
+export const SAMPLED = { bqbm_checked: "start" };
 
 const fileSchema = z.object({ name: z.string(), generation: z.string().regex(/^\d+$/) });
 const claimSchema = fileSchema.extend({
@@ -53,15 +55,19 @@ export async function adoptJob(
   file: FileRef,
   claim: Claim,
   isCurable: (error: JobFailed) => boolean,
-): Promise<{ job: JobResource } | { round: number }> {
+): Promise<{ job: JobResource } | { round: number; readsWhole: boolean }> {
+  let readsWhole = false;
   for (let round = 0; ; round++) {
     const first = await context.cloud.jobs.find(attemptOf(jobOf(file, claim, round), 0));
-    if (!first) return { round };
+    if (!first) return { round, readsWhole };
     try {
       const { load, labels, jobTimeoutMs } = first.configuration ?? {};
       return { job: await startJob(context, file, claim, round, { load, labels, jobTimeoutMs }) };
     } catch (error) {
-      if (!(error instanceof JobFailed && isCurable(error))) throw error;
+      if (!(error instanceof JobFailed)) throw error;
+      if (isCurable(error)) continue;
+      if (first.configuration?.labels?.bqbm_checked !== SAMPLED.bqbm_checked) throw error;
+      readsWhole = true;
     }
   }
 }

@@ -69,13 +69,17 @@ function widened(known: Column[], found: Column[]): Column[] {
 
 export async function readJson({ source, options, known, shape, readsWhole }: ReadRequest): Promise<Reading> {
   const adds = !options.get("schema.fields") && options.get("schemaUpdateOptions")?.includes("ALLOW_FIELD_ADDITION");
+  const hasDefaults = known?.some((column) => column.defaultValueExpression);
+  // A member that the job's schema lacks fails the job, and the file is then read whole. Not so if it is ignored.
+  const maySample = known && !readsWhole && !adds && !(hasDefaults && options.get("ignoreUnknownValues"));
   const notes: string[] = [];
-  let [size, untidy, downloaded] = [0, undefined as string | undefined, [] as Column[]];
+  let [size, isSampled, untidy, downloaded] = [0, false, undefined as string | undefined, [] as Column[]];
   for await (const { members, text, line, fault, isListed } of entriesOf(source)) {
     if (isListed) untidy ??= "is not written as one JSON object a line";
     if (source.byteOrderMark)
       untidy ??= source.byteOrderMark === "utf-8" ? "begins with a byte order mark" : "is UTF-16";
-    if (size > SAMPLE_BYTES && !readsWhole) break;
+    isSampled = size > SAMPLE_BYTES && !!maySample && !untidy;
+    if (isSampled) break;
     if (!members && !options.get("maxBadRecords"))
       throw new InputError(`Line ${line} is not a row. ${fault}. ${ADVICE}`);
     if (members?.[MARK] && size === 0) {
@@ -106,7 +110,7 @@ export async function readJson({ source, options, known, shape, readsWhole }: Re
     const named = known.filter((column) => !column.defaultValueExpression || findColumn(found, column.name));
     return adds ? widened(named, found) : named;
   };
-  return { columns, notes, isGzip: source.isGzip, untidy, tidy: (bytes) => tidyJson(bytes, downloaded) };
+  return { columns, notes, isSampled, isGzip: source.isGzip, untidy, tidy: (bytes) => tidyJson(bytes, downloaded) };
 }
 
 /** A download holds a JSON column's value as text, where a load wants the value itself. */

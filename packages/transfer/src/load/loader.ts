@@ -3,7 +3,7 @@ import { CloudError, formatGcsUri, InputError, isInExport, type JobRef, messageO
 import { ABSENT, formatJob, JobFailed, type JobResource } from "@bqbm/gcp";
 import pMap from "p-map";
 import { hasBytes } from "./contents.ts";
-import { adoptJob, type Claim, claimFile, readClaim, startJob } from "./job.ts";
+import { adoptJob, type Claim, claimFile, readClaim, SAMPLED, startJob } from "./job.ts";
 import { type Dropped, type FileRef, findDropped, isLoadable, loadIdOf, pathOf, placesOf } from "./places.ts";
 import { type LoadPlan, type PlanContext, planLoad } from "./plan.ts";
 import { takeTurn } from "./turns.ts";
@@ -97,7 +97,7 @@ class FileLoad {
     }
   }
 
-  private async load(dropped: Dropped, earlier?: { round: number }): Promise<LoadResult> {
+  private async load(dropped: Dropped, earlier?: { round: number; readsWhole: boolean }): Promise<LoadResult> {
     const { context, file } = this;
     const { cloud, settings } = context;
     const each = <T, R>(items: T[], work: (item: T) => Promise<R>): Promise<R[]> =>
@@ -106,7 +106,7 @@ class FileLoad {
       throw new InputError(`${name}, a file of its set, was overwritten, deleted or set aside.`);
     };
     const others = await each(this.others, async (other) => (await findDropped(cloud.versions, other)) ?? gone(other));
-    let plan = await planLoad(context, [dropped, ...others]);
+    let plan = await planLoad(context, [dropped, ...others], earlier?.readsWhole);
     if (settings.environment.DRY_RUN === "True" || plan.configuration.dryRun) {
       const { destination, configuration, notes } = plan;
       return { file: this.uri, outcome: "dryRun", table: destination, configuration, notes, others: this.others };
@@ -132,22 +132,27 @@ class FileLoad {
       const turn = await takeTurn(cloud, dropped, plan, !context.isApproved, finish);
       const superseded = `The newer ${turn.newer} has replaced the rows of ${plan.destination}.`;
       if (turn.newer) return this.setAside(pinned, "superseded", superseded);
-      if (turn.hasWaited && plan.isNewTable) plan = await planLoad(context, files);
+      if (turn.hasWaited && plan.isNewTable) plan = await planLoad(context, files, earlier?.readsWhole);
       appends = turn.appends;
     }
     if (claim.project !== settings.environment.PROJECT_ID || claim.location !== plan.location) {
       throw new InputError("Its project or its dataset's location was changed while it was being loaded.");
     }
-    const { configuration, tidy, notes } = plan;
+    const { configuration, tidy, isSampled, notes } = plan;
     const sourceUris = await each(files.filter(hasBytes), async (one) => {
       if (tidy) await cloud.versions.writeText(placesOf(one).tidied, () => tidy(one));
       return formatGcsUri(placesOf(one)[tidy ? "tidied" : "copy"]);
     });
     const load = { ...configuration.load, sourceUris, ...(appends && { writeDisposition: "WRITE_APPEND" }) };
-    const labels = { ...configuration.labels, ...(others[0] && { bqbm_set: "true" }) };
+    const labels = { ...configuration.labels, ...(isSampled && SAMPLED), ...(others[0] && { bqbm_set: "true" }) };
     if (plan.replacesRows && !appends) await saveTable(context, file, plan.table, claim.project);
-    const job = await startJob(context, file, claim, earlier?.round ?? 0, { ...configuration, load, labels });
-    return this.archive(pinned, job, notes);
+    try {
+      const job = await startJob(context, file, claim, earlier?.round ?? 0, { ...configuration, load, labels });
+      return await this.archive(pinned, job, notes);
+    } catch (error) {
+      if (isSampled && error instanceof JobFailed && !isCurable(error)) return this.run();
+      throw error;
+    }
   }
 
   private claim(location: string, isFirst: boolean): Promise<Claim> {

@@ -66,7 +66,7 @@ export async function findTarget(context: PlanContext, file: Dropped): Promise<[
  * @param files One, or a set that replaces a table's rows together.
  * @throws InputError when they cannot be loaded as they are.
  */
-export async function planLoad(context: PlanContext, files: Dropped[]): Promise<LoadPlan> {
+export async function planLoad(context: PlanContext, files: Dropped[], readsWhole = false): Promise<LoadPlan> {
   const { tables } = context.cloud;
   const [first, ...others] = files as [Dropped, ...Dropped[]];
   const [target, options] = await findTarget(context, first);
@@ -84,7 +84,7 @@ export async function planLoad(context: PlanContext, files: Dropped[]): Promise<
   }
   const existing = found && tableDefinitionSchema.parse(found);
   const stated = options.get("schema.fields");
-  const contents = await readContents(context, files, options, target.destination, existing);
+  const contents = await readContents(context, files, options, { ...target, existing, readsWhole });
   if (existing && target.replacesRows && (await tables.hasRowPolicies(table))) {
     const advice = "Append, or use another table.";
     throw new InputError(`Replacing the rows of ${formatName(table)} would remove its row access policies. ${advice}`);

@@ -6,15 +6,12 @@ import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding-lite.js";
 import type { JobOptions } from "./options.ts";
 import type { Shape } from "./types.ts";
 
-/** How much is read to find a header, and of a file whose start alone is to be checked. */
+/** How much is checked of a large file whose columns are known. */
 export const SAMPLE_BYTES = 256 * 1024;
 /** BigQuery's limit. */
 export const MAX_ROW_BYTES = 100_000_000;
 const RANGE_BYTES = 4 * 1024 * 1024;
 const PIECE_BYTES = 64 * 1024;
-const TOO_LARGE =
-  "It is too large for the autoloader to check. Load it with bqbm load, or split it. " +
-  "For an existing table, configuration.labels.bqbm_check set to start has only its start checked.";
 
 export interface ReadRequest {
   source: Source;
@@ -34,6 +31,7 @@ export interface Reading {
   /** What else the job needs to read the file as it is. */
   settings?: Parameters<JobOptions["set"]>[1];
   notes: string[];
+  isSampled?: boolean;
   isGzip?: boolean;
   hasLineBreaks?: boolean;
   /** Why BigQuery cannot read the file as it is. Completes "It ...". */
@@ -52,8 +50,6 @@ export class Source {
     readonly size: number,
     readonly read: (start: number, length: number) => Promise<Buffer>,
     private readonly encoding = "UTF-8",
-    /** How much text there is time to read. */
-    private readonly maxBytes = Infinity,
   ) {}
 
   first(): Promise<Buffer> {
@@ -73,11 +69,9 @@ export class Source {
   async *text(): AsyncGenerator<string> {
     this.isGzip = (await this.first()).toString("hex", 0, 2) === "1f8b";
     let decoder: InstanceType<typeof TextDecoder> | undefined;
-    let [line, bytes, piece] = [1, 0, Buffer.alloc(0)];
+    let [line, piece] = [1, Buffer.alloc(0)];
     try {
       for await (piece of this.isGzip ? pipeline(this.bytes(), createGunzip(), () => {}) : this.bytes()) {
-        bytes += piece.length;
-        if (bytes > RANGE_BYTES && Math.max(bytes, this.size) > this.maxBytes) throw new InputError(TOO_LARGE);
         if (!decoder) this.byteOrderMark = getBOMEncoding(piece);
         decoder ??= new TextDecoder(this.byteOrderMark ?? this.encoding, { fatal: true });
         const text = decoder.decode(piece, { stream: true });

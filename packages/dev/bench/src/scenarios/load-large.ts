@@ -25,7 +25,6 @@ export const loadLarge: Scenario = {
       const fields = TYPES.map((type, at) => ({ name: HEADER.trim().split(",")[at] ?? "", type }));
       emulator.bigquery.createTable("bench.Staging.large", { schema: { fields } });
       const existing = await timeLoad(emulator, "large");
-      const start = await timeLoad(emulator, "large", 0, "--set", "configuration.labels.bqbm_check=start");
       const label = `${count(megabytes)} MB into a new table`;
       return [
         { key: "load_scan_cpu_s", label: `${label}: CPU s`, value: large.cpuSeconds },
@@ -41,7 +40,6 @@ export const loadLarge: Scenario = {
           label: "The same file into an existing table: CPU s",
           value: existing.cpuSeconds,
         },
-        { key: "load_start_cpu_s", label: "The same, with only its start checked: CPU s", value: start.cpuSeconds },
       ];
     } finally {
       await emulator.close();
@@ -54,7 +52,6 @@ async function timeLoad(
   emulator: Emulator,
   name: string,
   megabytes = 0,
-  ...options: string[]
 ): Promise<Record<"cpuSeconds" | "peak", number>> {
   if (megabytes) {
     const block = Buffer.from(Array.from({ length: 1000 }, (_, id) => row(id)).join(""));
@@ -62,7 +59,7 @@ async function timeLoad(
     const last = Buffer.from(row(1).replace("10001", "01234"));
     emulator.storage.writeObject("drop", `${name}.csv`, Buffer.concat([Buffer.from(HEADER), ...blocks, last]));
   }
-  const output = await meterCommand(emulator, ["load", `gs://drop/${name}.csv`, "--yes", ...options]).then(
+  const output = await meterCommand(emulator, ["load", `gs://drop/${name}.csv`, "--yes"]).then(
     () => assert.fail("The job was not refused."),
     ({ stdout, stderr }: Record<string, string>) => `${stdout}${stderr}`,
   );

@@ -1,4 +1,4 @@
-// What a load does to its table: sets of files, replaced rows, defaults, and long files.
+// What a load does to its table: sets of files, replaced rows, defaults, and files too large to check whole.
 import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -217,21 +217,20 @@ test("a set of Parquet files with different columns makes no table that lacks on
   expect(result).toMatchObject({ outcome: "failed", reason: expect.stringContaining("have different columns") });
 });
 
-test("a long file into an existing table is checked to its end, unless a label asks for less", async () => {
+test("a large file into an existing table is read whole only if BigQuery refuses it, or a label asks", async () => {
   const bucket = await dropBucket();
   create(bucket, "Staging.t", [ID, ITEM]);
   const rows = `id,item\n${`1,${"x".repeat(4000)}\n`.repeat(80)}`;
-  const load = async (end, metadata = {}, limits = {}) => {
+  const load = async (end, metadata = {}) => {
     bucket.drop("t.csv", rows + end, metadata);
-    const [result] = await bucket.load("", {}, limits);
+    const [result] = await bucket.load("", {}, { checkedUpToBytes: 300_000 });
     return result;
   };
-  const start = { "bigquery.configuration.labels.bqbm_check": "start" };
-  const [clean, lateBreak, ditto] = [await load("", start), await load('2,"a\nb"\n'), await load('2,"\n3,M\n4,"\n')];
+  const [clean, lateBreak, ditto] = [await load(""), await load('2,"a\nb"\n'), await load('2,"\n3,M\n4,"\n')];
   expect([clean.rows, lateBreak.rows, ditto.reason]).toEqual(["80", "81", expect.stringMatching(/Lines 82 to 84/)]);
   expect([clean.notes, lateBreak.notes]).toEqual([[expect.stringContaining("only the first 256 KiB")], []]);
-  const tooLong = await load(`2,${"x".repeat(5e6)}\n`, {}, { maxReadBytes: 1e6 });
-  expect(tooLong).toMatchObject({ outcome: "failed", reason: expect.stringContaining("bqbm_check") });
+  const checked = await load("007,x\n", { "bigquery.configuration.labels.bqbm_check": "all" });
+  expect(checked).toMatchObject({ outcome: "failed", reason: expect.stringContaining("Line 82") });
 });
 
 test("a value that an existing table would change is found at the end of a long file", async () => {
