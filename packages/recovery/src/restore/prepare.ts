@@ -105,6 +105,7 @@ export async function planRestore(
     warnings: [
       ...plan.warnings,
       ...unreadWarnings(found, request.asOf),
+      ...(context.vault?.laterErasureNotes() ?? []),
       ...search.damaged.slice(0, MAX_DAMAGED_SHOWN).map(damagedRecordNote),
     ],
   };

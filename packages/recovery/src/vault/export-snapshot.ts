@@ -11,15 +11,22 @@ import {
   digest,
   type ExportOptions,
   encryptionOf,
-  exportDamage,
+  type FileSet,
+  fileSetsOf,
+  firstDamage,
   formatName,
   hiddenRowsRefusal,
+  isIngestionPartitioned,
   isoTime,
+  type JobRef,
   parseGcsUri,
+  partitionFolder,
   Refusal,
   SCRATCH_PREFIX,
   type SnapshotPlace,
   stagingBucketPrefix,
+  type TableRef,
+  tableDefinitionSchema,
 } from "@bqbm/core";
 import {
   checkSeesAll,
@@ -32,6 +39,7 @@ import {
   JobsApi,
   LockedObjects,
   listExportFiles,
+  listPartitions,
   placeOfJob,
   runJob,
   TableEdits,
@@ -42,10 +50,12 @@ import { ownPolicies } from "@bqbm/table-writer";
 import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
 import { bigQueryOf } from "../restore/context.ts";
+import { sum } from "../restore/load-export.ts";
 import { judgeSnapshot } from "../verify/integrity.ts";
 
 export const STAGING_DAYS = 3;
 const MAX_EXPORTS_A_DAY = 5;
+const PARTITIONS_AT_ONCE = 8;
 
 /**
  * A private bucket in a project for files that are only on their way. It is made if the project has none of this name,
@@ -119,10 +129,6 @@ export class SnapshotExporter {
     if (hiddenRows) throw hiddenRows;
     await checkSeesAll({ cloud, caller: async () => member }, table, { ...where, contents: record }, []);
 
-    const bigquery = bigQueryOf(this.context);
-    const pace = { pauseMs: cloud.connection.timing.pauseMs, signal: this.signal };
-    const run = (id: string, job: JobConfiguration): Promise<JobResource> =>
-      runJob(new JobsApi(bigquery), { ...where, id }, { labels: { app: settings.applicationName }, ...job }, pace);
     // A sync that was killed meets its own jobs again. One whose files have been cleared since takes the next.
     for (let attempt = 0; attempt < MAX_EXPORTS_A_DAY; attempt++) {
       const id = digest([record.id, settings.vault?.bucket, member, Math.floor(now() / DAY_MS), attempt], 24);
@@ -135,23 +141,58 @@ export class SnapshotExporter {
         destinationExpirationTime: isoTime(now() + STAGING_DAYS * DAY_MS),
         destinationEncryptionConfiguration: encryptionOf(record.definition),
       } as const;
-      await run(`bqbm_vault_${id}_restore`, { copy });
-      const extract = extractJob(scratch, `gs://${bucket}/${id}/`, optionsFor(record));
-      const exported = placeOfJob(await run(`bqbm_vault_${id}`, extract));
-      await new TableEdits(bigquery).drop(scratch);
-      if (exported?.method !== "export") continue;
-      if (exportDamage(exported, await listExportFiles(cloud.storage, [exported]))) continue;
-      const result = await use({
-        ...record,
-        place: exported,
-        rows: found?.numRows,
-        rowPolicies: ownPolicies(policies),
-      });
+      await this.run({ ...where, id: `bqbm_vault_${id}_restore` }, { copy });
+      const snapshot = { ...record, rows: found?.numRows, rowPolicies: ownPolicies(policies) };
+      // No column holds _PARTITIONTIME, so only an export of each partition keeps it.
+      const byPartition = isIngestionPartitioned(tableDefinitionSchema.parse(found));
+      const exported = await this.exportOf(snapshot, scratch, byPartition, `gs://${bucket}/${id}/`);
+      const sets = exported && fileSetsOf(exported);
+      if (!exported || !sets || firstDamage(sets, await listExportFiles(cloud.storage, sets))) continue;
+      const result = await use(exported);
+      await new TableEdits(bigQueryOf(this.context)).drop(scratch);
       const remove = (uri: string): Promise<void> => cloud.versions.remove(parseGcsUri(uri));
-      await pMap(countedFiles(exported), remove, { concurrency: CALLS_AT_ONCE });
+      await pMap(sets.flatMap(countedFiles), remove, { concurrency: CALLS_AT_ONCE });
       return result;
     }
-    throw new Refusal("filesGone", `The files of each export of ${formatName(table)} are gone from gs://${bucket}.`);
+    throw new Refusal(
+      "filesGone",
+      `Each export of ${formatName(table)} to gs://${bucket} lacks files or rows. The sync tries again tomorrow.`,
+    );
+  }
+
+  /** @returns undefined when the scratch table lacks rows, as it does once an earlier sync has dropped it. */
+  private async exportOf(
+    snapshot: BackupRecord,
+    scratch: TableRef,
+    byPartition: boolean,
+    folder: string,
+  ): Promise<BackupRecord | undefined> {
+    const where = { project: scratch.project, location: snapshot.location };
+    const options = optionsFor(snapshot);
+    const extract = async (table: TableRef, to: string): Promise<FileSet> => {
+      const job = { ...where, id: `bqbm_vault_${digest(to, 32)}` };
+      const place = placeOfJob(await this.run(job, extractJob(table, to, options)));
+      return { folder: to, files: place?.method === "export" ? place.files : undefined };
+    };
+    if (!byPartition) return { ...snapshot, place: { method: "export", options, ...(await extract(scratch, folder)) } };
+    const listed = await listPartitions(bigQueryOf(this.context), scratch, where, { signal: this.signal });
+    if (sum(listed.map(({ rows }) => rows)) !== snapshot.rows) return undefined;
+    const partitions = await pMap(
+      listed,
+      async ({ id, rows, bytes }) => ({
+        ...{ id, rows, bytes },
+        ...(await extract({ ...scratch, table: `${scratch.table}$${id}` }, partitionFolder(folder, id, 0))),
+      }),
+      { concurrency: PARTITIONS_AT_ONCE },
+    );
+    return { ...snapshot, partitions, place: { method: "export", options, folder, partitionCount: partitions.length } };
+  }
+
+  private run(job: JobRef, configuration: JobConfiguration): Promise<JobResource> {
+    const { cloud, settings } = this.context;
+    const labelled = { labels: { app: settings.applicationName }, ...configuration };
+    const pace = { pauseMs: cloud.connection.timing.pauseMs, signal: this.signal };
+    return runJob(new JobsApi(bigQueryOf(this.context)), job, labelled, pace);
   }
 
   private workplace({ project, location }: { project: string; location: string }): Promise<Workplace> {

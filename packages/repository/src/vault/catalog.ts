@@ -13,6 +13,7 @@ import {
   fileSetsOf,
   firstDamage,
   formatGcsUri,
+  formatName,
   groupBy,
   type NameScope,
   type ResourceRef,
@@ -32,6 +33,8 @@ import { type DatasetLosses, LossDocuments } from "../losses/documents.ts";
 import { folderOf, namesUnder } from "../paths.ts";
 import { type CopySummary, MANIFEST, SYNC_NOTE, type SyncNote, VAULT_ROOTS } from "./layout.ts";
 import { bySource, type Held, type Vault } from "./vault.ts";
+
+const MAX_MARKS_SHOWN = 10;
 
 export const junkNote = (uri: string): string =>
   `${uri} is left out: it is junk, or a later release wrote it. If nobody has upgraded bqbm, the vault's writer may be in ` +
@@ -71,6 +74,14 @@ export class VaultCatalog extends Catalog {
       if (note) return new VaultCatalog(vault, marks, note);
     }
     return new VaultCatalog(vault, marks, undefined);
+  }
+
+  /** Definitions that such a mark covers are in no listing, so a plan has to say that the mark is there. */
+  laterErasureNotes(): string[] {
+    const later = this.marks.filter(({ markedAt }) => Date.parse(markedAt) > this.vault.asOf);
+    return later
+      .slice(0, MAX_MARKS_SHOWN)
+      .map((mark) => `${formatName(mark.scope)} is left out, as ${erasedBecause(mark, this.vault.asOf)}.`);
   }
 
   override async *list(scope?: NameScope, onUnreadable?: OnUnreadable): AsyncGenerator<BackupSummary> {

@@ -4,7 +4,7 @@ import { diagnose } from "@bqbm/operations/doctor/diagnose";
 import { protectionStatus, runUpkeep } from "@bqbm/recovery";
 import { lockedCopies, Vault } from "@bqbm/repository";
 import { expect, test } from "vitest";
-import { EXPORT_POLICY, SNAPSHOT_POLICY } from "../../src/index.ts";
+import { EXPORT_POLICY, HOST, SNAPSHOT_POLICY } from "../../src/index.ts";
 import { ORDERS, PLAIN, ROWS } from "../deploy.ts";
 import { deployWithVault, FROM_VAULT, LOCKED } from "./estate.ts";
 
@@ -99,6 +99,12 @@ test("a trial is copied anew once it is locked, and an erased copy is not restor
   await initVault();
   expect(await sync()).toMatchObject({ problems: [], isLocked: true, copied: 1, copiedDefinitions: 1 });
   expect(await findings()).toEqual([]);
+  emulator.iam.grant(
+    `serviceAccount:bqbm-upkeep@${HOST}.iam.gserviceaccount.com`,
+    "roles/storage.admin",
+    `gs://${LOCKED}`,
+  );
+  expect(await findings()).toMatchObject([{ severity: "fault", reason: "vaultWriterCanDelete" }]);
   await expect(initVault({ lockDays: 9 })).rejects.toThrow("cannot be undone");
   expect((await bqbm("vault", "init", "gs://vault-exports", "--lock-days", "10", "--yes")).stderr).toContain(
     "is no vault",
@@ -110,4 +116,24 @@ test("a trial is copied anew once it is locked, and an erased copy is not restor
   expect(await lockedCopies(vault, scope, isoTime(deployment.now()))).toHaveLength(2);
   const refused = await bqbm("restore", ORDERS, ...FROM_VAULT, "--to", "shop.sales.back", "--yes");
   expect([refused.code, emulator.bigquery.findTable("shop.sales.back")]).toEqual([1, undefined]);
+});
+
+test("a snapshot comes back with its partition times and its row access policies", async () => {
+  const { deployment, emulator, sync, bqbm } = await deployWithVault();
+  const { bigquery } = emulator;
+  bigquery.createTable(EVENTS, { ...PLAIN, timePartitioning: { type: "DAY" } });
+  for (const day of ["20240501", "20240502"]) bigquery.appendRows(`${EVENTS}$${day}`, [{ id: day }]);
+  bigquery.addRowAccessPolicy(ORDERS, {
+    policyId: "all",
+    filterPredicate: "TRUE",
+    grantees: ["allAuthenticatedUsers"],
+  });
+  await deployment.run();
+  expect(await sync()).toMatchObject({ problems: [], copied: 2 });
+
+  bigquery.deleteDataset("shop.sales");
+  const restored = await bqbm("restore", "shop.sales", ...FROM_VAULT, "--create-dataset", "--yes");
+  expect(restored.code, restored.stdout + restored.stderr).toBe(0);
+  expect(bigquery.readRows(`${EVENTS}$20240501`)).toMatchObject([{ id: "20240501" }]);
+  expect(await deployment.cloud.tables.rowPolicies(parseTable(ORDERS))).toMatchObject([{ id: "all" }]);
 });

@@ -62,7 +62,7 @@ test("with the writer's account stolen and all else destroyed, the vault brings 
     };
     await writer.cloud.storage.onFile("edit", { bucket: LOCKED, path }, (it) => it.setMetadata(edit));
   }
-  await stolen.markErased({ scope: parseTable(ORDERS), before: "2100-01-01T00:00:00Z", reason: "ransom" });
+  await stolen.markErased({ scope: { project: "shop" }, before: "2100-01-01T00:00:00Z", reason: "ransom" });
 
   // With the bucket's administrator too, newer generations take the place of the old.
   storage.patchBucket(LOCKED, { versioning: { enabled: true } });
@@ -84,8 +84,11 @@ test("with the writer's account stolen and all else destroyed, the vault brings 
 
   const now = await bqbm("verify", ...FROM_VAULT);
   expect([now.code, now.stdout]).toEqual([1, expect.stringContaining("may be in other hands")]);
-  const wary = await bqbm("restore", ORDERS, ...FROM_VAULT, ...before, "--to", `new-${ORDERS}`, "--yes");
-  expect([wary.code, wary.stdout], wary.stderr).toEqual([1, expect.stringMatching(/ransom.*--ignore-later-erasures/s)]);
+  const wary = await bqbm("restore", "shop", ...FROM_VAULT, ...before, "--to", "new-shop", "--yes");
+  expect([wary.code, wary.stdout], wary.stderr).toEqual([
+    1,
+    expect.stringMatching(/shop is left out.*ransom.*--ignore-later-erasures/),
+  ]);
 
   const trusted = [...FROM_VAULT, ...before, "--ignore-later-erasures"];
   expect((await bqbm.json("backups", ...trusted)).value).toMatchObject([
