@@ -14,7 +14,7 @@ export async function backups(
   options: GlobalOptions & { definitions?: boolean },
 ): Promise<ExitCode> {
   const scope = name === undefined ? undefined : parseScope(name);
-  const { found, versions } = await withCatalog(options, (session) =>
+  const { found, versions, vault } = await withCatalog(options, (session) =>
     withProgress("Reading the catalog", async () => {
       const meant = scope && withoutPadding(scope);
       const asTyped = options.definitions ? [] : await listBackups(session, scope);
@@ -25,7 +25,7 @@ export async function backups(
       const versions = isOfTables && !options.definitions ? [] : await listDefinitions(session, scope, listeners);
       if (found.length + versions.length === 0)
         await requireKnownName(session.cloud, meant ?? scope, "table", session.catalog);
-      return { found, versions };
+      return { found, versions, vault: session.vault };
     }),
   );
   const hasTable = scope !== undefined && isOneTable(scope);
@@ -47,7 +47,8 @@ export async function backups(
   if (found.length + versions.length === 0) {
     const of = scope ? ` of ${formatName(scope)}` : "";
     printNotice(
-      `The catalog has no backup${of}. Names are case-sensitive. \`bqbm catalog import\` adopts backups that it lacks.`,
+      vault?.noCopyNote(scope && formatName(scope)) ??
+        `The catalog has no backup${of}. Names are case-sensitive. \`bqbm catalog import\` adopts backups that it lacks.`,
     );
   }
   return EXIT.ok;

@@ -16,7 +16,7 @@ import {
 import type { GlobalOptions } from "../declarations/declare.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
 import { withInterrupt } from "../terminal/interrupt.ts";
-import { print, printerFor, printJson } from "../terminal/output.ts";
+import { print, printerFor, printJson, printNotice } from "../terminal/output.ts";
 import { withProgress } from "../terminal/progress.ts";
 
 interface VerifyFlags extends GlobalOptions {
@@ -63,6 +63,7 @@ export async function verify(name: string | undefined, flags: VerifyFlags): Prom
   const onWhole = flags.drill ? sample.offer : undefined;
 
   return withCatalog(flags, async (session) => {
+    for (const note of session.vault?.laterErasureNotes() ?? []) printNotice(note);
     await requireKnownName(session.cloud, scope, "dataset", session.catalog);
     const report = await withProgress("Verifying", (update) =>
       verifyBackups(session, {
@@ -73,7 +74,7 @@ export async function verify(name: string | undefined, flags: VerifyFlags): Prom
         onProgress: (count) => update(`Checked ${counted(count, "backup")}`),
       }),
     );
-    if (!json) print(...reportLines(report));
+    if (!json) print(...reportLines(report, session.vault?.noCopyNote(scope && `a table in ${formatName(scope)}`)));
     if (flags.drill) printerFor(json)(...sampleLines(sample));
     const drill =
       flags.drill && !dryRun && sample.chosen.length > 0
@@ -114,7 +115,7 @@ function findingLines({ table, method, instant, outcome, reason, isProblem, isDu
   return [`${label}: ${method} of ${table} as of ${instant}`, `  ${reason}${due}`];
 }
 
-function reportLines(report: VerifyReport): string[] {
+function reportLines(report: VerifyReport, noCopy?: string): string[] {
   const { tables, counts, findings, damagedRecords, uncatalogued, definitions, isErased } = report;
   const whyNone = isErased ? "They have been erased." : "Check its spelling, or run `bqbm catalog import`.";
   const total = Object.values(counts).reduce((sum, count) => sum + count, 0);
@@ -129,7 +130,7 @@ function reportLines(report: VerifyReport): string[] {
     ...shown.flatMap(findingLines),
     ...(findings.length > shown.length ? [`and ${findings.length - shown.length} more; --json lists all`] : []),
     total === 0
-      ? `The catalog has no backup of a table in this scope. ${whyNone}`
+      ? (noCopy ?? `The catalog has no backup of a table in this scope. ${whyNone}`)
       : `Checked ${counted(total, "backup")} of ${counted(tables, "table")}:`,
     ...tableLines(rows.map(([outcome, count]) => [`  ${LABELS[outcome as Finding["outcome"]]}`, count])),
     ...(total > 0 && total === counts.expired + counts.agedOut ? ["None of them can be restored any more."] : []),

@@ -17,7 +17,7 @@ export function vaultPlanLines(plan: VaultPlan, host: string): string[] {
   const days = counted(lockDays, "day");
   const lines = [
     project ? `Create gs://${bucket} in project ${project}, in ${location}.` : `Update gs://${bucket}, in ${location}.`,
-    `Let ${writer} add and read copies and extend their locks, and nothing else.`,
+    `Grant ${writer} the right to add and read copies and to extend their locks, and no other.`,
     replaces && `Stop syncing to gs://${replaces}. Its copies are deleted as their locks lapse.`,
     "",
     ...(isLocked
@@ -30,12 +30,14 @@ export function vaultPlanLines(plan: VaultPlan, host: string): string[] {
           `This is a trial. Objects are kept for ${days}, but the bucket's administrators can lift that, so it does not`,
           "protect against them. The same command without --unlocked locks it.",
         ]),
+    `A copy's lock is extended when half of it is left. If syncs stop, the last copies lapse ${lockDays / 2} to ${days} later.`,
     "",
     `The newest backups of ${counted(tables, "table")} hold ${sizeText(logicalBytes)} before compression. At $${DOLLARS_PER_GIB} a GiB that costs about`,
     `${costText(logicalBytes)} a month if none changes, and ${costText(logicalBytes * (lockDays + 1))} if each gets a whole new backup every day.`,
     "Copies from another location also cost $0.02 to $0.20 a GiB, once each.",
+    project === host && "",
     project === host &&
-      `\nWhoever owns ${host} can lift the lien and delete the project, vault and all. Give --vault-project one that others administer.`,
+      `Whoever owns ${host} can lift the lien and delete the project, vault and all. Give --vault-project one that others administer.`,
   ];
   return lines.filter((line) => typeof line === "string");
 }

@@ -23,6 +23,10 @@ export async function openVault(
   if (ignoreLaterErasures && asOf === undefined) throw new InputError("--ignore-later-erasures needs --as-of.");
   const bucket = parseVaultBucket(vault);
   const trusted = new Vault(cloud, bucket, asOf === undefined ? undefined : parseInstant(asOf, now()));
+  const found = await unlessStatus(403, cloud.storage.findBucket(bucket));
+  if (found && !found.objectRetention) {
+    throw new InputError(`gs://${bucket} is no vault. If it holds exports, use: bqbm catalog import gs://${bucket}`);
+  }
   const catalog = await unlessStatus(404, VaultCatalog.open(trusted, ignoreLaterErasures));
   if (!catalog) throw new InputError(`The vault gs://${bucket} does not exist. Check its spelling.`);
   return catalog;

@@ -144,6 +144,7 @@ async function checkNames(
   }
   if (all.length > 0 || unmatched.length < selections.length) return;
   const names = selections.slice(0, 3).map(({ source }) => formatName(source));
+  if (vault) throw new Refusal("noBackup", vault.noCopyNote(names.join(", ")));
   const withVersions = await pMap(selections, ({ source }) => saved.datasetsIn(source), AT_ONCE);
   if (asOf !== undefined && withVersions.flat().length > 0) {
     throw new Refusal(

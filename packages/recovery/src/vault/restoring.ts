@@ -5,6 +5,7 @@ import {
   exportFileUri,
   type FileSet,
   fileSetsOf,
+  formatName,
   parseGcsUri,
   Refusal,
 } from "@bqbm/core";
@@ -75,6 +76,12 @@ export async function withTrueFiles(
       ({ timeDeleted, contentEncoding }) => timeDeleted || contentEncoding,
     );
     if (!isTamperedWith && !bucket?.versioning?.enabled) return table;
+    if (table.rowChange) {
+      throw new Refusal(
+        "tamperedFiles",
+        `The rows were counted in files that may have been tampered with. Restore ${formatName(table.source)} whole, with --to another table.`,
+      );
+    }
     const staging = await stagingBucket(context, target.project, table.destination?.location ?? point.location);
     const moved = <Set extends FileSet>(set: Set): Set => ({
       ...set,

@@ -15,6 +15,7 @@ import {
   formatGcsUri,
   formatName,
   groupBy,
+  isoTime,
   type NameScope,
   type ResourceRef,
   type UnchangedUntil,
@@ -76,7 +77,15 @@ export class VaultCatalog extends Catalog {
     return new VaultCatalog(vault, marks, undefined);
   }
 
-  /** Definitions that such a mark covers are in no listing, so a plan has to say that the mark is there. */
+  /** What to say when it has nothing of some names. */
+  noCopyNote(names?: string): string {
+    const { bucket, asOf } = this.vault;
+    const when = Number.isFinite(asOf) ? ` that was synced by ${isoTime(asOf)}` : "";
+    const what = names ? `of ${names}` : "of a table";
+    return `The vault has no copy ${what}${when}. \`bqbm backups --vault gs://${bucket}\` lists all that it has.`;
+  }
+
+  /** Definitions that a mark covers are in no listing, so a plan and a verify have to tell of each mark that may be a thief's. */
   laterErasureNotes(): string[] {
     const later = this.marks.filter(({ markedAt }) => Date.parse(markedAt) > this.vault.asOf);
     return later

@@ -1,6 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { DAY_MS, isoTime, parseTable } from "@bqbm/core";
 import { diagnose } from "@bqbm/operations/doctor/diagnose";
+import { vaultPlanLines } from "@bqbm/operations/reports/vault";
+import { planVault } from "@bqbm/operations/vault/init";
+import { openVault } from "@bqbm/operations/vault/session";
 import { protectionStatus, runUpkeep } from "@bqbm/recovery";
 import { lockedCopies, Vault } from "@bqbm/repository";
 import { expect, test } from "vitest";
@@ -32,7 +35,7 @@ test("copies only what is new, extends what is current or an open loss's last, a
   for (const days of [6, 6]) {
     clock.advance((days - 1) * DAY_MS);
     await deployment.nextDay();
-    expect((await protectionStatus(writer)).vault).toMatchObject({ isOverdue: true });
+    expect(await protectionStatus(writer)).toMatchObject({ ok: false, vault: { isOverdue: true } });
     expect(await runUpkeep(writer)).toMatchObject({ problems: [], counts: { vault: { copied: 0, extended: 5 } } });
     expect((await protectionStatus(writer)).vault).toMatchObject({ isOverdue: false });
   }
@@ -96,6 +99,7 @@ test("a trial is copied anew once it is locked, and an erased copy is not restor
 
   const plan = await bqbm("vault", "init", `gs://${LOCKED}/`, "--lock-days", "10");
   expect([plan.code, plan.stdout]).toEqual([2, expect.stringMatching(/CANNOT BE UNDONE.*10 days.*a month/s)]);
+  await expect(openVault(admin, { vault: "gs://vault-exports" })).rejects.toThrow("is no vault");
   await initVault();
   expect(await sync()).toMatchObject({ problems: [], isLocked: true, copied: 1, copiedDefinitions: 1 });
   expect(await findings()).toEqual([]);
@@ -106,9 +110,9 @@ test("a trial is copied anew once it is locked, and an erased copy is not restor
   );
   expect(await findings()).toMatchObject([{ severity: "fault", reason: "vaultWriterCanDelete" }]);
   await expect(initVault({ lockDays: 9 })).rejects.toThrow("cannot be undone");
-  expect((await bqbm("vault", "init", "gs://vault-exports", "--lock-days", "10", "--yes")).stderr).toContain(
-    "is no vault",
-  );
+  await expect(planVault(admin, "gs://vault-exports", { lockDays: 10 })).rejects.toThrow("is no vault");
+  const inHost = await planVault(admin, "gs://beside-the-backups", { lockDays: 10 });
+  expect(vaultPlanLines(inHost, HOST).at(-1)).toMatch(/^Whoever owns host-project can lift the lien/);
 
   const vault = new Vault(deployment.cloud, LOCKED);
   const scope = parseTable(ORDERS);

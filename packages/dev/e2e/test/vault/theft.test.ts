@@ -38,6 +38,9 @@ test("with the writer's account stolen and all else destroyed, the vault brings 
     }
   }
 
+  const keepVersions = (it) => it.bucket.setMetadata({ versioning: { enabled: true } });
+  await expect(writer.cloud.storage.onFile("change", file, keepVersions)).rejects.toThrow("storage.buckets.update");
+
   // It can lock poisoned backups, add junk, forge and backdate manifests, edit metadata, and mark an erasure.
   for (const table of [ORDERS, CUSTOMERS]) bigquery.replaceRows(table, [...POISON, ...POISON]);
   bigquery.patchDataset("shop.sales", { description: "poison" });
@@ -84,6 +87,7 @@ test("with the writer's account stolen and all else destroyed, the vault brings 
 
   const now = await bqbm("verify", ...FROM_VAULT);
   expect([now.code, now.stdout]).toEqual([1, expect.stringContaining("may be in other hands")]);
+  expect((await bqbm("verify", ...FROM_VAULT, ...before)).stderr).toMatch(/shop is left out.*ransom/);
   const wary = await bqbm("restore", "shop", ...FROM_VAULT, ...before, "--to", "new-shop", "--yes");
   expect([wary.code, wary.stdout], wary.stderr).toEqual([
     1,
