@@ -1,4 +1,5 @@
 import { writeFile } from "node:fs/promises";
+import { setFlagsFromString } from "node:v8";
 import { InputError, messageOf, parseInstant } from "@bqbm/core";
 import { evidenceLines } from "@bqbm/operations/reports/evidence";
 import { evidencePage } from "@bqbm/operations/reports/evidence-page";
@@ -10,6 +11,8 @@ import { print, printerFor, printJson } from "../terminal/output.ts";
 import { withProgress } from "../terminal/progress.ts";
 
 export function report(flags: GlobalOptions & { since: string; out?: string; price?: string[] }): Promise<ExitCode> {
+  // A report streams through the estate, and V8 would let its garbage grow to three times what is in use.
+  setFlagsFromString("--heap-growing-percent=30");
   const { out, json } = flags;
   const prices = parsePrices(flags.price ?? []);
   if (out !== undefined && !/\.html?$/i.test(out))

@@ -70,9 +70,8 @@ export async function gatherEvidence(
   const onGap = (message: string): void => void gaps.add(message);
   const [since, prices] = [isoTime(options.since), options.prices ?? LIST_PRICES];
   const past = await readDays(context, options, onGap);
-  // By itself, so that its verdict on every table is let go before the catalog is read.
-  const { today, unnoticed, vault } = await lookNow(context, past.at(-1));
-  const [recorded, drills, records, cost] = await Promise.all([
+  const [{ today, unnoticed, vault }, recorded, drills, records, cost] = await Promise.all([
+    lookNow(context, past.at(-1)),
     recordedLosses(context),
     drillsSince(context, since, onGap),
     recordsSince(context, since, onGap),
@@ -111,7 +110,7 @@ async function lookNow(
   context: RepositoryContext,
   dayBefore: Day | undefined,
 ): Promise<{ today: Day; unnoticed: LossEvent[]; vault?: VaultState }> {
-  const status = await protectionStatus(context, { all: true });
+  const status = await protectionStatus(context, { all: true, isBrief: true });
   const unnoticed = status.losses.map(({ scope, kind, noticedAt, until, what }): LossEvent => {
     return { key: `${kind} ${scope}`, name: scope, kind, status: "open", noticedAt, until, story: what };
   });

@@ -25,6 +25,7 @@ import {
   type DatasetLosses,
   type DatasetReader,
   type Examination,
+  IN_ORDER_BYTES,
   ListedTableFiles,
   type PolicyLookup,
   type RepositoryContext,
@@ -38,7 +39,7 @@ import { DefinitionsCheck } from "../definitions/status.ts";
 import { LossFinder, openLossReports } from "../losses/finder.ts";
 import type { DatasetWork } from "./datasets.ts";
 import { type Found, takeInventory } from "./inventory.ts";
-import { livingTable, newestOf, type TableReport, type Unlisted, withLosses } from "./report.ts";
+import { briefly, livingTable, newestOf, type TableReport, type Unlisted, withLosses } from "./report.ts";
 import {
   type Heartbeat,
   isLiving,
@@ -85,10 +86,11 @@ export class StatusCheck {
     private readonly policies: PolicyLookup,
     private readonly named?: NameScope,
     private readonly isApart?: boolean,
+    private readonly isBrief?: boolean,
   ) {
     const { cloud, settings, repository } = context;
     this.now = context.now();
-    this.readFiles = new ListedTableFiles(cloud.storage, repository).fromNow();
+    this.readFiles = new ListedTableFiles(cloud.storage, repository).fromNow(isBrief ? IN_ORDER_BYTES : undefined);
     this.readHistory = repository.rules.ofTablesFromNow();
     this.readLosses = repository.catalog.losses.fromNow();
     this.finder = new LossFinder(context, policies, named);
@@ -165,8 +167,10 @@ export class StatusCheck {
     const bereft = found.vanished.map(({ source }) => source.table);
     for (const table of bereft) doubtful.add(table);
     for (const [key, table] of await this.recordsOf(work.dataset, bereft, found.vanished)) records.set(key, table);
-    const add = (table: string, report: TableReport): unknown =>
-      this.tables.push(withLosses(report, losses.get(table), this.now));
+    const add = (table: string, report: TableReport): void => {
+      const whole = withLosses(report, losses.get(table), this.now);
+      this.tables.push(this.isBrief ? briefly(whole) : whole);
+    };
 
     for (const { ref, methods, notes, isPolicyBroken } of living) {
       const recordedFor = (method: Method): Recorded | undefined =>

@@ -72,6 +72,19 @@ export function livingTable(table: string, methods: MethodVerdict[], notes: stri
   return { table, status, reason, recoveryPoint: newestOf(methods.map((each) => each.recoveryPoint)), methods, notes };
 }
 
+export function briefly(report: TableReport): TableReport {
+  const { table, status, methods } = report;
+  if (status !== "protected") return report;
+  const brief = methods.map(({ method, status, recoveryPoint, isUnchanged }) => ({
+    method,
+    status,
+    reason: "",
+    recoveryPoint,
+    isUnchanged,
+  }));
+  return { table, status, reason: "", methods: brief, notes: [] };
+}
+
 /** No table with an open loss is protected, and one that is gone says what became of it. */
 export function withLosses(report: TableReport, losses: Loss[] | undefined, now: number): TableReport {
   if (!losses) return report;

@@ -28,6 +28,8 @@ export interface StatusOptions {
   scope?: string;
   /** Tells the loss of each table apart. */
   all?: boolean;
+  /** Says of a protected table only what the totals need, to save memory. */
+  isBrief?: boolean;
   onProgress?(tables: number, datasets: { done: number; total: number }): void;
   /** Gives up once the datasets in hand are done. */
   signal?: AbortSignal;
@@ -42,7 +44,7 @@ export async function protectionStatus(context: RepositoryContext, options: Stat
   const { asked, named } = options.scope === undefined ? {} : scopeOf(options.scope);
   return withPolicies(context, async (policies) => {
     const { resources } = policies;
-    const check = new StatusCheck(context, policies, named, options.all);
+    const check = new StatusCheck(context, policies, named, options.all, options.isBrief);
     const scopes = asked ? [asked] : check.schedulers.map(({ scope }) => scope);
     const { datasets, unlisted } = await findDatasets({ resources, tables: cloud.tables }, repository.catalog, scopes);
     if (scopes.length === 0) unlisted.push({ scope: "schedulers", reason: "Every scheduler makes dry runs only." });

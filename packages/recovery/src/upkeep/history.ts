@@ -10,7 +10,7 @@ export const historyTask: UpkeepTask = {
   async run(context: UpkeepContext): Promise<TaskResult> {
     const notes: string[] = [];
     const [last] = await readDays(context, { last: 1 }, (message) => notes.push(message));
-    const day = dayOf(await protectionStatus(context, { signal: context.signal }), last);
+    const day = dayOf(await protectionStatus(context, { signal: context.signal, isBrief: true }), last);
     const losses = await recordedLosses(context);
     const known = new Set(last?.knownLosses);
     const stateOf = ({ key, status }: LossEvent): string => `${key} ${status}`;
