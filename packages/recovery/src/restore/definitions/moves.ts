@@ -1,6 +1,6 @@
 // Where a restore puts things, and SQL that follows them there. Pure.
 import { type DatasetRef, datasetName, formatName, quoteIdentifier, type TableRef } from "@bqbm/core";
-import { findReferences, type Reference } from "./sql-references.ts";
+import { findNames, type Reference } from "./sql-references.ts";
 import { tokenize } from "./sql-tokens.ts";
 
 export type Namespace = Reference["to"];
@@ -23,6 +23,8 @@ export class Moves {
   private readonly datasets: Map<string, DatasetMove>;
   /** The ids of the datasets that something leaves. */
   readonly left: Set<string>;
+  /** What leaves them, as `dataset.name`. */
+  readonly leaving: Set<string>;
 
   constructor(
     private readonly objects: Move[],
@@ -37,6 +39,7 @@ export class Moves {
     for (const { to, source, target } of objects) this.targets.set(this.keyOf(to, source), target);
     const moving = objects.filter(({ source, target }) => formatName(source) !== formatName(target));
     this.left = new Set(moving.map(({ source }) => source.dataset));
+    this.leaving = new Set(moving.map(({ source }) => `${source.dataset}.${source.table}`));
   }
 
   dataset(source: DatasetRef): DatasetRef | undefined {
@@ -78,10 +81,14 @@ export interface Rewritten {
 /** Points references to what is restored at its target, and keeps all others pointing where they did. */
 export function rewriteSql(sql: string, projects: { from: string; to: string }, moves: Moves): Rewritten {
   const warnings = new Set(textWarnings(sql, moves));
+  const { references, others } = findNames(sql);
+  for (const name of others.map(({ dataset, name }) => `${dataset}.${name}`))
+    if (moves.leaving.has(name)) warnings.add(`It names ${name} in a statement that is not rewritten.`);
   let [text, position] = ["", 0];
-  for (const reference of findReferences(sql)) {
+  for (const reference of references) {
     const source = resolved(reference, projects.from);
     const moved = moves.object(reference.to, source);
+    if (!moved && reference.mayBeBuiltIn) continue;
     const whole = moves.dataset(source);
     if (!moved && whole && datasetName(whole) !== datasetName(source)) {
       warnings.add(`It still uses ${formatName(source)}, which is not part of this restore.`);

@@ -9,10 +9,13 @@ import { referencesOf } from "./resources.ts";
  */
 export function inDependencyOrder(lines: PlannedDefinition[]): PlannedDefinition[] {
   const byKey = new Map(lines.map((line) => [keyOf(line), line]));
+  // A dataset may ignore letter case.
+  const inLowerCase = new Map([...byKey.keys()].map((key) => [key.toLowerCase(), key]));
   const needsOf = ({ definition = {}, target, kind }: PlannedDefinition): string[] => {
-    const keys = referencesOf(definition, target.project).map(({ to, ref }) =>
-      keyOf({ kind: to === "table" ? "view" : to, target: ref }),
-    );
+    const keys = referencesOf(definition, target.project).map(({ to, ref }) => {
+      const key = keyOf({ kind: to === "table" ? "view" : to, target: ref });
+      return byKey.has(key) ? key : (inLowerCase.get(key.toLowerCase()) ?? key);
+    });
     return [...new Set(keys)].filter((key) => byKey.has(key) && key !== keyOf({ kind, target }));
   };
   const needs = new Map(lines.map((line) => [keyOf(line), needsOf(line)]));

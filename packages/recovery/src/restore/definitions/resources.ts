@@ -2,7 +2,7 @@
 import { definitionChecksum, type TableRef, withoutUndefined } from "@bqbm/core";
 import { datasetsNamedIn, type Moves, type Namespace, resolved, rewriteSql } from "./moves.ts";
 import type { Resource } from "./planned.ts";
-import { findReferences } from "./sql-references.ts";
+import { findNames } from "./sql-references.ts";
 
 interface Query {
   query?: string;
@@ -30,7 +30,7 @@ export function referencesOf(resource: Resource, project: string): { to: Namespa
   if (!language.endsWith("SQL")) return [];
   const body = bodyOf(resource);
   const sql = language === "SQL" ? body : body.replace(/\[([^[\]:]+):([^[\]]+)\]/g, "[$1.$2]").replace(/[[\]]/g, "`");
-  return findReferences(sql).map((reference) => ({ to: reference.to, ref: resolved(reference, project) }));
+  return findNames(sql).references.map((reference) => ({ to: reference.to, ref: resolved(reference, project) }));
 }
 
 export function moved(

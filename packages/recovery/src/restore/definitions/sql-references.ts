@@ -11,15 +11,24 @@ export interface Reference {
   name: string;
   start: number;
   end: number;
+  /** It looks like one of BigQuery's own functions, as `ml.score(x)` does, so it counts only if there is such a routine. */
+  mayBeBuiltIn?: boolean;
+}
+
+export interface Names {
+  /** In the order of the text. Names with no dataset, which are temporary or of a WITH clause, are left out. */
+  references: Reference[];
+  /** Dotted names where no table is known to stand. Most are columns, but a statement may be unknown here. */
+  others: Pick<Reference, "dataset" | "name">[];
 }
 
 const words = (text: string): Set<string> => new Set(text.split(" "));
 /** Besides FROM, JOIN and a comma in a FROM clause. */
-const BEFORE_TABLE = words("INTO UPDATE TABLE VIEW MODEL MERGE USING INSERT DELETE CLONE COPY CALL");
+const BEFORE_TABLE = words("INTO UPDATE TABLE VIEW MODEL MERGE USING INSERT DELETE CLONE COPY CALL OVERWRITE");
 const BEFORE_ITS_NAME = words("IF NOT EXISTS FUNCTION");
-const ENDS_FROM = words("SELECT WHERE GROUP HAVING QUALIFY WINDOW ORDER LIMIT UNION INTERSECT EXCEPT SET WHEN | ;");
+const ENDS_FROM = words("SELECT WHERE GROUP HAVING QUALIFY WINDOW ORDER LIMIT UNION INTERSECT EXCEPT SET WHEN |> ;");
 const NO_ALIAS = words("ON USING JOIN INNER LEFT RIGHT FULL CROSS FOR WITH TABLESAMPLE PIVOT UNPIVOT FROM");
-const BUILT_IN = /^(AEAD|AI|BQ|DLP|HLL_COUNT|KEYS|KLL_QUANTILES|ML|NET|OBJ|SAFE|VECTOR_INDEX)$/i;
+const BUILT_IN = /^(AEAD|AI|BQ|D3A_COUNT|DLP|HLL_COUNT|KEYS|KLL_QUANTILES|ML|NET|OBJ|SAFE|VECTOR_INDEX)$/i;
 
 /** The aliases of one query's FROM clause, each with where it is declared. */
 interface Scope {
@@ -32,6 +41,8 @@ interface Frame {
   scope: Scope;
   isExtract?: boolean;
   isInFrom?: boolean;
+  /** Only here does a table follow USING. After EXECUTE IMMEDIATE, it is a value. */
+  isInMerge?: boolean;
   /** The CASE expressions that are open, whose WHEN ends no FROM clause. */
   cases?: number;
   expects?: "table" | "alias";
@@ -68,7 +79,10 @@ function nameIn(path: string[]): Pick<Reference, "project" | "dataset" | "name">
   const parts = [...path];
   const name = parts.splice(parts.at(-2)?.toUpperCase() === "INFORMATION_SCHEMA" ? -2 : -1).join(".");
   const dataset = parts.pop();
-  return dataset ? { project: parts.join(".") || undefined, dataset, name } : undefined;
+  if (!dataset || dataset.toUpperCase() === "_SESSION") return undefined;
+  // What stands before a list of datasets is a project, unless it is a region.
+  if (/^INFORMATION_SCHEMA\.SCHEMATA/i.test(name) && !/^region-/i.test(dataset)) return undefined;
+  return { project: parts.join(".") || undefined, dataset, name };
 }
 
 /** In `FROM orders o, o.items`, the second name is a column. An outer query's alias may come later in the text. */
@@ -82,6 +96,8 @@ function isAlias(name: string, at: number, scope: Scope): boolean {
 function follow(frame: Frame, word: string, previous: string): boolean {
   if (word === "CASE" || (word === "END" && frame.cases)) frame.cases = (frame.cases ?? 0) + (word === "CASE" ? 1 : -1);
   if (word === "SELECT" || word === ";") frame.scope = { aliases: new Map(), outer: frame.scope.outer };
+  if (word === "MERGE" || word === ";") frame.isInMerge = word === "MERGE";
+  if (word === "USING" && !frame.isInMerge) return false;
   if (
     word === "JOIN" ||
     (word === "FROM" && !frame.isExtract && previous !== "DISTINCT") ||
@@ -112,11 +128,11 @@ function opened(frame: Frame, previous: string): Frame {
   };
 }
 
-/** In the order of the text. Names with no dataset, which are temporary or of a WITH clause, are left out. */
-export function findReferences(sql: string): Reference[] {
+export function findNames(sql: string): Names {
   const tokens = tokenize(sql);
   const frames: Frame[] = [{ scope: { aliases: new Map() } }];
   const found: { reference: Reference; first: string; scope: Scope }[] = [];
+  const others: { name: Names["others"][number]; first: string; scope: Scope }[] = [];
   for (let index = 0; index < tokens.length; ) {
     const token = tokens[index] as Token;
     const frame = frames.at(-1) as Frame;
@@ -136,11 +152,13 @@ export function findReferences(sql: string): Reference[] {
           tokens[next]?.text === "(" && (expects !== "table" || frame.isInFrom || /^(CALL|FUNCTION)$/.test(previous));
         const name = nameIn(parts);
         const span = { start: (tokens[head] as Token).start, end: (tokens[next - 1] as Token).end };
-        const isOwnCall = isCall && !(parts.length === 2 && BUILT_IN.test(parts[0] ?? ""));
-        if (name && (isCall ? isOwnCall : expects === "table")) {
-          const first = isCall ? "" : unquoted(token).toLowerCase();
-          found.push({ reference: { to: isCall ? "routine" : "table", ...name, ...span }, first, scope });
-        }
+        const first = (token.kind === "quoted" ? unquoted(token) : (parts[0] ?? "")).toLowerCase();
+        if (name && isCall) {
+          const mayBeBuiltIn = parts.length === 2 && BUILT_IN.test(name.dataset);
+          found.push({ reference: { to: "routine", ...name, ...span, mayBeBuiltIn }, first: "", scope });
+        } else if (name && expects === "table")
+          found.push({ reference: { to: "table", ...name, ...span }, first, scope });
+        else if (name) others.push({ name, first, scope });
         const isRenamed = expects === "table" && declaresAlias(tokens[next]);
         if (expects && !isRenamed && !NO_ALIAS.has(word))
           scope.aliases.set(parts.at(-1)?.toLowerCase() ?? "", span.end);
@@ -151,7 +169,12 @@ export function findReferences(sql: string): Reference[] {
     }
     index++;
   }
-  return found.flatMap(({ reference, first, scope }) => (isAlias(first, reference.start, scope) ? [] : reference));
+  return {
+    references: found.flatMap(({ reference, first, scope }) =>
+      isAlias(first, reference.start, scope) ? [] : reference,
+    ),
+    others: others.flatMap(({ name, first, scope }) => (isAlias(first, sql.length + 1, scope) ? [] : name)),
+  };
 }
 
 const declaresAlias = (token: Token | undefined): boolean =>

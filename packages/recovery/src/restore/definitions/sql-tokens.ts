@@ -15,7 +15,7 @@ const RULES = {
   string: `(?:[rRbB]{1,2})?(?:${['"""', "'''", '"', "'"].map(between).join("|")})`,
   quoted: between("`"),
   word: String.raw`\w+`,
-  symbol: "[^]",
+  symbol: String.raw`\|>|[^]`,
 };
 const KINDS = Object.keys(RULES) as (keyof typeof RULES)[];
 const TOKEN = new RegExp(KINDS.map((kind) => `(?<${kind}>${RULES[kind]})`).join("|"), "gy");
