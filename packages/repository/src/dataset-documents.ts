@@ -7,18 +7,31 @@ import { folderOf } from "./paths.ts";
 
 /** Of parsed documents that a reader keeps, counted as their text. */
 const MAX_CACHED_BYTES = 16_000_000;
+const MAX_REMEMBERED_BYTES = 4_000_000;
 
 interface DatasetDocumentType<T> {
   root: string;
   file: string;
   /** Gets "" for a document that does not exist. */
   parse(text: DocumentText, uri: string): T;
+  /** A change starts from what this process last read or wrote, which saves a read where few others write. */
+  isRemembered?: boolean;
+}
+
+interface Stored {
+  bytes: DocumentText;
+  generation: string;
 }
 
 export type DatasetReader<T> = (dataset: DatasetRef) => Promise<T>;
 
 /** One document for each dataset, so that many tables share a read and a write. */
 export class DatasetDocuments<T> {
+  private readonly remembered = new LRUCache<string, Stored>({
+    maxSize: MAX_REMEMBERED_BYTES,
+    sizeCalculation: ({ bytes }) => 200 + bytes.length,
+  });
+
   constructor(
     private readonly cloud: Cloud,
     private readonly bucket: string,
@@ -27,7 +40,7 @@ export class DatasetDocuments<T> {
 
   async read(dataset: DatasetRef): Promise<T> {
     const location = this.location(dataset);
-    return this.type.parse((await this.cloud.storage.read(location))?.bytes ?? "", formatGcsUri(location));
+    return this.type.parse((await this.load(location)).bytes, formatGcsUri(location));
   }
 
   /** A reader for many datasets, whose answers are no older than this call. Small documents come with a listing. */
@@ -82,12 +95,29 @@ export class DatasetDocuments<T> {
   ): Promise<void> {
     const location = this.location(dataset);
     const uri = formatGcsUri(location);
-    await untilUncontested(uri, this.cloud.connection.timing, async () => {
-      const { bytes = "", generation = ABSENT } = (await this.cloud.storage.read(location)) ?? {};
+    const change = async ({ bytes, generation }: Stored): Promise<"written" | "unchanged" | undefined> => {
       const json = rewrite(bytes, uri);
-      if (json === undefined || json === bytes.toString()) return generation;
-      return this.cloud.storage.writeJson(location, json, generation, asMetadata(json));
-    });
+      if (json === undefined || json === bytes.toString()) return "unchanged";
+      const written = await this.cloud.storage.writeJson(location, json, generation, asMetadata(json));
+      if (written === undefined) return undefined;
+      this.remember(location, { bytes: json, generation: written });
+      return "written";
+    };
+    // Only a write that is accepted shows that what was remembered is still so.
+    const remembered = this.remembered.get(location.path);
+    this.remembered.delete(location.path);
+    if (remembered && (await change(remembered)) === "written") return;
+    await untilUncontested(uri, this.cloud.connection.timing, async () => change(await this.load(location)));
+  }
+
+  private async load(location: GcsPath): Promise<Stored> {
+    const stored = (await this.cloud.storage.read(location)) ?? { bytes: "", generation: ABSENT };
+    this.remember(location, stored);
+    return stored;
+  }
+
+  private remember({ path }: GcsPath, stored: Stored): void {
+    if (this.type.isRemembered) this.remembered.set(path, stored);
   }
 
   location({ project, dataset }: DatasetRef): GcsPath {

@@ -45,7 +45,7 @@ const byTable = (losses: Loss[]): Map<string, Loss[]> => groupBy(losses, ({ tabl
 /** What runs have noticed of each dataset's tables. `read` gives it as stored; `examineDataset` brings it up to date. */
 export class LossDocuments extends DatasetDocuments<DatasetLosses> {
   constructor(cloud: Cloud, bucket: string) {
-    super(cloud, bucket, { root: "losses", file: "losses.json", parse });
+    super(cloud, bucket, { root: "losses", file: "losses.json", parse, isRemembered: true });
   }
 
   /** A reader for many tables, whose answers are no older than this call. */
