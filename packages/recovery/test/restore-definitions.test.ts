@@ -50,6 +50,11 @@ describe("references", () => {
     "INSERT INTO «sales».orders (id) SELECT 1; CALL «sales».p(); DELETE «sales».orders WHERE TRUE",
     "MERGE «sales».orders t USING «sales».v s ON t.id = s.id WHEN MATCHED THEN UPDATE SET a = 1, sales.orders = 2",
     "DROP TABLE IF EXISTS «sales».orders",
+    "SELECT * FROM a JOIN b ON a.x || 'y' = b.x, «sales».orders",
+    "FROM «sales».orders |> AGGREGATE COUNT(*), sales.orders",
+    "SELECT * FROM other.old, «old-1.sales».orders",
+    "LOAD DATA OVERWRITE «sales».orders FROM FILES (uris = ['gs://b/f'])",
+    "MERGE t USING «sales».v ON TRUE WHEN MATCHED THEN DELETE; EXECUTE IMMEDIATE q USING sales.orders",
   ])("%s", (marked) => {
     expect(rewritten(marked.replace(/[«»]/g, "")).sql).toBe(marked.replace(/«.*?»/g, "`old-1`.`copy`"));
   });
@@ -59,6 +64,13 @@ describe("references", () => {
     ["FROM sales.orders", "FROM sales.orders"],
     ["FROM other.t", "FROM `old-1`.`other`.t"],
     ["FROM model, model.items JOIN t USING (view)", "FROM model, model.items JOIN t USING (view)"],
+    ...[
+      "EXECUTE IMMEDIATE 'SELECT ?' USING row.id",
+      "INSERT INTO _SESSION.t SELECT * FROM _SESSION.u",
+      "FROM far.INFORMATION_SCHEMA.SCHEMATA",
+      "SELECT ML.DISTANCE(a, b), sales.orders FROM t sales",
+    ].map((sql) => [sql, sql]),
+    ["FROM `region-us`.INFORMATION_SCHEMA.SCHEMATA", "FROM `old-1.region-us.INFORMATION_SCHEMA.SCHEMATA`"],
     ["other.g(1)", "`old-1`.`other`.g(1)"],
     ["FROM `example.com:far.sales.orders`", "FROM `example.com:far.sales.orders`"],
     ["FROM `old-1.sales.events_*`", "FROM `new.sales.events_*`"],
@@ -73,11 +85,20 @@ describe("references", () => {
   test.each([
     [{ definitionBody: 'EXECUTE IMMEDIATE """DELETE FROM sales.orders"""' }, "A string in it names the dataset sales"],
     [{ definitionBody: "SELECT * FROM ML.PREDICT(MODEL sales.churn, TABLE t)" }, "still uses old-1.sales.churn"],
+    [{ definitionBody: "CREATE TEMP TABLE t LIKE `old-1.sales.orders`" }, "names sales.orders in a statement"],
+    [{ definitionBody: "DROP PROCEDURE sales.p" }, "names sales.p in a statement"],
     [{ definitionBody: "return sales.orders", language: "JAVASCRIPT" }, "sales in JAVASCRIPT"],
     [{ view: { query: "SELECT 1 FROM [old-1:sales.orders]", useLegacySql: true } }, "sales in legacy SQL"],
   ])("what is not rewritten is named: %j", (definition, warning) => {
     const result = moved(definition, parseTable("old-1.sales.v"), parseTable("old-1.copy.v"), movesTo("old-1.copy"));
     expect(result).toEqual({ definition, warnings: [expect.stringContaining(warning)] });
+  });
+
+  test("a dataset may have the name of a family of BigQuery's functions", () => {
+    const moves = new Moves([{ to: "routine", source: parseTable("shop.ml.f"), target: parseTable("shop.b.f") }], []);
+    expect(rewriteSql("ml.f(ml.distance(a, b))", { from: "shop", to: "shop" }, moves).sql).toBe(
+      "`shop`.`b`.f(ml.distance(a, b))",
+    );
   });
 
   test.each(["'", "/*", "`", "(", '"""\\'])("a long query of nothing but %s", (text) => {
@@ -94,7 +115,7 @@ test("views and routines come after what they use, and a cycle holds nothing up"
   });
   const lines = inDependencyOrder([
     line("routine", "a.user", "CALL a.ping()"),
-    line("view", "a.top", "SELECT * FROM b.middle, a.base, a.rows"),
+    line("view", "a.top", "SELECT * FROM B.Middle, a.base, a.rows"),
     line("routine", "a.ping", "CALL a.pong()"),
     line("routine", "a.pong", "CALL a.ping(); CALL a.pong()"),
     line("view", "b.middle", "SELECT a.base(1)"),
@@ -121,6 +142,8 @@ test.each([
   ["elsewhere, when asked", "new.sales", {}, true, ["grant a@example.com as READER"]],
   ["what was taken away, even when asked", "old-1.sales", { cause: "taken" }, true, ["skip taken"]],
   ["a dataset that someone made anew", "old-1.sales", { cause: "present" }, false, ["skip withheld"]],
+  ["what the last runs could not read", "old-1.sales", { cause: "unsure" }, false, ["skip unsure"]],
+  ["that, when asked", "old-1.sales", { cause: "unsure" }, true, ["grant a@example.com as READER"]],
   ["what is there", "old-1.sales", { present: [READER] }, false, []],
   ["a deleted member", "old-1.sales", { entries: [{ role: "READER", iamMember: "deleted:user:b" }] }, false, []],
   ["an authorization follows its view", "new.sales", { entries: [VIEW] }, true, ["grant view new.sales.v"]],

@@ -96,6 +96,7 @@ export class Capturer {
       rule: withRule(state.rule, policy, { now, graceDays: settings.retentionGraceDays }, last !== undefined),
       problems: problems.length > 0 ? problems : undefined,
       goneAt: undefined,
+      missedAt: undefined,
     };
     await storeLosses(this.engine, trace, { dataset, state, losses, change });
     return { isStored: version.id !== last?.id, problems };

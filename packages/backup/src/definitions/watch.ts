@@ -100,17 +100,19 @@ export class DefinitionsWatch {
     if (!listed?.version || listed.goneAt) return;
     const { definitions: state = listed, losses: ofTables } = await repository.catalog.losses.read(dataset);
     const now = this.engine.now();
+    const missedAt = isoTime(runTimeOf(this.step.run.id));
     const losses = findDefinitionLosses({
       known: state.losses ?? [],
       last: await repository.definitions.read(state.version ?? listed.version),
       goodAt: state.checkedAt ?? listed.version.instant,
       present: [],
+      missedAt,
       now,
       until: lossDeadline(settings, state.rule?.current, now),
     });
     // Its tables' loss has told of the dataset already.
     const isTold = ofTables.some((loss) => loss.kind === "dropped" && isOpenLoss(loss, now));
-    const change = { goneAt: isoTime(now) };
+    const change = { goneAt: isoTime(now), missedAt };
     await storeLosses(this.engine, isTold ? undefined : this.step.trace, { dataset, state, losses, change });
   }
 

@@ -15,6 +15,8 @@ export const definitionLossSchema = z.object({
   version: z.string(),
   goodAt: isoTimeSchema,
   noticedAt: isoTimeSchema,
+  /** Of one that went with its dataset: the time of the run that found that gone. */
+  missedAt: isoTimeSchema.optional(),
   until: isoTimeSchema,
   status: z.enum(["open", "recovered", "accepted"]),
   accepted: acceptanceSchema.optional(),
@@ -34,11 +36,12 @@ export interface DefinitionLossFacts {
   now: number;
   /** The deadline of a loss that is noticed now. */
   until: string;
+  missedAt?: string;
 }
 
 /** Adds what the last version held and the dataset lacks, closes what is back, and forgets what has lapsed. */
 export function findDefinitionLosses(facts: DefinitionLossFacts): DefinitionLoss[] {
-  const { known, last, goodAt, now, until } = facts;
+  const { known, last, goodAt, now, until, missedAt } = facts;
   const present = new Set(facts.present.map(objectKey));
   const seen = new Set(known.map(definitionLossKey));
   const { views = [], routines = [] } = last?.definitions ?? {};
@@ -48,7 +51,7 @@ export function findDefinitionLosses(facts: DefinitionLossFacts): DefinitionLoss
       .map(({ name }) => ({ on: "table" as const, name })),
     ...routines.map(({ name }) => ({ on: "routine" as const, name })),
   ];
-  const news = { version: last?.id ?? "", goodAt, noticedAt: isoTime(now), until, status: "open" as const };
+  const news = { version: last?.id ?? "", goodAt, noticedAt: isoTime(now), missedAt, until, status: "open" as const };
   return [
     ...known
       .filter((loss) => Date.parse(loss.until) > now)

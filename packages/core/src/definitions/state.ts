@@ -25,6 +25,8 @@ export const definitionsStateSchema = z.object({
   /** What the last capture could not do, each with its cure. */
   problems: z.array(z.string()).optional(),
   goneAt: isoTimeSchema.optional(),
+  /** The time of the run that found it gone. Other datasets' versions of that run have this instant. */
+  missedAt: isoTimeSchema.optional(),
   /** When its last version, or a part of that, was erased. It counts only until the next capture. */
   erasedAt: isoTimeSchema.optional(),
   losses: z.array(definitionLossSchema).optional(),

@@ -24,7 +24,7 @@ export interface PresentDefinitions {
 }
 
 /**
- * Stores nothing. A dataset with the same views as at its last capture, and no routines, costs no call.
+ * Stores nothing. A dataset with the same views as at its last capture, which read them all, and no routines, costs no call.
  * @param given Its tables, if they have just been listed.
  */
 export async function presentDefinitions(
@@ -47,7 +47,11 @@ export async function presentDefinitions(
   const hasRoutines = (version?.counts.routines ?? 0) > 0 || openOf(known).some(({ on }) => on === "routine");
   const isAsCaptured = isGone
     ? state.goneAt !== undefined
-    : viewCensus(listed) === state.census && !hasRoutines && openOf(known).length === 0 && !scope?.dataset;
+    : viewCensus(listed) === state.census &&
+      !state.problems &&
+      !hasRoutines &&
+      openOf(known).length === 0 &&
+      !scope?.dataset;
   if (!version || isAsCaptured) return { dataset, isGone, losses: openOf(known) };
 
   const last = await repository.definitions.read(version);

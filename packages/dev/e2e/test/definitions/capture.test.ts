@@ -6,6 +6,7 @@ import { type Deployment, EXPORT_BUCKET, EXPORT_POLICY, SNAPSHOT_POLICY, startPr
 import { cli, contextOf, emptyBucket } from "../audit/tools.ts";
 import { deploy, deployWithOrders, ORDERS, PLAIN } from "../deploy.ts";
 import { accept, openLosses, prune, runAfter, status } from "../losses/losing.ts";
+import { plan } from "../restore/restoring.ts";
 
 const SALES = { project: "shop", dataset: "sales" };
 const MARTS = { project: "shop", dataset: "marts" };
@@ -150,9 +151,34 @@ it("goes on without a permission, says how to grant it, and loses nothing that i
   expect((await versions(deployment))[0]).toMatchObject({ routines: [{ name: "one" }], grants: [{ name: "one" }] });
 
   allow();
+  await deployment.run();
+  bigquery.deleteRoutine("shop.sales.one");
+  expect((await plan(deployment, "shop.sales.one")).definitions).toMatchObject([
+    { kind: "routine", action: "create" },
+    { kind: "routineGrants", action: "skip", reason: "unsure" },
+  ]);
+  bigquery.createRoutine("shop.sales.one", FUNCTION);
   iam.grant(grant[0], grant[1], "projects/shop");
   await deployment.run();
   expect((await status(deployment)).ok).toBe(true);
+});
+
+it("calls no view protected that it could not read, and reads an unchanged dataset's state once a day", async () => {
+  const deployment = await deploy();
+  const { bigquery, faults, calls } = deployment.emulator;
+  bigquery.createTable("shop.sales.hidden", view());
+  const allow = faults.add(({ method }) =>
+    method === "bigquery.tables.get" ? { fail: { status: 403, reason: "accessDenied" } } : undefined,
+  );
+  await deployment.run();
+  allow();
+  expect(JSON.stringify(await status(deployment))).toContain("No backup of the definition has been recorded");
+
+  await deployment.run();
+  const reads = [];
+  calls.observe(({ method, resource }) => method === "storage.objects.get" && reads.push(resource));
+  await deployment.nextDay();
+  expect(reads.filter((name) => name.endsWith("losses.json"))).toHaveLength(1);
 });
 
 it("lists, verifies and imports versions, whose copies outlive the host project", async () => {

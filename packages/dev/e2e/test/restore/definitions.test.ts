@@ -1,5 +1,5 @@
 import { ANALYTICS_DATASETS, createAnalytics, pictureOf } from "@bqbm/cli/demo/analytics";
-import { DAY_MS } from "@bqbm/core";
+import { DAY_MS, HOUR_MS } from "@bqbm/core";
 import { BigQueryRest } from "@bqbm/gcp";
 import { planLines } from "@bqbm/operations/reports/restore";
 import { isWrite, planUndo, runRestore, storeRestore } from "@bqbm/recovery";
@@ -10,6 +10,7 @@ import { deploy, deployWithOrders, ORDERS, PLAIN, ROWS } from "../deploy.ts";
 import { contextOf, plan, restore } from "./restoring.ts";
 
 const REVENUE = "shop.marts.revenue";
+const VIEW = { view: { query: "SELECT 1 AS one", useLegacySql: false } };
 
 async function analytics(options?: DeploymentOptions, prepare = (..._) => {}) {
   const deployment = await deploy(options);
@@ -149,6 +150,71 @@ test("what was taken away stays away, and a view that a run found dropped comes 
     expect(bigquery.findDataset(`shop.${dataset}`).access).toEqual(members);
 });
 
+test.each([
+  ["view", (bigquery) => bigquery.deleteTable(REVENUE)],
+  ["dataset", (bigquery) => bigquery.deleteDataset("shop.marts")],
+])("an authorization that a run saw taken away stays away, although its %s's backup is older", async (_, drop) => {
+  const { deployment, bigquery, emulator } = await analytics();
+  const access = bigquery.findDataset("shop.staging").access.filter(({ view }) => !view);
+  const heartbeat = () => {
+    emulator.clock.advance(HOUR_MS);
+    return deployment.run();
+  };
+  bigquery.patchDataset("shop.staging", { access });
+  // A new view makes the next heartbeat capture this dataset alone.
+  bigquery.createTable("shop.staging.one", VIEW);
+  await heartbeat();
+  drop(bigquery);
+  await heartbeat();
+  const { plan: shown } = await restore(deployment, "shop.marts");
+  expect(bigquery.findTable(REVENUE)).toBeDefined();
+  expect(bigquery.findDataset("shop.staging").access).toEqual(access);
+  expect(planLines(shown, true).join("\n")).toContain("Not given to view shop.marts.revenue");
+});
+
+test("authorizations that lapsed with a dataset go to views made anew, and are only named after one's own UNDROP", async () => {
+  const { deployment, bigquery, lose } = await analytics();
+  const { access } = bigquery.findDataset("shop.staging");
+  lose(["marts"]);
+  await deployment.nextDay();
+  bigquery.createDataset("shop.marts");
+  await deployment.nextDay();
+  await restore(deployment, "shop.marts");
+  expect(bigquery.findDataset("shop.staging").access).toEqual(access);
+
+  await deployment.nextDay();
+  lose(["marts"]);
+  const request = { method: "POST", project: "shop", path: "datasets/marts:undelete", body: {} };
+  await deployment.cloud.bigquery.request("undelete", request);
+  expect((await plan(deployment, "shop.marts", { withAccess: true })).definitions).toContainEqual(
+    expect.objectContaining({ kind: "authorizations", action: "skip", why: expect.stringContaining(REVENUE) }),
+  );
+});
+
+test("of the things that have had one name, a restore takes the last table or view, and the routine", async () => {
+  const deployment = await deployWithOrders();
+  const { bigquery, clock } = deployment.emulator;
+  const created = async (scope) => {
+    const { tables, definitions } = await plan(deployment, scope);
+    return [...tables, ...definitions].filter(isWrite).map(({ kind = "table", target }) => `${kind} ${target.table}`);
+  };
+  const heartbeat = async (change) => {
+    change();
+    clock.advance(HOUR_MS);
+    await deployment.run();
+  };
+  await deployment.run();
+  bigquery.deleteTable(ORDERS);
+  bigquery.createRoutine("shop.sales.net", { routineType: "SCALAR_FUNCTION", definitionBody: "1" });
+  const names = ["orders", "net", "items"].map((name) => `shop.sales.${name}`);
+  await heartbeat(() => names.map((name) => bigquery.createTable(name, VIEW)));
+  await heartbeat(() => names.map((name) => bigquery.deleteTable(name)));
+  await heartbeat(() => bigquery.createTable("shop.sales.items", PLAIN, ROWS));
+  bigquery.deleteTable("shop.sales.items");
+  expect(await Promise.all(names.map(created))).toEqual([["view orders"], ["view net"], ["table items"]]);
+  expect(await created("shop.sales")).toEqual(["table items", "view net", "view orders"]);
+});
+
 test("a dataset that someone has made anew gets its members when asked, and only once", async () => {
   const { deployment, emulator, bigquery, lose } = await analytics();
   const members = async (options) => {
@@ -164,8 +230,8 @@ test("a dataset that someone has made anew gets its members when asked, and only
   expect(await members({ withAccess: true })).toEqual([]);
 });
 
-test("a view is replaced only with --overwrite, stays authorized, and has an undo", async () => {
-  const { deployment, bigquery, picture, before, undo } = await analytics();
+test("a view is replaced only with --overwrite, stays authorized, also on a second try, and has an undo", async () => {
+  const { deployment, emulator, bigquery, picture, before, undo } = await analytics();
   const { access } = bigquery.findDataset("shop.staging");
   bigquery.patchTable(REVENUE, { view: { query: "SELECT 0 AS gross" }, description: "Hotfix" });
   bigquery.patchDataset("shop.staging", { access });
@@ -174,7 +240,13 @@ test("a view is replaced only with --overwrite, stays authorized, and has an und
 
   const [{ id: backup }] = await deployment.repository.definitions.versionsOf({ project: "shop", dataset: "marts" });
   await deployment.nextDay();
+  const allow = emulator.faults.add(({ method }) =>
+    method === "bigquery.tables.update" ? { fail: { status: 403, reason: "accessDenied" } } : undefined,
+  );
   const { plan: shown, status } = await restore(deployment, REVENUE, { mode: "overwrite", backup });
+  expect([status.state, await picture()]).toEqual([expect.stringMatching(/fail/i), changed]);
+  allow();
+  expect((await runRestore(contextOf(deployment), status.id)).state).toBe("succeeded");
   expect(planLines(shown, false).join("\n")).toMatch(
     /-SELECT 0 AS gross\n +-description: "Hotfix"\n +\+SELECT country/,
   );

@@ -14,13 +14,17 @@ export interface AccessCircumstances {
   isUnfinished: boolean;
 }
 
-/** @returns What to tell the user. @throws Refusal if a view that is to be authorized has failed. The rest is given. */
+/**
+ * @returns What to tell the user.
+ * @throws Refusal if a view that is to be authorized has failed. The rest is given, and so is what that view had. The
+ * line stays open all the same, since replacing the view on a later try ends that again.
+ */
 export async function applyAccess(
   edits: DefinitionEdits,
   line: PlannedDefinition,
   { failed, isUnfinished }: AccessCircumstances,
 ): Promise<string[]> {
-  const { action, entries = [], kept = [], replacesOwners } = line;
+  const { action, entries = [], kept = [], needs = [], replacesOwners } = line;
   const ref = securableOf(line);
   if (action === "revoke") {
     // The same undo may have dropped the table, and its grants with it.
@@ -37,7 +41,11 @@ export async function applyAccess(
       return withAnOwner([...entriesNotIn(strangers, present), ...entriesNotIn(present, some)], present);
     });
   const notes = await giveAllThatCanBe(wanted, give, true);
-  if (waiting.length > 0) throw new Refusal("dependencyFailed", `It waits for ${waiting.map(granteeOf).join(", ")}.`);
+  const awaited = [...entries, ...kept]
+    .map(authorizedKey)
+    .concat(needs)
+    .filter((key) => key && failed.has(key));
+  if (awaited.length > 0) throw new Refusal("dependencyFailed", `It waits for ${awaited.join(", ")}.`);
   return [
     ...notes,
     ...(replacesOwners && isUnfinished

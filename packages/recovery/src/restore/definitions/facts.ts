@@ -1,5 +1,5 @@
 // What is looked up about datasets, views and routines before their restore is planned.
-import { type DatasetRef, type DefinitionsVersion, isViewType, type TableRef } from "@bqbm/core";
+import { type DatasetRef, type DefinitionsVersion, type Grantable, isViewType, type TableRef } from "@bqbm/core";
 import {
   type DefinitionEdits,
   datasetSettingsOf,
@@ -61,6 +61,11 @@ export interface DefinitionsToRestore {
 
 export function securableOf({ kind, target }: Pick<PlannedDefinition, "kind" | "target">): Securable {
   return { ...target, on: target.table === undefined ? "dataset" : kind.startsWith("routine") ? "routine" : "table" };
+}
+
+/** @param line Of a table, a view or a routine. */
+export function grantableOf({ kind, source }: Pick<PlannedDefinition, "kind" | "source">): Grantable {
+  return { on: kind === "routine" ? "routine" : "table", name: source.table ?? "" };
 }
 
 export function presentOf({ on }: Securable, found: Resource): Present {

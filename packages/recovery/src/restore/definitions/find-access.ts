@@ -6,7 +6,9 @@ import {
   datasetName,
   formatName,
   groupBy,
+  objectKey,
   type TableRef,
+  type Unread,
 } from "@bqbm/core";
 import { entriesOfBindings, type Securable, unlessStatus } from "@bqbm/gcp";
 import pMap from "p-map";
@@ -16,19 +18,28 @@ import { avoidsSource } from "../request.ts";
 import type { Search } from "../search.ts";
 import { once } from "../warehouse.ts";
 import { authorizedKey } from "./entries.ts";
-import { type DatasetToRestore, securableOf } from "./facts.ts";
+import { type DatasetToRestore, grantableOf, securableOf } from "./facts.ts";
 import type { Moves } from "./moves.ts";
 import type { AccessFacts } from "./plan-access.ts";
 import { isInPlace } from "./plan-datasets.ts";
 import { keyOf, type PlannedDefinition } from "./planned.ts";
 import { referencesOf } from "./resources.ts";
-import { namesIn } from "./saved.ts";
 import { wasRestoredSince } from "./undeletes.ts";
 
 const AT_ONCE = { concurrency: LOOKUPS_AT_ONCE };
 
 type Line = Pick<PlannedDefinition, "kind" | "source" | "target">;
 type Lookups = Pick<Search, "context" | "saved" | "edits" | "request">;
+
+/** When a capture last saw something, and the moment before a run missed it. Both are infinite until one has. */
+interface LastSeen {
+  seenAt: number;
+  presumedUntil: number;
+}
+
+/** What runs were refused is carried over from version to version, so it may have been taken away long ago. */
+const causeOfMade = (version: DefinitionsVersion | undefined, part: Unread["part"]): AccessFacts["cause"] =>
+  version?.definitions.unread.some((each) => each.part === part && each.permission) ? "unsure" : "made";
 
 const datasetOf = ({ project, dataset }: DatasetRef): DatasetRef => ({ project, dataset });
 
@@ -87,10 +98,11 @@ export class AccessSearch {
         const now = present && (await this.live({ ...target, on: "dataset" }));
         if (present && !now) return [];
         const base = { on: "dataset", source, target, present: now ?? [] } as const;
+        const cause = causeOfMade(newest, "access");
         if (!present)
-          return [{ ...base, cause: "made", isNewDataset: true, entries: (await this.liveSource(dataset)) ?? last }];
+          return [{ ...base, cause, isNewDataset: true, entries: (await this.liveSource(dataset)) ?? last }];
         // An undelete has brought the members back as they last were.
-        if (isMade) return [{ ...base, cause: "made", entries: last.filter(authorizedKey) }];
+        if (isMade) return [{ ...base, cause, entries: last.filter(authorizedKey) }];
         if (!isInPlace(dataset))
           return [{ ...base, cause: "present", entries: (await this.liveSource(dataset)) ?? last }];
         // Once a run or a restore has been to a dataset that was made anew, what it lacks may have been given and taken away again.
@@ -119,80 +131,95 @@ export class AccessSearch {
       made,
       async (line): Promise<AccessFacts[]> => {
         const { source, target } = line;
-        const { on } = securableOf(line);
-        const version = await this.search.saved.lastWith(source, source.table ?? "");
-        const bindings = version && grantsIn(version).get(`${on} ${source.table}`)?.[0].bindings;
+        const object = grantableOf(line);
+        const version = await this.search.saved.lastWith(source, object);
+        const bindings = version && grantsIn(version).get(objectKey(object))?.[0].bindings;
         if (!bindings) return [];
         const entries = (await this.liveSource(line)) ?? entriesOfBindings(bindings);
-        return [{ on, source, target, entries, cause: "made", present: [] }];
+        const { on } = object;
+        return [{ on, source, target, entries, cause: causeOfMade(version, `${on}Grants`), present: [] }];
       },
       AT_ONCE,
     );
     return found.flat();
   }
 
-  /** What any dataset had authorized of the views, routines and datasets that are made, or have been undeleted. */
+  /**
+   * What any dataset had authorized of the views, routines and datasets that are made, or have been undeleted. Of those
+   * that are in their place already, as after someone's own UNDROP, it is only named.
+   */
   async ofAuthorized(lines: PlannedDefinition[], moves: Moves): Promise<AccessFacts[]> {
+    const { saved, request } = this.search;
     const datasets = lines.filter(({ kind }) => kind === "dataset");
     const actions = new Map(datasets.filter(isWrite).map(({ target, action }) => [datasetName(target), action]));
     const isBack = ({ action, reason, target }: PlannedDefinition): boolean =>
       action === "create" ||
       action === "undelete" ||
       (reason === "targetExists" && actions.get(datasetName(target)) === "undelete");
-    const made = new Map(lines.filter(isBack).map((line) => [keyOf({ ...line, target: line.source }), line]));
-    const used = [...made.values()].flatMap(({ definition = {}, target }) =>
+    const concerned = lines.filter((line) => isBack(line) || (line.reason === "targetExists" && isInPlace(line)));
+    const used = concerned.flatMap(({ definition = {}, target }) =>
       referencesOf(definition, target.project).map(({ ref }) => ref),
     );
-    const times = new Map(
-      await pMap(made, async ([key, line]) => [key, await this.lastSeenAt(line)] as const, AT_ONCE),
-    );
+    const timed = await pMap(concerned, async (line) => ({ line, ...(await this.lastSeen(line)) }), AT_ONCE);
+    const byKey = new Map(timed.map((each) => [keyOf({ ...each.line, target: each.line.source }), each]));
+    const times = new Set(timed.flatMap(({ seenAt, presumedUntil }) => [seenAt, presumedUntil]));
     const ofHolder = async (source: DatasetRef): Promise<AccessFacts[]> => {
       const candidates: { entry: AccessEntry; line: Line }[] = [];
-      for (const time of new Set(times.values())) {
-        for (const entry of (await this.search.saved.asOf(source, time))?.definitions.access ?? []) {
-          const line = made.get(authorizedKey(entry) ?? "");
-          if (line && times.get(authorizedKey(entry) ?? "") === time) candidates.push({ entry, line });
+      const doubtful: AccessEntry[] = [];
+      let cause: AccessFacts["cause"] = "made";
+      for (const time of times) {
+        const version = await saved.asOf(source, time);
+        for (const entry of version?.definitions.access ?? []) {
+          const { line, seenAt, presumedUntil } = byKey.get(authorizedKey(entry) ?? "") ?? {};
+          if (line && time === presumedUntil && isBack(line)) {
+            candidates.push({ entry, line });
+            if (cause === "made") cause = causeOfMade(version, "access");
+          } else if (line && time === seenAt && isInPlace(line)) doubtful.push(entry);
         }
       }
-      if (candidates.length === 0) return [];
+      if (candidates.length + doubtful.length === 0) return [];
       const target = moves.dataset(source) ?? source;
       const isMade = actions.has(datasetName(target));
       const present = await this.live({ ...target, on: "dataset" });
       if (!present && !isMade && !(await this.isThere(target))) return [];
       // While the authorized thing is there, the dataset's present list is the truth.
-      const now = avoidsSource(this.search.request) ? undefined : await this.live({ ...source, on: "dataset" });
+      const now = avoidsSource(request) ? undefined : await this.live({ ...source, on: "dataset" });
       const stands = async ({ entry, line }: (typeof candidates)[number]): Promise<AccessEntry[]> =>
         !now || now.some((other) => authorizedKey(other) === authorizedKey(entry)) || !(await this.liveSource(line))
           ? [entry]
           : [];
-      const entries = (await pMap(candidates, stands, AT_ONCE)).flat();
-      return [{ on: "dataset", source, target, entries, cause: "made", present: present ?? [] }];
+      const base = { on: "dataset", source, target, present: present ?? [] } as const;
+      return [
+        { ...base, cause, entries: (await pMap(candidates, stands, AT_ONCE)).flat() },
+        { ...base, cause: "taken", entries: present && isInPlace(base) ? doubtful : [] },
+      ];
     };
-    return (
-      await pMap(
-        await this.holders(
-          [...made.values()].map(({ source }) => source),
-          used,
-        ),
-        ofHolder,
-        AT_ONCE,
-      )
-    ).flat();
+    const holders = await this.holders(
+      concerned.map(({ source }) => source),
+      used,
+    );
+    return (await pMap(holders, ofHolder, AT_ONCE)).flat();
   }
 
-  /** An authorization lapses with its view. So what counts is the list as of the last run that saw the view. */
-  private async lastSeenAt({ source, kind }: Line): Promise<number> {
+  /**
+   * An authorization lapses with its view, so what counts is a list from before the view was missed. The last capture
+   * that saw the view will not do: another dataset's may be days newer, and show that it was taken away.
+   */
+  private async lastSeen(line: Line): Promise<LastSeen> {
     const { saved } = this.search;
-    const { goneAt, checkedAt, losses = [] } = await saved.state(source);
-    const { table } = source;
-    const newest = await saved.asOf(source);
-    if (table === undefined || (newest && namesIn(newest).has(table)))
-      return goneAt && checkedAt ? Date.parse(checkedAt) : Infinity;
-    const loss = losses.findLast(({ on, name }) => name === table && (on === "routine") === (kind === "routine"));
-    if (loss) return Date.parse(loss.goodAt);
-    const last = await saved.lastWith(source, table);
-    const next = (await saved.summaries(source)).findLast(({ instant }) => instant > (last?.instant ?? ""));
-    return next ? Date.parse(next.instant) - 1 : Infinity;
+    const { source } = line;
+    const { goneAt, missedAt, checkedAt, losses = [] } = await saved.state(source);
+    const object = grantableOf(line);
+    const last = source.table === undefined ? undefined : await saved.lastWith(source, object);
+    const until = (missed: number, seen: string | undefined): LastSeen => ({
+      seenAt: seen ? Date.parse(seen) : missed - 1,
+      presumedUntil: missed - 1,
+    });
+    const droppedAt = last ? await saved.supersededAt(last) : Infinity;
+    if (droppedAt === Infinity)
+      return goneAt ? until(Date.parse(missedAt ?? goneAt), checkedAt) : until(Infinity, undefined);
+    const loss = losses.find((each) => each.version === last?.id && objectKey(each) === objectKey(object));
+    return until(loss?.missedAt ? Date.parse(loss.missedAt) : droppedAt, loss?.goodAt);
   }
 
   /** The datasets that may have authorized these: those that their SQL names, and any of their projects' that ever has. */
@@ -224,7 +251,7 @@ type Grants = DefinitionsVersion["definitions"]["grants"];
 const grants = new WeakMap<DefinitionsVersion, Map<string, [Grants[number], ...Grants]>>();
 
 function grantsIn(version: DefinitionsVersion): Map<string, [Grants[number], ...Grants]> {
-  const known = grants.get(version) ?? groupBy(version.definitions.grants, ({ on, name }) => `${on} ${name}`);
+  const known = grants.get(version) ?? groupBy(version.definitions.grants, objectKey);
   grants.set(version, known);
   return known;
 }

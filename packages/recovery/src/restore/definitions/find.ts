@@ -3,12 +3,14 @@ import {
   type DatasetRef,
   type DefinitionsVersion,
   datasetName,
+  definitionLossKey,
   formatName,
   groupBy,
   InputError,
   isInScope,
   isOneTable,
   isOpenLoss,
+  objectKey,
   type TableRef,
 } from "@bqbm/core";
 import { DefinitionsApi, datasetSettingsOf, unlessStatus } from "@bqbm/gcp";
@@ -17,18 +19,20 @@ import { bigQueryOf, catalogOf, LOOKUPS_AT_ONCE } from "../context.ts";
 import type { TableToRestore } from "../facts.ts";
 import { dropsAmong } from "../losses.ts";
 import { avoidsSource, type PlacedSelection, targetOf } from "../request.ts";
+import { timeOf } from "../restore-point.ts";
 import type { Search } from "../search.ts";
 import { once, WORTH_A_LISTING } from "../warehouse.ts";
 import {
   type DatasetToRestore,
   type DefinitionsToRestore,
   findPresent,
+  grantableOf,
   type ObjectToRestore,
   securableOf,
 } from "./facts.ts";
 import { isLeftOut } from "./plan-datasets.ts";
 import { keyOf } from "./planned.ts";
-import { namesIn } from "./saved.ts";
+import { keysIn } from "./saved.ts";
 import { erasureSinceSeen, isPastUndelete } from "./undeletes.ts";
 
 const AT_ONCE = { concurrency: LOOKUPS_AT_ONCE };
@@ -101,7 +105,11 @@ async function gatherDataset(
   const version = await (named ? saved.read(named) : saved.asOf(source, request.asOf));
   const dataset: DatasetToRestore = { source, target, isWhole, version, wasKnown: false };
   found.datasets.push(dataset);
-  if (isOneTable(scope) && request.asOf !== undefined && !(await saved.lastWith(source, scope.table, request.asOf))) {
+  if (
+    isOneTable(scope) &&
+    request.asOf !== undefined &&
+    !(await saved.lastWith(source, { name: scope.table }, request.asOf))
+  ) {
     const { views = [], routines = [] } = (await saved.asOf(source))?.definitions ?? {};
     if ([...views, ...routines].some(({ name }) => name === scope.table))
       tables.get(formatName(scope))?.passedOver.push("Its definition was first backed up after that time.");
@@ -132,16 +140,6 @@ async function gatherDataset(
       }
     }
   };
-  if (isOneTable(scope)) {
-    // A table that has backups is not looked for among the views of old.
-    const hasRows = Boolean(tables.get(formatName(scope))?.candidates.length);
-    add(
-      (hasRows || named ? undefined : await saved.lastWith(source, scope.table, request.asOf)) ?? version,
-      () => true,
-    );
-    return;
-  }
-
   const { goneAt, checkedAt = "", losses = [] } = await saved.state(source);
   const open = losses.filter(({ status, until }) => status === "open" && Date.parse(until) > context.now());
   if (scope.dataset !== source.dataset && goneAt && !request.includeDropped) {
@@ -153,20 +151,31 @@ async function gatherDataset(
       isAccepted: drops.some(({ accepted }) => accepted !== undefined && accepted.at >= checkedAt),
     };
   }
-  add(version, () => true);
-  const taken = new Set(namesIn(version));
-  const lastHolders = new Set(request.asOf === undefined ? losses.map((loss) => loss.version) : []);
-  const isOpen = new Set(open.map((loss) => `${loss.version} ${loss.name}`));
+
+  // A table that has backups is not looked for among all the views of old.
+  const isLookedFor = isOneTable(scope) && !named && !tables.get(formatName(scope))?.candidates.length;
+  const latest = (isLookedFor && (await saved.lastWith(source, { name: scope.table }, request.asOf))) || version;
+  add(latest, () => true);
+  const taken = new Set(keysIn(latest));
+  const wanted = isOneTable(scope) ? open.filter(({ name }) => name === scope.table) : losses;
+  const lastHolders = new Set(request.asOf === undefined && !named ? wanted.map((loss) => loss.version) : []);
+  const takesAll = request.includeDropped && !isOneTable(scope);
+  const isOpen = new Set(open.map(definitionLossKey));
   for (const summary of await saved.summaries(source)) {
-    const isOfUse = summary.instant < version.instant && (request.includeDropped || lastHolders.has(summary.id));
+    const isOfUse = summary.instant < latest.instant && (takesAll || lastHolders.has(summary.id));
     const older = isOfUse ? await saved.read(summary) : undefined;
     if (!older) continue;
+    const missedAt = await saved.supersededAt(older);
     add(older, (object) => {
-      object.wasDropped = !request.includeDropped && !isOpen.has(`${older.id} ${object.source.table}`);
-      return !taken.has(object.source.table);
+      const key = objectKey(grantableOf(object));
+      object.wasDropped = !takesAll && !isOpen.has(`${older.id} ${key}`);
+      // A table that has taken a dropped view's name is backed up at once, but is in no version until the next is due.
+      const [backup] = object.kind === "view" ? (tables.get(formatName(object.source))?.candidates ?? []) : [];
+      return !taken.has(key) && !(backup && timeOf(backup) >= missedAt) && !(object.isNamed && object.wasDropped);
     });
-    for (const name of namesIn(older)) taken.add(name);
+    for (const key of keysIn(older)) taken.add(key);
   }
+  if (isOneTable(scope)) return;
 
   const definitions = new Set([...version.definitions.views, ...version.definitions.routines].map(({ name }) => name));
   for (const { name, type, isExcluded } of version.definitions.contents) {

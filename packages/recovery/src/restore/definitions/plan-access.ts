@@ -15,9 +15,10 @@ export interface AccessFacts extends Pick<PlannedDefinition, "source" | "target"
   /**
    * `made`: the restore makes the target, or what the entries authorize. `replaced`: the entries are there now, and
    * replacing a view or routine would end them. `present`: the target is there, and is not the dataset that had them.
-   * `taken`: the target is the dataset that had them, and has them no longer.
+   * `taken`: the target is the dataset that had them, and has them no longer. `unsure`: as `made`, but the last runs
+   * were not allowed to read the list.
    */
-  cause: "made" | "replaced" | "present" | "taken";
+  cause: "made" | "replaced" | "present" | "taken" | "unsure";
   /** What the target has now. */
   present: AccessEntry[];
   /** The target is a dataset that the restore creates. */
@@ -41,7 +42,8 @@ export function planAccess(facts: AccessFacts[], { withAccess, moves, written }:
       const isSamePlace = isInPlace(list) && authorizedKey(entry) === authorizedKey(original);
       const isGiven = withAccess || (cause === "made" && isSamePlace) ? "gained" : "withheld";
       const kind = on !== "dataset" ? (`${on}Grants` as const) : authorizedBy(entry) ? "authorizations" : "access";
-      const fate = { taken: "taken", replaced: "kept", made: isGiven, present: isGiven }[cause];
+      const unsure = withAccess ? "gained" : "unsure";
+      const fate = { taken: "taken", replaced: "kept", made: isGiven, present: isGiven, unsure }[cause];
       return { kind, source, target, list, entry, fate } as const;
     });
   });
@@ -68,6 +70,7 @@ export function planAccess(facts: AccessFacts[], { withAccess, moves, written }:
     return [
       ...(entries.length + kept.length > 0 ? [{ ...line, needs: objects.filter((key) => written.has(key)) }] : []),
       ...skipped("withheld", "--with-access gives it."),
+      ...skipped("unsure", "The last runs could not read whether it still held. --with-access gives it."),
       ...skipped("taken", `${formatName(target)} no longer gives that, and a restore does not undo that.`),
     ];
   });

@@ -6,8 +6,11 @@ import {
   datasetName,
   formatGcsUri,
   formatName,
+  type Grantable,
+  grantablesOf,
   isDatasetId,
   type NameScope,
+  objectKey,
 } from "@bqbm/core";
 import type { Catalog } from "@bqbm/repository";
 import { catalogOf, type RestoreContext } from "../context.ts";
@@ -64,10 +67,23 @@ export class SavedDefinitions {
     return (await this.upTo(dataset, asOf).next()).value;
   }
 
-  /** The newest version, up to a time, in which the dataset had something of this name. */
-  async lastWith(dataset: DatasetRef, name: string, asOf?: number): Promise<DefinitionsVersion | undefined> {
-    for await (const version of this.upTo(dataset, asOf)) if (namesIn(version).has(name)) return version;
+  /** The newest version, up to a time, in which the dataset had this. Without `on`, a table or a routine. */
+  async lastWith(
+    dataset: DatasetRef,
+    { on, name }: Pick<Grantable, "name"> & Partial<Grantable>,
+    asOf?: number,
+  ): Promise<DefinitionsVersion | undefined> {
+    const keys = (on ? [on] : (["table", "routine"] as const)).map((each) => objectKey({ on: each, name }));
+    for await (const version of this.upTo(dataset, asOf))
+      if (keys.some((key) => keysIn(version).has(key))) return version;
     return undefined;
+  }
+
+  /** When a run first found the dataset to be no longer as this version has it. A damaged one tells nothing. */
+  async supersededAt({ source, instant }: DefinitionsSummary): Promise<number> {
+    for (const next of (await this.summaries(source)).toReversed())
+      if (next.instant > instant && (await this.read(next))) return Date.parse(next.instant);
+    return Infinity;
   }
 
   /** What runs have noticed of the dataset. */
@@ -85,10 +101,11 @@ export class SavedDefinitions {
   }
 }
 
-const names = new WeakMap<DefinitionsVersion, Set<string>>();
+const keys = new WeakMap<DefinitionsVersion, Set<string>>();
 
-export function namesIn(version: DefinitionsVersion): Set<string> {
-  const known = names.get(version) ?? new Set(version.definitions.contents.map(({ name }) => name));
-  names.set(version, known);
+/** The `objectKey` of all that it held, since a routine may have the name of a table or view. */
+export function keysIn(version: DefinitionsVersion): Set<string> {
+  const known = keys.get(version) ?? new Set(grantablesOf(version.definitions.contents).map(objectKey));
+  keys.set(version, known);
   return known;
 }
