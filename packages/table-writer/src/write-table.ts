@@ -9,12 +9,13 @@ import {
   needsSwap,
   policiesToKeep,
   Refusal,
+  type TableRef,
   tableDefinitionSchema,
   type Write,
   withColumnGuards,
   writeRefusal,
 } from "@bqbm/core";
-import type { JobResource, SnapshotRecord } from "@bqbm/gcp";
+import { fromTableReference, JobFailed, type JobResource, type SnapshotRecord } from "@bqbm/gcp";
 import { changesTowards, finishTable, patchIfAny } from "./finish-table.ts";
 import { copyGrants, returnGrants } from "./grants.ts";
 import { interruptedWrites, listScratchTables, saveForInterrupted, workLabels } from "./interrupted.ts";
@@ -82,6 +83,7 @@ class GuardedWrite {
     const { work, request } = this;
     const { target } = work.options;
     const started = request.resumed && (await work.findJob(PUBLISH));
+    if (started && !(await work.tables.findTable(scratchOf(started)))) return this.overtaken(started);
     const found = await existingTarget(work);
     const leftovers = await this.takeOver(!found && !started);
     // In the middle of a swap there is no target, and only the safety snapshot knows what it was like.
@@ -101,6 +103,29 @@ class GuardedWrite {
     }
     for (const scratch of leftovers) work.dropLater(scratch);
     return written(work, write.rows, this.undo(), this.safety.notes);
+  }
+
+  /** The next write to the target has cleared up after this one, so there is nothing left to finish it from. */
+  private async overtaken(started: JobResource): Promise<Written> {
+    const { work, safety } = this;
+    const { copy } = started.configuration ?? {};
+    const job = await work.run(PUBLISH, { copy }).catch((error: unknown) => {
+      if (!(error instanceof JobFailed)) throw error;
+      return undefined;
+    });
+    if (job && copy?.writeDisposition !== "WRITE_EMPTY") await safety.saveReplaced(job);
+    if (job && !copy?.destinationTable?.tableId?.includes("$")) {
+      const note =
+        "Its rows were written before it was interrupted, and were not written again. The table may have changed since.";
+      return written(work, job.statistics?.copy?.copiedRows ?? "0", this.undo(), [...safety.notes, note]);
+    }
+    this.isOpen = false;
+    const saved = safety.all.map(({ place }) => formatName(place.table)).join(", ");
+    throw new Refusal(
+      "overtaken",
+      `Its scratch table is gone, as after a later write to ${formatName(work.options.target)}, so it cannot be finished. ` +
+        `Trying again starts over.${saved && ` The table's earlier rows are in ${saved}.`}`,
+    );
   }
 
   /** Deals with earlier writes to the target that were killed. @returns Their scratch tables. */
@@ -227,6 +252,11 @@ class GuardedWrite {
       throw error;
     }
   }
+}
+
+function scratchOf({ configuration }: JobResource): TableRef {
+  const source = fromTableReference(configuration?.copy?.sourceTable);
+  return { ...source, table: source.table.replace(/\$.*/, "") };
 }
 
 function savedTable({ definition, rowPolicies = [], rows }: SnapshotRecord, found?: ExistingTable): ExistingTable {

@@ -120,6 +120,40 @@ test("a restore that died during its last copy can be finished a week later", as
   ]);
 });
 
+test("a resume ends, and writes nothing again, when a later restore has cleared up after its last copy", async () => {
+  const deployment = await deploy({ emulator: { pageSize: undefined } });
+  const { bigquery, faults, clock } = deployment.emulator;
+  const rangePartitioning = { field: "id", range: { start: "0", end: "9", interval: "1" } };
+  bigquery.createTable(ORDERS, { ...PLAIN, rangePartitioning }, ROWS);
+  await deployment.run();
+  const context = contextOf(deployment);
+  const [mine, late] = [
+    { id: "1", note: "mine" },
+    { id: "5", note: "late" },
+  ];
+  for (const partitions of [undefined, ["1", "2"]]) {
+    bigquery.replaceRows(ORDERS, [mine]);
+    clock.advance(10);
+    const revive = faults.add(({ method }) =>
+      method.startsWith("bigquery") && bigquery.readRows(`${ORDERS}$1`)[0]?.note !== "mine"
+        ? { fail: { status: 503, reason: "backendError" } }
+        : undefined,
+    );
+    const { status } = await restore(deployment, ORDERS, { mode: "overwrite", partitions });
+    revive();
+    expect(status.state).toBe("failed");
+    await restore(deployment, ORDERS, { mode: "overwrite" });
+    bigquery.appendRows(ORDERS, [late]);
+
+    // Only some of the partitions were copied, so that restore says so and then starts over.
+    if (partitions) expect((await runRestore(context, status.id)).tables[0]?.message).toContain("starts over");
+    const { state, tables } = await runRestore(context, status.id);
+    expect([state, sorted(bigquery.readRows(ORDERS))]).toEqual(["succeeded", sorted([...ROWS, late])]);
+    if (!partitions) expect(bigquery.readRows(/--backup (\S+)/.exec(tables[0]?.undo ?? "")?.[1] ?? "")).toEqual([mine]);
+  }
+  expect(scratchTables(deployment)).toEqual([]);
+});
+
 test("a second terminal that is slower in a swap does not drop the table that the first has restored", async () => {
   const deployment = await deployWithOrders();
   const { bigquery } = deployment.emulator;
