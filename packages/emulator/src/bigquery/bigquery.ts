@@ -153,6 +153,14 @@ export class BigQuery {
     tables.update(ref, merge(tables.get(ref).definition, patch));
   }
 
+  /** As ALTER TABLE RENAME TO, which keeps the creation time. Google does not say that any other time moves. */
+  renameTable(table: TableName, to: TableName): void {
+    const { tables } = this.#warehouse;
+    const { at: _at, ...state } = tables.get(tableRef(table));
+    tables.create(tableRef(to), state.definition, state);
+    tables.delete(tableRef(table));
+  }
+
   /** Drops a table, or one partition. */
   deleteTable(table: TableName): void {
     const { ref, partition } = splitDestination(tableRef(table));

@@ -72,7 +72,7 @@ function sampleLines({ samples, key }: TableDiff): string[] {
 export function diffLines(diff: TableDiff): string[] {
   const { isSame, columns, compared, added, removed, changed, changedColumns, duplicateKeys, skippedPartitions } = diff;
   const read = `${counted(compared.before, "row")} before, ${numberText(compared.after)} after`;
-  const skipped = skippedPartitions > 0 ? `; ${counted(skippedPartitions, "unchanged partition")} not read` : "";
+  const skipped = skippedPartitions > 0 ? `, not counting ${counted(skippedPartitions, "unchanged partition")}` : "";
   const twice = `${counted(duplicateKeys.before, "key")} before and ${numberText(duplicateKeys.after)} after`;
   return [
     "",

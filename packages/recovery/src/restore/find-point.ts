@@ -17,7 +17,14 @@ import type { TableToRestore } from "./facts.ts";
 import { eligible } from "./find-tables.ts";
 import { lastWholeAt } from "./losses.ts";
 import { historyCandidate, historyPoint, lastRowPolicies, storedPoint } from "./probe.ts";
-import { type Candidate, describePoint, lacksPartitionTimes, type RestorePoint, timeOf } from "./restore-point.ts";
+import {
+  type Candidate,
+  describePoint,
+  isOfTable,
+  lacksPartitionTimes,
+  type RestorePoint,
+  timeOf,
+} from "./restore-point.ts";
 import type { Search } from "./search.ts";
 import type { LastState } from "./warehouse.ts";
 import { valueChanges } from "./warnings.ts";
@@ -25,8 +32,8 @@ import { valueChanges } from "./warnings.ts";
 const isInPlace = ({ source, target }: TableToRestore): boolean => formatName(source) === formatName(target);
 
 /** True when a table had not changed from a backup's instant to this state. */
-const holds = (backup: Candidate, { modifiedAt, rows }: Omit<LastState, "instant">): boolean =>
-  modifiedAt <= timeOf(backup) && rows === backup.rows;
+const holds = (backup: Candidate, { createdAt, modifiedAt, rows }: Omit<LastState, "instant">): boolean =>
+  isOfTable(backup, createdAt) !== false && modifiedAt <= timeOf(backup) && rows === backup.rows;
 
 /** Adds to a table's facts its best point, and what stands in the way of taking that. */
 export async function findPoint(search: Search, table: TableToRestore): Promise<void> {
@@ -70,7 +77,9 @@ async function bestPoint(search: Search, table: TableToRestore): Promise<Restore
     throw new Refusal("noTime", `${formatName(table.source)} has not been dropped, so time travel needs --as-of.`);
   }
   const backup = await bestBackup(search, table);
-  const last = isDropped ? await lastStateOf(search, table.source, seenAt(table)) : undefined;
+  const last = isDropped
+    ? await lastStateOf(search, table.source, seenAt(table))
+    : await beforeEmptying(search, table, backup);
   if (typeof last === "string") {
     table.passedOver.push(`The table may have had later rows, but ${last}.`);
     return backup;
@@ -95,6 +104,19 @@ const lastStateOf = ({ warehouse }: Search, table: TableRef, seen?: number): Pro
     if (!isPermanent(error) || error.reason !== "accessDenied") throw error;
     return `you may not time travel on ${formatName(table)}, which takes roles/bigquery.admin if it had row access policies`;
   });
+
+/** Like a dropped table, one that has been emptied since its backup has its last rows in time travel. */
+async function beforeEmptying(
+  { warehouse, request }: Search,
+  table: TableToRestore,
+  backup: RestorePoint | undefined,
+): Promise<LastState | undefined> {
+  const { existing, isNamed, source } = table;
+  const isEmpty = isInPlace(table) && existing?.rows === "0" && !existing.hasStreamingBuffer;
+  if (!isEmpty || !isNamed || request.mode !== "overwrite" || request.newest || backup?.rows === "0") return undefined;
+  const last = await unlessStatus(403, warehouse.lastFilled(source, existing.modifiedAt));
+  return last && !(backup && holds(backup, last)) ? last : undefined;
+}
 
 const seenAt = ({ candidates: [newest] }: TableToRestore): number | undefined => newest && timeOf(newest);
 
@@ -160,7 +182,11 @@ async function findRival(search: Search, table: TableToRestore, point: RestorePo
   );
   if (Date.parse(point.instant) <= Date.parse(wholeAt ?? "")) return;
   const earlier = await bestBackup(search, { ...table, candidates: rank(good), isTrimmed: false, passedOver: [] });
-  table.rival = earlier && { point: earlier, cause: "loss" };
+  if (!earlier) return;
+  const last = point.rows === "0" ? await beforeEmptying(search, table, earlier) : undefined;
+  const isFuller = last && BigInt(last.rows ?? 0) >= BigInt(earlier.rows ?? 0);
+  const fuller = isFuller ? await confirm(search, table, historyCandidate(table.source, last.instant)) : undefined;
+  table.rival = { point: fuller && !lacksPartitionTimes(fuller) ? fuller : earlier, cause: "loss" };
 }
 
 /** What the restore replaces must be saved first: the target, or the dropped table whose name it takes. */
@@ -231,7 +257,9 @@ async function read(search: Search, table: TableToRestore, candidate: Candidate)
     (await catalogOf(context, "backups").read(candidate)) ??
     (context.vault ? undefined : await catalogOf(context, "safety").read(candidate));
   if (!stored) return "its record is gone or damaged";
-  const point = await storedPoint(context, warehouse.tables, stored.value);
+  // Only a listing has all the runs that found the table unchanged.
+  const { unchangedUntil } = candidate;
+  const point = await storedPoint(context, warehouse.tables, { ...stored.value, unchangedUntil });
   const denied =
     typeof point !== "string" && place.method === "snapshot" && (await warehouse.whyUnreadable(place.table));
   return denied

@@ -173,8 +173,9 @@ function alreadyThere({ skipExisting, asOf }: RestoreRequest, facts: TableToRest
   if (skipExisting) return "It is already there.";
   if (isNamed && asOf === undefined && !facts.backup && formatName(source) === formatName(target)) {
     const advice =
-      'Add --overwrite and a time before the damage, such as --as-of "2 hours ago". Without a time you get the ' +
-      "newest backup, which lacks the rows written since. To look first, use --to NAME in place of --overwrite.";
+      'Add --overwrite and a time before the damage, such as --as-of "2 hours ago". Without a time an empty table ' +
+      "gets its last rows back, and any other the newest backup, which lacks the rows written since. " +
+      "To look first, use --to NAME in place of --overwrite.";
     throw new Refusal("targetExists", `${formatName(target)} exists. ${advice}`);
   }
   if (isNamed) throw targetExists(target);
@@ -257,14 +258,16 @@ function planWrite(
 
 function reasonFor(
   { asOf }: RestoreRequest,
-  { backup, isLastState, candidates: [best] }: TableToRestore,
+  { source, target, backup, existing, isLastState, candidates: [best] }: TableToRestore,
   point: RestorePoint,
 ): string {
   const isHistory = point.place.method === "time-travel";
+  const isInPlace = formatName(source) === formatName(target);
   if (backup) return "It is the backup that was asked for.";
   if (best && !isHistory && best.id !== point.id)
     return "It is of the newest run that has all of the dataset's tables.";
   if (asOf !== undefined) return `It is the closest usable point at or before ${isoTime(asOf)}.`;
-  if (isHistory) return "It is the table's last moment.";
+  if (isHistory)
+    return `It is the table's last moment${existing?.rows === "0" && isInPlace ? " before it was emptied" : ""}.`;
   return `It is the newest usable backup${isLastState ? ", and the table had not changed since" : ""}.`;
 }

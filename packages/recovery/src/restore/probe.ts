@@ -92,6 +92,7 @@ export async function historyPoint(
       definition: whole,
       location: table.location ?? "",
       modifiedAt: Number(table.lastModifiedTime),
+      sourceLife: { createdAt: isoTime(Number(table.creationTime)) },
     };
   }
   const known = tableDefinitionSchema.parse((isReplaced ? backup?.definition : (live ?? backup?.definition)) ?? {});

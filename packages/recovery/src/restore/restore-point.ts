@@ -22,6 +22,13 @@ export type Candidate = Omit<RestorePoint, "definition" | "rowPolicies" | "parti
 export const timeOf = ({ instant, unchangedUntil }: Candidate, asOf = Infinity): number =>
   Math.min(Date.parse(unchangedUntil?.instant ?? instant), asOf);
 
+/**
+ * Whether a point is of the table that was created at that time, or undefined if either does not tell. A table that is
+ * renamed into another's place keeps its own times, so its age alone does not show that it is new there.
+ */
+export const isOfTable = ({ sourceLife }: Candidate, createdAt: number | undefined): boolean | undefined =>
+  sourceLife && createdAt !== undefined ? Date.parse(sourceLife.createdAt) === createdAt : undefined;
+
 /** True when the point does not say in which ingestion-time partition each row was. */
 export const lacksPartitionTimes = ({ place, definition, partitions, isFlat }: RestorePoint): boolean =>
   isIngestionPartitioned(definition) && (place.method === "snapshot" ? isFlat === true : !partitions);

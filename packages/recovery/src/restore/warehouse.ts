@@ -14,6 +14,7 @@ import {
   listRows,
   queryRows,
   TableEdits,
+  type TableResource,
   type TablesApi,
   unlessStatus,
 } from "@bqbm/gcp";
@@ -26,9 +27,20 @@ export const WORTH_A_LISTING = 20;
 /** A table as it was when it was dropped. */
 export interface LastState {
   instant: number;
+  createdAt?: number;
   modifiedAt: number;
   rows?: string;
 }
+
+/** How many changes back to look for the rows of an empty table, whose description or schema may have changed since. */
+const MAX_EMPTY_STATES = 5;
+
+const stateOf = (instant: number, { creationTime, lastModifiedTime, numRows }: TableResource): LastState => ({
+  instant,
+  createdAt: Number(creationTime),
+  modifiedAt: Number(lastModifiedTime),
+  rows: numRows,
+});
 
 export function once<T>(known: Map<string, Promise<T>>, key: string, find: () => Promise<T>): Promise<T> {
   const found = known.get(key) ?? find();
@@ -68,10 +80,19 @@ export class Warehouse {
   lastState(table: TableRef, seenAt?: number): Promise<LastState | undefined> {
     return once(this.lastStates, formatName(table), async () => {
       const last = await lastMoment(this.tables, table, this.context.now(), seenAt);
-      return (
-        last && { instant: last.instant, modifiedAt: Number(last.table.lastModifiedTime), rows: last.table.numRows }
-      );
+      return last && stateOf(last.instant, last.table);
     });
+  }
+
+  /** For a table that is empty. @returns Its last state with rows, if time travel reaches that. */
+  async lastFilled(table: TableRef, modifiedAt: number): Promise<LastState | undefined> {
+    for (let instant = modifiedAt - 1, looks = 0; looks < MAX_EMPTY_STATES; looks++) {
+      const found = await tableAt(this.tables, table, instant);
+      if (!found) break;
+      if (found.numRows !== "0") return stateOf(instant, found);
+      instant = Number(found.lastModifiedTime) - 1;
+    }
+    return undefined;
   }
 
   /** Finding a drop by time travel takes some 30 calls. For many tables, one query of TABLE_STORAGE tells it of all. */

@@ -31,7 +31,7 @@ import { findTables } from "../restore/find-tables.ts";
 import { leftOut } from "../restore/plan.ts";
 import { findPresence } from "../restore/prepare.ts";
 import type { RestoreRequest } from "../restore/request.ts";
-import { timeOf } from "../restore/restore-point.ts";
+import { isOfTable, timeOf } from "../restore/restore-point.ts";
 import { newSearch, type Search } from "../restore/search.ts";
 import { type ColumnChange, columnChanges } from "./columns.ts";
 
@@ -117,7 +117,10 @@ async function compareTable(
   const common = { table: formatName(source), backup: backup?.id, rowsBefore: backup?.rows, rowsAfter: live?.numRows };
   if (!backup || !live) return { ...common, change: live ? "added" : "removed", columns: [] };
   const isUntouched =
-    Number(live.lastModifiedTime) <= timeOf(backup) && !live.streamingBuffer && live.numRows === backup.rows;
+    isOfTable(backup, Number(live.creationTime)) !== false &&
+    Number(live.lastModifiedTime) <= timeOf(backup) &&
+    !live.streamingBuffer &&
+    live.numRows === backup.rows;
   if (isUntouched) return undefined;
   const record = await catalogOf(context, "backups").read(backup);
   const { fields } = tableDefinitionSchema.parse(live).schema;

@@ -12,7 +12,7 @@ import { listPartitions } from "@bqbm/gcp";
 import { RECOVERY_LABELS, type TableWork } from "@bqbm/table-writer";
 import type { RestoreContext } from "../restore/context.ts";
 import { sum } from "../restore/load-export.ts";
-import { lacksPartitionTimes, type RestorePoint, type SourceKind } from "../restore/restore-point.ts";
+import { isOfTable, lacksPartitionTimes, type RestorePoint, type SourceKind } from "../restore/restore-point.ts";
 import { contentWarnings } from "../restore/warnings.ts";
 import { type ColumnChange, columnChanges, keyOf, sharedColumns } from "./columns.ts";
 import { billedFor, explained, Meter, maxBytesOf } from "./meter.ts";
@@ -201,6 +201,7 @@ async function findChanged(
     partitionColumn(live.definition) &&
     describePartitioning(live.definition) === describePartitioning(point.definition) &&
     live.createdAt <= instant &&
+    isOfTable(point, live.createdAt) &&
     !live.existing.hasStreamingBuffer &&
     !lacksPartitionTimes(point) &&
     columnChanges(point.definition.schema.fields, live.definition.schema.fields).every(

@@ -81,7 +81,7 @@ export async function explained<T>(
       error instanceof JobFailed ? error.failure.message : error.message.replace(/^Could not [^:]*: /, "");
     const columns = definition.schema.fields.map(({ name }) => name).join(", ");
     // The position is one in our statement, which the user has not seen.
-    const said = message.replace(/ (at )?\[(at )?\d+:\d+\]/, "");
+    const said = message.replace(/ (at )?\[(at )?\d+:\d+\]/, "").replace("?.", "?");
     throw new InputError(`BigQuery refuses ${option}: ${said} The columns of ${formatName(table)} are: ${columns}.`);
   }
 }

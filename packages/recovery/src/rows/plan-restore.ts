@@ -186,7 +186,10 @@ async function countChanges(
     throw new Refusal(
       "duplicateKeys",
       `${key.join(", ")} does not tell these rows apart: ${inBackup} of their keys are in the backup more than once, and ${inTarget} in the table. ` +
-        "Give a --key that is unique, or write the rows to a new table with --to.",
+        "Give a --key that is unique, or write the rows to a new table with --to." +
+        (inBackup === 0
+          ? " If a restore without --key added the copies, undo that first: `bqbm restore status` gives its id."
+          : ""),
     );
   }
   if (added + changed === 0) return { matched, added, changed, bytes: 0 };

@@ -40,6 +40,36 @@ test("a dropped table comes back as it last was, and an older point saves that f
   expect(sorted(bigquery.readRows(saved?.place ?? ""))).toEqual(sorted([...ROWS, LATER]));
 });
 
+test("an emptied table gets its last rows back, and a backup that was unchanged for days is the newest", async () => {
+  const deployment = await deployWithOrders({
+    ...LARGE_PAGES,
+    policy: { ...SNAPSHOT_POLICY, backup_only_if_changed: "true" },
+  });
+  const { bigquery, clock } = deployment.emulator;
+  await deployment.run();
+  for (const _ of [1, 2]) await deployment.nextDay();
+  const [unchanged] = (await plan(deployment, ORDERS, { mode: "overwrite" })).tables;
+  expect([unchanged?.warnings, Number(unchanged?.ageMs) < HOUR_MS]).toEqual([[], true]);
+
+  for (const change of [
+    () => bigquery.appendRows(ORDERS, [LATER]),
+    () => bigquery.replaceRows(ORDERS, []),
+    () => bigquery.patchTable(ORDERS, { description: "Do not use" }),
+  ]) {
+    clock.advance(5);
+    change();
+  }
+  expect((await plan(deployment, ORDERS, { mode: "overwrite", newest: true })).tables[0]?.point?.rows).toBe("2");
+  const { status } = await restore(deployment, ORDERS, { mode: "overwrite" });
+  expect(sorted(bigquery.readRows(ORDERS))).toEqual(sorted([...ROWS, LATER]));
+
+  const context = contextOf(deployment);
+  await runRestore(context, await storeRestore(context, await planUndo(context, status.id)));
+  await deployment.nextDay();
+  const [{ why }] = (await plan(deployment, ORDERS, { mode: "overwrite" })).tables;
+  expect(why).toMatch(/has 0 rows, but the time travel to \S+ has 3 rows/);
+});
+
 test("many dropped tables are told from one query, and targets that are there from a listing", async () => {
   const deployment = await deploy(LARGE_PAGES);
   const { bigquery, clock, calls } = deployment.emulator;

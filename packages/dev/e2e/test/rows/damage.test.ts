@@ -289,3 +289,26 @@ test("a dataset is compared from metadata alone", async () => {
   expect(restoreJobs(deployment)).toEqual([]);
   expect(definitions).toMatchObject([{ kind: "view", name: "recent", change: "changed" }]);
 });
+
+test("an older table of the same sizes that is renamed into place is not taken for unchanged", async () => {
+  const deployment = await deploy({ emulator: { pageSize: undefined } });
+  const { bigquery, clock } = deployment.emulator;
+  const definition = { schema: { fields: FIELDS }, ...BY_DAY };
+  bigquery.createTable("shop.sales.draft", definition, [order(1, 0), ...GOOD.slice(1)]);
+  clock.advance(1000);
+  bigquery.createTable(ORDERS, definition, GOOD);
+  await deployment.run();
+  const asOf = clock.now() + 500;
+  clock.advance(1000);
+  expect(await diff(deployment, { key, asOf })).toMatchObject({ isSame: true, skippedPartitions: 3 });
+  bigquery.deleteTable(ORDERS);
+  bigquery.renameTable("shop.sales.draft", ORDERS);
+  clock.advance(1000);
+  expect(await diff(deployment, { key, asOf })).toMatchObject({ changed: 1 });
+  const { tables } = await diffDatasets(contextOf(deployment), parseScope("shop.sales"));
+  expect(tables).toContainEqual(expect.objectContaining({ table: ORDERS, change: "written" }));
+
+  bigquery.deleteTable(ORDERS);
+  clock.advance(1000);
+  expect((await plan(deployment, ORDERS)).tables[0].point.place.method).toBe("time-travel");
+});
