@@ -13,7 +13,7 @@ export function serveConsole(
   announce: (url: string) => void,
 ): Promise<void> {
   // Where memory is plentiful, V8 would let garbage grow to three times what is in use before it collects any.
-  setFlagsFromString("--heap-growing-percent=20");
+  setFlagsFromString("--heap-growing-percent=10");
   return withCatalog(options, (session) =>
     withInterrupt(async (signal) => {
       const stopped = once(signal, "abort");

@@ -96,12 +96,11 @@ export class StatusCache {
   }
 }
 
-/** Keeps little of each table, and each reason once. Broken policies, then notes, follow the unprotected tables. */
+/** Keeps little of each table. Broken policies, then notes, follow the unprotected tables. */
 function rowsOf({ tables, unprotected }: StatusReport): Taken["rows"] {
-  const reasons = new Map(tables.map(({ reason }) => [reason, reason]));
   const rows = tables.map(({ table, status, reason, notes, recoveryPoint, isPolicyBroken }) => {
     const key = searchKey(table);
-    return { table, status, reason: reasons.get(reason) ?? reason, notes, recoveryPoint, isPolicyBroken, key };
+    return { table, status, reason, notes, recoveryPoint, isPolicyBroken, key };
   });
   const urgency = ({ isPolicyBroken, notes }: TableRow): number => (isPolicyBroken ? 2 : Math.min(notes.length, 1));
   return rows.slice(0, unprotected).concat(rows.slice(unprotected).sort((a, b) => urgency(b) - urgency(a)));

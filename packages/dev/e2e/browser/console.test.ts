@@ -15,7 +15,7 @@ it("leads from the overview to a table's cause, by keyboard, and shows what peop
     "shop.sales",
     Array.from({ length: 54 }, (_, index) => `events_${2000 + index}`),
   );
-  for (const name of ["invoices", "customers"]) bigquery.createTable(`shop.sales.${name}`, PLAIN, ROWS);
+  for (const name of ["invoices", "customers", "tickets"]) bigquery.createTable(`shop.sales.${name}`, PLAIN, ROWS);
   deployment.uploadPolicy(ORDERS, BOTH_POLICY);
   await deployment.run();
   await deployment.nextDay();
@@ -24,6 +24,7 @@ it("leads from the overview to a table's cause, by keyboard, and shows what peop
     gcs_snapshot_storage_location: "gs://elsewhere/",
   });
   deployment.uploadPolicy("shop.sales.customers", { ...SNAPSHOT_POLICY, bq_snapshot_storage_dataset: "archive" });
+  bigquery.deleteTable("shop.sales.tickets");
   await deployment.nextDay();
   bigquery.createTable("shop.sales.returns", PLAIN, ROWS);
   const page = await visit((await openConsole(deployment)).url);
@@ -39,7 +40,7 @@ it("leads from the overview to a table's cause, by keyboard, and shows what peop
   bigquery.createTable(LONG_NAME, PLAIN, ROWS);
   await press(page, "Tables");
   await press(page, "Refresh");
-  await see(page, "59 tables");
+  await see(page, "60 tables");
   await look(page, "tables");
   await press(page, "Next");
   await see(page, "Page 2 of 2");

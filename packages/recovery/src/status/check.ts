@@ -56,6 +56,9 @@ const READS_AT_ONCE = 8;
 /** A run goes through all records once a day. */
 const TRUSTED_FOR_MS = 2 * DAY_MS;
 
+/** Several datasets are gone through at once, each in order. */
+const LISTING_BYTES = 2 * IN_ORDER_BYTES;
+
 interface LivingTable {
   ref: TableRef;
   methods: MethodFacts[];
@@ -80,6 +83,7 @@ export class StatusCheck {
   private readonly readHistory: RuleHistoryReader;
   private readonly readLosses: DatasetReader<DatasetLosses>;
   private readonly finder: LossFinder;
+  private readonly reasons = new Map<string, string>();
 
   constructor(
     private readonly context: RepositoryContext,
@@ -90,7 +94,7 @@ export class StatusCheck {
   ) {
     const { cloud, settings, repository } = context;
     this.now = context.now();
-    this.readFiles = new ListedTableFiles(cloud.storage, repository).fromNow(isBrief ? IN_ORDER_BYTES : undefined);
+    this.readFiles = new ListedTableFiles(cloud.storage, repository).fromNow(LISTING_BYTES);
     this.readHistory = repository.rules.ofTablesFromNow();
     this.readLosses = repository.catalog.losses.fromNow();
     this.finder = new LossFinder(context, policies, named);
@@ -169,7 +173,7 @@ export class StatusCheck {
     for (const [key, table] of await this.recordsOf(work.dataset, bereft, found.vanished)) records.set(key, table);
     const add = (table: string, report: TableReport): void => {
       const whole = withLosses(report, losses.get(table), this.now);
-      this.tables.push(this.isBrief ? briefly(whole) : whole);
+      this.tables.push(this.isBrief ? briefly(whole) : this.sharingReasons(whole));
     };
 
     for (const { ref, methods, notes, isPolicyBroken } of living) {
@@ -192,6 +196,15 @@ export class StatusCheck {
       else if (definition) this.tables.push(definition);
       else if (work.named.has(table)) this.unlisted.push({ scope: formatName({ ...work.dataset, table }), reason });
     }
+  }
+
+  /** Most tables have one of a few reasons, so each text is kept once. */
+  private sharingReasons(report: TableReport): TableReport {
+    for (const each of [report, ...report.methods]) {
+      each.reason = this.reasons.get(each.reason) ?? each.reason;
+      this.reasons.set(each.reason, each.reason);
+    }
+    return report;
   }
 
   private async factsOf(table: TableRef): Promise<LivingTable> {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Reads } from "@bqbm/console/api";
+import type { Actions, Reads } from "@bqbm/console/api";
 import { CLI, commandEnv } from "../command.ts";
 import { Rig } from "../rig.ts";
 import { count, type Figure, type Scenario } from "../scenario.ts";
@@ -52,13 +52,18 @@ async function browse({ origin, hash }: URL, tables: number): Promise<Figure[]> 
   });
   assert.equal((await read("overview", {})).protection?.protected, tables);
 
-  // The last status stays while a new one is taken, so a refresh is the peak.
-  await fetch(`${origin}/api/refresh`, {
-    method: "POST",
-    headers: { ...headers, "content-type": "application/json" },
-    body: "{}",
-  });
+  // The last status stays while a new one is taken, or a report is made. So these are the peak.
+  const act = (name: keyof Actions): Promise<unknown> =>
+    fetch(`${origin}/api/${name}`, {
+      method: "POST",
+      headers: { ...headers, "content-type": "application/json" },
+      body: "{}",
+    });
+  await act("refresh");
   while ((await read("overview", {})).lookedAt !== undefined) await sleep(100);
+  await act("make-report");
+  while ((await read("report", {})).isWorking) await sleep(100);
+  assert.ok((await read("report", {})).report);
 
   const name = "estate-0.sales42.customer_orders_0";
   const searchMs: number[] = [];
