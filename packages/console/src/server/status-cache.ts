@@ -16,7 +16,7 @@ import { firstOf, matcherOf, pageOf, searchKey } from "./lists.ts";
 
 const PAGE_SIZE = 50;
 const ATTENTION_SIZE = 6;
-const SHOWN_LOSSES = 20;
+const SHOWN_LOSSES = 500;
 /** A page that asks for an older status gets a new one. */
 const STATUS_LIFE_MS = 30 * MINUTE_MS;
 

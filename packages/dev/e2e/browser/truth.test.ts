@@ -3,7 +3,7 @@ import { planRestore, storeRestore } from "@bqbm/recovery";
 import { expect, it } from "vitest";
 import { cliAt } from "../test/cli/processes.ts";
 import { holdBack, openConsole } from "../test/console/console.ts";
-import { deployWithOrders, ORDERS } from "../test/deploy.ts";
+import { deployWithOrders, ORDERS, PLAIN, ROWS } from "../test/deploy.ts";
 import { look, press, see, visit } from "./chromium.ts";
 
 /** They read a file, or say how a terminal behaves, or where the catalog is. */
@@ -96,4 +96,22 @@ it("finds an old restore, and offers no undo whose snapshot is gone", async () =
   await page.reload();
   await see(page, "It can no longer be undone");
   expect(await undo.count()).toBe(0);
+});
+
+it("offers Restore and Accept for each of many losses", async () => {
+  const deployment = await deployWithOrders();
+  const { bigquery } = deployment.emulator;
+  const tables = [..."abcdefg"].map((name) => `shop.${name}.items`);
+  for (const table of tables) {
+    bigquery.createDataset(table.replace(".items", ""));
+    bigquery.createTable(table, PLAIN, ROWS);
+  }
+  await deployment.run();
+  for (const table of tables) bigquery.deleteTable(table);
+  await deployment.nextDay();
+  const page = await visit((await openConsole(deployment)).url);
+  await press(page, "Show 2 more");
+  await page.reload();
+  await see(page, "Show fewer");
+  for (const name of ["Restore…", "Accept…"]) expect(await page.getByRole("link", { name }).count()).toBe(7);
 });

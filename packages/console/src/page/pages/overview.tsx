@@ -1,10 +1,13 @@
 import type { VNode } from "preact";
 import type { Protection, RunSummary } from "../../api.ts";
 import { useRead } from "../client.ts";
+import { useKept } from "../kept.ts";
 import { Card, Empty, Heading, Loaded } from "../parts/layout.tsx";
 import { Badge, Bar, Findings, Legend, number, Refresh, StatusNews, whileTaken } from "../parts/status.tsx";
 import { Ago } from "../parts/time.tsx";
 import { href } from "../route.ts";
+
+const LOSSES_AT_FIRST = 5;
 
 export function Overview(): VNode {
   const overview = useRead("overview", {}, { again: whileTaken });
@@ -17,16 +20,7 @@ export function Overview(): VNode {
         {({ protection, ...freshness }) => (
           <>
             <StatusNews {...freshness} />
-            {protection && protection.losses.total > 0 && (
-              <div class="losses">
-                <Card title="Open losses" aside={<span class="muted">Oldest first</span>}>
-                  <Findings
-                    some={protection.losses}
-                    more={<a href={href("tables", { status: "openLoss" })}>See their tables</a>}
-                  />
-                </Card>
-              </div>
-            )}
+            {protection && protection.losses.total > 0 && <Losses {...protection.losses} />}
             {protection && <Share {...protection} />}
             {protection?.vault && <Vault {...protection.vault} />}
           </>
@@ -58,6 +52,25 @@ export function Overview(): VNode {
         </Card>
       </div>
     </>
+  );
+}
+
+function Losses({ items, total }: Protection["losses"]): VNode {
+  const [isWhole, setWhole] = useKept("losses", false);
+  const toggle = items.length > LOSSES_AT_FIRST && (
+    <button type="button" onClick={() => setWhole(!isWhole)}>
+      {isWhole ? "Show fewer" : `Show ${number(items.length - LOSSES_AT_FIRST)} more`}
+    </button>
+  );
+  return (
+    <div class="losses">
+      <Card title="Open losses" aside={toggle || <span class="muted">Oldest first</span>}>
+        <Findings
+          some={{ items: isWhole ? items : items.slice(0, LOSSES_AT_FIRST), total }}
+          more={isWhole && <code>bqbm status --all</code>}
+        />
+      </Card>
+    </div>
   );
 }
 
