@@ -68,6 +68,15 @@ it("takes neither an expired view, nor one that has become a table, for a loss",
   expect(losses.map(({ on, name }) => `${on} ${name}`)).toEqual(["table early", "routine table_now"]);
 });
 
+it.each(["recovered", "accepted"] as const)("opens a new loss when a view that was %s is dropped again", (status) => {
+  const last = { id: "v", definitions: { views: [{ name: "top", resource: {} }], routines: [] } };
+  const facts = { last, present: [], now: START + 3 * DAY_MS, until: day(91) };
+  const find = (known: unknown[], goodAt: string) => findDefinitionLosses({ ...facts, known, goodAt } as never);
+  const closed = find([], day(0)).map((loss) => ({ ...loss, status }));
+  expect(find(closed, day(0))).toEqual(closed);
+  expect(find(closed, day(2))).toMatchObject([{ status }, { status: "open", goodAt: day(2) }]);
+});
+
 describe("decideDefinitionsRetention, on day 100", () => {
   const version = (days: number, more = {}) => ({
     id: `d${days}`,

@@ -24,7 +24,8 @@ export const definitionLossSchema = z.object({
 export type DefinitionLoss = z.infer<typeof definitionLossSchema>;
 
 export const objectKey = ({ on, name }: Grantable): string => `${on} ${name}`;
-export const definitionLossKey = (loss: DefinitionLoss): string => `${loss.version} ${objectKey(loss)}`;
+/** A view that comes back unchanged is in the same version, so only the time tells its next loss from the last. */
+export const definitionLossKey = (loss: DefinitionLoss): string => `${loss.version} ${loss.goodAt} ${objectKey(loss)}`;
 
 export interface DefinitionLossFacts {
   known: DefinitionLoss[];

@@ -218,7 +218,7 @@ export class AccessSearch {
     const droppedAt = last ? await saved.supersededAt(last) : Infinity;
     if (droppedAt === Infinity)
       return goneAt ? until(Date.parse(missedAt ?? goneAt), checkedAt) : until(Infinity, undefined);
-    const loss = losses.find((each) => each.version === last?.id && objectKey(each) === objectKey(object));
+    const loss = losses.findLast((each) => each.version === last?.id && objectKey(each) === objectKey(object));
     return until(loss?.missedAt ? Date.parse(loss.missedAt) : droppedAt, loss?.goodAt);
   }
 

@@ -3,7 +3,6 @@ import {
   type DatasetRef,
   type DefinitionsVersion,
   datasetName,
-  definitionLossKey,
   formatName,
   groupBy,
   InputError,
@@ -160,7 +159,7 @@ async function gatherDataset(
   const wanted = isOneTable(scope) ? open.filter(({ name }) => name === scope.table) : losses;
   const lastHolders = new Set(request.asOf === undefined && !named ? wanted.map((loss) => loss.version) : []);
   const takesAll = request.includeDropped && !isOneTable(scope);
-  const isOpen = new Set(open.map(definitionLossKey));
+  const isOpen = new Set(open.map((loss) => `${loss.version} ${objectKey(loss)}`));
   for (const summary of await saved.summaries(source)) {
     const isOfUse = summary.instant < latest.instant && (takesAll || lastHolders.has(summary.id));
     const older = isOfUse ? await saved.read(summary) : undefined;
