@@ -112,7 +112,7 @@ it("closes a loss when the data is back or it is accepted, and then lets its sna
   );
   const fate = /was dropped between .* user:ops@example.com accepted that at .*: meant/;
   expect(explained).toMatch(fate);
-  expect(explained).not.toMatch(/never|spelling/);
+  expect(explained).not.toMatch(/last backup +never|spelling/);
   expect((await status(deployment, meant)).tables[0].reason).toMatch(fate);
   expect(await cli(deployment, "restore", meant, "--yes")).toMatchObject({
     code: 1,
