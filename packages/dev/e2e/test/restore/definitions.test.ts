@@ -58,6 +58,26 @@ test("a deleted project comes back whole with one command, in another project an
   expect(await picture()).toEqual(before);
 });
 
+test("--with-access on a second try gives copies the grants that the first try withheld", async () => {
+  const { deployment, bigquery } = await analytics({}, (_, { iam }) =>
+    iam.grant("user:cfo@example.com", "roles/bigquery.dataViewer", "shop.raw.orders"),
+  );
+  const grants = (project) =>
+    ["raw.orders", "marts.board"].map((name) => bigquery.findTable(`${project}.${name}`).bindings ?? []);
+  await restore(deployment, "shop", { to: "standby" });
+  expect(grants("standby")).toEqual([[], []]);
+  const again = { to: "standby", withAccess: true, skipExisting: true };
+  await restore(deployment, "shop", again);
+  expect(grants("standby")).toMatchObject([
+    [{ members: ["user:cfo@example.com"] }],
+    [{ members: ["user:board@example.com"] }],
+  ]);
+  expect((await plan(deployment, "shop", again)).definitions.filter(isWrite)).toEqual([]);
+  expect((await plan(deployment, REVENUE)).definitions[0].why).toContain(
+    `\`bqbm backups ${REVENUE}\` lists the others`,
+  );
+});
+
 test("a view with its own list of columns comes back with those names, or not at all", async () => {
   const deployment = await deployWithOrders();
   const { bigquery } = deployment.emulator;

@@ -119,16 +119,22 @@ export class AccessSearch {
     return found.flat();
   }
 
-  /** The grants on the tables, views and routines that are made. */
+  /** The grants on the tables, views and routines that are made, and with `withAccess` on copies that are there already. */
   async ofObjects(tables: PlannedTable[], lines: PlannedDefinition[]): Promise<AccessFacts[]> {
-    const made: Line[] = [
-      ...tables.flatMap(({ action, source, target }) =>
-        action === "create" ? { kind: "table" as const, source, target } : [],
-      ),
-      ...lines.filter(({ kind, action }) => kind !== "dataset" && action === "create"),
-    ];
+    const isCopy = (line: Pick<PlannedTable | PlannedDefinition, "action" | "reason" | "source" | "target">): boolean =>
+      !isInPlace(line) && (line.action === "overwrite" || (line.action === "skip" && line.reason === "targetExists"));
+    const concerned = [
+      ...tables.map(({ action, reason, source, target }) => ({
+        kind: "table" as const,
+        action,
+        reason,
+        source,
+        target,
+      })),
+      ...lines.filter(({ kind }) => kind !== "dataset"),
+    ].filter((line) => line.action === "create" || (this.search.request.withAccess && isCopy(line)));
     const found = await pMap(
-      made,
+      concerned,
       async (line): Promise<AccessFacts[]> => {
         const { source, target } = line;
         const object = grantableOf(line);
@@ -137,7 +143,8 @@ export class AccessSearch {
         if (!bindings) return [];
         const entries = (await this.liveSource(line)) ?? entriesOfBindings(bindings);
         const { on } = object;
-        return [{ on, source, target, entries, cause: causeOfMade(version, `${on}Grants`), present: [] }];
+        const present = line.action === "create" ? [] : await this.live(securableOf(line));
+        return present ? [{ on, source, target, entries, cause: causeOfMade(version, `${on}Grants`), present }] : [];
       },
       AT_ONCE,
     );
