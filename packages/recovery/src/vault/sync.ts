@@ -307,6 +307,7 @@ class Sync {
         const text = await repository.definitions.textOf(version);
         if (!text) throw new Refusal("damagedRecord", "Its definitions are damaged. `bqbm verify` says more.");
         await vault.add(VAULT_ROOTS.definitions, DEFINITIONS_SUMMARY, version, text, lockFromNow());
+        this.counts.bytes += Buffer.byteLength(text);
       }
       this.counts.copiedDefinitions++;
     }

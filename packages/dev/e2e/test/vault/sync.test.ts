@@ -21,9 +21,10 @@ test("copies only what is new, extends what is current or an open loss's last, a
   bigquery.createTable(EVENTS, BY_DAY, [{ day: "2024-05-01" }]);
   bigquery.createTable("shop.sales.emptied", PLAIN, ROWS);
   await deployment.run();
-  expect(await sync()).toMatchObject({ problems: [], copied: 3 });
+  const { bytes, ...counts } = await sync();
+  expect(counts).toMatchObject({ problems: [], copied: 3 });
   const first = names("");
-  expect(await sync()).toMatchObject({ problems: [], copied: 0, extended: 0, tables: 3 });
+  expect(await sync()).toMatchObject({ problems: [], copied: 0, extended: 0, tables: 3, bytes });
   expect(names("")).toEqual(first);
 
   bigquery.appendRows(EVENTS, [{ day: "2024-05-02" }]);
