@@ -1,5 +1,5 @@
 // The report's headline facts, for the terminal and the top of the page.
-import { groupBy } from "@bqbm/core";
+import { DAY_MS, groupBy } from "@bqbm/core";
 import type { CostRow, Coverage, Evidence, Range } from "@bqbm/recovery";
 import prettyBytes from "pretty-bytes";
 import prettyMs from "pretty-ms";
@@ -25,6 +25,13 @@ function worstText(coverage: Coverage[]): string {
   if (!worst) return "no table had a backup";
   const age = prettyMs(recoveryAgeMs(worst), { unitCount: 2, verbose: true });
   return `${age} old: ${worst.worstRecoveryPoint?.table}, at ${timeText(worst.at)}`;
+}
+
+/** Checks run with the backups, so when those stop, no check finds a table overdue. */
+export function uncheckedText(coverage: Pick<Coverage, "at">[]): string {
+  const times = coverage.map(({ at }) => Date.parse(at));
+  const longest = Math.max(0, ...times.slice(1).map((time, index) => time - (times[index] ?? time)));
+  return longest >= 2 * DAY_MS ? `, but for ${counted(Math.floor(longest / DAY_MS), "day")} there was no check` : "";
 }
 
 export const lagText = (seconds: number): string => prettyMs(seconds * 1000, { unitCount: 2, verbose: true });
@@ -59,7 +66,10 @@ export function headlines(evidence: Evidence): [string, string][] {
       "Protected now",
       `${numberText(now.protected)} of ${counted(now.protected + now.unprotected, "table")}${unlisted}`,
     ],
-    ["All was protected", `at ${numberText(whole.length)} of ${counted(coverage.length, "check")}`],
+    [
+      "All was protected",
+      `at ${numberText(whole.length)} of ${counted(coverage.length, "check")}${uncheckedText(coverage)}`,
+    ],
     ["Worst recovery point", worstText(coverage)],
     ["Failures", tally(failures.map(({ endedBy }) => (endedBy ? "ended" : "ongoing"))) + unnamed],
     ["Losses", tally(losses.map(({ status }) => status))],

@@ -115,8 +115,10 @@ export function planWording(
   const cautions = [...tables, ...definitions].flatMap(({ source, warnings = [] }) =>
     warnings.map((text) => ({ table: formatName(source), text })),
   );
+  const unsaved = definitions.filter(({ kind }) => kind === "table");
+  const others = definitions.filter(({ kind }) => kind !== "table");
   const totals = ["create", "overwrite", "append", "merge", "drop", "skip", "refuse"].flatMap((action) => {
-    const { length } = withAction(action);
+    const { length } = [...withAction(action), ...unsaved.filter((line) => line.action === action)];
     return length > 0 ? [`${action} ${counted(length, "table")}`] : [];
   });
   const notes = [
@@ -144,7 +146,7 @@ export function planWording(
     header,
     rows,
     notes,
-    totals: `Plan: ${[...totals, ...definitionTotals(definitions)].join(", ") || "nothing to do"}.`,
+    totals: `Plan: ${[...totals, ...definitionTotals(others)].join(", ") || "nothing to do"}.`,
   };
 }
 
