@@ -89,6 +89,11 @@ test.each([
   expect([why, ...warnings].join("\n")).toContain(text);
 });
 
+test("a restore from the vault is not sent to a command that needs the catalog", () => {
+  const [{ why }] = planOf({ vault: "gs://locked" }, [facts({ dataset: { wasKnown: true } })]).tables;
+  expect(why).toMatch(/days, BigQuery's UNDROP SCHEMA undeletes it.*--create-dataset/);
+});
+
 test("a foreign key follows a table that moves with it, and no other", () => {
   const key = (tableId) => ({ referencedTable: { projectId: "shop", datasetId: "sales", tableId } });
   const definition = { ...PLAIN, tableConstraints: { foreignKeys: [key("orders"), key("other")] } };

@@ -128,7 +128,7 @@ function planTable(
     if (facts.error) throw facts.error;
     const { found, wasKnown, planned } = facts.dataset;
     if (planned?.action === "refuse") throw new Refusal(planned.reason ?? "", planned.why ?? "");
-    if (!found && !planned && wasKnown && !request.createDataset) throw datasetGone(target);
+    if (!found && !planned && wasKnown && !request.createDataset) throw datasetGone(target, request);
     if (!point) throw noPoint(request, facts);
     if (rival) throw needsChoice(request, facts, point, rival, host);
     if (facts.unsavable) {

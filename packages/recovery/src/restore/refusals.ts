@@ -4,12 +4,14 @@ import type { Rival, TableToRestore } from "./facts.ts";
 import type { RestoreRequest } from "./request.ts";
 import { describePoint, type RestorePoint } from "./restore-point.ts";
 
-export function datasetGone({ project, dataset }: DatasetRef): Refusal {
+export function datasetGone({ project, dataset }: DatasetRef, { vault }: RestoreRequest): Refusal {
   const name = formatName({ project, dataset });
+  // Whoever restores from a vault may have no catalog, and without one no other restore works.
+  const undelete = vault ? "BigQuery's UNDROP SCHEMA" : `\`bqbm restore ${name}\` with no other option`;
   return new Refusal(
     "datasetGone",
     `Dataset ${name} is gone. If it was deleted in the last 7 days, ` +
-      `\`bqbm restore ${name}\` with no other option undeletes it, with all that it last had. ` +
+      `${undelete} undeletes it, with all that it last had. ` +
       "Creating it anew gives that up: add --create-dataset to do so, or restore to another name with --to.",
   );
 }

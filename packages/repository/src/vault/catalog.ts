@@ -88,9 +88,10 @@ export class VaultCatalog extends Catalog {
   /** Definitions that a mark covers are in no listing, so a plan and a verify have to tell of each mark that may be a thief's. */
   laterErasureNotes(): string[] {
     const later = this.marks.filter(({ markedAt }) => Date.parse(markedAt) > this.vault.asOf);
-    return later
-      .slice(0, MAX_MARKS_SHOWN)
-      .map((mark) => `${formatName(mark.scope)} is left out, as ${erasedBecause(mark, this.vault.asOf)}.`);
+    return later.slice(0, MAX_MARKS_SHOWN).map((mark) => {
+      const part = Date.parse(mark.before) < this.vault.asOf ? ` from before ${mark.before}` : "";
+      return `${formatName(mark.scope)}${part} is left out, as ${erasedBecause(mark, this.vault.asOf)}.`;
+    });
   }
 
   override async *list(scope?: NameScope, onUnreadable?: OnUnreadable): AsyncGenerator<BackupSummary> {

@@ -121,6 +121,12 @@ test("a trial is copied anew once it is locked, and an erased copy is not restor
   expect(await lockedCopies(vault, scope, isoTime(deployment.now()))).toHaveLength(2);
   const refused = await bqbm("restore", ORDERS, ...FROM_VAULT, "--to", "shop.sales.back", "--yes");
   expect([refused.code, emulator.bigquery.findTable("shop.sales.back")]).toEqual([1, undefined]);
+
+  const asOf = isoTime(deployment.now());
+  emulator.clock.advance(DAY_MS);
+  await vault.markErased({ scope: { project: "shop" }, before: "2020-01-01T00:00:00.000Z", reason: "old rows" });
+  const { stderr } = await bqbm("verify", ...FROM_VAULT, "--as-of", asOf);
+  expect(stderr).toContain("shop from before 2020-01-01T00:00:00.000Z is left out");
 });
 
 test("a snapshot comes back with its partition times and its row access policies", async () => {

@@ -95,7 +95,7 @@ function planMissing(request: RestoreRequest, dataset: DatasetToRestore, undelet
       return { action: "refuse", reason: "erased", why };
     }
     if (asksForUndelete(request, dataset) && location) return { action: "undelete", location, definition };
-    const { reason, message } = datasetGone(target);
+    const { reason, message } = datasetGone(target, request);
     return version && { action: "refuse", reason, why: message };
   }
   if (!location || (!version && !request.location && !undeletes.has(datasetName(target)))) return undefined;
