@@ -11,6 +11,7 @@ const SHOWN_ROWS = 20;
 /** A report reads the whole catalog. So it is made when asked for, one at a time, and pages show the last one. */
 export class LastReport {
   private state: Reads["report"][1] = { isWorking: false };
+  private readonly stop = new AbortController();
 
   constructor(private readonly session: CloudSession) {}
 
@@ -20,7 +21,11 @@ export class LastReport {
 
   /** As `bqbm report`. */
   make({ since, prices = [] }: Actions["make-report"][0]): void {
-    const options = { since: parseInstant(since, this.session.now()), prices: parsePrices(prices) };
+    const options = {
+      since: parseInstant(since, this.session.now()),
+      prices: parsePrices(prices),
+      signal: this.stop.signal,
+    };
     if (this.state.isWorking) return;
     this.state = { isWorking: true };
     void openSession(this.session)
@@ -29,6 +34,10 @@ export class LastReport {
       .then((outcome) => {
         this.state = { isWorking: false, ...outcome };
       });
+  }
+
+  close(): void {
+    this.stop.abort();
   }
 }
 

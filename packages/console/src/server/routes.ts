@@ -48,6 +48,7 @@ export function addRoutes(app: FastifyInstance, { session, status, runs, restore
   };
   const journals = new RestoreViews(session, (id) => restores.stateOf(id));
   const report = new LastReport(session);
+  app.addHook("onClose", async () => report.close());
   const { project } = session.cloud.connection;
 
   read("info", nothing, () => ({ project, now: session.now() }));

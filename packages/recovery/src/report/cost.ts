@@ -76,6 +76,7 @@ export async function storageCost(
   context: RepositoryContext,
   prices: Prices,
   onGap: (message: string) => void,
+  signal?: AbortSignal,
 ): Promise<StorageCost> {
   const meter = new Meter(context, prices, onGap);
   const [all, projects, datasets] = [
@@ -96,6 +97,7 @@ export async function storageCost(
   }
   let dearest: CostRow[] = [];
   for await (const [source, row] of meter.rowsOf(context.repository.catalog)) {
+    signal?.throwIfAborted();
     add(source, row);
     if (waiting.has(row.name)) addTo(waiting, row.name, row);
     else if (dearest.push(row) > 100 * DEAREST) dearest = dearestFirst(dearest).slice(0, DEAREST);

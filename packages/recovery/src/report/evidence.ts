@@ -64,18 +64,18 @@ export interface Evidence {
 /** Gathers the facts of a period that ends now. It stores nothing. */
 export async function gatherEvidence(
   context: RepositoryContext,
-  options: { since: number; prices?: Prices },
+  options: { since: number; prices?: Prices; signal?: AbortSignal },
 ): Promise<Evidence> {
   const gaps = new Set<string>();
   const onGap = (message: string): void => void gaps.add(message);
   const [since, prices] = [isoTime(options.since), options.prices ?? LIST_PRICES];
   const past = await readDays(context, options, onGap);
   const [{ today, unnoticed, vault }, recorded, drills, records, cost] = await Promise.all([
-    lookNow(context, past.at(-1)),
+    lookNow(context, past.at(-1), options.signal),
     recordedLosses(context),
     drillsSince(context, since, onGap),
     recordsSince(context, since, onGap),
-    storageCost(context, prices, onGap),
+    storageCost(context, prices, onGap, options.signal),
   ]);
   const days = [...past, today];
   const open = new Set(recorded.flatMap(({ name, status }) => (status === "open" ? name : [])));
@@ -109,8 +109,9 @@ export async function gatherEvidence(
 async function lookNow(
   context: RepositoryContext,
   dayBefore: Day | undefined,
+  signal?: AbortSignal,
 ): Promise<{ today: Day; unnoticed: LossEvent[]; vault?: VaultState }> {
-  const status = await protectionStatus(context, { all: true, isBrief: true });
+  const status = await protectionStatus(context, { all: true, isBrief: true, signal });
   const unnoticed = status.losses.map(({ scope, kind, noticedAt, until, what }): LossEvent => {
     return { key: `${kind} ${scope}`, name: scope, kind, status: "open", noticedAt, until, story: what };
   });
