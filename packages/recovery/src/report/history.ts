@@ -60,7 +60,8 @@ export function dayOf(status: StatusReport, dayBefore: Day | undefined): Day {
     coverage: {
       at,
       protected: counts.protected,
-      unprotected,
+      // `status` forgives these until the next run, but they have no backup.
+      unprotected: unprotected + counts.erased,
       unprotectedDefinitions: definitions.unprotected,
       unlisted: unlisted.length,
       openLosses: losses.length,

@@ -49,6 +49,7 @@ it("refuses under a hold, then erases one table's backups and no other's, and le
     uncatalogued: [],
   });
   expect(await status(deployment)).toMatchObject({ ok: true, counts: { erased: 1, protected: 1 } });
+  expect((await gatherEvidence(deployment, { since: 0 })).now).toMatchObject({ protected: 1, unprotected: 1 });
   expect((await deployment.repository.audit.list()).map(({ action, reason, by }) => [action, reason, by])).toEqual([
     ["hold", "Lawsuit", expect.stringContaining("@")],
     ["release", "Settled", expect.stringContaining("@")],
