@@ -93,15 +93,21 @@ export async function withCloud<T>(options: SessionOptions, use: (session: Cloud
   // A vault outlives its host project, so any other will do, or none.
   const isVault = options.vault !== undefined;
   const { project: host, ...clock } = emulator
-    ? await askEmulator(emulator, isVault ? undefined : named)
+    ? await askEmulator(emulator)
     : { project: checked(isVault ? NO_PROJECT : named), now: Date.now };
-  const project = isVault && named ? checked(named) : host;
+  const project = named && named !== host ? checked(named) : host;
   const cloud = new Cloud({ project, caller: "cli", emulator });
   const closers: (() => Promise<void> | void)[] = [() => cloud.close()];
   try {
     // Cloud Run sets this in a job, which has no startup probe to wait for its network.
     if (process.env.CLOUD_RUN_JOB) await cloud.connection.awaitRoute();
     await cloud.connection.requireCredentials();
+    // A restore from a vault may have put its journal in a catalog bucket of another project.
+    if (project !== host && !isVault && !(await cloud.storage.findBucket(catalogBucketOf(project)))) {
+      throw new InputError(
+        `The emulator on ${emulator} hosts ${host}, not ${project}. Drop --project and BQBM_PROJECT, or unset BQBM_EMULATOR.`,
+      );
+    }
     return await use({ cloud, ...clock, onClose: (close) => void closers.push(close) });
   } finally {
     await Promise.allSettled(closers.map((close) => close()));
@@ -120,18 +126,10 @@ function checked(project: string | undefined): string {
   return project;
 }
 
-async function askEmulator(
-  address: string,
-  named?: string,
-): Promise<{ project: string } & Pick<CloudSession, "now" | "readClock">> {
+async function askEmulator(address: string): Promise<{ project: string } & Pick<CloudSession, "now" | "readClock">> {
   const [{ hostProject }, { now }] = await Promise.all([control(address, "info"), control(address, "clock")]);
   if (!hostProject || !now) {
     throw new Refusal("noEmulator", `What listens on ${address} is not the emulator. Check BQBM_EMULATOR.`);
-  }
-  if (named !== undefined && named !== hostProject) {
-    throw new InputError(
-      `The emulator on ${address} hosts ${hostProject}, not ${named}. Drop --project and BQBM_PROJECT, or unset BQBM_EMULATOR.`,
-    );
   }
   let offset = Date.parse(now) - Date.now();
   const readClock = async (): Promise<void> => {

@@ -113,4 +113,8 @@ test("with the writer's account stolen and all else destroyed, the vault brings 
   });
   expect(bigquery.findTable(`new-${VIEW}`).view.query).toBe(`SELECT * FROM \`new-${ORDERS}\``);
   expect(restored.stdout).toContain("new-shop.sales.one");
+
+  const [, undo] = /To take all of it back: bqbm (.* --project new-shop)/.exec(restored.stdout);
+  const undone = await bqbm(...undo.split(" "), "--yes");
+  expect([undone.code, bigquery.findTable(`new-${ORDERS}`)], undone.stdout + undone.stderr).toEqual([0, undefined]);
 });
