@@ -66,7 +66,8 @@ export const plannedItems = ({ tables, definitions }: ErasePlan): ErasedItem[] =
   ...definitions.flatMap(versionItems),
 ];
 
-export const lingeringLine = ({ what, until }: Lingering): string => `${what}${until ? `, until ${until}` : ""}.`;
+export const lingeringLine = ({ what, isBarred, until }: Lingering): string =>
+  `${what}${isBarred ? " and barred from restores" : ""}${until ? `, until ${until}` : ""}.`;
 
 /** Deletes what a plan names, and nothing else. A table that fails does not stop the others. */
 export function runErase(
@@ -90,6 +91,7 @@ export function runErase(
       .catch((error: unknown) => {
         const reason = `Its copies in the vault can still be restored. ${messageOf(error)}`;
         receipt.problems.push({ table: formatName(scope), reason });
+        receipt.lingering = lingering.map((each) => (each.isBarred ? { ...each, isBarred: false } : each));
       });
     const options = { concurrency: CALLS_AT_ONCE };
     const losing = groupBy(plan.losses, datasetName).values();
@@ -111,9 +113,16 @@ export function runErase(
   return context.repository.audit.around(
     { action: "erase", by, what, reason, items, erased: { scope: formatName(scope), before } },
     erase,
-    ({ deleted }) => [`Deleted ${deleted.length} of ${items.length}.`, ...lingering.map(lingeringLine)].join(" "),
+    (receipt) => outcomeOf(receipt, items.length),
   );
 }
+
+const outcomeOf = ({ deleted, problems, lingering }: EraseReceipt, planned: number): string =>
+  [
+    `Deleted ${deleted.length} of ${planned}.`,
+    ...problems.slice(0, 1).map(({ table, reason }) => `It is not complete, as for ${table}: ${reason}`),
+    ...lingering.map(lingeringLine),
+  ].join(" ");
 
 const acceptanceOf = ({ plan, receipt }: Work): NonNullable<Loss["accepted"]> => ({
   at: plan.at,

@@ -25,6 +25,8 @@ export interface Lingering {
   what: string;
   /** Absent where it stays until somebody deletes it. */
   until?: string;
+  /** Whether a mark in the vault keeps them from being restored. */
+  isBarred?: boolean;
   /** Each of the vault's, where it could be read. */
   copies?: { kind: LockedCopy["kind"]; of: string; instant: string; place: string; lockedUntil: string }[];
 }
@@ -120,7 +122,7 @@ async function lingeringInVault(
   // Its lifecycle rule takes a day more than the lock.
   const clearedAt = Math.max(Date.parse(until), context.now()) + DAY_MS;
   return [
-    { kind: "lockedCopies", what: `${where} has ${count}, barred from restores but locked`, until, copies },
+    { kind: "lockedCopies", what: `${where} has ${count} under lock`, isBarred: true, until, copies },
     ...softDeleted(bucket, "The vault then deletes them, and they", clearedAt),
     ...staging,
   ];

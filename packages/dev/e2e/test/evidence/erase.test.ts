@@ -155,6 +155,19 @@ it("names the vault's copies of a table and a view, which then neither come back
   bigquery.appendRows(ORDERS, ROWS);
   await deployment.nextDay();
 
+  // Without its mark, neither the receipt nor the record may call the copies barred.
+  const allowMarks = faults.add(({ method, resource }) =>
+    method === "storage.objects.insert" && resource.startsWith(`${LOCKED}/erasures/`)
+      ? { fail: { status: 403, reason: "forbidden" } }
+      : undefined,
+  );
+  const unmarked = await erase(admin, `${ORDERS}_of_ann`);
+  allowMarks();
+  expect(unmarked.deleted).toMatchObject([{ kind: "definition" }]);
+  expect(unmarked.lingering[0]).toMatchObject({ kind: "lockedCopies", isBarred: false });
+  const [{ outcome }] = await admin.repository.audit.list("erase");
+  expect([outcome.includes("can still be restored"), outcome.includes("barred")]).toEqual([true, false]);
+
   // This erase gets no further than its mark, so the catalog still has a backup that the vault has not.
   let isDown = true;
   faults.add(({ method, resource }) =>
@@ -168,7 +181,7 @@ it("names the vault's copies of a table and a view, which then neither come back
 
   for (const name of [ORDERS, `${ORDERS}_of_ann`]) bigquery.deleteTable(name);
   const { code, stdout } = await bqbm("erase", `${ORDERS}*`, "--reason", "Request 7", "--yes");
-  expect([code, stdout]).toEqual([0, expect.stringMatching(/Deleted +2 exports, 1 stored definition/)]);
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/Deleted +2 exports/)]);
   expect(stdout).toMatch(/has 2 copies.*\n +shop.sales.orders +as of .* locked until .*\n +definitions of shop.sales /);
   for (const bucket of [EXPORT_BUCKET, admin.settings.buckets.catalog])
     expect(await everythingIn(admin, bucket)).not.toContain("ann@example.org");
