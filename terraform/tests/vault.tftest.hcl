@@ -17,6 +17,12 @@ run "vault" {
     locked    = true
     writer    = "serviceAccount:bqbm-upkeep@example-backup-host.iam.gserviceaccount.com"
     readers   = ["group:oncall@example.com"]
+    kms_key   = "projects/example-security/locations/europe/keyRings/vault/cryptoKeys/copies"
+  }
+
+  assert {
+    condition     = google_storage_bucket.vault.encryption[0].default_kms_key_name == var.kms_key
+    error_message = "The bucket's default key must be kms_key."
   }
 
   assert {

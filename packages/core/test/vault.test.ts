@@ -36,12 +36,12 @@ test.each([
 
 test.each([
   [30, 30, false],
-  [30, 15.1, false],
-  [30, 14.9, true],
-  [30, 400, true],
-  [3, 2, true],
-  [1, 1, false],
-  [1, 0.4, true],
+  [30, 29.9, true],
+  [30, 45, false],
+  [30, 47, true],
+  [3650, 3700, true],
+  [1, 3, false],
+  [1, 0.9, true],
 ])("a lock of %d days with %d left is due for extension: %s", (lockDays, left, isDue) => {
   expect(isExtensionDue(NOW + left * DAY_MS, lockDays, NOW)).toBe(isDue);
 });

@@ -26,6 +26,13 @@ resource "google_storage_bucket" "vault" {
     is_locked        = var.locked
   }
 
+  dynamic "encryption" {
+    for_each = var.kms_key[*]
+    content {
+      default_kms_key_name = encryption.value
+    }
+  }
+
   # Cloud Storage puts this off until an object's lock has lapsed. Marks of erasure have to outlast every copy.
   lifecycle_rule {
     action {

@@ -39,6 +39,12 @@ variable "writer" {
   }
 }
 
+variable "kms_key" {
+  description = "The bucket's customer-managed key. Without one, tables that have such a key are not copied."
+  type        = string
+  default     = null
+}
+
 variable "readers" {
   description = "The members that may restore from the vault, and so read every row in it."
   type        = list(string)

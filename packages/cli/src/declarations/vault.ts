@@ -13,6 +13,10 @@ export function declareVault(program: Command): void {
     .option("--unlocked", "a trial, which the bucket's administrators can undo")
     .option("--vault-project <id>", "the bucket's project, best one that others administer (default: the host project)")
     .option("--location <location>", "the bucket's location (default: the catalog's)")
+    .option(
+      "--kms-key <key>",
+      "the bucket's customer-managed key; without one, tables that have such a key are not copied",
+    )
     .option("--writer <account>", "the account that syncs (default: that of the upkeep job, or else yours)")
     .addHelpText("after", examples("vault init gs://acme-vault --lock-days 30 --vault-project acme-security"))
     .action(lazily(async () => (await import("../commands/vault.ts")).initVault));

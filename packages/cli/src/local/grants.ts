@@ -7,7 +7,7 @@ import {
   formatName,
   STAGES,
   type Stage,
-  stagingBucketPrefix,
+  stagingBucketCondition,
 } from "@bqbm/core";
 import { ApiError, type Emulator } from "@bqbm/emulator";
 import { ACCESS, accountEmails, grantsAt, hostBuckets } from "@bqbm/operations/doctor/access";
@@ -49,8 +49,7 @@ export function grantAsDeployed(emulator: Emulator, config: Config, done = new S
   const policies = fallbackPolicies(config.fallback).map(({ policy }) => policy);
   for (const { storageProject } of config.vault ? policies : []) {
     grant(`projects/${storageProject}`, "vaultSource");
-    const isStaging = `resource.name.startsWith("projects/_/buckets/${stagingBucketPrefix(storageProject)}")`;
-    grant(`projects/${storageProject}`, "vaultStaging", isStaging);
+    grant(`projects/${storageProject}`, "vaultStaging", stagingBucketCondition(storageProject));
   }
   for (const { resource, place } of placesOf(config, policies)) {
     try {

@@ -12,6 +12,10 @@ export const VAULT_OVERDUE_MS = 2 * DAY_MS;
 export const stagingBucketPrefix = (project: string): string =>
   `${project.replace(/\W/g, "-").slice(0, 30)}-bqbm-staging-`;
 
+/** The IAM condition that keeps a grant on a project to its staging buckets. */
+export const stagingBucketCondition = (project: string): string =>
+  `resource.name.startsWith("projects/_/buckets/${stagingBucketPrefix(project)}")`;
+
 /** An order to restore no copy of a scope that is older than `before`. Its copies stay until their locks lapse. */
 export const erasureMarkSchema = z.object({
   formatVersion: z.literal(1),
@@ -33,12 +37,21 @@ export const erasureOf = (
       isInScope(scope, source) && Date.parse(instant) < Math.min(Date.parse(before), Date.parse(markedAt)),
   );
 
-/** Extending a lock costs a call for each file, so it waits until half of the lock is left, or two daily syncs' worth. */
+/**
+ * How long a sync locks a new copy, and one that is still current. Most copies are replaced the next day, so a new one
+ * gets little more than was asked for. Extending costs a call for each file, so it goes well past that.
+ */
+export const lockSpans = (lockDays: number): { newDays: number; extendedDays: number } => ({
+  newDays: lockDays + 0.5,
+  extendedDays: lockDays + Math.min(Math.max(Math.ceil(lockDays / 2), 2), 30),
+});
+
+/** Any sync may be the last, so each leaves every current copy locked for at least `lockDays`. */
 export function isExtensionDue(lockedUntil: number, lockDays: number, now: number): boolean {
   const daysLeft = (lockedUntil - now) / DAY_MS;
   // No sync locks for longer. Whoever did may have left the files out, so that they would lapse unnoticed.
-  const isSuspect = daysLeft > lockDays + 1;
-  return isSuspect || daysLeft < Math.min(Math.max(lockDays / 2, 2.5), lockDays - 0.5);
+  const isSuspect = daysLeft > lockSpans(lockDays).extendedDays + 1;
+  return isSuspect || daysLeft < lockDays;
 }
 
 const currentUntil = ({ instant, unchangedUntil }: BackupSummary): number =>

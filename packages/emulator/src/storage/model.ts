@@ -25,6 +25,8 @@ export const bucketSettings = z.strictObject({
   lifecycle: z.strictObject({ rule: z.array(lifecycleRule).optional() }).optional(),
   retentionPolicy: z.strictObject({ retentionPeriod: count.transform(String) }).optional(),
   versioning: z.strictObject({ enabled: z.boolean() }).optional(),
+  // Nothing is encrypted, but new objects name the key.
+  encryption: z.strictObject({ defaultKmsKeyName: z.string().optional() }).optional(),
   // Reported back, but without effect: no call here could tell the difference.
   softDeletePolicy: z.looseObject({}).optional(),
   iamConfiguration: z.looseObject({}).optional(),
@@ -73,6 +75,7 @@ export interface StoredObject extends ObjectSettings {
   updatedMs: number;
   /** When it became noncurrent. */
   deletedMs?: number;
+  kmsKeyName?: string;
   crc32c: string;
   md5Hash: string;
 }

@@ -21,6 +21,8 @@ const resource = ({ params }: Request): string => `${params.bucket}/${params.obj
 export function serveObjects(context: Context): void {
   const { rest, storage, iam } = context;
   const described = (object: StoredObject): object => objectResource(object, storage.getBucket(object.bucket));
+  const listed = (object: StoredObject): object =>
+    object.kmsKeyName ? { ...described(object), crc32c: undefined, md5Hash: undefined } : described(object);
 
   const get = {
     method: "storage.objects.get",
@@ -61,7 +63,7 @@ export function serveObjects(context: Context): void {
       refuseParameters(query, ["matchGlob", "softDeleted", "includeTrailingDelimiter", "filter"]);
       const page = storage.listPage(params.bucket, query);
       const prefixes = page.items.filter((item) => typeof item === "string");
-      const items = page.items.filter((item) => typeof item !== "string").map(described);
+      const items = page.items.filter((item) => typeof item !== "string").map(listed);
       return selectFields(query, {
         kind: "storage#objects",
         nextPageToken: page.nextPageToken,

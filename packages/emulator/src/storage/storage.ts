@@ -162,6 +162,7 @@ export class Storage {
     }
     const data = typeof content === "string" ? Buffer.from(content) : content;
     this.#lastGeneration = Math.max(this.#lastGeneration + 1, now * 1000);
+    const key = bucket.encryption?.defaultKmsKeyName;
     const object: StoredObject = {
       bucket: bucket.name,
       name,
@@ -173,6 +174,7 @@ export class Storage {
       storageClass: bucket.storageClass,
       ...checksums(data),
       ...settings,
+      ...(key && { kmsKeyName: `${key}/cryptoKeyVersions/1` }),
     };
     this.#store(object);
     for (const hook of this.onWrite) hook(object, replaced);

@@ -38,6 +38,14 @@ export class LockedObjects {
     });
   }
 
+  /** A listing gives no checksum of an object with a customer-managed key, so that takes a call. */
+  async withChecksum<T extends ListedObject>(bucket: string, object: T): Promise<T> {
+    if (object.crc32c) return object;
+    const { name, generation } = object;
+    const request = { method: "GET", uri: objectUri(name), qs: { generation, fields: "crc32c" } };
+    return { ...object, ...(await this.request<Pick<T, "crc32c">>("look up", { bucket, path: name }, request)) };
+  }
+
   /** @param lock Without one, only the bucket's lock holds it. @returns What is there, which may be older. */
   add(object: GcsPath, json: string, lock?: ObjectLock, metadata?: Record<string, string>): Promise<Generation> {
     return this.unlessThere(object, async () => {
@@ -51,10 +59,10 @@ export class LockedObjects {
    * Copies inside Google Cloud, in as many calls as that takes, and without the source's metadata.
    * @returns What is there, which may be older.
    */
-  copy(from: GcsPath & { generation: string }, to: GcsPath, lock?: ObjectLock): Promise<Generation> {
+  async copy(from: GcsPath & { generation: string }, to: GcsPath, lock?: ObjectLock): Promise<Generation> {
     const uri = `${objectUri(from.path)}/rewriteTo/b/${to.bucket}${objectUri(to.path)}`;
     const json = { contentType: "application/octet-stream", retention: lock };
-    return this.unlessThere(to, async () => {
+    const copy = await this.unlessThere(to, async () => {
       for (let rewriteToken: string | undefined; ; ) {
         const qs = withoutUndefined({ sourceGeneration: from.generation, ifGenerationMatch: ABSENT, rewriteToken });
         const reply = await this.request<{ rewriteToken?: string; resource?: Generation }>(
@@ -66,6 +74,7 @@ export class LockedObjects {
         rewriteToken = reply.rewriteToken;
       }
     });
+    return this.withChecksum(to.bucket, copy);
   }
 
   /** Does nothing to an object that is locked for that long already. */

@@ -20,6 +20,8 @@ export interface ListedObject {
   crc32c: string;
   timeCreated: string;
   storageClass?: string;
+  /** Of one with a customer-managed key. A listing leaves out such an object's `crc32c`. */
+  kmsKeyName?: string;
   metadata?: Record<string, string>;
 }
 
@@ -34,7 +36,7 @@ export interface ListOptions {
   pageToken?: string;
 }
 
-const LISTED_FIELDS = "items(name,generation,size,crc32c,timeCreated,storageClass,metadata),nextPageToken";
+const LISTED_FIELDS = "items(name,generation,size,crc32c,timeCreated,storageClass,kmsKeyName,metadata),nextPageToken";
 const MAX_READ_BYTES = 32 * 1024 * 1024;
 
 /** Small objects in Cloud Storage. Each method is one call, and every write is conditional. */

@@ -36,8 +36,10 @@ export function policiesOf({ cloud, iam, report, ancestorsOf }: Checkup): Polici
   };
 }
 
-export const isSameGrant = (held: Held, { member, role, condition }: Expected): boolean =>
-  held.member === member && bareRole(held.role) === role && held.condition?.expression === condition;
+export const isSameGrant = (
+  held: Held,
+  { member, role, condition }: Pick<Expected, "member" | "role" | "condition">,
+): boolean => held.member === member && bareRole(held.role) === role && held.condition?.expression === condition;
 
 const GROUPS: Record<string, string[]> = {
   "gs:": ["storage", "buckets"],

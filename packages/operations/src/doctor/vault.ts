@@ -1,9 +1,9 @@
 // Whether the vault is locked, and out of reach of whoever can destroy the backups.
-import { fallbackPolicies, storageProjectsOf } from "@bqbm/core";
+import { fallbackPolicies, stagingBucketCondition, storageProjectsOf } from "@bqbm/core";
 import { isDeployed } from "../session.ts";
 import { lockDaysOf, WRITER_ROLES } from "../vault/init.ts";
-import { ACCESS, accountEmails, bareRole } from "./access.ts";
-import { bindingCommand, type Held, policiesOf } from "./bindings.ts";
+import { ACCESS, accountEmails } from "./access.ts";
+import { bindingCommand, type Held, isSameGrant, policiesOf } from "./bindings.ts";
 import type { Checkup } from "./context.ts";
 import { command, type Finding, someOf } from "./report.ts";
 
@@ -76,8 +76,8 @@ export async function checkVault(checkup: Checkup): Promise<void> {
     return add("warning", "vaultNotApart", message, init(subject, "--writer", "ACCOUNT"));
   }
   const member = `serviceAccount:${accountEmails(checkup.config).upkeep}`;
-  const has = (grants: Held[], role: string): boolean =>
-    grants.some((grant) => grant.member === member && bareRole(grant.role) === role);
+  const has = (grants: Held[], role: string, condition?: string): boolean =>
+    grants.some((grant) => isSameGrant(grant, { member, role, condition }));
   for (const role of WRITER_ROLES.filter((each) => held && !has(held, each))) {
     add(
       "fault",
@@ -86,10 +86,12 @@ export async function checkVault(checkup: Checkup): Promise<void> {
       bindingCommand("add", { resource: subject, member, role }),
     );
   }
-  for (const { role } of ACCESS.grants.upkeep?.filter(({ on }) => on.includes("vaultSource")) ?? []) {
+  for (const { role, on } of ACCESS.grants.upkeep ?? []) {
+    const isForStaging = on.includes("vaultStaging");
+    if (!isForStaging && !on.includes("vaultSource")) continue;
     for (const project of new Set(storing)) {
       const { held: grants, isWhole } = await policies.inheritedBy(`projects/${project}`);
-      if (!isWhole || has(grants, role)) continue;
+      if (!isWhole || has(grants, role, isForStaging ? stagingBucketCondition(project) : undefined)) continue;
       const message = `Upkeep lacks ${role} on ${project}, so it cannot copy the backups there.`;
       add("fault", "missingGrant", message, command("scripts/prepare_vault_source_projects.sh", project));
     }

@@ -1,3 +1,4 @@
+import { lockSpans } from "@bqbm/core";
 import type { SyncReport } from "@bqbm/recovery";
 import type { VaultState } from "@bqbm/repository";
 import prettyBytes from "pretty-bytes";
@@ -18,6 +19,12 @@ export function vaultPlanLines(plan: VaultPlan, host: string): string[] {
   const lines = [
     project ? `Create gs://${bucket} in project ${project}, in ${location}.` : `Update gs://${bucket}, in ${location}.`,
     `Grant ${writer} the right to add and read copies and to extend their locks, and no other.`,
+    plan.kmsKey
+      ? `Encrypt new copies with ${plan.kmsKey}. Whoever disables that key makes them unreadable.`
+      : "Leave out, and report, each table or export that has a customer-managed key. --kms-key lets them in.",
+    plan.otherLocations.length > 0 &&
+      `Keep the rows of tables in ${plan.otherLocations.join(", ")} in ${location} too.`,
+    "Whoever can read the bucket can read every row, whatever row access policies and policy tags its table has.",
     replaces && `Stop syncing to gs://${replaces}. Its copies are deleted as their locks lapse.`,
     "",
     ...(isLocked
@@ -30,7 +37,7 @@ export function vaultPlanLines(plan: VaultPlan, host: string): string[] {
           `This is a trial. Objects are kept for ${days}, but the bucket's administrators can lift that, so it does not`,
           "protect against them. The same command without --unlocked locks it.",
         ]),
-    `A copy's lock is extended when half of it is left. If syncs stop, the last copies lapse ${lockDays / 2} to ${days} later.`,
+    `Each sync leaves every current copy locked for at least ${days}, and one that stays current for up to ${lockSpans(lockDays).extendedDays}.`,
     "",
     `The newest backups of ${counted(tables, "table")} hold ${sizeText(logicalBytes)} before compression. At $${DOLLARS_PER_GIB} a GiB that costs about`,
     `${costText(logicalBytes)} a month if none changes, and ${costText(logicalBytes * (lockDays + 1))} if each gets a whole new backup every day.`,

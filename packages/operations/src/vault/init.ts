@@ -1,5 +1,5 @@
 // Makes the vault's bucket, or makes its lock longer or final. terraform/modules/vault makes the same bucket.
-import { DAY_MS, InputError, parseProject, vaultWants } from "@bqbm/core";
+import { DAY_MS, InputError, isSameLocation, parseProject, vaultWants } from "@bqbm/core";
 import { type BucketResource, findCaller, LockedObjects, memberOf } from "@bqbm/gcp";
 import { byTable, VAULT_ROOTS } from "@bqbm/repository";
 import { findVariables, storeVariables, variablesIn } from "../config/stored.ts";
@@ -8,6 +8,7 @@ import { isDeployed, type Session } from "../session.ts";
 import { parseVaultBucket } from "./session.ts";
 
 const DAY_SECONDS = DAY_MS / 1000;
+const KEY_NAME = /^projects\/[\w.:-]+\/locations\/[\w-]+\/keyRings\/[\w-]+\/cryptoKeys\/[\w-]+$/;
 
 /** They add, read and extend. None deletes or replaces an object, or changes the bucket. */
 export const WRITER_ROLES = (ACCESS.grants.upkeep ?? []).flatMap(({ on, role }) =>
@@ -20,6 +21,7 @@ export interface VaultInitOptions {
   vaultProject?: string;
   location?: string;
   writer?: string;
+  kmsKey?: string;
 }
 
 export interface VaultPlan {
@@ -32,6 +34,10 @@ export interface VaultPlan {
   isLocked: boolean;
   wasLocked: boolean;
   writer: string;
+  /** The bucket's customer-managed key, given now or earlier. */
+  kmsKey?: string;
+  /** The locations of backed-up tables, other than the vault's. */
+  otherLocations: string[];
   /** Of each table's newest backup, as BigQuery counts them. */
   tables: number;
   logicalBytes: number;
@@ -60,6 +66,11 @@ export async function planVault(session: Session, uri: string, options: VaultIni
       "--writer is no account. Write its address, such as backups@my-project.iam.gserviceaccount.com.",
     );
   }
+  const kmsKey = options.kmsKey?.trim();
+  if (kmsKey !== undefined && !KEY_NAME.test(kmsKey))
+    throw new InputError(
+      "--kms-key is no key. Write projects/P/locations/L/keyRings/R/cryptoKeys/K, without a version.",
+    );
   const found = await cloud.storage.findBucket(bucket);
   const wasLocked = found?.retentionPolicy?.isLocked === true;
   if (found && (found.labels?.bqbm !== "vault" || !found.objectRetention)) {
@@ -79,20 +90,22 @@ export async function planVault(session: Session, uri: string, options: VaultIni
     );
   }
   const size = { tables: 0, logicalBytes: 0 };
+  const locations = new Set<string>();
   for await (const backups of byTable(repository.catalog.list(undefined, () => {}))) {
     const [newest] = vaultWants(backups, [], now()).backups;
     size.tables += Number(newest !== undefined);
     size.logicalBytes += Number(newest?.bytes ?? 0);
+    if (newest) locations.add(newest.location);
   }
+  const place =
+    found?.location ?? location?.trim() ?? (await cloud.storage.findBucket(settings.buckets.catalog))?.location ?? "US";
   const current = settings.vault?.bucket;
   return {
     ...{ bucket, lockDays, isLocked: !unlocked, wasLocked, ...size },
     project: found ? undefined : project,
-    location:
-      found?.location ??
-      location?.trim() ??
-      (await cloud.storage.findBucket(settings.buckets.catalog))?.location ??
-      "US",
+    location: place,
+    otherLocations: [...locations].filter((each) => !isSameLocation(each, place)).sort(),
+    kmsKey: kmsKey ?? found?.encryption?.defaultKmsKeyName,
     writer: writer ? (/^\w+:/.test(writer.trim()) ? writer.trim() : memberOf(writer.trim())) : await writerOf(session),
     replaces: current === bucket ? undefined : current,
     setsVault: current === bucket || !isDeployed(session),
@@ -109,6 +122,7 @@ export async function makeVault({ cloud, settings }: Session, plan: VaultPlan): 
   const lock: BucketResource = {
     retentionPolicy: { retentionPeriod: lockDays * DAY_SECONDS },
     lifecycle: { rule: [{ action: { type: "Delete" }, condition }] },
+    ...(plan.kmsKey && { encryption: { defaultKmsKeyName: plan.kmsKey } }),
   };
   if (project)
     await objects.createBucket(project, { name: bucket, location, labels: { bqbm: "vault" }, ...lock }, true);

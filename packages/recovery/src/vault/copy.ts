@@ -4,6 +4,7 @@ import {
   type BackupSummary,
   countedFiles,
   digest,
+  encryptionOf,
   exportFileUri,
   type FileSet,
   fileSetsOf,
@@ -33,9 +34,20 @@ const FILES_AT_ONCE = { concurrency: 8 };
 const isSameFile = (a: StoredFile, b: StoredFile | undefined): boolean => a.size === b?.size && a.crc32c === b.crc32c;
 const bytesOf = (files: StoredFile[]): number => files.reduce((total, { size }) => total + Number(size), 0);
 
+/** Rows that a customer-managed key guards must not be locked away where no such key does. */
+function refuseUnguarded({ hasKey, vault }: SyncContext, key: string | undefined): void {
+  if (!key || hasKey) return;
+  throw new Refusal(
+    "vaultHasNoKey",
+    `Its rows are encrypted with ${key}, and the vault has no customer-managed key. ` +
+      `Run \`bqbm vault init gs://${vault.bucket}\` again with --kms-key, or let the table opt out.`,
+  );
+}
+
 export async function copyBackup(context: SyncContext, backup: BackupSummary): Promise<Held<CopySummary>> {
   const record = (await context.repository.catalog.read(backup))?.value;
   if (!record) throw new Refusal("recordGone", "Its record has just been deleted, or is damaged.");
+  refuseUnguarded(context, encryptionOf(record.definition)?.kmsKeyName);
   const { place } = record;
   if (place.method === "export") return copyExport(context, record);
   return context.exporter.withExportOf(record, place, (exported) => copyExport(context, exported));
@@ -46,14 +58,17 @@ async function copyExport(context: SyncContext, record: BackupRecord): Promise<H
   const { cloud, vault } = context;
   const { place, source } = record;
   const sets = fileSetsOf(record);
-  const originals = await listExportFiles(cloud.storage, sets);
-  const damage = sets.some(({ files }) => !files) ? "its record has no count of files" : firstDamage(sets, originals);
+  const listed = await listExportFiles(cloud.storage, sets);
+  const damage = sets.some(({ files }) => !files) ? "its record has no count of files" : firstDamage(sets, listed);
   if (damage || place.method !== "export") {
     throw new Refusal(
       "damagedBackup",
       `The backup is not whole: ${damage}. \`bqbm verify\` makes the table due again.`,
     );
   }
+
+  refuseUnguarded(context, [...listed.values()].find(({ kmsKeyName }) => kmsKeyName)?.kmsKeyName);
+  const originals = await vault.withChecksums(listed);
 
   const lock = context.lockFromNow();
   const root = vault.filesFolderOf(source);
@@ -62,17 +77,21 @@ async function copyExport(context: SyncContext, record: BackupRecord): Promise<H
     if (!file.timeDeleted) there.set(formatGcsUri(vault.at(file.name)), file);
   }
   /** A folder in which something else has taken one of the names is passed over. */
-  const folderFor = (set: FileSet): string => {
+  const folderFor = async (set: FileSet): Promise<string> => {
     for (let attempt = 0; ; attempt++) {
       const folder = `${root}${digest([set.folder, lock.mode, attempt], 16)}/`;
-      const isFree = (uri: string, index: number): boolean => {
-        const found = there.get(exportFileUri(folder, index));
-        return !found || isSameFile(found, originals.get(uri));
+      const isFree = async (uri: string, index: number): Promise<boolean> => {
+        const to = exportFileUri(folder, index);
+        const taken = there.get(to);
+        if (!taken) return true;
+        const found = await vault.objects.withChecksum(vault.bucket, taken);
+        there.set(to, found);
+        return isSameFile(found, originals.get(uri));
       };
-      if (countedFiles(set).every(isFree)) return folder;
+      if ((await pMap(countedFiles(set), isFree, FILES_AT_ONCE)).every(Boolean)) return folder;
     }
   };
-  const folders = sets.map(folderFor);
+  const folders = await pMap(sets, folderFor, FILES_AT_ONCE);
   const moves = sets.flatMap((set, at) =>
     countedFiles(set).map((from, index) => ({ from, to: exportFileUri(folders[at] as string, index) })),
   );

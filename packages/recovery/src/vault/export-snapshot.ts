@@ -57,21 +57,28 @@ export const STAGING_DAYS = 3;
 const MAX_EXPORTS_A_DAY = 5;
 const PARTITIONS_AT_ONCE = 8;
 
+interface StagingPlace {
+  project: string;
+  location: string;
+  /** The customer-managed key of what passes through. Each has a bucket of its own. */
+  key?: string;
+}
+
 /**
  * A private bucket in a project for files that are only on their way. It is made if the project has none of this name,
  * which fails if a stranger has taken the name.
  */
 export async function stagingBucket(
   { cloud }: Pick<RepositoryContext, "cloud">,
-  project: string,
-  location: string,
+  { project, location, key }: StagingPlace,
   member?: string,
 ): Promise<string> {
-  const name = stagingBucketPrefix(project) + digest([project, location.toLowerCase()], 8);
+  const name = stagingBucketPrefix(project) + digest([project, location.toLowerCase(), key ?? ""], 8);
   const isOurs = async (): Promise<boolean> => (await cloud.storage.bucketNames(project, name)).includes(name);
   const settings = {
     lifecycle: { rule: [{ action: { type: "Delete" as const }, condition: { age: STAGING_DAYS } }] },
     softDeletePolicy: { retentionDurationSeconds: 0 },
+    ...(key && { encryption: { defaultKmsKeyName: key } }),
   };
   if (!(await isOurs())) {
     await new LockedObjects(cloud.storage)
@@ -90,7 +97,7 @@ const optionsFor = ({ definition }: BackupRecord): ExportOptions =>
     ? { format: "JSON_GZIP" }
     : { format: "AVRO_SNAPPY", avroLogicalTypes: true };
 
-/** Where the snapshots of one project and location pass through. */
+/** Where the snapshots of one project, location and key pass through. */
 interface Workplace {
   member: string;
   dataset: DatasetRef;
@@ -122,7 +129,10 @@ export class SnapshotExporter {
       now(),
     );
     if (outcome !== "whole") throw new Refusal("damagedBackup", reason ?? `${formatName(table)} has expired.`);
-    const { member, dataset, bucket } = await this.workplace(where);
+    const { member, dataset, bucket } = await this.workplace({
+      ...where,
+      key: encryptionOf(record.definition)?.kmsKeyName,
+    });
     const policies = await cloud.tables.rowPolicies(table);
     // The grant belongs on the source, from which each later snapshot takes it.
     const hiddenRows = hiddenRowsRefusal(record.source, policies, member);
@@ -195,15 +205,16 @@ export class SnapshotExporter {
     return runJob(new JobsApi(bigQueryOf(this.context)), job, labelled, pace);
   }
 
-  private workplace({ project, location }: { project: string; location: string }): Promise<Workplace> {
+  private workplace(place: StagingPlace): Promise<Workplace> {
+    const { project, location } = place;
     const { cloud } = this.context;
     const prepare = async (): Promise<Workplace> => {
       const member = await findCaller(cloud.bigquery, { project, location });
       const dataset = { project, dataset: cloneDatasetName(location, accountOf(member)) };
       await ensureCloneDataset(cloud, dataset, location, accountOf(member));
-      return { member, dataset, bucket: await stagingBucket(this.context, project, location, member) };
+      return { member, dataset, bucket: await stagingBucket(this.context, place, member) };
     };
-    const key = `${project} ${location}`;
+    const key = `${project} ${location} ${place.key}`;
     const workplace = this.workplaces.get(key) ?? prepare();
     this.workplaces.set(key, workplace);
     return workplace;

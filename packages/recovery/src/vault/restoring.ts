@@ -82,7 +82,10 @@ export async function withTrueFiles(
         `The rows were counted in files that may have been tampered with. Restore ${formatName(table.source)} whole, with --to another table.`,
       );
     }
-    const staging = await stagingBucket(context, target.project, table.destination?.location ?? point.location);
+    // A key serves only buckets in its own location.
+    const key = bucket?.encryption?.defaultKmsKeyName;
+    const location = (key && bucket?.location) || (table.destination?.location ?? point.location);
+    const staging = await stagingBucket(context, { project: target.project, location, key });
     const moved = <Set extends FileSet>(set: Set): Set => ({
       ...set,
       folder: `gs://${staging}/${parseGcsUri(set.folder).path}`,

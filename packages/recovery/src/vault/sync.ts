@@ -16,6 +16,7 @@ import {
   isoTime,
   keepsLastGood,
   type Loss,
+  lockSpans,
   messageOf,
   Refusal,
   type ResourceRef,
@@ -23,6 +24,7 @@ import {
   type UnchangedUntil,
   vaultWants,
 } from "@bqbm/core";
+import type { ObjectLock } from "@bqbm/gcp";
 import {
   bySource,
   byTable,
@@ -87,17 +89,21 @@ export async function syncVault(given: RepositoryContext, options: SyncOptions =
     throw new Refusal("noVault", `The vault gs://${vault.bucket} ${fault}. Run \`bqbm vault init\` on it.`);
   }
   const isLocked = bucket.retentionPolicy?.isLocked === true;
+  const { newDays, extendedDays } = lockSpans(lockDays);
+  const lockFor = (days: number): ObjectLock => ({
+    mode: isLocked ? "Locked" : "Unlocked",
+    retainUntilTime: isoTime(now() + days * DAY_MS),
+  });
   const context: SyncContext = {
     ...given,
     vault,
+    hasKey: Boolean(bucket.encryption?.defaultKmsKeyName),
     marks: await vault.erasures(),
     erasures: await readErasures(cloud, given.repository.catalog.bucket),
     exporter: new SnapshotExporter(given, options.signal),
     signal: options.signal,
-    lockFromNow: () => ({
-      mode: isLocked ? "Locked" : "Unlocked",
-      retainUntilTime: isoTime(now() + lockDays * DAY_MS),
-    }),
+    lockFromNow: () => lockFor(newDays),
+    extendedLock: () => lockFor(extendedDays),
     isLockedAsWanted: ({ retention }) => !isLocked || retention?.mode === "Locked",
     needsExtension: (object) => isExtensionDue(Date.parse(lockedUntil(object)), lockDays, now()),
   };
@@ -194,7 +200,7 @@ class Sync {
   ): Promise<void> {
     const attempt = async (one: T): Promise<void> => {
       this.context.signal?.throwIfAborted();
-      await sync(one).catch((error) => this.problems.push(`${formatName(one.source)}: ${messageOf(error)}`));
+      await sync(one).catch((error) => this.fail(one.source, error));
     };
     await pMap(all, attempt, { concurrency: CALLS_AT_ONCE });
     this.context.signal?.throwIfAborted();
@@ -219,8 +225,7 @@ class Sync {
       const same = copies.filter(({ summary }) => summary.instant === last?.summary.instant);
       if (last && !(await this.keep(same))) this.problems.push(`${formatName(source)}: Its last good copy is damaged.`);
     }
-    for (const backup of backups.toReversed()) {
-      if (this.isLeftByErase(backup)) continue;
+    const hold = async (backup: BackupSummary): Promise<void> => {
       // A snapshot and an export of one instant hold the same rows.
       const same = copies.filter(
         ({ summary, object }) => summary.instant === backup.instant && isLockedAsWanted(object),
@@ -235,8 +240,15 @@ class Sync {
             "If nobody ran one, the vault's writer may be in other hands.",
         );
       }
-    }
-    if (backups[0] && !this.context.erasures(source, backups[0].instant)) this.counts.tables++;
+      if (backup === backups[0]) this.counts.tables++;
+    };
+    // A loss's last good backup that cannot be copied must not keep the newest one out.
+    for (const backup of backups.toReversed())
+      if (!this.isLeftByErase(backup)) await hold(backup).catch((error) => this.fail(source, error));
+  }
+
+  private fail(source: ResourceRef, error: unknown): void {
+    this.problems.push(`${formatName(source)}: ${messageOf(error)}`);
   }
 
   /** What an erase has not finished with is neither copied nor locked for longer. */
@@ -253,7 +265,7 @@ class Sync {
   private async keep(copies: Held<CopySummary>[]): Promise<Held<CopySummary> | undefined> {
     for (const copy of copies) {
       if (!this.context.needsExtension(copy.object)) return copy;
-      if (!this.options.dryRun && (await extendCopy(this.context, copy, this.context.lockFromNow()))) continue;
+      if (!this.options.dryRun && (await extendCopy(this.context, copy, this.context.extendedLock()))) continue;
       this.counts.extended++;
       return copy;
     }
@@ -280,7 +292,7 @@ class Sync {
     { source, inCatalog, inVault }: Pair<DefinitionsSummary, Held<DefinitionsSummary>>,
     { losses, definitions: { goneAt, losses: dropped = [] } = {} }: DatasetLosses,
   ): Promise<void> {
-    const { repository, vault, marks, now, isLockedAsWanted, needsExtension, lockFromNow } = this.context;
+    const { repository, vault, marks, now, isLockedAsWanted, needsExtension, lockFromNow, extendedLock } = this.context;
     this.counts.bytes += inVault.reduce((total, { object }) => total + Number(object.size), 0);
     if (goneAt || dropped.length > 0) this.definitions.set(formatName(source), { goneAt, losses: dropped });
     const held = inVault.filter(({ summary }) => !erasureOf(marks, summary)).map(({ summary }) => summary);
@@ -299,7 +311,7 @@ class Sync {
           summary.id === version.id && summary.checksum === version.checksum && isLockedAsWanted(object),
       );
       for (const { object } of copies.filter((copy) => needsExtension(copy.object))) {
-        if (!this.options.dryRun) await vault.objects.extend(vault.bucket, object, lockFromNow());
+        if (!this.options.dryRun) await vault.objects.extend(vault.bucket, object, extendedLock());
         this.counts.extended++;
       }
       if (copies.length > 0 || !inCatalog.includes(version)) continue;

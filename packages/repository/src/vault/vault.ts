@@ -14,7 +14,7 @@ import {
   parseGcsUri,
   type ResourceRef,
 } from "@bqbm/core";
-import { type Cloud, type Generation, LockedObjects, type ObjectLock } from "@bqbm/gcp";
+import { type Cloud, type Generation, type ListedObject, LockedObjects, type ObjectLock } from "@bqbm/gcp";
 import pMap, { pMapIterable } from "p-map";
 import { asMetadata, type DocumentType, formatDocument, metadataOf, parseDocument, unlessNewer } from "../documents.ts";
 import { folderOf, prefixOf } from "../paths.ts";
@@ -135,7 +135,16 @@ export class Vault {
       listTable,
       { concurrency: READS_AT_ONCE },
     );
-    return files;
+    return this.withChecksums(files);
+  }
+
+  /** @param files By address, as listed from any bucket. */
+  async withChecksums<T extends ListedObject>(files: Iterable<[string, T]>): Promise<Map<string, T>> {
+    const complete = async ([uri, file]: [string, T]): Promise<[string, T]> => [
+      uri,
+      await this.objects.withChecksum(parseGcsUri(uri).bucket, file),
+    ];
+    return new Map(await pMap(files, complete, { concurrency: READS_AT_ONCE }));
   }
 
   /** The first generation of each name under a prefix. */

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { DAY_MS, isoTime } from "@bqbm/core";
+import { DAY_MS, isoTime, lockSpans } from "@bqbm/core";
 import { EXPORT_POLICY } from "@bqbm/e2e";
 import { asMetadata, COPY_SUMMARY, folderOf, formatDocument, nameEnding, VAULT_ROOTS } from "@bqbm/repository";
 import { meterCommand } from "../command.ts";
@@ -49,7 +49,10 @@ export const vault: Scenario = {
 
 /** Writes a locked manifest for each backup of a project. A sync with nothing new looks at no file. */
 async function addManifests({ emulator, repository }: Rig, project: string): Promise<void> {
-  const retention = { mode: "Locked", retainUntilTime: isoTime(emulator.clock.now() + LOCK_DAYS * DAY_MS) } as const;
+  const retention = {
+    mode: "Locked",
+    retainUntilTime: isoTime(emulator.clock.now() + lockSpans(LOCK_DAYS).newDays * DAY_MS),
+  } as const;
   for await (const backup of repository.catalog.list({ project })) {
     const { source, instant, id } = backup;
     const copy = COPY_SUMMARY.schema.parse({ ...backup, copiedAt: instant, storedBytes: 2, addedBytes: 2 });

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { DAY_MS, isoTime, parseTable } from "@bqbm/core";
+import { memberOfAccount } from "@bqbm/cli/local/grants";
+import { DAY_MS, isoTime, parseTable, stagingBucketCondition } from "@bqbm/core";
 import { diagnose } from "@bqbm/operations/doctor/diagnose";
 import { vaultPlanLines } from "@bqbm/operations/reports/vault";
 import { planVault } from "@bqbm/operations/vault/init";
@@ -23,6 +24,13 @@ test("copies only what is new, extends what is current or an open loss's last, a
   await deployment.run();
   const { bytes, ...counts } = await sync();
   expect(counts).toMatchObject({ problems: [], copied: 3 });
+  // Were this the last sync, each object would still last the vault's ten days.
+  const lapsing = () =>
+    emulator.storage
+      .listObjects(LOCKED)
+      .filter(({ retention }) => Date.parse(retention.retainUntilTime) < clock.now() + 10 * DAY_MS)
+      .map(({ name }) => name.split("/")[0]);
+  expect(lapsing()).toEqual([]);
   const first = names("");
   expect(await sync()).toMatchObject({ problems: [], copied: 0, extended: 0, tables: 3, bytes });
   expect(names("")).toEqual(first);
@@ -32,6 +40,7 @@ test("copies only what is new, extends what is current or an open loss's last, a
   await deployment.nextDay();
   expect(await sync()).toMatchObject({ problems: [], copied: 2 });
   expect(names("files/project=shop/dataset=sales/table=events/")).toHaveLength(2);
+  expect(lapsing(), "only what has been replaced").toEqual(["copies", "syncs"]);
 
   for (const days of [6, 6]) {
     clock.advance((days - 1) * DAY_MS);
@@ -104,6 +113,14 @@ test("a trial is copied anew once it is locked, and an erased copy is not restor
   await initVault();
   expect(await sync()).toMatchObject({ problems: [], isLocked: true, copied: 1, copiedDefinitions: 1 });
   expect(await findings()).toEqual([]);
+  emulator.iam.revoke(memberOfAccount(admin.config, "upkeep"), "bqbmVaultStaging", "vault");
+  expect(await findings()).toMatchObject([{ severity: "fault", message: expect.stringMatching(/bqbmVaultStaging/) }]);
+  emulator.iam.grant(
+    memberOfAccount(admin.config, "upkeep"),
+    "bqbmVaultStaging",
+    "vault",
+    stagingBucketCondition("vault"),
+  );
   emulator.iam.grant(
     `serviceAccount:bqbm-upkeep@${HOST}.iam.gserviceaccount.com`,
     "roles/storage.admin",
