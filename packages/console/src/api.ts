@@ -7,7 +7,7 @@ export interface Label {
   tone: Tone;
 }
 
-export interface Count extends Label {
+export interface StatusCount extends Label {
   key: string;
   count: number;
 }
@@ -45,7 +45,7 @@ export interface Protection {
   protected: number;
   unprotected: number;
   unlisted: number;
-  counts: Count[];
+  counts: StatusCount[];
   findings: string[];
   /** Where one is set. */
   vault?: { label: Label; text: string };
@@ -64,7 +64,7 @@ export interface TablePage extends Paged<Finding> {
   /** How many tables match the search, whatever their status. */
   matches: number;
   /** Of those. The filter in use is always among them. */
-  counts: Count[];
+  counts: StatusCount[];
   unlisted: number;
 }
 
@@ -124,7 +124,7 @@ export interface RunSummary {
   /** Set if this console started it, for that table alone. */
   table?: string;
   tables: number;
-  counts: Count[];
+  counts: StatusCount[];
   text: string;
 }
 
@@ -201,7 +201,7 @@ export interface RestoreSummary {
   reason?: string;
   undoes?: string;
   total: number;
-  counts: Count[];
+  counts: StatusCount[];
 }
 
 export interface RestoreView extends RestoreSummary {

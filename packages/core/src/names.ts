@@ -181,3 +181,6 @@ export const formatGcsUri = ({ bucket, path }: GcsPath): string => `gs://${bucke
 /** Any text as one word of a shell command. */
 export const shellWord = (text: string): string =>
   /^[\w.:/=@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+
+/** A table, a partition (`$id`) or a moment (`@ms`) by the name that the API knows it by. */
+export const decorated = (ref: TableRef, decorator: string): TableRef => ({ ...ref, table: ref.table + decorator });

@@ -14,7 +14,7 @@ export * from "./prune/hold.ts";
 export * from "./prune/plan.ts";
 export type { CostRow, Range } from "./report/cost.ts";
 export * from "./report/evidence.ts";
-export type { Coverage } from "./report/history.ts";
+export type { DailyCoverage } from "./report/history.ts";
 export { parsePrices } from "./report/prices.ts";
 export { type ListedBackup, listBackups } from "./restore/backups.ts";
 export { catalogOf, damagedRecordNote, type RestoreContext } from "./restore/context.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { columnChanges, keyOf } from "../src/rows/columns.ts";
+import { columnChanges, keyColumnsOf } from "../src/rows/columns.ts";
 import { halve, stepsFor } from "../src/rows/halve.ts";
 import { oneExpression, readsTable } from "../src/rows/sql/expression.ts";
 import { changedPartitions, inPartitions, keyOfPartition } from "../src/rows/sql/partitions.ts";
@@ -124,7 +124,9 @@ test("columns and keys are matched whatever their letter case or their type's ot
     "r.a removed",
   ]);
   const [then, now] = [{ schema: { fields: before } }, { schema: { fields: after } }];
-  expect(keyOf(["Id, `id`"], then, now)).toEqual(["id"]);
-  expect(keyOf(undefined, then, { ...now, tableConstraints: { primaryKey: { columns: ["id"] } } })).toEqual(["id"]);
-  expect(() => keyOf(["di"], then, now)).toThrow("Choose --key from: id.");
+  expect(keyColumnsOf(["Id, `id`"], then, now)).toEqual(["id"]);
+  expect(keyColumnsOf(undefined, then, { ...now, tableConstraints: { primaryKey: { columns: ["id"] } } })).toEqual([
+    "id",
+  ]);
+  expect(() => keyColumnsOf(["di"], then, now)).toThrow("Choose --key from: id.");
 });

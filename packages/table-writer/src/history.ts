@@ -1,7 +1,6 @@
 // What BigQuery's time travel says of a table.
-import { DAY_MS, MINUTE_MS, type TableRef } from "@bqbm/core";
+import { DAY_MS, decorated, MINUTE_MS, type TableRef } from "@bqbm/core";
 import { type TableResource, type TablesApi, unlessStatus } from "@bqbm/gcp";
-import { decorated } from "./table-work.ts";
 
 /** BigQuery's longest time-travel window. */
 export const HISTORY_MS = 7 * DAY_MS;

@@ -1,5 +1,6 @@
 // The jobs that change the target, and taking them back when one fails.
 import {
+  decorated,
   type ExistingTable,
   encryptionOf,
   formatName,
@@ -16,14 +17,14 @@ import { finishTable } from "./finish-table.ts";
 import { returnGrants } from "./grants.ts";
 import { WORKER_POLICY } from "./row-guards.ts";
 import type { SafetySnapshots } from "./safety-snapshots.ts";
-import { type Copy, decorated, type TableWork } from "./table-work.ts";
+import type { Copy, TableWork } from "./table-work.ts";
 import { existingTarget, makeRoom, PUBLISH } from "./target.ts";
 
 /** Each copy of a partition leaves a policy on a guarded target, which may have 400. */
 const COPIES_BETWEEN_TIDYING = 100;
 
 /** The copies of one write. Each is preceded by a safety snapshot, and followed by a look for rows that this missed. */
-export class Publisher {
+export class TargetCopies {
   /** The partitions that have been replaced, each with the snapshot that holds its old rows. */
   private readonly replaced: { id: string; safety: SnapshotRecord }[] = [];
   /** The step whose job is being run. */

@@ -2,6 +2,7 @@
 // its history is checked afterwards: if someone wrote in between, the table of the last instant is saved too.
 import {
   DAY_MS,
+  decorated,
   type ExistingTable,
   encryptionOf,
   everyRow,
@@ -27,7 +28,7 @@ import {
 } from "@bqbm/gcp";
 import { lastMoment, type Moment, tableAt } from "./history.ts";
 import { ownPolicies } from "./row-guards.ts";
-import { decorated, type TableWork } from "./table-work.ts";
+import type { TableWork } from "./table-work.ts";
 import type { Saving } from "./write.ts";
 
 /** Marks a target that was created empty, for its rows to follow. */

@@ -52,9 +52,6 @@ export interface WorkOptions {
 
 export type Copy = Omit<NonNullable<JobConfiguration["copy"]>, "sourceTable" | "destinationTable">;
 
-/** A table, a partition (`$id`) or a moment (`@ms`) by the name that the API knows it by. */
-export const decorated = (ref: TableRef, decorator: string): TableRef => ({ ...ref, table: ref.table + decorator });
-
 /** How the names of all scratch tables of one piece of work start. */
 export const scratchPrefix = (id: string, target: TableRef): string =>
   `${SCRATCH_PREFIX}${digest([id, formatName(target)], 16)}_`;

@@ -19,7 +19,7 @@ import { fromTableReference, JobFailed, type JobResource, type SnapshotRecord } 
 import { changesTowards, finishTable, patchIfAny } from "./finish-table.ts";
 import { copyGrants, returnGrants } from "./grants.ts";
 import { interruptedWrites, listScratchTables, saveForInterrupted, workLabels } from "./interrupted.ts";
-import { Publisher } from "./publish.ts";
+import { TargetCopies } from "./publish.ts";
 import { aliased } from "./row-guards.ts";
 import { SafetySnapshots } from "./safety-snapshots.ts";
 import type { TableWork } from "./table-work.ts";
@@ -65,7 +65,7 @@ class GuardedWrite {
   /** True while the target may differ from what it was. */
   isOpen: boolean;
   private safety: SafetySnapshots;
-  private publisher: Publisher | undefined;
+  private publisher: TargetCopies | undefined;
 
   constructor(
     private readonly work: TableWork,
@@ -237,7 +237,7 @@ class GuardedWrite {
     writeDisposition: string | undefined,
   ): Promise<JobResource | undefined> {
     const { scratch, partitions, definition, rows } = write;
-    const publisher = new Publisher(this.work, this.safety, write.rowPolicies);
+    const publisher = new TargetCopies(this.work, this.safety, write.rowPolicies);
     this.publisher = publisher;
     const copy = { writeDisposition, destinationEncryptionConfiguration: encryptionOf(definition) };
     const isNew = writeDisposition === "WRITE_EMPTY";

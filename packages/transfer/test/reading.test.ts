@@ -1,23 +1,23 @@
 import { expect, test } from "vitest";
 import { readCsv } from "../src/load/csv.ts";
 import { columnNames, namedColumns } from "../src/load/headings.ts";
-import { readJson } from "../src/load/json.ts";
+import { readJsonFile } from "../src/load/json.ts";
 import { applyFileName } from "../src/load/naming.ts";
 import { JobOptions } from "../src/load/options.ts";
 import { isLoadable } from "../src/load/places.ts";
-import { Source } from "../src/load/text.ts";
-import { Shape } from "../src/load/types.ts";
+import { SourceFile } from "../src/load/text.ts";
+import { InferredType } from "../src/load/types.ts";
 
 const columnsOf = (text) => text.split(",").map((each) => ({ name: each.split(":")[0], type: each.split(":")[1] }));
 
 /** The columns, then the tidied rows. */
 async function read(text, known?, set = {}) {
   const bytes = Buffer.from(text);
-  const source = new Source(bytes.length, async (start, length) => bytes.subarray(start, start + length));
+  const source = new SourceFile(bytes.length, async (start, length) => bytes.subarray(start, start + length));
   const options = new JobOptions();
   options.set("--set", set);
-  const request = { source, options, known: known && columnsOf(known), shape: new Shape(), readsWhole: false };
-  const reading = await (/^[[{]/.test(text) ? readJson : readCsv)(request);
+  const request = { source, options, known: known && columnsOf(known), shape: new InferredType(), readsWhole: false };
+  const reading = await (/^[[{]/.test(text) ? readJsonFile : readCsv)(request);
   const columns = reading.columns() ?? [];
   let result = `${columns.map(({ name, type, mode }) => `${name}:${type}${mode === "REPEATED" ? "[]" : ""}`)}\n`;
   for await (const line of reading.tidy?.(source, columns) ?? []) result += line;
@@ -54,7 +54,7 @@ test.each([
     ])
     .map((cells) => [cells, "STRING"]),
 ])("a column of %s is %s", (cells, type) => {
-  const shape = new Shape();
+  const shape = new InferredType();
   for (const cell of cells.split(" ")) shape.addCell(cell);
   expect(shape.column("a").type).toBe(type);
 });
@@ -152,16 +152,16 @@ test.each(
 
 test.each([
   [readCsv, "id,a\n", `1,${"x".repeat(100)}\n`],
-  [readJson, "", `{"id":1,"a":"${"x".repeat(100)}"}\n`],
+  [readJsonFile, "", `{"id":1,"a":"${"x".repeat(100)}"}\n`],
 ])("under 1 MB is read of a large file whose columns are known (%#)", async (reader, header, row) => {
   const bytes = Buffer.from(header + row.repeat(100_000));
   let total = 0;
-  const source = new Source(bytes.length, async (start, length) => {
+  const source = new SourceFile(bytes.length, async (start, length) => {
     total += length;
     return bytes.subarray(start, start + length);
   });
   const known = columnsOf("id:INTEGER,a:STRING");
-  await reader({ source, options: new JobOptions(), known, shape: new Shape(), readsWhole: false });
+  await reader({ source, options: new JobOptions(), known, shape: new InferredType(), readsWhole: false });
   expect(total).toBeLessThan(1e6);
 });
 

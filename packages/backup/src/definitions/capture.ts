@@ -35,7 +35,7 @@ import { bucketOwnerGuard } from "../export/bucket-owner.ts";
 import type { CaptureContext } from "./context.ts";
 import { GrantsReader } from "./grants.ts";
 import { storeLosses } from "./losses.ts";
-import { asStored, NOT_ALL_GRANTS, problemOf } from "./unread.ts";
+import { NOT_ALL_GRANTS, problemOf, withStableMessage } from "./unread.ts";
 
 /** Our own scratch tables and snapshots come and go daily, and are no part of what a dataset is. */
 export const isOwn = ({ ref, type }: ListedTable): boolean =>
@@ -134,7 +134,10 @@ export class Capturer {
       isForced: run.trigger.isForceRun,
     });
     const unread = [...found.unread, ...refused.unread].sort((a, b) => a.part.localeCompare(b.part));
-    const noted = [...unread.map(asStored), ...(round.isFirst && refused.unread.length === 0 ? [NOT_ALL_GRANTS] : [])];
+    const noted = [
+      ...unread.map(withStableMessage),
+      ...(round.isFirst && refused.unread.length === 0 ? [NOT_ALL_GRANTS] : []),
+    ];
     return { definitions: withCarriedOver({ ...found, grants, unread: noted }, before), round, unread };
   }
 

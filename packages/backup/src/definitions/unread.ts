@@ -16,14 +16,14 @@ export const NOT_ALL_GRANTS: Unread = {
 };
 
 /** BigQuery's own message names whichever object came first, so it would make a new version of every capture. */
-export const asStored = ({ part, permission }: Unread): Unread => ({
+export const withStableMessage = ({ part, permission }: Unread): Unread => ({
   part,
   ...(permission && { permission }),
   message: `The ${PARTS[part]} could not be read${permission ? `, for lack of ${permission}` : ""}.`,
 });
 
 export function problemOf(unread: Unread, { project }: DatasetRef, settings: Settings): string {
-  const { message } = asStored(unread);
+  const { message } = withStableMessage(unread);
   if (!unread.permission) return `${message} ${unread.message}`;
   const doctor = `\`bqbm doctor --project ${settings.project}\``;
   return `${message} For the services, ${doctor} prints the grant. One process needs roles/bigquery.dataOwner on ${project}.`;

@@ -1,6 +1,6 @@
 import { open } from "node:fs/promises";
 import { InputError, MINUTE_MS, messageOf } from "@bqbm/core";
-import { anonymous, planLines, reportText, resultLines } from "@bqbm/operations/selftest/report";
+import { anonymous, reportText, resultLines, scratchPlanLines } from "@bqbm/operations/selftest/report";
 import { planScratch } from "@bqbm/operations/selftest/scratch";
 import { CHECKS, runSelftest } from "@bqbm/operations/selftest/selftest";
 import { withCloud } from "@bqbm/operations/session";
@@ -34,7 +34,7 @@ export function selftest(options: SelftestOptions): Promise<ExitCode> {
 
   return withCloud(options, async (session) => {
     const plan = planScratch(session.cloud.connection.project, location);
-    const answer = await approve(planLines(plan, only), "Run the selftest?", options);
+    const answer = await approve(scratchPlanLines(plan, only), "Run the selftest?", options);
     if (answer !== "approved") {
       if (json) printJson({ plan });
       return answer === "dryRun" ? EXIT.ok : EXIT.failed;

@@ -3,11 +3,11 @@ import { tableLines } from "@bqbm/operations/reports/table";
 import { counted } from "@bqbm/operations/reports/wording";
 import { withCatalog } from "@bqbm/operations/session";
 import {
+  type BackupFinding,
   type DrillReport,
   type DrillResult,
   DrillSample,
   damagedRecordNote,
-  type Finding,
   requireKnownName,
   runDrill,
   type VerifyReport,
@@ -29,7 +29,7 @@ interface VerifyFlags extends GlobalOptions {
   vault?: string;
 }
 
-const LABELS: Record<Finding["outcome"], string> = {
+const LABELS: Record<BackupFinding["outcome"], string> = {
   lost: "lost",
   unchecked: "could not be checked",
   strayFiles: "whole, with stray files",
@@ -109,7 +109,7 @@ function drillLines({ results, warnings, uri }: DrillReport): string[] {
   return ["", ...results.flatMap(linesOf), ...warnings, ...(uri ? [`The report is stored at ${uri}`] : [])];
 }
 
-function findingLines({ table, method, instant, outcome, reason, isProblem, isDueAgain }: Finding): string[] {
+function findingLines({ table, method, instant, outcome, reason, isProblem, isDueAgain }: BackupFinding): string[] {
   const label = outcome === "lost" && !isProblem ? "lost earlier, and succeeded by a whole backup" : LABELS[outcome];
   const due = isDueAgain ? " The table is due again." : "";
   return [`${label}: ${method} of ${table} as of ${instant}`, `  ${reason}${due}`];
@@ -132,7 +132,7 @@ function reportLines(report: VerifyReport, noCopy?: string): string[] {
     total === 0
       ? (noCopy ?? `The catalog has no backup of a table in this scope. ${whyNone}`)
       : `Checked ${counted(total, "backup")} of ${counted(tables, "table")}:`,
-    ...tableLines(rows.map(([outcome, count]) => [`  ${LABELS[outcome as Finding["outcome"]]}`, count])),
+    ...tableLines(rows.map(([outcome, count]) => [`  ${LABELS[outcome as BackupFinding["outcome"]]}`, count])),
     ...(total > 0 && total === counts.expired + counts.agedOut ? ["None of them can be restored any more."] : []),
     ...uncatalogued.map(({ place, backups, error }) =>
       error

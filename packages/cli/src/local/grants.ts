@@ -11,7 +11,7 @@ import {
 } from "@bqbm/core";
 import { ApiError, type Emulator } from "@bqbm/emulator";
 import { ACCESS, accountEmails, grantsAt, hostBuckets } from "@bqbm/operations/doctor/access";
-import { placesOf } from "@bqbm/operations/doctor/places";
+import { grantPlacesOf } from "@bqbm/operations/doctor/places";
 import { serviceOf } from "./provision.ts";
 
 /** The member that an account of access.json is, such as "tagger" or "prune". */
@@ -51,7 +51,7 @@ export function grantAsDeployed(emulator: Emulator, config: Config, done = new S
     grant(`projects/${storageProject}`, "vaultSource");
     grant(`projects/${storageProject}`, "vaultStaging", stagingBucketCondition(storageProject));
   }
-  for (const { resource, place } of placesOf(config, policies)) {
+  for (const { resource, place } of grantPlacesOf(config, policies)) {
     try {
       grant(resource, place);
       const top = lineageOf(emulator, resource).findLast((level) => level.startsWith("folders/"));

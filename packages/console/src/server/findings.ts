@@ -3,7 +3,7 @@ import { STATUS_LABELS } from "@bqbm/operations/reports/status";
 import { vaultFinding } from "@bqbm/operations/reports/vault";
 import { timeText } from "@bqbm/operations/reports/wording";
 import { PROTECTION_STATUSES, type StatusReport, type TableStatus } from "@bqbm/recovery";
-import type { Count, Finding, Label, Protection, Tone } from "../api.ts";
+import type { Finding, Label, Protection, StatusCount, Tone } from "../api.ts";
 
 const TONES: Record<TableStatus, Tone> = {
   openLoss: "bad",
@@ -70,7 +70,7 @@ export function lossFinding(loss: LossReport, project: string): Finding {
 }
 
 /** Worst first, without those that no table has. @param kept Stays even so. */
-export const statusCounts = (counts: Partial<Record<string, number>>, kept?: string): Count[] =>
+export const statusCounts = (counts: Partial<Record<string, number>>, kept?: string): StatusCount[] =>
   [...PROTECTION_STATUSES.map((key) => ({ key, ...labelOf(key) })), { key: "brokenPolicy", ...BROKEN_POLICY }]
     .map((filter) => ({ ...filter, count: counts[filter.key] ?? 0 }))
     .filter(({ key, count }) => count > 0 || key === kept);

@@ -20,7 +20,7 @@ import {
 } from "@bqbm/recovery";
 import { LRUCache } from "lru-cache";
 import pMap from "p-map";
-import type { Count, Finding, PlanText, Reads, RestoreSummary, RestoreView } from "../api.ts";
+import type { Finding, PlanText, Reads, RestoreSummary, RestoreView, StatusCount } from "../api.ts";
 import { matcherOf, pageOf, searchKey } from "./lists.ts";
 
 const SHOWN_LINES = 200;
@@ -137,7 +137,7 @@ export class RestoreViews {
 function summaryOf(status: RestoreStatus, isRunning: boolean): RestoreSummary {
   const { id, createdAt, state, reason, undoes, definitions } = status;
   const tone = ({ succeeded: "good", failed: "bad", unfinished: "warn" } as const)[state];
-  const counts: Count[] = [
+  const counts: StatusCount[] = [
     { key: "restored", text: "restored", count: status.restored + definitions.restored, tone: "good" },
     { key: "failed", text: "failed", count: status.failed + definitions.failed, tone: "bad" },
   ];

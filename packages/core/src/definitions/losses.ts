@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { acceptanceSchema } from "../backup/record.ts";
 import { groupBy } from "../collections.ts";
-import { type LossReport, MAX_TOLD_APART, timeText } from "../loss/describe.ts";
+import { type LossReport, MAX_TOLD_APART, minuteText } from "../loss/describe.ts";
 import { KNOWN_TO_COME_AND_GO } from "../loss/families.ts";
 import { type DatasetRef, datasetName, formatListEntry, shellWord } from "../names.ts";
 import { isoTime, isoTimeSchema } from "../time.ts";
@@ -86,9 +86,9 @@ export function reportDefinitionLosses(
     const names = group.map((loss) => loss.name).sort();
     const some = someOf(group.length);
     const ofMany = isGone
-      ? `was dropped by ${timeText(noticedAt)}, with ${some}`
-      : `has ${some} that were dropped by ${timeText(noticedAt)}, such as ${names.slice(0, MAX_TOLD_APART).join(", ")}`;
-    const ofOne = `(a ${on === "routine" ? on : "view or external table"}) was dropped between ${timeText(goodAt)} and ${timeText(noticedAt)}`;
+      ? `was dropped by ${minuteText(noticedAt)}, with ${some}`
+      : `has ${some} that were dropped by ${minuteText(noticedAt)}, such as ${names.slice(0, MAX_TOLD_APART).join(", ")}`;
+    const ofOne = `(a ${on === "routine" ? on : "view or external table"}) was dropped between ${minuteText(goodAt)} and ${minuteText(noticedAt)}`;
     return [
       {
         scope,

@@ -30,18 +30,18 @@ export interface LossReport {
   accept: string;
 }
 
-export const timeText = (iso: string): string => `${iso.slice(0, 16).replace("T", " ")} UTC`;
+export const minuteText = (iso: string): string => `${iso.slice(0, 16).replace("T", " ")} UTC`;
 const countText = (rows: string | number | undefined): string => BigInt(rows ?? 0).toLocaleString("en-US");
 
 /** What happened to one table, after its name. */
 function whatHappened({ kind, goodAt, badAt, rows, rowsAfter, why }: Loss): string {
-  const when = `between ${timeText(goodAt)} and ${timeText(badAt)}`;
+  const when = `between ${minuteText(goodAt)} and ${minuteText(badAt)}`;
   return {
     dropped: `was dropped ${when}`,
-    leftScope: why ? `has been out of reach since ${timeText(badAt)} (${why})` : `left the schedulers' scope ${when}`,
+    leftScope: why ? `has been out of reach since ${minuteText(badAt)} (${why})` : `left the schedulers' scope ${when}`,
     emptied: `lost all its ${countText(rows)} rows ${when}`,
     halved: `went from ${countText(rows)} to ${countText(rowsAfter)} rows ${when}`,
-    vanished: `lost its newest backup, of ${timeText(goodAt)} (${why?.replace(/\.$/, "")})`,
+    vanished: `lost its newest backup, of ${minuteText(goodAt)} (${why?.replace(/\.$/, "")})`,
   }[kind];
 }
 
@@ -57,11 +57,11 @@ const OF_MANY: Record<LossKind, string> = {
 export function fateOf(loss: Loss): string {
   const { status, why, until, accepted } = loss;
   const ending = {
-    open: `That is an open loss until ${timeText(until)}.`,
+    open: `That is an open loss until ${minuteText(until)}.`,
     routine: `That is routine: ${why}.`,
     recovered: "It came back.",
-    accepted: `${accepted?.by} accepted that at ${timeText(accepted?.at ?? until)}${accepted?.reason ? `: ${accepted.reason}` : "."}`,
-    lapsed: `The loss lapsed at ${timeText(until)}.`,
+    accepted: `${accepted?.by} accepted that at ${minuteText(accepted?.at ?? until)}${accepted?.reason ? `: ${accepted.reason}` : "."}`,
+    lapsed: `The loss lapsed at ${minuteText(until)}.`,
   }[status];
   return `It ${whatHappened(loss)}. ${ending}`;
 }
@@ -121,7 +121,7 @@ function ofMany({ project, dataset }: DatasetRef, losses: [Loss, ...Loss[]], isD
   const { kind } = losses[0];
   const tables = [...new Set(losses.map(({ table }) => table))].sort();
   const earliest = (time: (loss: Loss) => string): string => losses.map(time).sort()[0] ?? "";
-  const when = `by ${timeText(earliest(({ badAt }) => badAt))}`;
+  const when = `by ${minuteText(earliest(({ badAt }) => badAt))}`;
   const some = `${countText(tables.length)} ${tables.length === 1 ? "table" : "tables"}`;
   const oldest = losses
     .flatMap((loss) => ofOne({ project, dataset }, loss).lastGood.slice(0, 1))
@@ -168,8 +168,8 @@ export function lossLines(
       ? `Last good backup: ${first.method} ${first.id} of`
       : "The last good backups are no older than");
   const kept = expiresSooner
-    ? `. It expires at ${timeText(expiresSooner)}, unless a run keeps it first`
-    : `, kept until ${timeText(until)}`;
+    ? `. It expires at ${minuteText(expiresSooner)}, unless a run keeps it first`
+    : `, kept until ${minuteText(until)}`;
   const deadline = until > noticedAt ? kept : "";
   const lacking =
     tables.length === 1 || !first
@@ -177,7 +177,7 @@ export function lossLines(
       : `${countText(withoutBackup)} of them have no backup left.`;
   return [
     what,
-    ...(first ? [`${named} ${timeText(first.instant)}${deadline}.`] : []),
+    ...(first ? [`${named} ${minuteText(first.instant)}${deadline}.`] : []),
     ...(withoutBackup > 0 ? [lacking] : []),
     ...(needsImport
       ? [`To add the original tool's exports to the catalog: bqbm catalog import --project ${project}`]

@@ -10,7 +10,7 @@ export const FIRST_PART = "first";
 export type Component = Stage | "autoloader";
 
 /** What a step is about. */
-export interface Subject {
+export interface EventSubject {
   runId: string;
   trackingId?: string;
   table?: TableRef;
@@ -125,4 +125,4 @@ export type Happening =
   | { kind: "stepEnded"; input: StepInput | null; output: StepOutput }
   | { kind: "stepFailed"; input: StepInput | null; fault: Fault };
 
-export type RunEvent = Happening & { component: Component; subject: Subject };
+export type RunEvent = Happening & { component: Component; subject: EventSubject };

@@ -2,7 +2,7 @@ import type { JobRef } from "../backup/record.ts";
 import { byKey } from "../collections.ts";
 import { formatName, type TableRef } from "../names.ts";
 import type { Method } from "../policy/policy.ts";
-import { FIRST_PART, type LossNews, type RunEvent, type StepOutput, type Subject } from "./events.ts";
+import { type EventSubject, FIRST_PART, type LossNews, type RunEvent, type StepOutput } from "./events.ts";
 import { RUN_OUTCOMES, type RunCounts, type RunReport, type TableProblem } from "./report.ts";
 import { type MethodProgress, methodStatus, methodsIn, type TableProgress, tableStatus } from "./table-progress.ts";
 
@@ -180,7 +180,7 @@ export class RunTally {
     if (outcome === "submitted") progress.job = job;
   }
 
-  private table(ref: TableRef, { trackingId = "" }: Subject): TableProgress {
+  private table(ref: TableRef, { trackingId = "" }: EventSubject): TableProgress {
     const name = formatName(ref);
     const known = this.tables.get(name);
     if (known) return known;

@@ -1,6 +1,6 @@
 import { CloudError, faultKind, messageOf } from "../errors.ts";
 import type { TableRef } from "../names.ts";
-import type { Component, Fault, Happening, LossNews, RunEvent, StepInput, StepOutput, Subject } from "./events.ts";
+import type { Component, EventSubject, Fault, Happening, LossNews, RunEvent, StepInput, StepOutput } from "./events.ts";
 
 export const MAX_TEXT_LENGTH = 4000;
 
@@ -9,7 +9,7 @@ export class Trace {
   /** How often this step has reported `notListed`. */
   notListedCount = 0;
   private lossCount = 0;
-  private subject: Subject = { runId: "" };
+  private subject: EventSubject = { runId: "" };
   private input: StepInput | null = null;
 
   constructor(
@@ -24,14 +24,14 @@ export class Trace {
   }
 
   /** For what this step finds out about another run, or another table. */
-  about(subject: Subject, input: object): Trace {
+  about(subject: EventSubject, input: object): Trace {
     const trace = new Trace(this.emit, this.component, this.endings);
     trace.identify(subject, input);
     return trace;
   }
 
   /** Says what the step is about, and what its input is. Call it before anything that can fail. */
-  identify({ runId, trackingId, table }: Subject, input: object): void {
+  identify({ runId, trackingId, table }: EventSubject, input: object): void {
     this.subject = { runId, trackingId, table };
     this.input = input;
   }
@@ -83,7 +83,7 @@ export class Trace {
     return this.endings.size < this.endings.add(ending).size;
   }
 
-  private report(happening: Happening, subject: Subject = this.subject): void {
+  private report(happening: Happening, subject: EventSubject = this.subject): void {
     // A spread of so many shapes costs several times as much, twice for each table.
     this.emit(Object.assign(happening, { component: this.component, subject }));
   }

@@ -5,16 +5,16 @@ import { type Checkup, idOf } from "./context.ts";
 import { command } from "./report.ts";
 
 /** One member's role on "gs://BUCKET", a project, a folder or an organisation. */
-export interface Held extends Omit<Binding, "members"> {
+export interface HeldRole extends Omit<Binding, "members"> {
   resource: string;
   member: string;
 }
 
 export interface Policies {
   /** Undefined if the policy may not be read. */
-  heldOn(resource: string): Promise<Held[] | undefined>;
+  heldOn(resource: string): Promise<HeldRole[] | undefined>;
   /** On a project or folder and above it. `isWhole` is false if a level could not be read. */
-  inheritedBy(resource: string): Promise<{ held: Held[]; isWhole: boolean }>;
+  inheritedBy(resource: string): Promise<{ held: HeldRole[]; isWhole: boolean }>;
 }
 
 /** Reads each IAM policy once. */
@@ -37,7 +37,7 @@ export function policiesOf({ cloud, iam, report, ancestorsOf }: Checkup): Polici
 }
 
 export const isSameGrant = (
-  held: Held,
+  held: HeldRole,
   { member, role, condition }: Pick<Expected, "member" | "role" | "condition">,
 ): boolean => held.member === member && bareRole(held.role) === role && held.condition?.expression === condition;
 
@@ -48,7 +48,7 @@ const GROUPS: Record<string, string[]> = {
   organizations: ["organizations"],
 };
 
-export function bindingCommand(verb: "add" | "remove", { resource, member, role, condition }: Held): string {
+export function bindingCommand(verb: "add" | "remove", { resource, member, role, condition }: HeldRole): string {
   const kind = resource.split("/")[0] ?? "";
   // gcloud's own way to separate the parts by something other than a comma.
   const parts = Object.entries(condition ?? {}).filter(([key, value]) => value && key !== "location");

@@ -12,7 +12,7 @@ export interface Checkup extends Session {
 
 export type DeployedCheckup = Checkup & DeployedSession;
 
-export function ancestry(iam: IamReader, report: Report): Checkup["ancestorsOf"] {
+export function ancestorLookup(iam: IamReader, report: Report): Checkup["ancestorsOf"] {
   const ancestorsOf: Checkup["ancestorsOf"] = pMemoize((resource: string) =>
     report.attempt(`what ${resource} inherits`, async () => {
       const parent = await iam.parentOf(resource);

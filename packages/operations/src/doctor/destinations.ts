@@ -14,12 +14,12 @@ import { CALLS_AT_ONCE } from "@bqbm/recovery";
 import pMap from "p-map";
 import type { Checkup } from "./context.ts";
 import type { Estate, Use } from "./estate.ts";
-import { command, type Finding, someOf } from "./report.ts";
+import { command, type DoctorFinding, someOf } from "./report.ts";
 
 type Rule = NonNullable<NonNullable<BucketResource["lifecycle"]>["rule"]>[number];
 
 /** Looks up each destination once, however many tables go there. */
-export async function checkDestinations(checkup: Checkup, { uses, hasTables }: Estate): Promise<void> {
+export async function examineDestinations(checkup: Checkup, { uses, hasTables }: Estate): Promise<void> {
   const { cloud, report, settings } = checkup;
 
   async function reportFaults(
@@ -68,7 +68,7 @@ export async function checkDestinations(checkup: Checkup, { uses, hasTables }: E
   await pMap(buckets, (entry) => report.attempt(`bucket ${entry[0]}`, () => checkBucket(entry)), options);
 }
 
-function findingOf(subject: string, { reason, summary, command: fix }: DestinationFault, uses: Use[]): Finding {
+function findingOf(subject: string, { reason, summary, command: fix }: DestinationFault, uses: Use[]): DoctorFinding {
   const sources = uses.map(({ source, file }) => formatName(source) + (file ? " (its owner's policy)" : ""));
   return { severity: "fault", reason, subject, message: `For ${someOf(sources)}: ${summary}.`, fix };
 }
@@ -91,7 +91,7 @@ function deletesUnder({ action, condition }: Rule, prefix: string): boolean {
   );
 }
 
-function lifecycleFinding(subject: string, { lifecycle }: BucketResource, uses: Use[]): Finding | undefined {
+function lifecycleFinding(subject: string, { lifecycle }: BucketResource, uses: Use[]): DoctorFinding | undefined {
   const rules = lifecycle?.rule ?? [];
   const hits = (rule: Rule, { policy, source }: Use): boolean => {
     const folders = [source.project, source.dataset, source.table].filter(Boolean);
@@ -126,7 +126,7 @@ function lifecycleFinding(subject: string, { lifecycle }: BucketResource, uses: 
   };
 }
 
-function retentionFinding(subject: string, { retentionPolicy, location }: BucketResource): Finding | undefined {
+function retentionFinding(subject: string, { retentionPolicy, location }: BucketResource): DoctorFinding | undefined {
   if (!(Number(retentionPolicy?.retentionPeriod) > 0)) return undefined;
   const cause =
     "BigQuery may rewrite a file while it exports, which the bucket's retention policy refuses. For backups that nobody can delete, use `bqbm vault init`.";

@@ -1,13 +1,13 @@
 import { IamReader } from "@bqbm/gcp";
 import { isDeployed, type Session } from "../session.ts";
 import { policiesOf } from "./bindings.ts";
-import { ancestry, type Checkup, type DeployedCheckup } from "./context.ts";
-import { checkDestinations } from "./destinations.ts";
+import { ancestorLookup, type Checkup, type DeployedCheckup } from "./context.ts";
+import { examineDestinations } from "./destinations.ts";
 import { findEstate, type Use } from "./estate.ts";
 import { checkGrants } from "./grants.ts";
 import { checkHost } from "./host.ts";
 import { checkOneProcess } from "./one-process.ts";
-import { type Finding, type NotChecked, Report } from "./report.ts";
+import { type DoctorFinding, type NotChecked, Report } from "./report.ts";
 import { checkSinks } from "./sinks.ts";
 import { checkUpkeep } from "./upkeep.ts";
 import { checkVault } from "./vault.ts";
@@ -17,7 +17,7 @@ export interface Diagnosis {
   ok: boolean;
   checked: { datasets: number; policyFiles: number };
   /** Faults first. */
-  findings: Finding[];
+  findings: DoctorFinding[];
   notChecked: NotChecked[];
   /** What no diagnosis covers. */
   neverChecked: string[];
@@ -42,20 +42,20 @@ export async function diagnose(session: Session, onStep: (text: string) => void 
   const report = new Report();
   const iam = new IamReader(session.cloud.connection);
   session.onClose(() => iam.close());
-  const checkup: Checkup = { ...session, report, iam, ancestorsOf: ancestry(iam, report) };
+  const checkup: Checkup = { ...session, report, iam, ancestorsOf: ancestorLookup(iam, report) };
 
   onStep("Listing datasets and policy files");
   const surveyed = await findEstate(checkup);
   const { uses, datasets, policyFiles } = surveyed;
   onStep("Checking destinations and access");
   await Promise.all([
-    checkDestinations(checkup, surveyed),
+    examineDestinations(checkup, surveyed),
     checkUpkeep(checkup),
     checkVault(checkup),
     isDeployed(session) ? checkServices({ ...checkup, ...session }, uses) : checkOneProcess(checkup, uses),
   ]);
 
-  const order = ({ severity, subject, reason, message }: Finding): string =>
+  const order = ({ severity, subject, reason, message }: DoctorFinding): string =>
     [severity, subject, reason, message].join(" ");
   const findings = report.findings.sort((a, b) => order(a).localeCompare(order(b), "en"));
   return {

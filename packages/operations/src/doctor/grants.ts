@@ -3,10 +3,10 @@ import { type Config, groupBy, STAGES } from "@bqbm/core";
 import { CALLS_AT_ONCE } from "@bqbm/recovery";
 import pMap from "p-map";
 import { bareRole, defaultAccounts, type Expected, grantsAt } from "./access.ts";
-import { bindingCommand, type Held, isSameGrant, type Policies } from "./bindings.ts";
+import { bindingCommand, type HeldRole, isSameGrant, type Policies } from "./bindings.ts";
 import { type DeployedCheckup, idOf, isFolder } from "./context.ts";
 import type { Use } from "./estate.ts";
-import { type Place, placesOf } from "./places.ts";
+import { type GrantPlace, grantPlacesOf } from "./places.ts";
 import { command } from "./report.ts";
 
 const SCRIPTS: Record<string, string> = {
@@ -23,15 +23,15 @@ export async function checkGrants(checkup: DeployedCheckup, policies: Policies, 
   const { config, ancestorsOf } = checkup;
   const options = { concurrency: CALLS_AT_ONCE };
   const sources = [...new Set(uses.map(({ source }) => `projects/${source.project}`))];
-  const configured: Place[] = [
-    ...placesOf(config, [...new Set(uses.map(({ policy }) => policy))]),
+  const configured: GrantPlace[] = [
+    ...grantPlacesOf(config, [...new Set(uses.map(({ policy }) => policy))]),
     // A project below a data folder may have been prepared on its own as well.
     ...sources.map((resource) => ({ resource, place: "dataProject", accounts: [] })),
     { resource: `projects/${config.project}`, place: "firestore", accounts: [] },
   ];
   const topFolders = await pMap(
     sources,
-    async (source): Promise<Place[]> => {
+    async (source): Promise<GrantPlace[]> => {
       const resource = (await ancestorsOf(source))?.findLast(isFolder);
       const accounts = config.fallback.overrides.folder.size > 0 ? defaultAccounts(config) : [];
       return resource ? [{ resource, place: "topFolder", accounts }] : [];
@@ -47,7 +47,11 @@ export async function checkGrants(checkup: DeployedCheckup, policies: Policies, 
   await reportTooWide(checkup, policies, places);
 }
 
-async function reportMissing({ config, report }: DeployedCheckup, policies: Policies, where: Place): Promise<void> {
+async function reportMissing(
+  { config, report }: DeployedCheckup,
+  policies: Policies,
+  where: GrantPlace,
+): Promise<void> {
   const { resource, place, accounts } = where;
   if (!(await policies.heldOn(resource))) return;
   const { held, isWhole } = await policies.inheritedBy(resource);
@@ -80,7 +84,7 @@ function accountVariables({ project, stages, isUpkeepOn }: Config): string {
 }
 
 /** A service may hold a role where access.json gives it, or above such a place. */
-async function reportTooWide(checkup: DeployedCheckup, policies: Policies, places: Place[]): Promise<void> {
+async function reportTooWide(checkup: DeployedCheckup, policies: Policies, places: GrantPlace[]): Promise<void> {
   const { config, report, ancestorsOf } = checkup;
   const allowed = new Map<string, Set<string>>();
   for (const { resource, place } of places) {
@@ -92,7 +96,7 @@ async function reportTooWide(checkup: DeployedCheckup, policies: Policies, place
       allowed.set(level, roles);
     }
   }
-  const accountOf = ({ member }: Held): string | undefined =>
+  const accountOf = ({ member }: HeldRole): string | undefined =>
     STAGES.find((stage) => member === `serviceAccount:${config.stages[stage].accountEmail}`);
   for (const [resource, roles] of allowed) {
     const extra = ((await policies.heldOn(resource)) ?? []).filter(

@@ -1,6 +1,6 @@
 import { POLICY_ROOT } from "@bqbm/repository";
 import { ACCESS, bareRole, defaultAccounts, grantsAt, hostBuckets, underPrefix } from "./access.ts";
-import { bindingCommand, type Held, isSameGrant, type Policies } from "./bindings.ts";
+import { bindingCommand, type HeldRole, isSameGrant, type Policies } from "./bindings.ts";
 import type { DeployedCheckup } from "./context.ts";
 import { lacking } from "./grants.ts";
 import { EVERYONE } from "./openness.ts";
@@ -18,7 +18,7 @@ const AT_STAKE: Record<string, string> = {
 };
 
 /** Undefined for a custom role that is not ours. */
-function canWrite({ role }: Held): boolean | undefined {
+function canWrite({ role }: HeldRole): boolean | undefined {
   if (role.startsWith("roles/")) return WRITER_ROLES.test(role);
   return ACCESS.customRoles[bareRole(role)]?.includes("storage.objects.create");
 }
@@ -31,7 +31,7 @@ export async function checkHost(checkup: DeployedCheckup, policies: Policies): P
   await checkProject(checkup, policies);
 }
 
-function checkBucket({ config, report }: DeployedCheckup, place: string, bucket: string, held: Held[]): void {
+function checkBucket({ config, report }: DeployedCheckup, place: string, bucket: string, held: HeldRole[]): void {
   const subject = `gs://${bucket}`;
   const missing = grantsAt(config, place, defaultAccounts(config)).filter(
     (grant) => !held.some((each) => isSameGrant(each, grant)),

@@ -1,6 +1,6 @@
 // Who can read a destination. Backups of many datasets lie side by side there, whatever each source allowed.
 import type { Binding, DatasetResource } from "@bqbm/gcp";
-import { command, type Finding } from "./report.ts";
+import { command, type DoctorFinding } from "./report.ts";
 
 export const EVERYONE = ["allUsers", "allAuthenticatedUsers"];
 
@@ -16,7 +16,7 @@ export const membersOfDataset = ({ access = [] }: DatasetResource): string[] =>
   access.flatMap(({ specialGroup, iamMember }) => specialGroup ?? iamMember ?? []);
 
 /** @param subject `gs://bucket` or `project.dataset`. */
-export function opennessFinding(subject: string, members: string[]): Finding | undefined {
+export function opennessFinding(subject: string, members: string[]): DoctorFinding | undefined {
   const everyone = members.filter((member) => EVERYONE.includes(member));
   const open = everyone.length > 0 ? everyone : members.filter(isBasicRoleHolder);
   if (open.length === 0) return undefined;

@@ -7,7 +7,7 @@ import { CALLS_AT_ONCE } from "@bqbm/recovery";
 import pMap from "p-map";
 import { whoAmI } from "../caller.ts";
 import { bindingCommand } from "./bindings.ts";
-import { type Finding, someOf } from "./report.ts";
+import { type DoctorFinding, someOf } from "./report.ts";
 
 /** Permissions that the caller lacks, and the role that holds them. */
 export interface Lack {
@@ -70,7 +70,7 @@ export async function lacksOnSources(cloud: Cloud, samples: TableRef[]): Promise
 }
 
 /** One finding for each grant to make. */
-export async function permissionFindings(cloud: Cloud, lacks: Lack[]): Promise<Finding[]> {
+export async function permissionFindings(cloud: Cloud, lacks: Lack[]): Promise<DoctorFinding[]> {
   if (lacks.length === 0) return [];
   // Asking takes a query, which may be among what is missing.
   const member = await whoAmI({ cloud }).catch((error: unknown) => {

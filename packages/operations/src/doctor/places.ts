@@ -3,7 +3,7 @@
 import { type Config, compileScope, fallbackPolicies, type Policy, storageProjectsOf } from "@bqbm/core";
 import type { Account } from "./access.ts";
 
-export interface Place {
+export interface GrantPlace {
   /** "projects/ID" or "folders/NUMBER". */
   resource: string;
   place: string;
@@ -19,21 +19,21 @@ function workersFor({ snapshot, export: exported }: Policy): Account[] {
   ];
 }
 
-const project = (id: string, place: string, accounts: readonly Account[] = []): Place => ({
+const project = (id: string, place: string, accounts: readonly Account[] = []): GrantPlace => ({
   resource: `projects/${id}`,
   place,
   accounts,
 });
 
 /** @param isInUse False for a policy that no table is under, whose places may have their grants but need none. */
-function placesOfPolicy(policy: Policy, isInUse: boolean): Place[] {
+function placesOfPolicy(policy: Policy, isInUse: boolean): GrantPlace[] {
   const accounts = isInUse ? workersFor(policy) : [];
   const jobs = policy.operationProject ? [project(policy.operationProject, "operationProject", accounts)] : [];
   return [project(policy.storageProject, "storageProject", accounts), ...jobs];
 }
 
 /** @param inUse The policies that some table is under. */
-export function placesOf(config: Config, inUse: Policy[]): Place[] {
+export function grantPlacesOf(config: Config, inUse: Policy[]): GrantPlace[] {
   const readers: Account[] = ["dispatcher", "configurator", ...new Set(inUse.flatMap(workersFor))];
   const sources = config.schedulers.flatMap(({ trigger }) => {
     const scope = compileScope(trigger.scope);

@@ -1,7 +1,7 @@
 import { CloudError, messageOf, shellWord } from "@bqbm/core";
 import { numberText } from "../reports/wording.ts";
 
-export interface Finding {
+export interface DoctorFinding {
   /** A fault stops backups or puts them at risk. A warning needs a look, and may be meant. */
   severity: "fault" | "warning";
   /** A short camelCase code. */
@@ -18,11 +18,11 @@ export interface NotChecked {
 }
 
 export class Report {
-  readonly findings: Finding[] = [];
+  readonly findings: DoctorFinding[] = [];
   readonly notChecked: NotChecked[] = [];
   isScopeListed = true;
 
-  add(finding: Finding): void {
+  add(finding: DoctorFinding): void {
     this.findings.push(finding);
   }
 
@@ -50,7 +50,7 @@ export const APPLY = 'terraform -chdir=terraform apply -var-file="${VARS:?name y
 
 export const EDIT_SETTINGS = `bqbm config get > bqbm.tfvars.json && \${EDITOR:-vi} bqbm.tfvars.json && bqbm config set bqbm.tfvars.json`;
 
-export const findingLines = ({ severity, subject, message, fix }: Finding): string[] => [
+export const findingLines = ({ severity, subject, message, fix }: DoctorFinding): string[] => [
   `${severity}: ${subject}`,
   `  ${message}`,
   `  $ ${fix}`,

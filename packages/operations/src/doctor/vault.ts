@@ -3,9 +3,9 @@ import { fallbackPolicies, stagingBucketCondition, storageProjectsOf } from "@bq
 import { isDeployed } from "../session.ts";
 import { lockDaysOf, WRITER_ROLES } from "../vault/init.ts";
 import { ACCESS, accountEmails } from "./access.ts";
-import { bindingCommand, type Held, isSameGrant, policiesOf } from "./bindings.ts";
+import { bindingCommand, type HeldRole, isSameGrant, policiesOf } from "./bindings.ts";
 import type { Checkup } from "./context.ts";
-import { command, type Finding, someOf } from "./report.ts";
+import { command, type DoctorFinding, someOf } from "./report.ts";
 
 /** The predefined roles that can change a bucket, or delete or replace its objects. */
 const DESTROYS = /^roles\/(owner|editor|storage\.(admin|objectAdmin|objectUser|legacyBucketOwner|legacyBucketWriter))$/;
@@ -15,7 +15,7 @@ export async function checkVault(checkup: Checkup): Promise<void> {
   if (!settings.vault) return;
   const name = settings.vault.bucket;
   const subject = `gs://${name}`;
-  const add = (severity: Finding["severity"], reason: string, message: string, fix: string): void =>
+  const add = (severity: DoctorFinding["severity"], reason: string, message: string, fix: string): void =>
     report.add({ severity, reason, subject, message, fix });
   const looked = await report.attempt(`the vault ${subject}`, async () => [await cloud.storage.findBucket(name)]);
   if (!looked) return;
@@ -76,7 +76,7 @@ export async function checkVault(checkup: Checkup): Promise<void> {
     return add("warning", "vaultNotApart", message, init(subject, "--writer", "ACCOUNT"));
   }
   const member = `serviceAccount:${accountEmails(checkup.config).upkeep}`;
-  const has = (grants: Held[], role: string, condition?: string): boolean =>
+  const has = (grants: HeldRole[], role: string, condition?: string): boolean =>
     grants.some((grant) => isSameGrant(grant, { member, role, condition }));
   for (const role of WRITER_ROLES.filter((each) => held && !has(held, each))) {
     add(

@@ -13,7 +13,7 @@ import {
 } from "@bqbm/core";
 import { type Cloud, unlessStatus } from "@bqbm/gcp";
 import { isBasicRoleHolder, membersOfBucket, membersOfDataset, opennessFinding } from "../doctor/openness.ts";
-import { EDIT_SETTINGS, type Finding } from "../doctor/report.ts";
+import { type DoctorFinding, EDIT_SETTINGS } from "../doctor/report.ts";
 
 /** A bucket or dataset that `init` makes, or closes to the project's viewers and editors. */
 export interface InitStep {
@@ -32,7 +32,7 @@ export interface Placed {
 
 export interface DestinationPlan {
   steps: InitStep[];
-  findings: Finding[];
+  findings: DoctorFinding[];
   /** The export buckets that are there already. */
   buckets: string[];
 }

@@ -2,10 +2,10 @@
 import { formatName, formatPayload, type Scheduler } from "@bqbm/core";
 import type { Variables } from "../config/stored.ts";
 import { withEntries } from "./scopes.ts";
-import type { Source } from "./sources.ts";
+import type { SourceDataset } from "./sources.ts";
 
 /** A run would fail on each of their tables, day after day. */
-export function withoutUnfit(schedulers: Scheduler[], sources: Source[]): Scheduler[] {
+export function withoutUnfit(schedulers: Scheduler[], sources: SourceDataset[]): Scheduler[] {
   return schedulers.map((scheduler) => {
     const unfit = sources.filter((source) => source.unfitBecause && source.schedulers.includes(scheduler.name));
     const datasetExcludeList = unfit.map(({ dataset }) => formatName(dataset));

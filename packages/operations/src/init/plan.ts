@@ -10,14 +10,14 @@ import {
   lacksOnSources,
   permissionFindings,
 } from "../doctor/permissions.ts";
-import type { Finding } from "../doctor/report.ts";
+import type { DoctorFinding } from "../doctor/report.ts";
 import { type CloudSession, notSetUp } from "../session.ts";
 import { type InitStep, planDestinations } from "./destinations.ts";
 import { type Host, inspectHost, requireUsableName } from "./host.ts";
 import { checkNamed } from "./named.ts";
 import { proposeSettings } from "./propose.ts";
 import { type NamedScope, scopeName, withScope } from "./scopes.ts";
-import { findSources, type Source } from "./sources.ts";
+import { findSources, type SourceDataset } from "./sources.ts";
 
 export interface InitRequest {
   /** To add to those that the settings have. */
@@ -34,7 +34,7 @@ export interface InitPlan {
   variables: Variables;
   stored?: StoredVariables;
   changes: Change[];
-  findings: Finding[];
+  findings: DoctorFinding[];
   /** What the plan leaves out or does not protect against. */
   notes: string[];
   /** Nothing may be done until the findings are mended. One that only a run would meet does not block. */
@@ -151,7 +151,7 @@ function catalogLocation({ catalogLocation: existing }: Host, asked: string | un
   return location.includes("-") ? location.toLowerCase() : location.toUpperCase();
 }
 
-function sharedProjectNote(project: string, sources: Source[]): string[] {
+function sharedProjectNote(project: string, sources: SourceDataset[]): string[] {
   if (!sources.some(({ dataset }) => dataset.project === project)) return [];
   return [
     `${project} holds both tables and their backups. That protects against a dropped or overwritten table, but not ` +

@@ -19,7 +19,7 @@ import type { Placed } from "./destinations.ts";
 import { withoutUnfit, withSchedulers, withSnapshotsOnly } from "./edits.ts";
 import { chooseSuffix, type Host } from "./host.ts";
 import type { NamedScope } from "./scopes.ts";
-import type { Source } from "./sources.ts";
+import type { SourceDataset } from "./sources.ts";
 import { findUnexportable, type Unexportable } from "./unexportable.ts";
 
 interface Wanted {
@@ -40,7 +40,7 @@ export interface Proposal {
 }
 
 /** The stored settings, or else the defaults, with the wanted scope and without what would fail in every run. */
-export async function proposeSettings(cloud: Cloud, wanted: Wanted, found: Source[]): Promise<Proposal> {
+export async function proposeSettings(cloud: Cloud, wanted: Wanted, found: SourceDataset[]): Promise<Proposal> {
   const { host, home, before, schedulers, named } = wanted;
   const sources = found.filter(({ unfitBecause }) => !unfitBecause);
   const withScopes = (start: Variables): Variables => withSchedulers(start, before, withoutUnfit(schedulers, found));
@@ -70,7 +70,7 @@ export async function proposeSettings(cloud: Cloud, wanted: Wanted, found: Sourc
 }
 
 /** The buckets that the first settings name, apart from the catalog. */
-function bucketsOf({ buckets, fallback }: Settings, sources: Source[]): string[] {
+function bucketsOf({ buckets, fallback }: Settings, sources: SourceDataset[]): string[] {
   const folders = new Set(sources.map(({ location }) => placeIn(fallback.default.export?.location ?? "", location)));
   return [buckets.policies, buckets.flags, ...[...folders].map((folder) => parseGcsUri(folder).bucket)];
 }
@@ -78,7 +78,7 @@ function bucketsOf({ buckets, fallback }: Settings, sources: Source[]): string[]
 /** Each fallback policy that applies to something, once for each location. */
 async function usesOf(
   { fallback }: Settings,
-  sources: Source[],
+  sources: SourceDataset[],
   policyOf: (table: TableRef) => Promise<Policy>,
 ): Promise<Placed[]> {
   const overridden = groupBy(

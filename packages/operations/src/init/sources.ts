@@ -14,7 +14,7 @@ import pMap from "p-map";
 import type { CloudSession } from "../session.ts";
 
 /** A dataset in scope. */
-export interface Source {
+export interface SourceDataset {
   dataset: DatasetRef;
   location: string;
   /** The schedulers that take it in whole. */
@@ -26,7 +26,7 @@ export interface Source {
 }
 
 export interface Sources {
-  sources: Source[];
+  sources: SourceDataset[];
   /** The folders, projects and datasets that could not be looked into. */
   unseen: { name: string; why: string; status?: number }[];
 }
@@ -55,7 +55,7 @@ export async function findSources({ cloud, onClose }: CloudSession, schedulers: 
     status: statuses.get(scope),
   }));
 
-  async function describe({ dataset, scopes, named }: DatasetWork): Promise<Source[]> {
+  async function describe({ dataset, scopes, named }: DatasetWork): Promise<SourceDataset[]> {
     const resource = await cloud.tables.findDataset(dataset);
     if (!resource) {
       const name = formatName(dataset);

@@ -1,6 +1,6 @@
 // The report's headline facts, for the terminal and the top of the page.
 import { DAY_MS, groupBy } from "@bqbm/core";
-import type { CostRow, Coverage, Evidence, Range } from "@bqbm/recovery";
+import type { CostRow, DailyCoverage, Evidence, Range } from "@bqbm/recovery";
 import prettyBytes from "pretty-bytes";
 import prettyMs from "pretty-ms";
 import { tableLines } from "./table.ts";
@@ -14,13 +14,13 @@ export const usdText = (usd: number): string => (usd > 0 && usd < 0.005 ? "under
 const rangeText = ({ low, high }: Range, textOf: (value: number) => string): string =>
   [...new Set([textOf(low), textOf(high)])].join(" to ");
 
-export const recoveryAgeMs = ({ at, worstRecoveryPoint }: Coverage): number =>
+export const recoveryAgeMs = ({ at, worstRecoveryPoint }: DailyCoverage): number =>
   Math.max(Date.parse(at) - Date.parse(worstRecoveryPoint?.instant ?? at), 0);
 
 const tally = (names: string[]): string =>
   [...groupBy(names, (name) => name)].map(([name, { length }]) => `${numberText(length)} ${name}`).join(", ") || "none";
 
-function worstText(coverage: Coverage[]): string {
+function worstText(coverage: DailyCoverage[]): string {
   const [worst] = coverage.filter((day) => day.worstRecoveryPoint).sort((a, b) => recoveryAgeMs(b) - recoveryAgeMs(a));
   if (!worst) return "no table had a backup";
   const age = prettyMs(recoveryAgeMs(worst), { unitCount: 2, verbose: true });
@@ -28,7 +28,7 @@ function worstText(coverage: Coverage[]): string {
 }
 
 /** Checks run with the backups, so when those stop, no check finds a table overdue. */
-export function uncheckedText(coverage: Pick<Coverage, "at">[]): string {
+export function uncheckedText(coverage: Pick<DailyCoverage, "at">[]): string {
   const times = coverage.map(({ at }) => Date.parse(at));
   const longest = Math.max(0, ...times.slice(1).map((time, index) => time - (times[index] ?? time)));
   return longest >= 2 * DAY_MS ? `, but for ${counted(Math.floor(longest / DAY_MS), "day")} there was no check` : "";

@@ -1,6 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { Readable } from "node:stream";
-import { CloudError, type Column, type JobRef, type RowPolicy, SCRATCH_PREFIX, type TableRef } from "@bqbm/core";
+import {
+  CloudError,
+  type Column,
+  decorated,
+  type JobRef,
+  type RowPolicy,
+  SCRATCH_PREFIX,
+  type TableRef,
+} from "@bqbm/core";
 import {
   allItems,
   type Cloud,
@@ -53,8 +61,6 @@ export const TWO_ROWS = [
   { id: 2, day: "2024-01-01" },
 ];
 
-/** A `$partition` or `@time` of a table, wherever a table is taken. */
-export const decorated = (ref: TableRef, decorator: string): TableRef => ({ ...ref, table: ref.table + decorator });
 export const asItWas = (table: LabTable): TableRef => decorated(table, `@${table.at}`);
 
 /** True when BigQuery will not do this for anyone. A missing permission or an outage is thrown instead. */

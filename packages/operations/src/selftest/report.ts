@@ -12,7 +12,7 @@ const WORDS: Record<CheckResult["outcome"], string> = {
   notTried: "not tried",
 };
 
-export function planLines({ project, bucket, datasets }: ScratchPlan, only?: string[]): string[] {
+export function scratchPlanLines({ project, bucket, datasets }: ScratchPlan, only?: string[]): string[] {
   const count = (ids: string[]): number => ids.filter((id) => only?.includes(id) ?? true).length;
   const probed = ASSUMPTIONS.filter(({ probe }) => !("needs" in probe)).map(({ id }) => id);
   return [

@@ -81,15 +81,20 @@ function blurred(value: unknown, { type }: Column): unknown {
   return type === "TIMESTAMP" ? BigInt(String(value)) / 1000n : value;
 }
 
-export interface Comparison {
+export interface RoundTripResult {
   /** The columns that came back changed, although the plan said nothing of it. */
   changed: string[];
   /** Those that changed as the plan announced. */
   announced: string[];
 }
 
-export function compareRows(fields: Column[], before: unknown[][], after: unknown[][], warnings: string[]): Comparison {
-  const comparison: Comparison = { changed: [], announced: [] };
+export function compareRows(
+  fields: Column[],
+  before: unknown[][],
+  after: unknown[][],
+  warnings: string[],
+): RoundTripResult {
+  const comparison: RoundTripResult = { changed: [], announced: [] };
   const named = new Set(warnings.join(" ").split(/\W+/));
   for (const [index, column] of fields.entries()) {
     const [was, is] = [before.map((row) => row[index]), after.map((row) => row[index])];
@@ -128,7 +133,7 @@ async function restore(
 }
 
 /** Backs the awkward table up as `bqbm run` does, restores it as `bqbm restore` does, and compares the two. */
-export async function roundTrip(lab: Lab, name: string): Promise<Comparison> {
+export async function roundTrip(lab: Lab, name: string): Promise<RoundTripResult> {
   const method = METHODS[name] ?? {};
   const { scratch } = lab.context;
   const [copy] = await Promise.all([lab.freeName(), scratch.bucket()]);

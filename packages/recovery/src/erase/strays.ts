@@ -18,7 +18,7 @@ import { allItems, eachItem, fromTableReference, unlessStatus } from "@bqbm/gcp"
 import { type Catalog, DefinitionVersions, type RepositoryContext, readExportNotes } from "@bqbm/repository";
 import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
-import { discoverIn, type FoundExport, folderOf } from "../import/discover.ts";
+import { type DiscoveredExport, discoverIn, foundFolderOf } from "../import/discover.ts";
 
 export type StoredCopy = { source: TableRef; instant: string; isHeld: boolean } & (
   | { kind: "snapshot" | "safetySnapshot"; snapshot: TableRef }
@@ -46,7 +46,7 @@ export async function findStrays(
   const start = plain([scope.project, scope.dataset, scope.table].join("_").replace(/[_*]*$/, "")).slice(0, 200);
   const inPaths = { ...scope, dataset: inPath(scope.dataset), table: inPath(scope.table) };
   const snapshots = new Map((await safetySnapshots(context, scope)).map((ref) => [formatName(ref), ref]));
-  const exports = new Map<string, FoundExport>();
+  const exports = new Map<string, DiscoveredExport>();
   const stores = new Map<string, DefinitionVersions>();
   const onOther = (uri: string): void => {
     const store = DefinitionVersions.around(context.cloud, uri);
@@ -62,7 +62,7 @@ export async function findStrays(
   };
   // A destination that is allowed may not have been made yet.
   await pMap(places, (place) => unlessStatus(404, search(place)), { concurrency: CALLS_AT_ONCE });
-  const look = ([, found]: [string, TableRef | FoundExport]): Promise<StoredCopy[]> =>
+  const look = ([, found]: [string, TableRef | DiscoveredExport]): Promise<StoredCopy[]> =>
     "method" in found ? exportCopy(context, found) : snapshotCopy(context, found, scope);
   const unknown = [...snapshots, ...exports].filter(([place]) => !known.has(place));
   return { copies: (await pMap(unknown, look, { concurrency: CALLS_AT_ONCE })).flat(), stores: [...stores.values()] };
@@ -71,9 +71,9 @@ export async function findStrays(
 const inPath = (name: string | undefined): string | undefined =>
   !name || name.endsWith("*") ? name : pathSegment(name);
 
-async function exportCopy({ cloud }: RepositoryContext, found: FoundExport): Promise<StoredCopy[]> {
+async function exportCopy({ cloud }: RepositoryContext, found: DiscoveredExport): Promise<StoredCopy[]> {
   const { source, root, tail, instant, hasNotes, format = "JSON" } = found;
-  const { hold } = hasNotes ? await readExportNotes(cloud, folderOf({ ...found, format })) : {};
+  const { hold } = hasNotes ? await readExportNotes(cloud, foundFolderOf({ ...found, format })) : {};
   return [{ kind: "export", source, folder: root + tail, instant: isoTime(instant), isHeld: hold !== undefined }];
 }
 

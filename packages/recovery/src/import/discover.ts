@@ -28,14 +28,14 @@ import {
 import { type Cloud, eachItem, LockedObjects } from "@bqbm/gcp";
 import type { AuditContext } from "../audit-context.ts";
 
-export interface FoundSnapshot {
+export interface DiscoveredSnapshot {
   method: "snapshot";
   table: TableRef;
   runId: string;
 }
 
 /** One export's folder, with what its path says. */
-export interface FoundExport {
+export interface DiscoveredExport {
   method: "export";
   /** The policy's location, where the folder lies now. */
   root: string;
@@ -56,17 +56,18 @@ export interface FoundExport {
   partitionFolders: Set<string>;
 }
 
-export type Found = FoundSnapshot | FoundExport;
+export type DiscoveredBackup = DiscoveredSnapshot | DiscoveredExport;
 
-export const folderOf = ({ root, tail, format }: FoundExport): string => `${root}${tail}${format ? `${format}/` : ""}`;
-export const nameOf = (found: Found): string =>
-  found.method === "snapshot" ? formatName(found.table) : folderOf(found);
+export const foundFolderOf = ({ root, tail, format }: DiscoveredExport): string =>
+  `${root}${tail}${format ? `${format}/` : ""}`;
+export const nameOf = (found: DiscoveredBackup): string =>
+  found.method === "snapshot" ? formatName(found.table) : foundFolderOf(found);
 
-export function isKnown(found: Found, ids: ReadonlySet<string>): boolean {
+export function isKnown(found: DiscoveredBackup, ids: ReadonlySet<string>): boolean {
   if (found.method === "snapshot") return ids.has(backupIdOf(found));
   const formats = found.format ? [found.format] : EXPORT_FORMATS;
   return formats.some((format) =>
-    ids.has(backupIdOf({ method: "export", folder: folderOf({ ...found, format }), options: { format } })),
+    ids.has(backupIdOf({ method: "export", folder: foundFolderOf({ ...found, format }), options: { format } })),
   );
 }
 
@@ -106,7 +107,7 @@ export async function* discoverIn(
   { cloud, settings }: AuditContext,
   place: string,
   options: Discovery = {},
-): AsyncGenerator<Found> {
+): AsyncGenerator<DiscoveredBackup> {
   const isDataset = !place.startsWith("gs://") && !hasPlaceholder(place);
   if (
     settings &&
@@ -139,7 +140,7 @@ async function placesNamedLike(cloud: Cloud, settings: Settings, place: string):
 }
 
 /** What is named like a backup in a place. Other tables and files are passed over. */
-async function* discover(cloud: Cloud, place: string, options: Discovery): AsyncGenerator<Found> {
+async function* discover(cloud: Cloud, place: string, options: Discovery): AsyncGenerator<DiscoveredBackup> {
   if (place.startsWith("gs://")) return yield* exportsIn(cloud, place, options);
   const { project, dataset } = parseResource(place);
   if (dataset !== undefined) return yield* snapshotsIn(cloud, { project, dataset });
@@ -159,7 +160,7 @@ async function* datasetsOf(cloud: Cloud, project: string): AsyncGenerator<Datase
   }
 }
 
-async function* snapshotsIn({ tables }: Cloud, dataset: DatasetRef): AsyncGenerator<FoundSnapshot> {
+async function* snapshotsIn({ tables }: Cloud, dataset: DatasetRef): AsyncGenerator<DiscoveredSnapshot> {
   for await (const { ref, type } of eachItem((pageToken) => tables.listTables(dataset, pageToken))) {
     const [, time, kind] = SNAPSHOT_NAME.exec(ref.table) ?? [];
     if (type === "SNAPSHOT" && time) yield { method: "snapshot", table: ref, runId: `${time}-${kind}` };
@@ -167,9 +168,9 @@ async function* snapshotsIn({ tables }: Cloud, dataset: DatasetRef): AsyncGenera
 }
 
 /** An export's objects come one after another in a listing, so only one export is held at a time. */
-async function* exportsIn({ storage }: Cloud, place: string, options: Discovery): AsyncGenerator<FoundExport> {
+async function* exportsIn({ storage }: Cloud, place: string, options: Discovery): AsyncGenerator<DiscoveredExport> {
   const prefix = parseGcsUri(place);
-  let current: FoundExport | undefined;
+  let current: DiscoveredExport | undefined;
   const objects = options.withNoncurrent
     ? new LockedObjects(storage).list(prefix)
     : eachItem((pageToken) => storage.list(prefix, { pageToken }));
@@ -207,7 +208,7 @@ async function* exportsIn({ storage }: Cloud, place: string, options: Discovery)
 }
 
 /** Our tracking ids are name-based UUIDs, and the original's random ones. */
-export const isOurs = ({ trackingId }: FoundExport): boolean =>
+export const isOurs = ({ trackingId }: DiscoveredExport): boolean =>
   /^\d{13}-[HF]_[0-9a-f]{8}-[0-9a-f]{4}-5/.test(trackingId);
 
 export interface Uncatalogued {

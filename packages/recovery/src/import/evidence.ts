@@ -12,10 +12,10 @@ import {
   isoTime,
   type StoredFiles,
 } from "@bqbm/core";
-import { type FoundExport, folderOf } from "./discover.ts";
+import { type DiscoveredExport, foundFolderOf } from "./discover.ts";
 
 /** `unproven`: nothing shows that it is partial, and nothing that it is whole. */
-export type Evidence =
+export type Completeness =
   { kind: "whole" | "unproven"; files: NonNullable<FileSet["files"]> } | { kind: "partial"; reason: string };
 
 /** The last job that wrote to a folder. */
@@ -29,18 +29,18 @@ export const newestTime = (files: StoredFiles): number =>
  * Judges an export by the original tool, which wrote no manifest.
  * @param isInState True when the original's state names the folder, which it did only once the job had succeeded.
  */
-export function judgeOriginal(found: FoundExport, job: ExportJob | undefined, isInState: boolean): Evidence {
+export function judgeOriginal(found: DiscoveredExport, job: ExportJob | undefined, isInState: boolean): Completeness {
   if (job?.state === "running") return { kind: "partial", reason: "Its job is still running." };
   if (job?.state === "failed") return { kind: "partial", reason: `Its job failed: ${job.message}` };
   const files = job?.files ?? { count: found.files.size, finishedAt: isoTime(newestTime(found.files)) };
-  const damage = exportDamage({ folder: folderOf(found), files }, found.files);
+  const damage = exportDamage({ folder: foundFolderOf(found), files }, found.files);
   if (damage) return { kind: "partial", reason: job ? `${damage}.` : "There is a gap in the numbers of its files." };
   if (files.count === 0) return { kind: "partial", reason: "It has no numbered files." };
   return { kind: job?.files || isInState ? "whole" : "unproven", files };
 }
 
 /** A manifest's record with its folders where they are now, or undefined if it does not describe its own folder. */
-export function relocated(record: BackupRecord, { root, tail }: FoundExport): BackupRecord | undefined {
+export function relocated(record: BackupRecord, { root, tail }: DiscoveredExport): BackupRecord | undefined {
   const { place } = record;
   if (place.method !== "export" || (place.partitionCount ?? 0) !== (record.partitions?.length ?? 0)) return undefined;
   const ending = `${tail}${place.options.format}/`;
@@ -57,10 +57,10 @@ export function relocated(record: BackupRecord, { root, tail }: FoundExport): Ba
  */
 export function judgeManifested(
   record: BackupRecord,
-  found: FoundExport,
+  found: DiscoveredExport,
   stored: StoredFiles,
   hasMoved: boolean,
-): { kind: Evidence["kind"]; reason?: string } {
+): { kind: Completeness["kind"]; reason?: string } {
   const sets = fileSetsOf(record);
   const damage = firstDamage(sets, stored);
   if (!damage) return { kind: "whole" };

@@ -15,7 +15,7 @@ import { DefinitionVersions, STATE_ROOT, Staging } from "@bqbm/repository";
 import pMap from "p-map";
 import { type AuditContext, CALLS_AT_ONCE } from "../audit-context.ts";
 import { readErasures } from "../erase/erasures.ts";
-import { configuredPlaces, discoverIn, type Found, isKnown, nameOf, parsePlaces } from "./discover.ts";
+import { configuredPlaces, type DiscoveredBackup, discoverIn, isKnown, nameOf, parsePlaces } from "./discover.ts";
 import { NotABackup, recordFor } from "./records.ts";
 import { Witnesses } from "./witnesses.ts";
 
@@ -81,7 +81,7 @@ export async function planImport(context: AuditContext, options: ImportOptions =
   const ids = new Set<string>();
   if (hasBucket) for await (const { id } of catalog.list()) ids.add(id);
 
-  const unknown: Found[] = [];
+  const unknown: DiscoveredBackup[] = [];
   const copies: string[] = [];
   const onOther = (uri: string): unknown => DefinitionVersions.around(cloud, uri) && copies.push(uri);
   const search = async (place: string): Promise<void> => {
@@ -104,7 +104,7 @@ export async function planImport(context: AuditContext, options: ImportOptions =
     unknown.filter((found) => found.method === "export"),
   );
   const erasureOf = await readErasures(cloud, catalog.bucket);
-  const adopt = async (found: Found, index: number): Promise<BackupRecord[]> => {
+  const adopt = async (found: DiscoveredBackup, index: number): Promise<BackupRecord[]> => {
     options.onProgress?.(index + 1);
     try {
       if (underWay.has(nameOf(found))) throw new NotABackup("It is under way, and the services will record it.");

@@ -28,7 +28,13 @@ import {
 import { readExportNotes } from "@bqbm/repository";
 import type { AuditContext } from "../audit-context.ts";
 import { exportContents, snapshotContents } from "./definitions.ts";
-import { type Found, type FoundExport, type FoundSnapshot, folderOf, isOurs } from "./discover.ts";
+import {
+  type DiscoveredBackup,
+  type DiscoveredExport,
+  type DiscoveredSnapshot,
+  foundFolderOf,
+  isOurs,
+} from "./discover.ts";
 import { type ExportJob, judgeManifested, judgeOriginal, relocated } from "./evidence.ts";
 import type { Witnesses } from "./witnesses.ts";
 
@@ -40,7 +46,11 @@ export class NotABackup extends Refusal {
 }
 
 /** Works out the record of a backup in storage. @throws NotABackup */
-export async function recordFor(context: AuditContext, witnesses: Witnesses, found: Found): Promise<BackupRecord> {
+export async function recordFor(
+  context: AuditContext,
+  witnesses: Witnesses,
+  found: DiscoveredBackup,
+): Promise<BackupRecord> {
   if (found.method === "snapshot") return snapshotRecord(context, witnesses, found);
   const record = await (found.manifest ? manifestRecord(context, found) : originalRecord(context, witnesses, found));
   return found.hasNotes ? { ...record, ...(await readExportNotes(context.cloud, placeName(record.place))) } : record;
@@ -54,7 +64,7 @@ const imported = ({ now }: AuditContext, unknown: Unknown[]): BackupRecord["impo
 async function snapshotRecord(
   context: AuditContext,
   witnesses: Witnesses,
-  found: FoundSnapshot,
+  found: DiscoveredSnapshot,
 ): Promise<BackupRecord> {
   const { table, runId } = found;
   const snapshot = await context.cloud.tables.findTable(table);
@@ -69,7 +79,7 @@ async function snapshotRecord(
   return { formatVersion: 1, id, ...facts, ...contents, ...notes, imported: imported(context, unknown) };
 }
 
-async function manifestRecord(context: AuditContext, found: FoundExport): Promise<BackupRecord> {
+async function manifestRecord(context: AuditContext, found: DiscoveredExport): Promise<BackupRecord> {
   const stated = await context.catalog.readAt(parseGcsUri(`${found.root}${found.tail}manifest.json`));
   if (!stated) throw new NotABackup("Its manifest.json is damaged.");
   const record = relocated(stated.value, found);
@@ -83,11 +93,15 @@ async function manifestRecord(context: AuditContext, found: FoundExport): Promis
   return { ...withSeals(record, stored), imported: imported(context, kind === "whole" ? [] : ["completeness"]) };
 }
 
-async function originalRecord(context: AuditContext, witnesses: Witnesses, found: FoundExport): Promise<BackupRecord> {
+async function originalRecord(
+  context: AuditContext,
+  witnesses: Witnesses,
+  found: DiscoveredExport,
+): Promise<BackupRecord> {
   const { source, runId, instant, format = "CSV" } = found;
   if (isOurs(found)) throw new NotABackup("It has no manifest.json: its job failed, or has not been recorded yet.");
   if (!tableRefSchema.safeParse(source).success) throw new NotABackup("Its path does not name a table.");
-  const folder = folderOf(found);
+  const folder = foundFolderOf(found);
   const [job, remembered, table] = await Promise.all([
     witnesses.job(found),
     witnesses.remembered(source),

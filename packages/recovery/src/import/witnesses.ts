@@ -10,7 +10,7 @@ import {
 import { eachItem, type JobResource, placeOfJob, type TableResource } from "@bqbm/gcp";
 import { Repository } from "@bqbm/repository";
 import type { AuditContext } from "../audit-context.ts";
-import { type FoundExport, folderOf } from "./discover.ts";
+import { type DiscoveredExport, foundFolderOf } from "./discover.ts";
 import { newestTime } from "./evidence.ts";
 
 /** What the policies bucket still says of a table's exports. */
@@ -32,7 +32,7 @@ export class Witnesses {
   constructor(
     private readonly context: AuditContext,
     private readonly jobProjects: string[],
-    exports: FoundExport[],
+    exports: DiscoveredExport[],
   ) {
     for (const { runId, files } of exports) {
       this.runEnds.set(runId, Math.max(this.runEnds.get(runId) ?? 0, newestTime(files)));
@@ -70,11 +70,11 @@ export class Witnesses {
   }
 
   /** The last job that wrote to an export's folder. The original's job ids are random, so its run's jobs are listed. */
-  async job(found: FoundExport): Promise<JobResource | undefined> {
+  async job(found: DiscoveredExport): Promise<JobResource | undefined> {
     const { runId, source } = found;
     for (const project of new Set([...this.jobProjects, source.project])) {
       const jobs = await this.ask(`jobs ${project} ${runId}`, () => this.extractsOf(project, runId));
-      const job = jobs?.get(folderOf(found));
+      const job = jobs?.get(foundFolderOf(found));
       if (job) return job;
     }
     return undefined;

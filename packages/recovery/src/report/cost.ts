@@ -15,7 +15,7 @@ import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
 import { catalogOf } from "../restore/context.ts";
 import { GIB, type Prices, usdOfFiles } from "./prices.ts";
-import { familyOf, readSnapshotUsage, type SnapshotUsage } from "./snapshot-usage.ts";
+import { readSnapshotUsage, type SnapshotUsage, snapshotFamilyOf } from "./snapshot-usage.ts";
 
 const DEAREST = 10;
 /** The files of so many backups are listed together, and then let go. */
@@ -173,7 +173,7 @@ class Meter {
         add("logical", { low: 0, high: Number(bytes) });
         continue;
       }
-      const family = familyOf(place.table);
+      const family = snapshotFamilyOf(place.table);
       if (billed.has(`${place.table.project}.${family}`)) continue;
       billed.add(`${place.table.project}.${family}`);
       for (const [price, known] of usage.families.get(family) ?? []) add(price, { low: known, high: known });

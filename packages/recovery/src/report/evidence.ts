@@ -14,7 +14,7 @@ import { CALLS_AT_ONCE } from "../audit-context.ts";
 import { Journal } from "../restore/journal.ts";
 import { protectionStatus } from "../status/status.ts";
 import { type StorageCost, storageCost } from "./cost.ts";
-import { type Coverage, type Day, dayOf, type FailureEpisode, failureEpisodes, readDays } from "./history.ts";
+import { type DailyCoverage, type Day, dayOf, type FailureEpisode, failureEpisodes, readDays } from "./history.ts";
 import { type LossEvent, mergeLosses, recordedLosses } from "./losses.ts";
 import { LIST_PRICES, type Prices, usdOfFiles } from "./prices.ts";
 import { restoreEntry } from "./restores.ts";
@@ -44,9 +44,9 @@ export interface Evidence {
   project: string;
   since: string;
   at: string;
-  now: Coverage;
+  now: DailyCoverage;
   /** One for each upkeep in the period, and `now`. */
-  coverage: Coverage[];
+  coverage: DailyCoverage[];
   failures: FailureEpisode[];
   /** The most failures on any one day that were counted, but not named. */
   unnamedFailures: number;

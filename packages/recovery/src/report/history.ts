@@ -26,7 +26,7 @@ const coverageSchema = z.object({
   /** Absent where no vault is set, or no sync has been complete. */
   vaultLagSeconds: z.number().optional(),
 });
-export type Coverage = z.infer<typeof coverageSchema>;
+export type DailyCoverage = z.infer<typeof coverageSchema>;
 
 const daySchema = z.object({
   coverage: coverageSchema,

@@ -14,7 +14,7 @@ const COLUMNS: [keyof Prices, string][] = [
 const RUN = String.raw`_\d{13}[-_][HF]_\d{13}`;
 const SAFETY = "^(bqbm_before_.*)_[0-9a-f]{12}$";
 
-export const familyOf = ({ dataset, table }: TableRef): string =>
+export const snapshotFamilyOf = ({ dataset, table }: TableRef): string =>
   `${dataset}.${table.replace(new RegExp(RUN, "g"), "").replace(new RegExp(SAFETY), "$1")}`;
 
 export interface SnapshotUsage {

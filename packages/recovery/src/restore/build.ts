@@ -1,6 +1,7 @@
 // From a point to a scratch table that holds its rows under their proper types and partitioning.
 import { isDeepStrictEqual } from "node:util";
 import {
+  decorated,
   describePartitioning,
   type ExistingTable,
   encryptionOf,
@@ -15,7 +16,7 @@ import {
   withColumnGuards,
 } from "@bqbm/core";
 import { policiesNotIn } from "@bqbm/gcp";
-import { type Built, decorated, ownPolicies, type TableWork } from "@bqbm/table-writer";
+import { type Built, ownPolicies, type TableWork } from "@bqbm/table-writer";
 import pMap from "p-map";
 import { JOBS_PER_TABLE, loadExport, sum } from "./load-export.ts";
 import { describePoint, type RestorePoint } from "./restore-point.ts";

@@ -1,5 +1,6 @@
 // Finds the point that each table comes from, and checks that it is really there.
 import {
+  decorated,
   formatName,
   isPermanent,
   isSafetySnapshotOf,
@@ -9,7 +10,7 @@ import {
   type TableRef,
 } from "@bqbm/core";
 import { fromTableReference, recordOfSnapshot, unlessStatus } from "@bqbm/gcp";
-import { decorated, HISTORY_MS } from "@bqbm/table-writer";
+import { HISTORY_MS } from "@bqbm/table-writer";
 import { readErasures } from "../erase/erasures.ts";
 import { rank } from "./choose.ts";
 import { catalogBucket, catalogOf } from "./context.ts";

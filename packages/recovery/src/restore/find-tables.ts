@@ -160,7 +160,7 @@ async function liveTables({ warehouse }: Search, scope: NameScope): Promise<List
     .filter(({ ref, type }) => type === "TABLE" && isInScope(scope, ref) && !ref.table.startsWith(SCRATCH_PREFIX));
 }
 
-export const destinationOf = (dataset: DatasetResource): Destination => ({
+export const targetDatasetOf = (dataset: DatasetResource): Destination => ({
   location: dataset.location ?? "",
   expiresPartitions: Number(dataset.defaultPartitionExpirationMs) > 0,
 });
@@ -175,7 +175,7 @@ export async function inspectTargets({ context, request, warehouse }: Search, al
       const ref = { project, dataset };
       const resource = await warehouse.dataset(ref);
       const found = resource && {
-        ...destinationOf(resource),
+        ...targetDatasetOf(resource),
         expiresTables: Number(resource.defaultTableExpirationMs) > 0,
       };
       const wasKnown = !found && (sources.has(name) || !(await catalogOf(context, "backups").list(ref).next()).done);

@@ -24,7 +24,7 @@ import { mergeRows, pickRows } from "../rows/merge.ts";
 import { build } from "./build.ts";
 import { bigQueryOf, catalogOf, type RestoreContext } from "./context.ts";
 import { restoreDirectly } from "./direct.ts";
-import { destinationOf } from "./find-tables.ts";
+import { targetDatasetOf } from "./find-tables.ts";
 import type { RestoreHead } from "./journal.ts";
 import type { PlannedTable, RowChange } from "./planned.ts";
 
@@ -148,7 +148,7 @@ export async function restoreAs(
       "datasetGone",
       `The dataset of ${formatName(target)} does not exist. Create it in ${record.location}.`,
     );
-  const { location, expiresPartitions } = destinationOf(dataset);
+  const { location, expiresPartitions } = targetDatasetOf(dataset);
   const work = new TableWork(rest, {
     ...options,
     target,

@@ -1,6 +1,7 @@
 // Finds when a table went bad: among its backups first, and then to the minute in time travel.
 import {
   type BackupSummary,
+  decorated,
   formatName,
   groupBy,
   HOUR_MS,
@@ -13,7 +14,7 @@ import {
   type TableRef,
 } from "@bqbm/core";
 import { DEFAULT_WINDOW_HOURS } from "@bqbm/gcp";
-import { decorated, type TableWork } from "@bqbm/table-writer";
+import type { TableWork } from "@bqbm/table-writer";
 import { type ListedBackup, listedBackup } from "../restore/backups.ts";
 import { catalogOf, type RestoreContext } from "../restore/context.ts";
 import { storedPoint } from "../restore/probe.ts";
@@ -21,11 +22,18 @@ import { describePoint, timeOf } from "../restore/restore-point.ts";
 import { Warehouse } from "../restore/warehouse.ts";
 import { contentWarnings } from "../restore/warnings.ts";
 import { columnChanges, primaryKeyOf } from "./columns.ts";
-import { type Finding, halve, stepsFor } from "./halve.ts";
+import { halve, type PointVerdict, stepsFor } from "./halve.ts";
 import { billedFor, explained, isInvalidQuery, Meter, MIN_BILLED_BYTES, maxBytesOf } from "./meter.ts";
 import { oneExpression, readsTable } from "./sql/expression.ts";
-import { rowsOf, type Version } from "./sql/version.ts";
-import { findSubject, needsPartitionTimes, openPoint, requireWhole, type Subject, withScratch } from "./versions.ts";
+import { fromVersion, type Version } from "./sql/version.ts";
+import {
+  type ComparedTable,
+  findSubject,
+  needsPartitionTimes,
+  openPoint,
+  requireWhole,
+  withScratch,
+} from "./versions.ts";
 
 /** Leaves the search time before its oldest minute drops out of the window. */
 const WINDOW_MARGIN_MS = 10 * MINUTE_MS;
@@ -42,7 +50,7 @@ export interface BisectRequest {
 
 export interface BisectPlan {
   request: BisectRequest;
-  subject: Subject;
+  subject: ComparedTable;
   /** Oldest first. Of each instant, the snapshot comes before the export, since it needs no loading. */
   backups: BackupSummary[];
   /** The oldest instant of time travel, while the table exists. */
@@ -73,7 +81,7 @@ export interface Bisection {
 /** COUNT(*) makes BigQuery refuse an expression that is no aggregate. */
 function checkQuery({ good, where }: BisectRequest, version: Version): string {
   const condition = where === undefined ? undefined : oneExpression(where, "--where");
-  return `SELECT ${oneExpression(good, "--good")} AS good, COUNT(*) AS counted ${rowsOf(version, condition)}`;
+  return `SELECT ${oneExpression(good, "--good")} AS good, COUNT(*) AS counted ${fromVersion(version, condition)}`;
 }
 
 const optionsOf = ({ where }: BisectRequest): string => (where === undefined ? "--good" : "--good or --where");
@@ -129,7 +137,7 @@ function longestGap(backups: BackupSummary[], from: number, to: number): number 
 export interface BisectOptions {
   signal?: AbortSignal;
   /** Is told of each point that has been tried. */
-  onChecked?(point: string, finding: Finding): void;
+  onChecked?(point: string, finding: PointVerdict): void;
 }
 
 export function runBisect(context: RestoreContext, plan: BisectPlan, options: BisectOptions = {}): Promise<Bisection> {
@@ -188,20 +196,20 @@ class Bisector {
   }
 
   /** NULL, as a sum of no rows gives, is not true, and so not good. */
-  private async check(version: Version): Promise<Finding> {
+  private async check(version: Version): Promise<PointVerdict> {
     this.queries++;
     const [[answer] = []] = await this.meter.rows(checkQuery(this.plan.request, version));
     if (answer && answer !== "true" && answer !== "false") throw notTrueOrFalse();
     return answer === "true" ? "good" : "bad";
   }
 
-  private told(point: string, finding: Finding): Finding {
+  private told(point: string, finding: PointVerdict): PointVerdict {
     this.options.onChecked?.(point, finding);
     return finding;
   }
 
   /** The first of an instant's backups that can be read stands for it. */
-  private async checkInstant(backups: BackupSummary[]): Promise<Finding> {
+  private async checkInstant(backups: BackupSummary[]): Promise<PointVerdict> {
     for (const backup of backups) {
       const finding = await this.checkBackup(backup);
       if (finding !== "unusable") return finding;
@@ -209,13 +217,13 @@ class Bisector {
     return "unusable";
   }
 
-  private passOver(backup: BackupSummary, why: string): Finding {
+  private passOver(backup: BackupSummary, why: string): PointVerdict {
     this.passedOver.add(backup);
     this.warnings.add(`The ${describePoint(backup)} was passed over: ${why}.`);
     return this.told(describePoint(backup), "unusable");
   }
 
-  private async checkBackup(backup: BackupSummary): Promise<Finding> {
+  private async checkBackup(backup: BackupSummary): Promise<PointVerdict> {
     const { context, warehouse, plan } = this;
     const { request, subject } = plan;
     const name = describePoint(backup);
@@ -230,7 +238,7 @@ class Bisector {
       const version = await openPoint(context, work, point, subject.live?.existing);
       const columns = version.definition.schema.fields;
       const hasOtherColumns = columnChanges(columns, subject.live?.definition.schema.fields ?? columns).length > 0;
-      const checked = this.check(version).catch((error: unknown): Finding => {
+      const checked = this.check(version).catch((error: unknown): PointVerdict => {
         if (!isInvalidQuery(error) || !hasOtherColumns) throw error;
         this.warnings.add("The expression does not fit the columns of the oldest backups, so those were left out.");
         return "tooOld";
@@ -260,7 +268,7 @@ class Bisector {
     }
     let unchecked: string | undefined;
     const found = await halve(minutes, async (instant) => {
-      const finding = await this.check({ ...live, instant }).catch((error: unknown): Finding => {
+      const finding = await this.check({ ...live, instant }).catch((error: unknown): PointVerdict => {
         // The table, or a column of the expression, was not there yet.
         if (!isPermanent(error) || !["invalid", "invalidQuery", "notFound"].includes(error.reason)) throw error;
         unchecked = `Time travel up to ${isoTime(instant)} was left out, since the query failed there: ${error.message}`;

@@ -74,7 +74,7 @@ export const primaryKeyOf = ({ tableConstraints }: TableDefinition): string[] | 
  * The columns that tell one row from another: those asked for, or else the primary key, or else none.
  * @throws InputError when one is not in both versions.
  */
-export function keyOf(asked: string[] | undefined, before: TableDefinition, after: TableDefinition): string[] {
+export function keyColumnsOf(asked: string[] | undefined, before: TableDefinition, after: TableDefinition): string[] {
   const shared = sharedColumns(before.schema.fields, after.schema.fields, "later");
   const names = asked?.flatMap((each) => each.split(",")) ?? primaryKeyOf(after) ?? primaryKeyOf(before) ?? [];
   const found = names.map((name) => {

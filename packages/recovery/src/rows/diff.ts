@@ -14,13 +14,14 @@ import type { RestoreContext } from "../restore/context.ts";
 import { sum } from "../restore/load-export.ts";
 import { isOfTable, lacksPartitionTimes, type RestorePoint, type SourceKind } from "../restore/restore-point.ts";
 import { contentWarnings } from "../restore/warnings.ts";
-import { type ColumnChange, columnChanges, keyOf, sharedColumns } from "./columns.ts";
+import { type ColumnChange, columnChanges, keyColumnsOf, sharedColumns } from "./columns.ts";
 import { billedFor, explained, Meter, maxBytesOf } from "./meter.ts";
 import { type Comparison, diffQuery, type RowDifferences, readDifferences, sideQuery } from "./sql/diff.ts";
 import { oneExpression } from "./sql/expression.ts";
 import { changedPartitions, inPartitions, keyOfPartition, MAX_RANGES } from "./sql/partitions.ts";
 import type { Version } from "./sql/version.ts";
 import {
+  type ComparedTable,
   choosePoint,
   findSubject,
   inPlace,
@@ -28,7 +29,6 @@ import {
   openPoint,
   type PointChoice,
   requirePartitionTimes,
-  type Subject,
   withScratch,
 } from "./versions.ts";
 
@@ -48,7 +48,7 @@ export interface DiffRequest extends PointChoice {
 
 export interface DiffPlan {
   request: DiffRequest;
-  subject: Subject;
+  subject: ComparedTable;
   before: RestorePoint;
   after?: RestorePoint;
   /** Empty when whole rows are compared. */
@@ -172,7 +172,7 @@ function comparisonOf(
 ): Comparison {
   return {
     columns: sharedColumns(before.schema.fields, after.schema.fields, "text"),
-    key: keyOf(plannedKey.length > 0 ? plannedKey : request.key, before, after),
+    key: keyColumnsOf(plannedKey.length > 0 ? plannedKey : request.key, before, after),
     conditions: [changed?.condition, whereOf(request)],
     samples: request.samples ?? DEFAULT_SAMPLES,
   };
@@ -190,7 +190,7 @@ interface Changed {
  */
 async function findChanged(
   { rest, options }: TableWork,
-  { table, live }: Subject,
+  { table, live }: ComparedTable,
   point: RestorePoint,
   copy?: TableRef,
 ): Promise<Changed | undefined> {

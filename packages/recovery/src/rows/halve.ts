@@ -1,5 +1,5 @@
 /** `unusable` says nothing of a point's neighbours. `tooOld` says that none before it can be checked either. */
-export type Finding = "good" | "bad" | "unusable" | "tooOld";
+export type PointVerdict = "good" | "bad" | "unusable" | "tooOld";
 
 /** The most checks that `halve` makes of so many usable points. */
 export const stepsFor = (points: number): number => Math.ceil(Math.log2(points + 1));
@@ -11,7 +11,7 @@ export const stepsFor = (points: number): number => Math.ceil(Math.log2(points +
  */
 export async function halve<T>(
   points: T[],
-  check: (point: T) => Promise<Finding>,
+  check: (point: T) => Promise<PointVerdict>,
   startsWithNewest = false,
 ): Promise<{ lastGood?: T; firstBad?: T }> {
   const found: { lastGood?: T; firstBad?: T } = {};

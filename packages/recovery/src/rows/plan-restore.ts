@@ -7,12 +7,12 @@ import { planRestore } from "../restore/prepare.ts";
 import type { RestoreRequest } from "../restore/request.ts";
 import { describePoint, type RestorePoint, timeOf } from "../restore/restore-point.ts";
 import { contentWarnings } from "../restore/warnings.ts";
-import { columnChanges, keyOf, sharedColumns } from "./columns.ts";
+import { columnChanges, keyColumnsOf, sharedColumns } from "./columns.ts";
 import { explained, Meter, MIN_BILLED_BYTES, maxBytesOf } from "./meter.ts";
 import { oneExpression } from "./sql/expression.ts";
 import { inPartitions } from "./sql/partitions.ts";
 import { countQuery, locateQuery, type Matching, patchQuery, writableColumns } from "./sql/patch.ts";
-import { rowsOf, type Version } from "./sql/version.ts";
+import { fromVersion, type Version } from "./sql/version.ts";
 import {
   choosePoint,
   findSubject,
@@ -84,21 +84,25 @@ export async function planRowRestore(
     };
     const target = isCopy ? undefined : await writableTarget(work, request, point, subject.live);
     const version = await openPoint(context, work, point, subject.live?.existing);
-    const picking = meter.estimate(`SELECT * ${rowsOf(version, where)}`, version);
+    const picking = meter.estimate(`SELECT * ${fromVersion(version, where)}`, version);
     const { bytes } = await explained(picking, "--where", { ...version, table: source });
     const common = { where: request.where, maxBytes };
 
     if (!target) {
-      const [[count] = []] = await read("Counting the rows", `SELECT COUNT(*) ${rowsOf(version, where)}`, version);
+      const [[count] = []] = await read("Counting the rows", `SELECT COUNT(*) ${fromVersion(version, where)}`, version);
       meter.require(bytes);
       const matched = Number(count);
       const rowChange = { ...common, key: [], bytes, matched, added: matched, changed: 0, removed: 0 };
       return { ...(whole as RestorePlan), tables: [unlessIdle({ ...(planned as PlannedTable), rowChange })] };
     }
-    const key = keyOf(request.key, point.definition.schema.fields.length > 0 ? point.definition : version.definition, {
-      ...target.definition,
-      schema: { fields: writableColumns(target.definition) },
-    });
+    const key = keyColumnsOf(
+      request.key,
+      point.definition.schema.fields.length > 0 ? point.definition : version.definition,
+      {
+        ...target.definition,
+        schema: { fields: writableColumns(target.definition) },
+      },
+    );
     const counts = await countChanges(meter, read, { backup: version, target, where, key });
     const table: PlannedTable = {
       source,
@@ -195,7 +199,7 @@ async function countChanges(
   if (added + changed === 0) return { matched, added, changed, bytes: 0 };
   const [staging, scan] = await Promise.all([
     meter.estimate(patchQuery(matching, partitions), backup, target),
-    meter.estimate(`SELECT * ${rowsOf(target, partitions)}`, target),
+    meter.estimate(`SELECT * ${fromVersion(target, partitions)}`, target),
   ]);
   // A MERGE is billed for what it reads, and again for the partitions that it changes. Three queries read the patch.
   const patch = Math.max(

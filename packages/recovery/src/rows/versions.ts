@@ -8,7 +8,7 @@ import { build } from "../restore/build.ts";
 import { bigQueryOf, type RestoreContext } from "../restore/context.ts";
 import type { Destination, TableToRestore } from "../restore/facts.ts";
 import { findPoint } from "../restore/find-point.ts";
-import { destinationOf, findTables, inspectTargets } from "../restore/find-tables.ts";
+import { findTables, inspectTargets, targetDatasetOf } from "../restore/find-tables.ts";
 import { noPoint } from "../restore/refusals.ts";
 import { checkRequest, type RestoreRequest } from "../restore/request.ts";
 import { describePoint, lacksPartitionTimes, type RestorePoint } from "../restore/restore-point.ts";
@@ -20,7 +20,7 @@ import type { Version } from "./sql/version.ts";
 export type LiveVersion = Version & { existing: ExistingTable; createdAt: number };
 
 /** A table whose versions are read. Jobs run in its location, and scratch tables lie beside it. */
-export interface Subject {
+export interface ComparedTable {
   table: TableRef;
   destination: Destination;
   jobProject?: string;
@@ -45,7 +45,11 @@ export async function liveVersion(context: RestoreContext, table: TableRef): Pro
   return { table, definition: existing.definition, bytes, existing, createdAt: Number(found.creationTime) };
 }
 
-export async function findSubject(context: RestoreContext, table: TableRef, jobProject?: string): Promise<Subject> {
+export async function findSubject(
+  context: RestoreContext,
+  table: TableRef,
+  jobProject?: string,
+): Promise<ComparedTable> {
   const [dataset, live] = await Promise.all([new Warehouse(context).dataset(table), liveVersion(context, table)]);
   if (!live) await requireKnownName(context.cloud, table, "table");
   if (!dataset) {
@@ -54,7 +58,7 @@ export async function findSubject(context: RestoreContext, table: TableRef, jobP
       `The dataset of ${formatName(table)} is gone. Bring it back with \`bqbm restore\`.`,
     );
   }
-  return { table, destination: destinationOf(dataset), jobProject, live };
+  return { table, destination: targetDatasetOf(dataset), jobProject, live };
 }
 
 export type PointChoice = Pick<RestoreRequest, "asOf" | "from" | "newest"> & { backup?: string };
@@ -92,7 +96,7 @@ export function requirePartitionTimes(point: RestorePoint, sql: string | undefin
 /** Lends work whose scratch tables are dropped however it ends. */
 export async function withScratch<T>(
   context: RestoreContext,
-  { table, destination, jobProject }: Subject,
+  { table, destination, jobProject }: ComparedTable,
   signal: AbortSignal | undefined,
   use: (work: TableWork) => Promise<T>,
 ): Promise<T> {

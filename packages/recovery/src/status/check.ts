@@ -38,7 +38,7 @@ import pMap, { pMapSkip } from "p-map";
 import { DefinitionsCheck } from "../definitions/status.ts";
 import { LossFinder, openLossReports } from "../losses/finder.ts";
 import type { DatasetWork } from "./datasets.ts";
-import { type Found, takeInventory } from "./inventory.ts";
+import { type InventoryEntry, takeInventory } from "./inventory.ts";
 import { briefly, livingTable, newestOf, type TableReport, type Unlisted, withLosses } from "./report.ts";
 import {
   type Heartbeat,
@@ -149,7 +149,7 @@ export class StatusCheck {
       return new Map<string, TableReport>();
     });
     const plain = tables.filter(({ type }) => type === "TABLE");
-    const read = async ({ ref }: Found): Promise<LivingTable | typeof pMapSkip> => {
+    const read = async ({ ref }: InventoryEntry): Promise<LivingTable | typeof pMapSkip> => {
       const leaveOut = (reason: string): unknown => this.unlisted.push({ scope: formatName(ref), reason });
       return (await unlessNewer(() => this.factsOf(ref), leaveOut)) ?? pMapSkip;
     };
@@ -262,7 +262,7 @@ export class StatusCheck {
   }
 }
 
-function notCoverable({ ref, type }: Found): TableReport {
+function notCoverable({ ref, type }: InventoryEntry): TableReport {
   const reason = `It is of type ${type}. BigQuery can snapshot and export only tables that it stores.`;
   return { table: formatName(ref), status: "notCoverable", reason, methods: [], notes: [] };
 }

@@ -9,11 +9,11 @@ import type { DatasetWork } from "./datasets.ts";
 /** Up to this many named tables are looked up one by one, and their dataset is not listed. */
 const FEW_TABLES = 10;
 
-export type Found = Pick<ListedTable, "ref" | "type">;
+export type InventoryEntry = Pick<ListedTable, "ref" | "type">;
 
 /** What is in scope in one dataset. */
 export interface Inventory {
-  tables: Found[];
+  tables: InventoryEntry[];
   /** Names that the catalog or a scope has, and BigQuery has not. Long ones may be cut, as in the catalog's paths. */
   missing: string[];
   /** Every table of the dataset, in scope or not. Undefined if it was not listed. */
@@ -34,7 +34,7 @@ export async function takeInventory(
   const { dataset, scopes, named } = work;
   const isWanted = (table: string): boolean =>
     named.has(table) || [...scopes].some((scope) => keepsTable(scope, { ...dataset, table }));
-  const tables = new Map<string, Found>();
+  const tables = new Map<string, InventoryEntry>();
   const missing = new Set<string>();
   let catalogued: Set<string> | undefined;
   let living: Inventory["living"];

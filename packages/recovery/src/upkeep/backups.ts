@@ -5,7 +5,7 @@ import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
 import { runPrune } from "../prune/execute.ts";
 import { planPrune, waitingRules } from "../prune/plan.ts";
-import { type Finding, verifyBackups } from "../verify/verify.ts";
+import { type BackupFinding, verifyBackups } from "../verify/verify.ts";
 import { didCount, hasTurn, type TaskResult, type UpkeepContext, type UpkeepTask } from "./task.ts";
 
 /** Checks each table's newest backups, those taken since the last round, and all of the tables whose turn it is. */
@@ -24,10 +24,11 @@ export const verifyTask: UpkeepTask = {
       onProgress: () => signal.throwIfAborted(),
     });
     // A loss is told once. One that a killed try of this round marked has not been told yet.
-    const isNews = ({ lostAt }: Finding): boolean => lostAt === undefined || Date.parse(lostAt) >= round.startedAt;
+    const isNews = ({ lostAt }: BackupFinding): boolean =>
+      lostAt === undefined || Date.parse(lostAt) >= round.startedAt;
     const lost = findings.filter((finding) => finding.outcome === "lost" && isNews(finding));
     const unchecked = findings.filter(({ outcome }) => outcome === "unchecked");
-    const named = ({ method, table, instant }: Finding): string => `The ${method} of ${table} as of ${instant}`;
+    const named = ({ method, table, instant }: BackupFinding): string => `The ${method} of ${table} as of ${instant}`;
     const problems = [
       ...lost.map((finding) => `${named(finding)} is lost. ${finding.reason}`),
       ...unchecked.map((finding) => `${named(finding)} could not be checked. ${finding.reason}`),

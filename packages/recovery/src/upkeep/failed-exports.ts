@@ -12,7 +12,7 @@ import {
 import { listExportFiles } from "@bqbm/gcp";
 import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
-import { configuredPlaces, discoverIn, type FoundExport, folderOf, isOurs } from "../import/discover.ts";
+import { configuredPlaces, type DiscoveredExport, discoverIn, foundFolderOf, isOurs } from "../import/discover.ts";
 import { didCount, hasTurn, type TaskResult, type UpkeepContext, type UpkeepTask } from "./task.ts";
 
 /** No job runs this long, so nothing writes there any more. */
@@ -26,7 +26,7 @@ export const failedExportsTask: UpkeepTask = {
     let files = 0;
     const problems: string[] = [];
     for (const place of configuredPlaces(context.settings).filter((each) => each.startsWith("gs://"))) {
-      const clear = async (exports: FoundExport[]): Promise<void> => {
+      const clear = async (exports: DiscoveredExport[]): Promise<void> => {
         context.signal.throwIfAborted();
         const deleted = await clearTable(context, exports).catch((error) => void problems.push(messageOf(error)));
         files += deleted ?? 0;
@@ -41,9 +41,9 @@ export const failedExportsTask: UpkeepTask = {
   },
 };
 
-async function* exportsByTable(context: UpkeepContext, place: string): AsyncGenerator<FoundExport[]> {
-  const tableFolder = (found: FoundExport): string => found.root + found.tail.split("/", 3).join("/");
-  let group: FoundExport[] = [];
+async function* exportsByTable(context: UpkeepContext, place: string): AsyncGenerator<DiscoveredExport[]> {
+  const tableFolder = (found: DiscoveredExport): string => found.root + found.tail.split("/", 3).join("/");
+  let group: DiscoveredExport[] = [];
   for await (const found of discoverIn(context, place)) {
     if (found.method !== "export") continue;
     if (group[0] && tableFolder(group[0]) !== tableFolder(found)) {
@@ -56,15 +56,15 @@ async function* exportsByTable(context: UpkeepContext, place: string): AsyncGene
 }
 
 /** The folders of an export that a failed job may have written to. */
-function suspectsOf({ round, now }: UpkeepContext, found: FoundExport): FileSet[] {
+function suspectsOf({ round, now }: UpkeepContext, found: DiscoveredExport): FileSet[] {
   const runTime = runTimeOf(found.runId);
   if (!isOurs(found) || runTime > now() - ABANDONED_MS) return [];
-  const whole = !found.manifest && found.files.size > 0 ? [{ folder: folderOf(found) }] : [];
+  const whole = !found.manifest && found.files.size > 0 ? [{ folder: foundFolderOf(found) }] : [];
   // What prune has left for later exports to share looks the same, and telling them apart takes every record.
   const isWorthReading = runTime > round.since - LONGEST_EXPORT_MS || hasTurn(found.source, round);
   const wasRetried = [...found.partitionFolders].some((name) => name.includes("~"));
   const partitions = isWorthReading && (!found.manifest || wasRetried) ? [...found.partitionFolders] : [];
-  return [...whole, ...partitions.map((partition) => ({ partition, folder: `${folderOf(found)}${partition}/` }))];
+  return [...whole, ...partitions.map((partition) => ({ partition, folder: `${foundFolderOf(found)}${partition}/` }))];
 }
 
 /**
@@ -72,7 +72,7 @@ function suspectsOf({ round, now }: UpkeepContext, found: FoundExport): FileSet[
  * no export of the table is under way. Anywhere else they may be another installation's, or all that is left.
  * @returns How many it deleted.
  */
-async function clearTable(context: UpkeepContext, exports: FoundExport[]): Promise<number> {
+async function clearTable(context: UpkeepContext, exports: DiscoveredExport[]): Promise<number> {
   const { cloud, catalog, repository, settings, now } = context;
   const suspects = exports
     .map((found) => ({ found, sets: suspectsOf(context, found) }))
@@ -81,7 +81,7 @@ async function clearTable(context: UpkeepContext, exports: FoundExport[]): Promi
   // In this order: an export that ends is recorded before it is unstaged.
   if (!source || (await repository.staging.readAll(stagingKeyStart(settings, source, "export"))).length > 0) return 0;
   const records = await catalog.exportsOf(source);
-  const isRecordOf = ({ root, tail }: FoundExport, { place }: (typeof records)[number]): boolean =>
+  const isRecordOf = ({ root, tail }: DiscoveredExport, { place }: (typeof records)[number]): boolean =>
     placeName(place).startsWith(root + tail);
   const finished = exports.filter(({ manifest }) => manifest);
   if (finished.some((found) => !records.some((record) => isRecordOf(found, record)))) return 0;

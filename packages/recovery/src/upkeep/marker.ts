@@ -4,7 +4,7 @@ import { formatGcsUri, type GcsPath, HOUR_MS, isoTime, isoTimeSchema, MINUTE_MS 
 import { ABSENT } from "@bqbm/gcp";
 import { type DocumentType, formatDocument, parseDocument, type RepositoryContext } from "@bqbm/repository";
 import { z } from "zod";
-import type { Round } from "./task.ts";
+import type { UpkeepRound } from "./task.ts";
 
 /** Under a day, so that a daily run that starts a little early still finds it due. */
 const EVERY_MS = 23.5 * HOUR_MS;
@@ -57,21 +57,21 @@ function upkeepState({ last, claim }: Pick<Marker, "last" | "claim">, now: numbe
 }
 
 /** The right to do one round. */
-export class Claim {
+export class RoundClaim {
   private readonly owner = randomUUID();
 
   private constructor(
     private readonly context: RepositoryContext,
-    readonly round: Round,
+    readonly round: UpkeepRound,
   ) {}
 
   /** @returns Why not, when upkeep is not due or another process has it. That costs one call. */
-  static async take(context: RepositoryContext, isForced: boolean): Promise<Claim | "notDue" | "underWay"> {
+  static async take(context: RepositoryContext, isForced: boolean): Promise<RoundClaim | "notDue" | "underWay"> {
     const marker = await readMarker(context);
     const state = upkeepState(marker.value, context.now());
     if (state === "underWay" || (state === "notDue" && !isForced)) return state;
     const { rounds, last, claim: killed } = marker.value;
-    const claim = new Claim(context, {
+    const claim = new RoundClaim(context, {
       number: rounds,
       startedAt: killed ? Date.parse(killed.startedAt) : Math.floor(context.now()),
       since: last ? Date.parse(last.startedAt) : 0,

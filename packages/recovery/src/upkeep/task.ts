@@ -6,7 +6,7 @@ import type { AuditContext } from "../audit-context.ts";
 const ROUNDS_PER_ROTATION = 7;
 
 /** One day's upkeep. */
-export interface Round {
+export interface UpkeepRound {
   number: number;
   /** When its first try began. */
   startedAt: number;
@@ -14,7 +14,7 @@ export interface Round {
   since: number;
 }
 
-export type UpkeepContext = RepositoryContext & AuditContext & { round: Round; signal: AbortSignal };
+export type UpkeepContext = RepositoryContext & AuditContext & { round: UpkeepRound; signal: AbortSignal };
 
 export interface TaskResult {
   /** What was done, as the report's keys. */
@@ -32,7 +32,7 @@ export interface UpkeepTask {
   run(context: UpkeepContext): Promise<TaskResult>;
 }
 
-export const hasTurn = (table: TableRef, { number }: Round): boolean =>
+export const hasTurn = (table: TableRef, { number }: UpkeepRound): boolean =>
   (Number.parseInt(digest(formatName(table), 6), 16) + number) % ROUNDS_PER_ROTATION === 0;
 
 /** "pruned 3 backups", or nothing for none. */

@@ -4,7 +4,7 @@ import { vaultTask } from "../vault/sync.ts";
 import { pruneTask, verifyTask } from "./backups.ts";
 import { failedExportsTask } from "./failed-exports.ts";
 import { historyTask } from "./history.ts";
-import { Claim, LEASE_MS } from "./marker.ts";
+import { LEASE_MS, RoundClaim } from "./marker.ts";
 import { journalsTask, safetyRecordsTask } from "./restores.ts";
 import { scratchTask } from "./scratch.ts";
 import type { TaskResult, UpkeepContext, UpkeepTask } from "./task.ts";
@@ -46,7 +46,7 @@ export async function runUpkeep(context: RepositoryContext, options: UpkeepOptio
   const report: UpkeepReport = { state: "stopped", ok: true, summary: "", counts: {}, problems: [], notes: [] };
   if (!context.settings.isUpkeepOn && !options.force) return { ...report, state: "off" };
   try {
-    const claim = await Claim.take(context, options.force === true);
+    const claim = await RoundClaim.take(context, options.force === true);
     if (typeof claim === "string") return { ...report, state: claim };
     if (await runTasks(context, claim, report, options.signal)) {
       const { summary, problems } = report;
@@ -68,7 +68,7 @@ export async function runUpkeep(context: RepositoryContext, options: UpkeepOptio
 /** Fills in the report. @returns false when it was stopped, or another process has taken over. */
 async function runTasks(
   given: RepositoryContext,
-  claim: Claim,
+  claim: RoundClaim,
   report: UpkeepReport,
   stopping: AbortSignal | undefined,
 ): Promise<boolean> {

@@ -21,10 +21,10 @@ import {
   COPY_SUMMARY,
   type CopySummary,
   formatDocument,
-  type Held,
   MANIFEST,
   type Manifest,
   VAULT_ROOTS,
+  type VaultDocument,
 } from "@bqbm/repository";
 import pMap from "p-map";
 import type { SyncContext } from "./context.ts";
@@ -44,7 +44,7 @@ function refuseUnguarded({ hasKey, vault }: SyncContext, key: string | undefined
   );
 }
 
-export async function copyBackup(context: SyncContext, backup: BackupSummary): Promise<Held<CopySummary>> {
+export async function copyBackup(context: SyncContext, backup: BackupSummary): Promise<VaultDocument<CopySummary>> {
   const record = (await context.repository.catalog.read(backup))?.value;
   if (!record) throw new Refusal("recordGone", "Its record has just been deleted, or is damaged.");
   refuseUnguarded(context, encryptionOf(record.definition)?.kmsKeyName);
@@ -54,7 +54,7 @@ export async function copyBackup(context: SyncContext, backup: BackupSummary): P
 }
 
 /** The manifest goes last. Files that a killed sync has copied, or that an earlier copy shares, are only locked anew. */
-async function copyExport(context: SyncContext, record: BackupRecord): Promise<Held<CopySummary>> {
+async function copyExport(context: SyncContext, record: BackupRecord): Promise<VaultDocument<CopySummary>> {
   const { cloud, vault } = context;
   const { place, source } = record;
   const sets = fileSetsOf(record);
@@ -131,7 +131,7 @@ async function copyExport(context: SyncContext, record: BackupRecord): Promise<H
 /** Files first, so that no manifest outlasts them. @returns Why not, when the copy is no longer whole. */
 export async function extendCopy(
   { vault }: SyncContext,
-  { object }: Held<CopySummary>,
+  { object }: VaultDocument<CopySummary>,
   lock: ObjectLock,
 ): Promise<string | undefined> {
   const manifest = await vault.read(MANIFEST, object);

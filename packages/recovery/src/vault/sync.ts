@@ -31,13 +31,13 @@ import {
   type CopySummary,
   type DatasetLosses,
   DEFINITIONS_SUMMARY,
-  type Held,
   ListedTableFiles,
   lockedUntil,
   type RepositoryContext,
   recordSync,
   type SyncNote,
   VAULT_ROOTS,
+  type VaultDocument,
   vaultOf,
 } from "@bqbm/repository";
 import pMap from "p-map";
@@ -133,7 +133,7 @@ export const vaultTask: UpkeepTask = {
 };
 
 /** Copies of a table may share files, which then count once. */
-const bytesOf = (copies: Held<CopySummary>[]): number =>
+const bytesOf = (copies: VaultDocument<CopySummary>[]): number =>
   copies.reduce((total, { summary }, index) => total + (index === 0 ? summary.storedBytes : summary.addedBytes), 0);
 
 class Sync {
@@ -207,7 +207,7 @@ class Sync {
   }
 
   private async table(
-    { source, inCatalog, inVault }: Pair<BackupSummary, Held<CopySummary>>,
+    { source, inCatalog, inVault }: Pair<BackupSummary, VaultDocument<CopySummary>>,
     losses: Loss[],
   ): Promise<void> {
     const { marks, now, isLockedAsWanted } = this.context;
@@ -262,7 +262,7 @@ class Sync {
   }
 
   /** @returns The first of a backup's copies that is whole, now locked for long enough. */
-  private async keep(copies: Held<CopySummary>[]): Promise<Held<CopySummary> | undefined> {
+  private async keep(copies: VaultDocument<CopySummary>[]): Promise<VaultDocument<CopySummary> | undefined> {
     for (const copy of copies) {
       if (!this.context.needsExtension(copy.object)) return copy;
       if (!this.options.dryRun && (await extendCopy(this.context, copy, this.context.extendedLock()))) continue;
@@ -273,7 +273,7 @@ class Sync {
   }
 
   /** While a backup cannot be copied, the copy before it stays locked. */
-  private async copy(backup: BackupSummary, inVault: Held<CopySummary>[]): Promise<string> {
+  private async copy(backup: BackupSummary, inVault: VaultDocument<CopySummary>[]): Promise<string> {
     try {
       if (!this.options.dryRun) {
         const { summary } = await copyBackup(this.context, backup);
@@ -289,7 +289,7 @@ class Sync {
   }
 
   private async dataset(
-    { source, inCatalog, inVault }: Pair<DefinitionsSummary, Held<DefinitionsSummary>>,
+    { source, inCatalog, inVault }: Pair<DefinitionsSummary, VaultDocument<DefinitionsSummary>>,
     { losses, definitions: { goneAt, losses: dropped = [] } = {} }: DatasetLosses,
   ): Promise<void> {
     const { repository, vault, marks, now, isLockedAsWanted, needsExtension, lockFromNow, extendedLock } = this.context;

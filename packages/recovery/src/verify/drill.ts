@@ -20,7 +20,7 @@ import { ABSENT, TableEdits } from "@bqbm/gcp";
 import pMap from "p-map";
 import type { AuditContext } from "../audit-context.ts";
 import { restoreAs } from "../restore/restore-table.ts";
-import { differences, type Fingerprint, fingerprint, heldUntil, sourceAt } from "./fingerprint.ts";
+import { differences, fingerprint, heldUntil, sourceAt, type TableChecksum } from "./fingerprint.ts";
 import { isFaultOfBackup, noteRestorable } from "./unrestorable.ts";
 
 const TABLES_AT_ONCE = 8;
@@ -63,7 +63,7 @@ interface Restored {
   record: BackupRecord;
   rows: string;
   restoreSeconds: number;
-  print: Fingerprint;
+  print: TableChecksum;
   /** Where it differs from its record's definition. */
   unlikeRecord: string[];
 }
@@ -109,7 +109,7 @@ class Drill {
   async drillTable(backups: BackupSummary[]): Promise<DrillResult[]> {
     const tries = await Promise.all(backups.map((backup) => this.restore(backup).catch(messageOf)));
     const restored = tries.filter((each) => typeof each !== "string");
-    const sourcePrints = new Map<number, Promise<Fingerprint | string>>();
+    const sourcePrints = new Map<number, Promise<TableChecksum | string>>();
     return pMap(backups, async ({ source, place, instant, id }, index): Promise<DrillResult> => {
       const name = { table: formatName(source), method: place.method, instant, id };
       const own = tries[index] ?? "";
@@ -176,7 +176,7 @@ class Drill {
     return { record, rows: found?.numRows ?? "0", restoreSeconds, print, unlikeRecord };
   }
 
-  private async printOfSource(record: BackupRecord): Promise<Fingerprint | string> {
+  private async printOfSource(record: BackupRecord): Promise<TableChecksum | string> {
     const { cloud, now } = this.context;
     const subject = await sourceAt(cloud, record, now());
     const where = { project: this.project, location: record.location };
@@ -194,7 +194,7 @@ class Drill {
 }
 
 /** @param source The source's fingerprint at the instant, or why there is none. */
-function judgeRestored(own: Restored, source: Fingerprint | string, all: Restored[]): Judgement {
+function judgeRestored(own: Restored, source: TableChecksum | string, all: Restored[]): Judgement {
   const { record, print, unlikeRecord } = own;
   if (unlikeRecord.length > 0) return { result: "mismatch", reason: `Against its record: ${unlikeRecord.join("; ")}.` };
   // Two tables whose rows are hidden alike would look the same.

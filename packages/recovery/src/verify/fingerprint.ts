@@ -16,20 +16,20 @@ import { type Cloud, DEFAULT_WINDOW_HOURS, queryRows } from "@bqbm/gcp";
 import { RECOVERY_LABELS } from "@bqbm/table-writer";
 
 /** A table's columns and rows, boiled down inside BigQuery. */
-export interface Fingerprint {
+export interface TableChecksum {
   columns: Column[];
   rows: string;
   sum: string;
 }
 
-export interface Subject {
+export interface ChecksumSubject {
   table: TableRef;
   definition: TableDefinition;
   /** Epoch ms. The present by default. */
   asOf?: number;
 }
 
-function fromClause({ table, definition, asOf }: Subject): string {
+function fromClause({ table, definition, asOf }: ChecksumSubject): string {
   const column = definition.requirePartitionFilter && partitionColumn(definition);
   const name = column && quoteIdentifier(column);
   const time = asOf === undefined ? "" : ` FOR SYSTEM_TIME AS OF TIMESTAMP_MILLIS(${asOf})`;
@@ -40,9 +40,9 @@ function fromClause({ table, definition, asOf }: Subject): string {
 export async function fingerprint(
   cloud: Cloud,
   where: Omit<JobRef, "id">,
-  subject: Subject,
+  subject: ChecksumSubject,
   signal?: AbortSignal,
-): Promise<Fingerprint> {
+): Promise<TableChecksum> {
   const from = fromClause(subject);
   const sql = `SELECT COUNT(*), SUM(CAST(FARM_FINGERPRINT(TO_JSON_STRING(bqbm_row)) AS BIGNUMERIC)) ${from}`;
   const [dryRun, [[rows, sum] = []]] = await Promise.all([
@@ -55,7 +55,7 @@ export async function fingerprint(
 }
 
 /** One phrase for each way in which a restored table differs from what it should be. */
-export function differences(expected: Fingerprint, actual: Fingerprint): string[] {
+export function differences(expected: TableChecksum, actual: TableChecksum): string[] {
   const inColumns = definitionDifferences(
     { schema: { fields: expected.columns } },
     { schema: { fields: actual.columns } },
@@ -69,7 +69,11 @@ export const heldUntil = ({ unchangedUntil, instant }: Pick<BackupRecord, "uncha
   Date.parse(unchangedUntil?.instant ?? instant);
 
 /** How to read the source as the backup saw it, or why that cannot be done. */
-export async function sourceAt({ tables }: Cloud, record: BackupRecord, now: number): Promise<Subject | string> {
+export async function sourceAt(
+  { tables }: Cloud,
+  record: BackupRecord,
+  now: number,
+): Promise<ChecksumSubject | string> {
   const { source: table, bufferedRows } = record;
   const asOf = heldUntil(record);
   const [found, dataset] = await Promise.all([tables.findTable(table), tables.findDataset(table)]);

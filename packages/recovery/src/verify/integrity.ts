@@ -19,10 +19,10 @@ import type { TableResource } from "@bqbm/gcp";
  * rule. `unchecked`: a call failed, so nothing is known.
  */
 export const OUTCOMES = ["lost", "unchecked", "strayFiles", "agedOut", "expired", "whole"] as const;
-export type Outcome = (typeof OUTCOMES)[number];
+export type IntegrityOutcome = (typeof OUTCOMES)[number];
 
 export interface Integrity {
-  outcome: Outcome;
+  outcome: IntegrityOutcome;
   reason?: string;
 }
 

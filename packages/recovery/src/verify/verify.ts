@@ -17,7 +17,7 @@ import { type DefinitionsVerification, verifyDefinitions } from "../definitions/
 import { isEmptiedByErasure } from "../erase/erasures.ts";
 import { findUncatalogued, type Uncatalogued } from "../import/discover.ts";
 import { type Inspection, Inspector } from "./inspect.ts";
-import { isGone, isWhole, OUTCOMES, type Outcome } from "./integrity.ts";
+import { type IntegrityOutcome, isGone, isWhole, OUTCOMES } from "./integrity.ts";
 import { newestByMethod } from "./sample.ts";
 import { SnapshotListings } from "./snapshot-listings.ts";
 
@@ -40,14 +40,14 @@ export interface VerifyOptions {
   onProgress?(backups: number): void;
 }
 
-export interface Finding {
+export interface BackupFinding {
   table: string;
   method: Method;
   instant: string;
   id: string;
   place: string;
   /** `foundAgain`: it had been marked lost, and is whole. */
-  outcome: Outcome | "foundAgain";
+  outcome: IntegrityOutcome | "foundAgain";
   reason: string;
   /** False for what needs nobody's attention, such as a loss that is known and has been made up for. */
   isProblem: boolean;
@@ -63,8 +63,8 @@ export interface VerifyReport {
   /** There is no backup in the scope, because they have been erased. */
   isErased?: boolean;
   tables: number;
-  counts: Record<Outcome, number>;
-  findings: Finding[];
+  counts: Record<IntegrityOutcome, number>;
+  findings: BackupFinding[];
   /** The addresses of records that cannot be read, so that their backups can be neither checked nor restored. */
   damagedRecords: string[];
   /** Backups in storage that the catalog lacks. They are looked for when there is no scope. */
@@ -120,7 +120,7 @@ export async function verifyBackups(context: AuditContext, options: VerifyOption
   };
 
   const counts = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, 0])) as VerifyReport["counts"];
-  const findings: Finding[] = [];
+  const findings: BackupFinding[] = [];
   let [tables, backups] = [0, 0];
   const damagedRecords: string[] = [];
   const listed = catalog.list(options.scope, ({ uri }) => damagedRecords.push(uri));
@@ -175,13 +175,13 @@ async function updateRecord(
 }
 
 /** A loss is a problem when it is new, and for as long as no later backup by its method is whole. */
-function findingsOf(checked: Checked[]): Finding[] {
+function findingsOf(checked: Checked[]): BackupFinding[] {
   const lastWhole = new Map(
     checked.flatMap(({ backup, inspection }, index) =>
       isWhole(inspection) ? [[backup.place.method, index] as const] : [],
     ),
   );
-  return checked.flatMap(({ backup, inspection, isDueAgain }, index): Finding[] => {
+  return checked.flatMap(({ backup, inspection, isDueAgain }, index): BackupFinding[] => {
     const { source, place, instant, id, lost } = backup;
     const { outcome, reason = "It had been marked lost, and is whole again." } = inspection;
     const isSucceeded = (lastWhole.get(place.method) ?? -1) > index;

@@ -33,7 +33,7 @@ import {
 import { type DatasetLosses, LossDocuments } from "../losses/documents.ts";
 import { folderOf, namesUnder } from "../paths.ts";
 import { type CopySummary, MANIFEST, SYNC_NOTE, type SyncNote, VAULT_ROOTS } from "./layout.ts";
-import { bySource, type Held, type Vault } from "./vault.ts";
+import { bySource, type Vault, type VaultDocument } from "./vault.ts";
 
 const MAX_MARKS_SHOWN = 10;
 
@@ -114,7 +114,7 @@ export class VaultCatalog extends Catalog {
   }
 
   override async read({ source, id }: BackupKey): ReturnType<Catalog["read"]> {
-    const rivals: Held<CopySummary>[] = [];
+    const rivals: VaultDocument<CopySummary>[] = [];
     for await (const copy of this.vault.copies(source)) if (copy.summary.id === id) rivals.push(copy);
     const [first, ...others] = rivals;
     if (!first) return undefined;
@@ -132,7 +132,9 @@ export class VaultCatalog extends Catalog {
   }
 
   /** Of several manifests for one backup, a later one counts only where the earlier ones have lost their files. */
-  private async firstWhole(rivals: [Held<CopySummary>, ...Held<CopySummary>[]]): Promise<Held<CopySummary>> {
+  private async firstWhole(
+    rivals: [VaultDocument<CopySummary>, ...VaultDocument<CopySummary>[]],
+  ): Promise<VaultDocument<CopySummary>> {
     if (rivals.length === 1) return rivals[0];
     rivals.sort((a, b) => Date.parse(a.object.timeCreated) - Date.parse(b.object.timeCreated));
     for (const rival of rivals) {

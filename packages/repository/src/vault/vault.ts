@@ -38,7 +38,7 @@ const ERASURE: DocumentType<Omit<ErasureMark, "markedAt">> = {
 };
 
 /** A document that the vault holds: its summary, and the generation that counts. */
-export interface Held<T> {
+export interface VaultDocument<T> {
   summary: T;
   object: Generation;
 }
@@ -73,12 +73,12 @@ export class Vault {
   at = (path: string): GcsPath => ({ bucket: this.bucket, path });
 
   /** The manifests in a scope: table by table, oldest first. */
-  copies(scope?: NameScope, onJunk?: OnJunk): AsyncGenerator<Held<CopySummary>> {
+  copies(scope?: NameScope, onJunk?: OnJunk): AsyncGenerator<VaultDocument<CopySummary>> {
     return this.held(VAULT_ROOTS.copies, COPY_SUMMARY, scope, onJunk);
   }
 
   /** The versions of the datasets that a scope reaches into: dataset by dataset, oldest first. */
-  definitions(scope?: NameScope, onJunk?: OnJunk): AsyncGenerator<Held<DefinitionsSummary>> {
+  definitions(scope?: NameScope, onJunk?: OnJunk): AsyncGenerator<VaultDocument<DefinitionsSummary>> {
     const datasets = scope && { project: scope.project, dataset: scope.dataset };
     return this.held(VAULT_ROOTS.definitions, DEFINITIONS_SUMMARY, datasets, onJunk);
   }
@@ -201,8 +201,8 @@ export class Vault {
     type: DocumentType<T>,
     scope: NameScope | undefined,
     onJunk?: OnJunk,
-  ): AsyncGenerator<Held<T>> {
-    const summaryOf = async (object: Generation): Promise<Held<T> | undefined> => {
+  ): AsyncGenerator<VaultDocument<T>> {
+    const summaryOf = async (object: Generation): Promise<VaultDocument<T> | undefined> => {
       const listed = await this.parse(type, metadataOf(object) ?? "", object);
       const isAsNamed = listed && object.name.endsWith(nameEnding(formatDocument(type, listed)));
       const summary = isAsNamed ? listed : await this.read(type, object);
@@ -220,8 +220,10 @@ export class Vault {
 }
 
 /** Gathers a listing into one list for each table or dataset. */
-export async function* bySource<T extends Dated>(listing: AsyncIterable<Held<T>>): AsyncGenerator<Held<T>[]> {
-  let group: Held<T>[] = [];
+export async function* bySource<T extends Dated>(
+  listing: AsyncIterable<VaultDocument<T>>,
+): AsyncGenerator<VaultDocument<T>[]> {
+  let group: VaultDocument<T>[] = [];
   for await (const held of listing) {
     if (group[0] && formatName(group[0].summary.source) !== formatName(held.summary.source)) {
       yield group;

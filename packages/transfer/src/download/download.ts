@@ -1,9 +1,9 @@
 import { CloudError, formatName, Refusal } from "@bqbm/core";
 import { StorageReadApi, type TableResource } from "@bqbm/gcp";
-import type { Batch, Contents, Trailer } from "../files/copy.ts";
+import type { Batch, TableCopy, Trailer } from "../files/copy.ts";
 import { writeCopy } from "../files/disk.ts";
 import type { TransferContext, Watcher } from "../watcher.ts";
-import { type DownloadPlan, inspectSource, requireAllRows, type Source } from "./plan.ts";
+import { type DownloadPlan, type DownloadSource, inspectSource, requireAllRows } from "./plan.ts";
 import { readSession } from "./read-api.ts";
 import { readPages } from "./rest.ts";
 
@@ -13,7 +13,7 @@ export interface Downloaded extends Trailer {
   path: DownloadPlan["path"];
 }
 
-type Read = (source: Source, signal: AbortSignal) => Promise<Contents>;
+type Read = (source: DownloadSource, signal: AbortSignal) => Promise<TableCopy>;
 
 /** Writes the file whole, or leaves nothing behind. */
 export async function download(
@@ -74,7 +74,7 @@ async function save(
 }
 
 /** A table that stood still must give as many rows as it counts. */
-function requireCount({ ref, table }: Source, rows: number, after: TableResource | undefined): void {
+function requireCount({ ref, table }: DownloadSource, rows: number, after: TableResource | undefined): void {
   const mayMove = table.streamingBuffer ?? after?.streamingBuffer ?? table.timePartitioning?.expirationMs;
   const isStill = after?.lastModifiedTime === table.lastModifiedTime && after?.numRows === table.numRows;
   if (mayMove || !isStill || rows >= Number(table.numRows ?? 0)) return;

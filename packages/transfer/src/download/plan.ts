@@ -42,7 +42,7 @@ export interface DownloadPlan {
   warnings: string[];
 }
 
-export interface Source {
+export interface DownloadSource {
   ref: TableRef;
   table: TableResource;
   header: Header;
@@ -75,7 +75,7 @@ export async function planDownload(cloud: Cloud, request: DownloadRequest): Prom
 }
 
 /** The table as it is at `now`, or at its last change if this machine's clock is behind that. */
-export async function inspectSource(cloud: Cloud, request: DownloadRequest, now: number): Promise<Source> {
+export async function inspectSource(cloud: Cloud, request: DownloadRequest, now: number): Promise<DownloadSource> {
   const { snapshot } = request;
   const ref = snapshot?.place.table ?? request.table;
   const name = formatName(ref);

@@ -1,9 +1,9 @@
 import { formatName, partitionColumn, quoteIdentifier, Refusal, tableDefinitionSchema } from "@bqbm/core";
 import type { StorageReadApi, TableResource } from "@bqbm/gcp";
 import merge from "it-merge";
-import { type Batch, type Contents, columnsOf } from "../files/copy.ts";
+import { type Batch, columnsOf, type TableCopy } from "../files/copy.ts";
 import { ArrowCodec, readSchema } from "../values/arrow.ts";
-import type { Source } from "./plan.ts";
+import type { DownloadSource } from "./plan.ts";
 
 /** A filter that keeps every row, for a table that demands one on its partitions. */
 export function everyPartition(table: TableResource): string | undefined {
@@ -12,7 +12,7 @@ export function everyPartition(table: TableResource): string | undefined {
   return `${quoteIdentifier(column)} IS NULL OR ${quoteIdentifier(column)} IS NOT NULL`;
 }
 
-export const tableChanged = ({ ref }: Source, how: string): Refusal =>
+export const tableChanged = ({ ref }: DownloadSource, how: string): Refusal =>
   new Refusal(
     "tableChanged",
     `${formatName(ref)} changed while it was read: ${how}. Try again, or download a snapshot.`,
@@ -21,10 +21,10 @@ export const tableChanged = ({ ref }: Source, how: string): Refusal =>
 /** The rows of one read session, as its streams deliver them. They stay in Arrow until someone asks for values. */
 export async function readSession(
   api: StorageReadApi,
-  source: Source,
+  source: DownloadSource,
   maxStreams: number,
   signal: AbortSignal,
-): Promise<Contents> {
+): Promise<TableCopy> {
   const { ref, table, header } = source;
   const columns = columnsOf(header);
   const session = await api.createSession(ref, {

@@ -1,21 +1,20 @@
 import { randomUUID } from "node:crypto";
-import { messageOf, quoteTable, type TableRef } from "@bqbm/core";
+import { decorated, messageOf, quoteTable, type TableRef } from "@bqbm/core";
 import { type Cloud, fromTableReference, listRows, runJob, unlessStatus } from "@bqbm/gcp";
-import { decorated } from "@bqbm/table-writer";
-import { type Batch, type Contents, columnsOf, PARTITION_TIME } from "../files/copy.ts";
+import { type Batch, columnsOf, PARTITION_TIME, type TableCopy } from "../files/copy.ts";
 import { ArrowCodec } from "../values/arrow.ts";
 import { restReader } from "../values/json.ts";
 import type { Row } from "../values/types.ts";
-import type { Source } from "./plan.ts";
+import type { DownloadSource } from "./plan.ts";
 import { everyPartition, tableChanged } from "./read-api.ts";
 
 /** The rows of one instant, a page at a time. */
 export async function readPages(
   cloud: Cloud,
-  source: Source,
+  source: DownloadSource,
   pageSize: number,
   signal: AbortSignal,
-): Promise<Contents> {
+): Promise<TableCopy> {
   const { header, table } = source;
   const columns = columnsOf(header);
   const readRow = restReader(columns);
@@ -56,7 +55,7 @@ export async function readPages(
 }
 
 /** @returns The temporary table that holds the result, which no longer changes. */
-async function queryAll(cloud: Cloud, { ref, table, header }: Source, signal: AbortSignal): Promise<TableRef> {
+async function queryAll(cloud: Cloud, { ref, table, header }: DownloadSource, signal: AbortSignal): Promise<TableRef> {
   const filter = everyPartition(table);
   const time = header.hasPartitionTime ? `, ${PARTITION_TIME.name} AS bqbm_partition_time` : "";
   const query = `SELECT *${time} FROM ${quoteTable(ref)}${filter ? ` WHERE ${filter}` : ""}`;

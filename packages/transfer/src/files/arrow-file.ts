@@ -22,7 +22,7 @@ const metadataBytes = (message: Uint8Array): number =>
   PREFIX_BYTES + new DataView(message.buffer, message.byteOffset).getInt32(4, true);
 
 export async function* writeArrow(
-  { header, codec, batches }: copy.Contents,
+  { header, codec, batches }: copy.TableCopy,
   onEnd: (trailer: copy.Trailer) => void,
 ): AsyncGenerator<Uint8Array> {
   const schema = new Schema(codec.schema.fields, new Map([[copy.MARK, JSON.stringify(header)]]));

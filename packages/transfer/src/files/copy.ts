@@ -38,7 +38,7 @@ export interface Batch {
 }
 
 /** A table on its way into a file. */
-export interface Contents {
+export interface TableCopy {
   header: Header;
   codec: ArrowCodec;
   batches: AsyncIterable<Batch>;

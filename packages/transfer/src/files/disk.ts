@@ -6,7 +6,7 @@ import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { InputError, Refusal } from "@bqbm/core";
 import { ARROW_MAGIC, openArrow, writeArrow } from "./arrow-file.ts";
-import type { Contents, CopyFile, Trailer } from "./copy.ts";
+import type { CopyFile, TableCopy, Trailer } from "./copy.ts";
 import { startsWith } from "./lines.ts";
 import { openNdjson, writeNdjson } from "./ndjson-file.ts";
 
@@ -51,7 +51,7 @@ export async function checkDestination(path: string, mayReplace: boolean): Promi
 /** Writes under another name, and renames once all is on the disk. Only its owner may read the file. */
 export async function writeCopy(
   path: string,
-  contents: Contents,
+  contents: TableCopy,
   { mayReplace, signal }: { mayReplace: boolean; signal?: AbortSignal },
 ): Promise<Trailer & { bytes: number }> {
   const format = formatOf(path);

@@ -16,7 +16,7 @@ function markedLine(value: object): string {
 }
 
 export async function* writeNdjson(
-  { header, batches }: copy.Contents,
+  { header, batches }: copy.TableCopy,
   onEnd: (trailer: copy.Trailer) => void,
 ): AsyncGenerator<Uint8Array> {
   const write = lineWriter(copy.columnsOf(header));

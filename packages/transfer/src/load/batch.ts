@@ -20,7 +20,7 @@ import {
   FOLDERS,
   findDropped,
   isLoadable,
-  isOwn,
+  isLoaderFolder,
   loadIdOf,
   pathOf,
   placesOf,
@@ -46,7 +46,7 @@ export type BatchResult = Omit<LoadResult, "outcome" | "others"> & { outcome: Lo
 /** The object at an address, or else those below it, oldest first. Before them come loads that were cut short. */
 export async function findFiles(cloud: Cloud, address: GcsPath): Promise<FileRef[]> {
   const { bucket, path } = address;
-  if (isOwn(path)) {
+  if (isLoaderFolder(path)) {
     const folders = Object.values(FOLDERS).join(", ");
     throw new InputError(`Nothing in ${folders} is ever loaded. To load such a file again, copy it out of there.`);
   }

@@ -1,11 +1,11 @@
 // Avro and Parquet files name their own columns.
 import { CloudError, InputError, messageOf } from "@bqbm/core";
-import type { Reading, ReadRequest, Source } from "./text.ts";
+import type { Reading, ReadRequest, SourceFile } from "./text.ts";
 import { findColumn, scaleOf } from "./types.ts";
 
 type FileColumn = { name: string; scale?: number; hasNanoseconds?: boolean };
 
-async function parquetColumns({ size, read }: Source): Promise<FileColumn[]> {
+async function parquetColumns({ size, read }: SourceFile): Promise<FileColumn[]> {
   const { parquetMetadataAsync, parquetSchema } = await import("hyparquet");
   const slice = async (start: number, end = size): Promise<ArrayBuffer> =>
     new Uint8Array(await read(start, end - start)).buffer;
@@ -16,7 +16,7 @@ async function parquetColumns({ size, read }: Source): Promise<FileColumn[]> {
   }));
 }
 
-async function avroColumns(source: Source): Promise<FileColumn[]> {
+async function avroColumns(source: SourceFile): Promise<FileColumn[]> {
   const { default: avsc } = await import("avsc");
   const header = avsc.Type.forSchema({ type: "map", values: "bytes" });
   const { value } = header.decode(await source.read(0, 4 * 1024 * 1024), "Obj1".length);

@@ -4,11 +4,11 @@ import type { Cloud } from "@bqbm/gcp";
 import { LRUCache } from "lru-cache";
 import { readBinary } from "./binary.ts";
 import { readCsv, TIDY_CSV } from "./csv.ts";
-import { readJson } from "./json.ts";
+import { readJsonFile } from "./json.ts";
 import type { JobOptions } from "./options.ts";
 import { type Dropped, loadIdOf } from "./places.ts";
-import { type Reading, Source } from "./text.ts";
-import { Shape } from "./types.ts";
+import { type Reading, SourceFile } from "./text.ts";
+import { InferredType } from "./types.ts";
 
 const LAYER = "file contents";
 const CHECKED_UP_TO_BYTES = 64_000_000;
@@ -23,7 +23,7 @@ const DEFAULTS: Record<string, Parameters<JobOptions["set"]>[1]> = {
 
 /** What one command has read, so that a new table suits all its files and a load need not repeat its plan's reading. */
 export class Memory {
-  readonly newTables = new Shape();
+  readonly newTables = new InferredType();
   readonly readings = new LRUCache<string, Map<string, Reading>>({ max: 200 });
 }
 
@@ -38,7 +38,7 @@ export interface ReadContext {
   checkedUpToBytes?: number;
 }
 
-export interface Contents {
+export interface FileContents {
   notes: string[];
   /** Only the start of a file was checked. */
   isSampled: boolean;
@@ -55,7 +55,11 @@ export function typeOnly({ name, type, mode, fields, maxLength, precision, scale
   return withoutUndefined({ name, type, mode, ...limits, fields: fields?.map(typeOnly) }) as Column;
 }
 
-function sourceOf({ cloud, signal, maxReadBytes = Infinity }: ReadContext, file: Dropped, encoding?: string): Source {
+function sourceOf(
+  { cloud, signal, maxReadBytes = Infinity }: ReadContext,
+  file: Dropped,
+  encoding?: string,
+): SourceFile {
   const read = async (start: number, length: number): Promise<Buffer> => {
     signal?.throwIfAborted();
     if (start > 0 && length > 1024 ** 2 && Number(file.facts.size) > maxReadBytes)
@@ -64,7 +68,7 @@ function sourceOf({ cloud, signal, maxReadBytes = Infinity }: ReadContext, file:
     if (bytes) return bytes;
     throw new CloudError(`${file.name} was replaced or moved while it was being read.`, "transient", 404, "moved");
   };
-  return new Source(Number(file.facts.size), read, encoding);
+  return new SourceFile(Number(file.facts.size), read, encoding);
 }
 
 /** @throws InputError */
@@ -73,7 +77,7 @@ export async function readContents(
   all: Dropped[],
   options: JobOptions,
   { destination, existing, readsWhole }: { destination: string; existing?: TableDefinition; readsWhole: boolean },
-): Promise<Contents> {
+): Promise<FileContents> {
   const { memory = new Memory(), checkedUpToBytes = CHECKED_UP_TO_BYTES } = context;
   const format = options.get("sourceFormat") ?? "";
   const encoding = format === "CSV" ? options.get("encoding") : undefined;
@@ -90,8 +94,8 @@ export async function readContents(
     return { notes: [], isSampled: false };
   }
 
-  const shape = known ? new Shape() : memory.newTables.field(destination);
-  const read = format === "CSV" ? readCsv : format === "NEWLINE_DELIMITED_JSON" ? readJson : readBinary;
+  const shape = known ? new InferredType() : memory.newTables.field(destination);
+  const read = format === "CSV" ? readCsv : format === "NEWLINE_DELIMITED_JSON" ? readJsonFile : readBinary;
   const wholeUpToBytes = options.configuration().labels?.bqbm_check === "all" ? Infinity : checkedUpToBytes;
   const key = digest([files.map(loadIdOf), options.configuration(), known, readsWhole], 40);
   const remembered = memory.readings.get(key);

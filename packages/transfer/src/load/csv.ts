@@ -3,10 +3,10 @@ import { pipeline } from "node:stream";
 import { type Column, InputError, show } from "@bqbm/core";
 import { CsvError, type Options, parse } from "csv-parse";
 import { parse as parseAll } from "csv-parse/sync";
-import { findHeader, isTotal, isUnits, quoted, type Row, skippedHeader } from "./header.ts";
+import { type CsvRecord, findHeader, isTotal, isUnits, quoted, skippedHeader } from "./header.ts";
 import { columnNames, namedColumns, requireDistinct } from "./headings.ts";
 import type { JobOptions } from "./options.ts";
-import { MAX_ROW_BYTES, type Reading, type ReadRequest, SAMPLE_BYTES, type Source } from "./text.ts";
+import { MAX_ROW_BYTES, type Reading, type ReadRequest, SAMPLE_BYTES, type SourceFile } from "./text.ts";
 import { holdsText, MAX_COLUMNS, requireUnchanged } from "./types.ts";
 
 const HEAD_ROWS = 500;
@@ -57,7 +57,7 @@ function findDialect(start: string, { options, known }: ReadRequest): Dialect {
 }
 
 /** An empty line is a NULL in a file of one column, unless nothing follows it. */
-async function* rowsOf(source: Source, layout: Layout): AsyncGenerator<Row & { size: number }> {
+async function* rowsOf(source: SourceFile, layout: Layout): AsyncGenerator<CsvRecord & { size: number }> {
   let [lastLine, lastRow, size] = [0, layout.skip, 0];
   for await (const cells of pipeline(source.text(), parse(layout.dialect), () => {}) as AsyncIterable<string[]>) {
     const [line, text] = [lastLine + 1, cells.join()];
@@ -88,12 +88,12 @@ export async function readCsv(request: ReadRequest): Promise<Reading> {
   throw new InputError(`The file is not CSV. ${fault?.message}. ${NO_QUOTES}`);
 }
 
-const trimmed = (row: Row): Row => ({ ...row, cells: row.cells.map((cell) => cell?.trim() ?? "") });
-const isSpaces = ({ cells }: Row): boolean => cells.length === 1 && !cells[0]?.trim();
+const trimmed = (row: CsvRecord): CsvRecord => ({ ...row, cells: row.cells.map((cell) => cell?.trim() ?? "") });
+const isSpaces = ({ cells }: CsvRecord): boolean => cells.length === 1 && !cells[0]?.trim();
 
 async function readAs(dialect: Dialect, request: ReadRequest): Promise<Reading> {
   const { source, options, known, shape } = request;
-  const head: Row[] = [];
+  const head: CsvRecord[] = [];
   const stated = options.get("skipLeadingRows");
   for await (const row of rowsOf(source, { dialect, skip: 0, width: 0, hasSpare: false })) {
     if (row.cells.length > MAX_COLUMNS) throw new InputError(`Line ${row.line} has over ${MAX_COLUMNS} cells.`);
@@ -101,7 +101,7 @@ async function readAs(dialect: Dialect, request: ReadRequest): Promise<Reading> 
     if (row.line > (stated ?? 0) + 2 && (head.length > HEAD_ROWS || row.size > SAMPLE_BYTES)) break;
   }
   if (!head[0]) throw new InputError("The file is empty.");
-  const above = (skip: number): Row[] => head.filter(({ line }) => line <= skip);
+  const above = (skip: number): CsvRecord[] => head.filter(({ line }) => line <= skip);
   const header = stated === undefined ? findHeader(head, known) : skippedHeader(above(stated), known);
   const skip = stated ?? header?.lastLine ?? 0;
   const body = head.slice(above(skip).length);
@@ -126,7 +126,7 @@ async function readAs(dialect: Dialect, request: ReadRequest): Promise<Reading> 
     dialect.escape === "\\" && "escapes quotes with a backslash",
     source.byteOrderMark && (source.byteOrderMark !== "utf-8" ? "is UTF-16" : !skip && "begins with a byte order mark"),
   ].find(Boolean) as string | undefined;
-  const doubt = (row: Row, what: string): void => {
+  const doubt = (row: CsvRecord, what: string): void => {
     const text = `${quoted(row)} looks like ${what}`;
     if (/^(--set|object metadata)$/.test(options.layerOf("skipLeadingRows") ?? ""))
       note(what, `${text}, and loads as data.`);
@@ -141,7 +141,7 @@ async function readAs(dialect: Dialect, request: ReadRequest): Promise<Reading> 
   const isLenient =
     options.get("allowJaggedRows") || options.get("ignoreUnknownValues") || options.get("maxBadRecords");
   const padded = new Set<number>();
-  let [last, hasLineBreaks, isSampled] = [undefined as Row | undefined, false, false];
+  let [last, hasLineBreaks, isSampled] = [undefined as CsvRecord | undefined, false, false];
   for await (const row of rowsOf(source, layout)) {
     isSampled = row.size > SAMPLE_BYTES && !!known && !request.readsWhole && !untidy;
     if (isSampled) break;
@@ -180,14 +180,14 @@ async function readAs(dialect: Dialect, request: ReadRequest): Promise<Reading> 
   return { columns, settings, notes: [...notes.values()], isSampled, isGzip, hasLineBreaks, untidy, tidy };
 }
 
-async function lastRowOf(source: Source, { delimiter }: Dialect): Promise<Row> {
+async function lastRowOf(source: SourceFile, { delimiter }: Dialect): Promise<CsvRecord> {
   const lines = String(await source.read(Math.max(source.size - 4096, 0), 4096)).split(LINE_END);
   const [cells = []] = parseAll(lines.findLast((line) => /\d/.test(line)) ?? "", { ...LENIENT, delimiter });
   return { cells, line: 0, lastLine: 0 };
 }
 
 /** Two stray quotes, such as ditto or inch marks, would join the rows between them into one cell. */
-function requireOneRow({ cells, line, lastLine }: Row, delimiter: string): void {
+function requireOneRow({ cells, line, lastLine }: CsvRecord, delimiter: string): void {
   const lines = cells
     .join(delimiter)
     .split(LINE_END)
@@ -205,7 +205,7 @@ function requireOneRow({ cells, line, lastLine }: Row, delimiter: string): void 
 }
 
 /** BigQuery fills columns by position, so the job's schema must follow the header. */
-function orderColumns({ cells, line }: Row, known: Column[], options: JobOptions): Column[] {
+function orderColumns({ cells, line }: CsvRecord, known: Column[], options: JobOptions): Column[] {
   const named = namedColumns(cells, known);
   const unknown = cells.filter((_, index) => !named[index]);
   if (

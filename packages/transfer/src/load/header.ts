@@ -9,23 +9,23 @@ const USUAL_HEADING =
   /^((.*[ _]|first|last|user)?(id|name|code|type|date)|key|value|title|description|category|status|city|country|notes?|comments?|text)$/i;
 const TOTAL = /^((grand|sub)\W?)?(totals?|totale|totaal|sum|summe|gesamt\w*|итого|合计|合計)(?![\p{L}\d])/iu;
 
-export interface Row {
+export interface CsvRecord {
   cells: string[];
   /** Where it begins and ends, from 1. The last row of a file that was not read whole has 0. */
   line: number;
   lastLine: number;
 }
 
-export const quoted = ({ cells, line }: Row): string =>
+export const quoted = ({ cells, line }: CsvRecord): string =>
   `${line ? `Line ${line}` : "The last line"} (${show(cells.join(", "))})`;
-const filled = ({ cells }: Row): string[] => cells.filter(Boolean);
+const filled = ({ cells }: CsvRecord): string[] => cells.filter(Boolean);
 const isText = (cell: string): boolean => /\p{L}/u.test(cell) && !isTyped(cell);
-const valuesAt = (rows: Row[], index: number): string[] =>
+const valuesAt = (rows: CsvRecord[], index: number): string[] =>
   rows.map(({ cells }) => cells[index] ?? "").filter((cell) => !NO_VALUE.test(cell));
-const holdsNoText = (rows: Row[], index: number): boolean =>
+const holdsNoText = (rows: CsvRecord[], index: number): boolean =>
   valuesAt(rows, index).length > 0 && !valuesAt(rows, index).some(isText);
 /** Has a word above a column of numbers or dates. */
-const hasLabel = ({ cells }: Row, below: Row[]): boolean =>
+const hasLabel = ({ cells }: CsvRecord, below: CsvRecord[]): boolean =>
   cells.some((cell, at) => !NO_VALUE.test(cell) && !/^\W*\d/.test(cell) && !isTyped(cell) && holdsNoText(below, at));
 
 /** From what headings look like to what only data does. */
@@ -36,14 +36,14 @@ function rankOf(cell: string): number {
 }
 
 /** All of some column below looks more like data than any cell of this row does. */
-function standsApart(row: Row, below: Row[]): boolean {
+function standsApart(row: CsvRecord, below: CsvRecord[]): boolean {
   const rank = Math.max(...filled(row).map(rankOf));
   const columns = row.cells.map((_, at) => valuesAt(below, at));
   return columns.some((values) => values.length > 0 && values.every((value) => rankOf(value) > rank));
 }
 
 /** `country,2023,2024` above amounts, or the `0,1,2` that pandas gives to columns without names. */
-function isNumbered({ cells }: Row, below: Row[]): boolean {
+function isNumbered({ cells }: CsvRecord, below: CsvRecord[]): boolean {
   const isPeriod = (cell: string): boolean => /^(19|20)\d\d([-/]\d\d){0,2}$/.test(cell);
   const labels = cells.slice(cells[0] ? 0 : 1);
   return (
@@ -57,19 +57,19 @@ function isNumbered({ cells }: Row, below: Row[]): boolean {
  * @param rows The first ones, trimmed.
  * @throws InputError when a row could be either.
  */
-export function findHeader(rows: Row[], known: Column[] | undefined): Row | undefined {
+export function findHeader(rows: CsvRecord[], known: Column[] | undefined): CsvRecord | undefined {
   const width = Math.max(...rows.map(({ cells }) => cells.findLastIndex(Boolean) + 1));
-  const names = (row: Row): number => namedColumns(row.cells, known ?? []).filter(Boolean).length;
-  const isRemark = (row: Row): boolean => filled(row).length === 0 || /^(#\s|sep=)/i.test(row.cells[0] ?? "");
-  const isTitle = (row: Row): boolean => filled(row).length === 1 && width > (row.cells[0] ? 1 : 2);
+  const names = (row: CsvRecord): number => namedColumns(row.cells, known ?? []).filter(Boolean).length;
+  const isRemark = (row: CsvRecord): boolean => filled(row).length === 0 || /^(#\s|sep=)/i.test(row.cells[0] ?? "");
+  const isTitle = (row: CsvRecord): boolean => filled(row).length === 1 && width > (row.cells[0] ? 1 : 2);
   const start = rows.findIndex((row) => !isRemark(row) && !isTitle(row));
-  const [first = rows[0] as Row, ...below] = rows.slice(Math.max(start, 0));
+  const [first = rows[0] as CsvRecord, ...below] = rows.slice(Math.max(start, 0));
   const above = rows.slice(0, Math.max(start, 0)).filter((row) => filled(row).some(isText));
-  const unsure = (row: Row): never => {
+  const unsure = (row: CsvRecord): never => {
     const advice = "Set configuration.load.skipLeadingRows to the number of lines above the data (0 for none).";
     throw new InputError(`${quoted(row)} may be a header or data. ${advice}`);
   };
-  if (start > MAX_TITLE_ROWS) unsure(rows[0] as Row);
+  if (start > MAX_TITLE_ROWS) unsure(rows[0] as CsvRecord);
   const { cells } = first;
   if (known) {
     if (names(first) > 0 && cells.some(isText)) return first;
@@ -99,8 +99,8 @@ export function findHeader(rows: Row[], known: Column[] | undefined): Row | unde
 }
 
 /** Of the lines that a layer skips, the header is the one that names the most columns, or else the last. */
-export function skippedHeader(skipped: Row[], known: Column[] | undefined): Row | undefined {
-  const score = (row: Row): number =>
+export function skippedHeader(skipped: CsvRecord[], known: Column[] | undefined): CsvRecord | undefined {
+  const score = (row: CsvRecord): number =>
     new Set((known ? namedColumns(row.cells, known) : row.cells).filter(Boolean)).size;
   return skipped
     .slice(-MAX_TITLE_ROWS)
@@ -109,10 +109,11 @@ export function skippedHeader(skipped: Row[], known: Column[] | undefined): Row 
 }
 
 /** Units or a second line of headings: words, and no value, in the columns that hold values further down. */
-export const isUnits = (row: Row, below: Row[]): boolean => hasLabel(row, below) && !row.cells.some(isTyped);
+export const isUnits = (row: CsvRecord, below: CsvRecord[]): boolean =>
+  hasLabel(row, below) && !row.cells.some(isTyped);
 
 /** A last row that says "Total" beside numbers, or that sums a column up and begins unlike the rows above. */
-export function isTotal(row: Row | undefined, above: Row[]): boolean {
+export function isTotal(row: CsvRecord | undefined, above: CsvRecord[]): boolean {
   if (!row || above.length === 0) return false;
   const labelAt = row.cells.findIndex((cell) => TOTAL.test(cell));
   const isLabelled = labelAt >= 0 && filled(row).filter(isText).length === 1 && /\d/.test(row.cells.join());

@@ -18,19 +18,19 @@ const claimSchema = fileSchema.extend({
   /** The files that load in the same job. */
   others: z.array(fileSchema).default([]),
 });
-export type Claim = z.infer<typeof claimSchema>;
+export type LoadClaim = z.infer<typeof claimSchema>;
 
 interface JobContext {
   cloud: Cloud;
   signal?: AbortSignal;
 }
 
-export async function readClaim(cloud: Cloud, place: GcsPath): Promise<Claim | undefined> {
+export async function readClaim(cloud: Cloud, place: GcsPath): Promise<LoadClaim | undefined> {
   return (await readNote(cloud, place, claimSchema)).value;
 }
 
 /** The first claim settles the job's place. A later one may only change the set. */
-export async function claimFile(cloud: Cloud, file: FileRef, claim: Claim, isFirst: boolean): Promise<Claim> {
+export async function claimFile(cloud: Cloud, file: FileRef, claim: LoadClaim, isFirst: boolean): Promise<LoadClaim> {
   const place = placesOf(file).claim;
   const note = isFirst ? { generation: ABSENT } : await readNote(cloud, place, claimSchema);
   const next = claimSchema.parse({ ...(note.value ?? claim), others: claim.others });
@@ -39,7 +39,7 @@ export async function claimFile(cloud: Cloud, file: FileRef, claim: Claim, isFir
   return (written ? undefined : await readClaim(cloud, place)) ?? next;
 }
 
-const jobOf = (file: FileRef, { project, location }: Claim, round: number): JobRef => ({
+const jobOf = (file: FileRef, { project, location }: LoadClaim, round: number): JobRef => ({
   project,
   location,
   id: `bqbm_load_${loadIdOf(file)}_${round}`,
@@ -53,7 +53,7 @@ const jobOf = (file: FileRef, { project, location }: Claim, round: number): JobR
 export async function adoptJob(
   context: JobContext,
   file: FileRef,
-  claim: Claim,
+  claim: LoadClaim,
   isCurable: (error: JobFailed) => boolean,
 ): Promise<{ job: JobResource } | { round: number; readsWhole: boolean }> {
   let readsWhole = false;
@@ -76,7 +76,7 @@ export async function adoptJob(
 export function startJob(
   { cloud, signal }: JobContext,
   file: FileRef,
-  claim: Claim,
+  claim: LoadClaim,
   round: number,
   configuration: JobConfiguration,
 ): Promise<JobResource> {

@@ -2,7 +2,7 @@
 import { type Column, InputError, messageOf } from "@bqbm/core";
 import { LosslessNumber, parse, stringify } from "lossless-json";
 import { MARK, PARTITION_TIME, parseHeader } from "../files/copy.ts";
-import { MAX_ROW_BYTES, type Reading, type ReadRequest, SAMPLE_BYTES, type Source } from "./text.ts";
+import { MAX_ROW_BYTES, type Reading, type ReadRequest, SAMPLE_BYTES, type SourceFile } from "./text.ts";
 import { findColumn, requireUnchanged } from "./types.ts";
 
 /** A list is parsed in memory. */
@@ -25,7 +25,7 @@ function entryOf(text: string, line: number): Entry {
   }
 }
 
-async function* entriesOf(source: Source): AsyncGenerator<Entry> {
+async function* entriesOf(source: SourceFile): AsyncGenerator<Entry> {
   let [rest, line, isList] = ["", 0, undefined as boolean | undefined];
   for await (const piece of source.text()) {
     isList ??= piece.trim() ? /^\s*(\[|\{\s*[\r\n]|\{.*[,[{]\s*[\r\n]\s+")/.test(piece) : undefined;
@@ -67,7 +67,7 @@ function widened(known: Column[], found: Column[]): Column[] {
   return [...kept, ...found.filter(({ name }) => !findColumn(known, name))];
 }
 
-export async function readJson({ source, options, known, shape, readsWhole }: ReadRequest): Promise<Reading> {
+export async function readJsonFile({ source, options, known, shape, readsWhole }: ReadRequest): Promise<Reading> {
   const adds = !options.get("schema.fields") && options.get("schemaUpdateOptions")?.includes("ALLOW_FIELD_ADDITION");
   const hasDefaults = known?.some((column) => column.defaultValueExpression);
   // A member that the job's schema lacks fails the job, and the file is then read whole. Not so if it is ignored.
@@ -114,7 +114,7 @@ export async function readJson({ source, options, known, shape, readsWhole }: Re
 }
 
 /** A download holds a JSON column's value as text, where a load wants the value itself. */
-async function* tidyJson(source: Source, downloaded: Column[]): AsyncGenerator<string> {
+async function* tidyJson(source: SourceFile, downloaded: Column[]): AsyncGenerator<string> {
   const unquote = (value: unknown, { type }: Column): unknown =>
     type === "JSON" && typeof value === "string" ? (entryOf(`{"":${value}}`, 0).members ?? { "": value })[""] : value;
   for await (const { members, text } of entriesOf(source)) {

@@ -3,7 +3,7 @@ import { CloudError, formatGcsUri, InputError, isInExport, type JobRef, messageO
 import { ABSENT, formatJob, JobFailed, type JobResource } from "@bqbm/gcp";
 import pMap from "p-map";
 import { hasBytes } from "./contents.ts";
-import { adoptJob, type Claim, claimFile, readClaim, SAMPLED, startJob } from "./job.ts";
+import { adoptJob, claimFile, type LoadClaim, readClaim, SAMPLED, startJob } from "./job.ts";
 import { type Dropped, type FileRef, findDropped, isLoadable, loadIdOf, pathOf, placesOf } from "./places.ts";
 import { type LoadPlan, type PlanContext, planLoad } from "./plan.ts";
 import { takeTurn } from "./turns.ts";
@@ -155,7 +155,7 @@ class FileLoad {
     }
   }
 
-  private claim(location: string, isFirst: boolean): Promise<Claim> {
+  private claim(location: string, isFirst: boolean): Promise<LoadClaim> {
     const { cloud, settings } = this.context;
     const claim = { ...this.file, project: settings.environment.PROJECT_ID, location, others: this.others };
     return claimFile(cloud, this.file, claim, isFirst);

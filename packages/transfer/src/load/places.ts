@@ -21,10 +21,12 @@ export interface Dropped extends FileRef {
 const LEFTOVER =
   /(^|\/)(\.[^./]|_[^./]*$|(_temporary|_spark_metadata|_delta_log|_logs|__MACOSX)\/)|(\.crc|\._COPYING_|_\$folder\$)$/;
 
-export const isOwn = (name: string): boolean => Object.values(FOLDERS).some((folder) => name.startsWith(folder));
+export const isLoaderFolder = (name: string): boolean =>
+  Object.values(FOLDERS).some((folder) => name.startsWith(folder));
 
 /** False too for the empty objects that stand for folders. */
-export const isLoadable = (name: string): boolean => !name.endsWith("/") && !isOwn(name) && !LEFTOVER.test(name);
+export const isLoadable = (name: string): boolean =>
+  !name.endsWith("/") && !isLoaderFolder(name) && !LEFTOVER.test(name);
 
 /** The generation itself, or else the copy that an unfinished load took of it. */
 export async function findDropped(versions: Cloud["versions"], file: FileRef): Promise<Dropped | undefined> {

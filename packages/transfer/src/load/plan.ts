@@ -11,7 +11,7 @@ import {
   tableDefinitionSchema,
 } from "@bqbm/core";
 import type { JobConfiguration } from "@bqbm/gcp";
-import { type Contents, type ReadContext, readContents } from "./contents.ts";
+import { type FileContents, type ReadContext, readContents } from "./contents.ts";
 import type { Mapping } from "./mappings.ts";
 import { applyFileName, EXTENSIONS } from "./naming.ts";
 import { type JobOption, JobOptions } from "./options.ts";
@@ -40,7 +40,7 @@ export interface Target {
   replacesRows: boolean;
 }
 
-export interface LoadPlan extends Target, Contents {
+export interface LoadPlan extends Target, FileContents {
   location: string;
   isNewTable: boolean;
   configuration: JobConfiguration;

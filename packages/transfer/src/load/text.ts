@@ -4,7 +4,7 @@ import { createGunzip } from "node:zlib";
 import { type Column, InputError } from "@bqbm/core";
 import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding-lite.js";
 import type { JobOptions } from "./options.ts";
-import type { Shape } from "./types.ts";
+import type { InferredType } from "./types.ts";
 
 /** How much is checked of a large file whose columns are known. */
 export const SAMPLE_BYTES = 256 * 1024;
@@ -14,12 +14,12 @@ const RANGE_BYTES = 4 * 1024 * 1024;
 const PIECE_BYTES = 64 * 1024;
 
 export interface ReadRequest {
-  source: Source;
+  source: SourceFile;
   options: JobOptions;
   /** The columns of a layer or of the existing table. */
   known?: Column[];
   /** Learns the types of the columns that are not known. */
-  shape: Shape;
+  shape: InferredType;
   readsWhole: boolean;
 }
 
@@ -37,10 +37,10 @@ export interface Reading {
   /** Why BigQuery cannot read the file as it is. Completes "It ...". */
   untidy?: string;
   /** The rows alone, in BigQuery's own dialect and with these columns. */
-  tidy?(source: Source, columns: Column[]): AsyncIterable<string>;
+  tidy?(source: SourceFile, columns: Column[]): AsyncIterable<string>;
 }
 
-export class Source {
+export class SourceFile {
   /** These two are known once some text has been read. */
   isGzip = false;
   byteOrderMark?: string | null;

@@ -14,17 +14,17 @@ const MOMENT =
   /^((?!0000)\d{4}-\d\d-(\d\d))(?:[T ](\d\d:\d\d)(:[\d.]+)?( ?(?:Z|UTC|[+-](?:0\d|1[0-4])(?::[0-5]\d)?))?)?$/;
 
 /** What the values so far say of a column, or of a whole table. */
-export class Shape {
+export class InferredType {
   types = ANY;
   isList?: boolean;
   /** The value that made a STRING of what looked like numbers or dates. */
   misfit?: string;
   private fewestDecimals = Infinity;
   private padded = { decimals: 0, cell: "" };
-  readonly fields = new Map<string, Shape>();
+  readonly fields = new Map<string, InferredType>();
 
-  field(name: string): Shape {
-    return this.fields.get(name) ?? (this.fields.set(name, new Shape()).get(name) as Shape);
+  field(name: string): InferredType {
+    return this.fields.get(name) ?? (this.fields.set(name, new InferredType()).get(name) as InferredType);
   }
 
   addCell(cell: string): void {

@@ -10,7 +10,7 @@ const MAX_TRANSIENT_FAILURES = 2;
 
 type Partition = NonNullable<StagedRequest["partitions"]>[number];
 
-export interface Round {
+export interface ExportRound {
   partitions: Partition[];
   /** A job that was still running when time was up. */
   running?: JobRef;
@@ -23,9 +23,9 @@ export async function exportPartitions(
   { cloud, settings }: BackupContext,
   staged: StagedRequest,
   signal: AbortSignal,
-): Promise<Round> {
+): Promise<ExportRound> {
   setMaxListeners(2 * CONCURRENCY, signal);
-  const round: Round = { partitions: (staged.partitions ?? []).map((partition) => ({ ...partition })) };
+  const round: ExportRound = { partitions: (staged.partitions ?? []).map((partition) => ({ ...partition })) };
 
   async function exportOne(partition: Partition): Promise<void> {
     for (let failures = 0; !partition.files && !signal.aborted && !round.error; failures++) {

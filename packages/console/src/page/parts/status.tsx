@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import type { Count, Finding, Freshness, Label, Some } from "../../api.ts";
+import type { Finding, Freshness, Label, Some, StatusCount } from "../../api.ts";
 import { readAgain, useAction } from "../client.ts";
 import { href } from "../route.ts";
 import { Advice } from "./advice.tsx";
@@ -15,7 +15,7 @@ export const Badge = ({ text, tone }: Label): VNode => (
 );
 
 /** Even one table in 100,000 gets a sliver. A legend always says the same in words. */
-export function Bar({ counts, total }: { counts: Count[]; total?: number }): VNode {
+export function Bar({ counts, total }: { counts: StatusCount[]; total?: number }): VNode {
   const rest = total === undefined ? 0 : counts.reduce((left, { count }) => left - count, total);
   return (
     <div class="bar" aria-hidden="true">
@@ -27,7 +27,7 @@ export function Bar({ counts, total }: { counts: Count[]; total?: number }): VNo
   );
 }
 
-export function Legend({ counts, linkOf }: { counts: Count[]; linkOf?: (key: string) => string }): VNode {
+export function Legend({ counts, linkOf }: { counts: StatusCount[]; linkOf?: (key: string) => string }): VNode {
   return (
     <ul class="legend">
       {counts.map(({ key, tone, count, text }) => (

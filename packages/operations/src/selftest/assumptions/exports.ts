@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
+import { decorated } from "@bqbm/core";
 import { jobFailure, toTableReference, untilDone } from "@bqbm/gcp";
 import type { Assumption } from "../assumption.ts";
-import { BY_DAY, columns, decorated, isRefused, type Lab, type LabTable, PLAIN, TWO_ROWS, Undecided } from "../lab.ts";
+import { BY_DAY, columns, isRefused, type Lab, type LabTable, PLAIN, TWO_ROWS, Undecided } from "../lab.ts";
 
 const MOMENT = "2024-02-29 10:11:12.184708 UTC";
 const NEEDLESS_WARNING = "Nothing: the warning in a restore's plan is needless";

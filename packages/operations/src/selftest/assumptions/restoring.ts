@@ -1,7 +1,7 @@
-import { DAY_MS, isoTime, messageOf, quoteTable } from "@bqbm/core";
+import { DAY_MS, decorated, isoTime, messageOf, quoteTable } from "@bqbm/core";
 import { tablePath, toTableReference } from "@bqbm/gcp";
 import type { Assumption } from "../assumption.ts";
-import { asItWas, BY_DAY, decorated, isRefused, PLAIN, TWO_ROWS, Undecided } from "../lab.ts";
+import { asItWas, BY_DAY, isRefused, PLAIN, TWO_ROWS, Undecided } from "../lab.ts";
 
 const REPLACING = { writeDisposition: "WRITE_TRUNCATE" };
 

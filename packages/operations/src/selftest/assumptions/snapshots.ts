@@ -1,7 +1,7 @@
-import { DAY_MS, HOUR_MS, quoteTable } from "@bqbm/core";
+import { DAY_MS, decorated, HOUR_MS, quoteTable } from "@bqbm/core";
 import { changeExpiry, findCaller, isJobDone, JobFailed, untilDone } from "@bqbm/gcp";
 import type { Assumption } from "../assumption.ts";
-import { asItWas, BY_DAY, columns, decorated, isRefused, PLAIN, TWO_ROWS } from "../lab.ts";
+import { asItWas, BY_DAY, columns, isRefused, PLAIN, TWO_ROWS } from "../lab.ts";
 
 export const SNAPSHOTS: Assumption[] = [
   {

@@ -1,7 +1,7 @@
 // The one query that compares two versions of a table. It reads each once, for counts and samples alike.
 import type { Column } from "@bqbm/core";
 import { fieldOf, reshape, rowText } from "./values.ts";
-import { ROW, rowsOf, type Version } from "./version.ts";
+import { fromVersion, ROW, type Version } from "./version.ts";
 
 /** A sample's values are cut to this many characters. */
 const MAX_VALUE_LENGTH = 200;
@@ -36,7 +36,7 @@ export function sideQuery(version: Version, { columns, key, conditions }: Compar
     key.length > 0 ? textOf(columns.filter(({ name }) => key.includes(name))) : `TO_HEX(SHA256(${textOf(columns)}))`;
   const row = columns.length > 0 ? reshape(ROW, version.definition.schema.fields, columns) : "1";
   return `SELECT ${isAfter} AS is_after, ${id} AS id, ${textOf(columns)} AS cells
-    FROM (SELECT ${row} AS r ${rowsOf(version, ...conditions)})`;
+    FROM (SELECT ${row} AS r ${fromVersion(version, ...conditions)})`;
 }
 
 export function diffQuery(before: Version, after: Version, comparison: Comparison): string {

@@ -13,7 +13,7 @@ import {
 } from "@bqbm/core";
 import { namesake, sharedColumns } from "../columns.ts";
 import { fieldOf, newerValues, reshape, rowHash, rowText, structOf } from "./values.ts";
-import { ROW, rowsOf, type Version } from "./version.ts";
+import { fromVersion, ROW, type Version } from "./version.ts";
 
 const BEFORE = "bqbm_copies_before";
 const AFTER = "bqbm_copies_after";
@@ -67,11 +67,11 @@ export function locateQuery(matching: Matching): string | undefined {
   const partition = partitionKey(target.definition, target.definition);
   if (!partition) return undefined;
   const ids = identifying(sharedBy(matching), key);
-  const wanted = `(SELECT ${identityIn(matching, "backup")} AS r ${rowsOf(backup, where)})`;
+  const wanted = `(SELECT ${identityIn(matching, "backup")} AS r ${fromVersion(backup, where)})`;
   if (namesake(ids, partitionColumn(target.definition) ?? "")) {
     return `SELECT DISTINCT ${partition} FROM (SELECT r.* FROM ${wanted})`;
   }
-  return `SELECT DISTINCT k FROM (SELECT ${partition} AS k, ${identityIn(matching, "target")} AS r ${rowsOf(target)})
+  return `SELECT DISTINCT k FROM (SELECT ${partition} AS k, ${identityIn(matching, "target")} AS r ${fromVersion(target)})
     WHERE ${rowHash("r", ids)} IN (SELECT ${rowHash("r", ids)} FROM ${wanted})`;
 }
 
@@ -97,10 +97,10 @@ function subqueries(
       ? ["whole", `copies > 0 AND ${rowHash("restored", writable)} != ${rowHash("kept", writable)}`]
       : ["IF(FALSE, whole, NULL)", "FALSE"];
   const wanted = `(SELECT r, arrival, ${id}
-    FROM (SELECT ${reshape(ROW, backup.definition.schema.fields, shared)} AS r, ${time} AS arrival ${rowsOf(backup, where)}))`;
+    FROM (SELECT ${reshape(ROW, backup.definition.schema.fields, shared)} AS r, ${time} AS arrival ${fromVersion(backup, where)}))`;
   const present = `(SELECT whole, ${id}
     FROM (SELECT ${identityIn(matching, "target")} AS r, ${structOf(rowColumns(target.definition), targetValue)} AS whole
-      ${rowsOf(target, partitions)}))`;
+      ${fromVersion(target, partitions)}))`;
   const joined = `(SELECT id, r, arrival, copy, IFNULL(copies, 0) AS copies, ${kept} AS kept
     FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY id) AS copy FROM ${wanted})
     LEFT JOIN (SELECT id, COUNT(*) AS copies, ANY_VALUE(whole) AS whole FROM ${present} GROUP BY id) USING (id))`;
@@ -177,7 +177,7 @@ export function mergeStatement(patch: Patch, target: Version, partitions: string
     LEFT JOIN (SELECT id, r FROM ${entries} WHERE has > 0) USING (id)
     LEFT JOIN (SELECT ${inTarget(ids)} AS id, COUNT(*) AS copies, MAX(${inTarget(columns)}) AS found,
         LOGICAL_OR(${hasNewerValue.join(" OR ") || "FALSE"}) AS has_newer_value
-      ${rowsOf(target, partitions)} GROUP BY 1) USING (id)
+      ${fromVersion(target, partitions)} GROUP BY 1) USING (id)
     CROSS JOIN UNNEST(GENERATE_ARRAY(IF(had < has, had + 1, 0), IF(had = has, 0, has))) AS copy
     WHERE IFNULL(copies, 0) = had AND (had = 0 OR found = expected) AND (had <= has OR has_newer_value IS NOT TRUE)`;
   const nameOf = (column: Column): string => (isArrival(column) ? "_PARTITIONTIME" : quoteIdentifier(column.name));

@@ -13,7 +13,7 @@ export interface Version {
 }
 
 /** The FROM and WHERE clauses that read a version's rows. */
-export function rowsOf({ table, instant, definition }: Version, ...conditions: (string | undefined)[]): string {
+export function fromVersion({ table, instant, definition }: Version, ...conditions: (string | undefined)[]): string {
   const time = instant === undefined ? "" : ` FOR SYSTEM_TIME AS OF TIMESTAMP_MILLIS(${instant})`;
   const needsFilter = definition.requirePartitionFilter || definition.timePartitioning?.requirePartitionFilter;
   const all = [needsFilter ? everyRow(definition) : undefined, ...conditions].filter(Boolean);
