@@ -74,3 +74,15 @@ describe("a scope", () => {
     expect(tables.map(scope.excludesDataset)).toEqual([true, false]);
   });
 });
+
+it.each([
+  ["bqbm_selftest_0123456789abcdef", true],
+  ["_bqbm_selftest_0123456789abcdef", true],
+  ["bqbm_selftest_0123456789abcdef_elsewhere", true],
+  ["bqbm_selftest_results", false],
+])("a project's scope leaves out the dataset %s: %s", (dataset, isLeftOut) => {
+  const ref = { project: "shop", dataset };
+  const named = compile({ projects_include_list: [], datasets_include_list: [`shop.${dataset}`] });
+  expect(compile({}).excludesDataset(ref)).toBe(isLeftOut);
+  expect(named.excludesDataset(ref)).toBe(false);
+});

@@ -17,11 +17,16 @@ export interface CompiledScope {
   startsAt(ref: ResourceRef): boolean;
   /** The narrower include lists that also have entries, as named in a scheduler's payload. */
   ignoredLists: string[];
-  /** Each of these three consults its own level's list only. */
+  /** Each of these three consults its own level's list only. A selftest's dataset is excluded unless it is a root. */
   excludesProject(project: string): boolean;
   excludesDataset(ref: DatasetRef): boolean;
   excludesTable(ref: TableRef): boolean;
 }
+
+/** Datasets of `bqbm selftest` start with this, and then have its id. */
+export const SELFTEST_PREFIX = "bqbm_selftest_";
+/** They last for minutes. A run that backed one up would later report it as lost. */
+const SELFTEST_DATASET = new RegExp(`^_?${SELFTEST_PREFIX}[0-9a-f]{16}(_[a-z]+)?$`);
 
 export function compileScope(scope: Scope): CompiledScope {
   const [broadest, ...ignored] = INCLUDE_LISTS.filter((list) => scope[list].length > 0);
@@ -39,7 +44,8 @@ export function compileScope(scope: Scope): CompiledScope {
     startsAt: (ref) => rootNames.has(formatName(ref)),
     ignoredLists: ignored.map(variableOf),
     excludesProject: compileExclusions(scope.projectExcludeList),
-    excludesDataset: (ref) => excludesDataset(datasetName(ref)),
+    excludesDataset: (ref) =>
+      excludesDataset(datasetName(ref)) || (SELFTEST_DATASET.test(ref.dataset) && !rootNames.has(datasetName(ref))),
     excludesTable: (ref) => excludesTable(formatName(ref)),
   };
 }

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { CloudError, DAY_MS, type DatasetRef, formatName, isPermanent, messageOf } from "@bqbm/core";
+import { CloudError, DAY_MS, type DatasetRef, formatName, isPermanent, messageOf, SELFTEST_PREFIX } from "@bqbm/core";
 import { allItems, type Cloud, TableEdits, unlessStatus } from "@bqbm/gcp";
 import pMap from "p-map";
 import pMemoize from "p-memoize";
@@ -20,7 +20,7 @@ export interface ScratchPlan {
 
 export function planScratch(project: string, location: string): ScratchPlan {
   const id = randomBytes(8).toString("hex");
-  const name = `bqbm_selftest_${id}`;
+  const name = SELFTEST_PREFIX + id;
   const datasets = {
     main: { project, dataset: name, location },
     clones: { project, dataset: `${name}_clones`, location },
