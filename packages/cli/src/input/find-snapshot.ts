@@ -1,4 +1,4 @@
-import { formatName, InputError, parseInstant, Refusal, type TableRef } from "@bqbm/core";
+import { formatName, InputError, parseInstant, Refusal, shellWord, type TableRef } from "@bqbm/core";
 import type { CatalogSession } from "@bqbm/operations/session";
 import { listBackups } from "@bqbm/recovery";
 import { Catalog } from "@bqbm/repository";
@@ -17,7 +17,7 @@ export async function findSnapshot(
       ? method === "snapshot" && state === "available" && Date.parse(instant) <= time
       : [id, place].includes(backup.trim()),
   );
-  const advice = `\`bqbm backups ${name}\` lists what there is.`;
+  const advice = `\`bqbm backups ${shellWord(name)}\` lists what there is.`;
   if (!found) {
     const wanted = backup === undefined ? `snapshot at or before ${asOf}` : `backup "${backup}"`;
     throw new Refusal("noBackup", `${name} has no ${wanted}. ${advice}`);

@@ -11,6 +11,7 @@ import {
   placeExpiry,
   placeName,
   Refusal,
+  shellWord,
 } from "@bqbm/core";
 import { changeExpiry } from "@bqbm/gcp";
 import {
@@ -44,7 +45,7 @@ async function findBackups(context: RepositoryContext, scope: NameScope, ids?: s
   const name = formatName(scope);
   const unknown = ids?.find((id) => !found.some(({ backup }) => backup.id === id));
   if (unknown !== undefined || found.length === 0) {
-    const table = isOneTable(scope) ? name : "TABLE";
+    const table = isOneTable(scope) ? shellWord(name) : "TABLE";
     const advice = unknown ? `\`bqbm backups ${table}\` lists them.` : "Check its spelling and letter case.";
     throw new InputError(`${name} has no backup${unknown ? ` ${unknown}` : ""}. ${advice}`);
   }

@@ -5,6 +5,7 @@ import {
   isIngestionPartitioned,
   isoTime,
   Refusal,
+  shellWord,
   type TableRef,
   tableDefinitionSchema,
   taggedColumns,
@@ -81,7 +82,7 @@ export async function inspectSource(cloud: Cloud, request: DownloadRequest, now:
   const name = formatName(ref);
   const table = await cloud.tables.findTable(ref);
   if (!table) {
-    const backups = `\`bqbm backups ${formatName(request.table)}\` lists the backups that there are.`;
+    const backups = `\`bqbm backups ${shellWord(formatName(request.table))}\` lists the backups that there are.`;
     throw new Refusal("tableNotFound", `${name} does not exist. Check the name. ${backups}`);
   }
   if (table.type !== "TABLE" && table.type !== "SNAPSHOT") {
