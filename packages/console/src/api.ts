@@ -119,7 +119,7 @@ export interface RunSummary {
   kind: string;
   state: Label;
   isFollowed: boolean;
-  /** Following ended before the run did. */
+  /** Following ended before the run did, and it may have gone on. */
   isCutShort: boolean;
   /** Set if this console started it, for that table alone. */
   table?: string;
@@ -189,6 +189,8 @@ export interface Done {
   restore?: string;
   run?: string;
   lines?: string[];
+  /** Some of the work failed, and the command would exit 1. */
+  hasFailures?: boolean;
 }
 
 export interface RestoreSummary {

@@ -1,6 +1,6 @@
 import { setFlagsFromString } from "node:v8";
 import { CloudError, InputError, MINUTE_MS, messageOf, parseRunId, Refusal, runTimeOf } from "@bqbm/core";
-import { alarmOf, progressText, reportLines } from "@bqbm/operations/reports/run";
+import { alarmOf, endingNotes, progressText, reportLines } from "@bqbm/operations/reports/run";
 import { counted } from "@bqbm/operations/reports/wording";
 import { followRun } from "@bqbm/operations/runs/follow-run";
 import { readLogs } from "@bqbm/operations/runs/logs";
@@ -108,15 +108,9 @@ async function requireRun(session: Session, runId: string): Promise<void> {
   if (entries.length === 0) throw new InputError(`The logs have no run ${runId}. \`bqbm logs\` shows the latest ids.`);
 }
 
-function adviceFor({ ending, runId, counts, notListed }: RunResult, timeout: number): string[] {
-  if (ending === "complete") {
-    const isUnexplained = counts.tables === 0 && notListed.length === 0;
-    return isUnexplained
-      ? ["No table was found. Check the scope's lists, and the access of the account that lists them."]
-      : [];
-  }
-  if (ending === "abandoned")
-    return ["The run stopped before its end. The next run records what its jobs finish, and does the rest."];
+function adviceFor(result: RunResult, timeout: number): string[] {
+  const { ending, runId } = result;
+  if (ending === "complete" || ending === "abandoned") return endingNotes(result);
   const again = runId ? [`To follow it again: bqbm run --follow ${runId}`] : [];
   if (ending === "interrupted") return ["Stopped following. The run goes on.", ...again];
   const silent = `Nothing was heard ${runId ? "of the run" : "from the dispatcher"} for ${counted(timeout, "second")}.`;

@@ -14,7 +14,7 @@ import {
 } from "@bqbm/operations/reports/keeping";
 import { syncLines } from "@bqbm/operations/reports/vault";
 import { type CloudSession, openSession } from "@bqbm/operations/session";
-import { acceptLosses, planAccept, planHold, planRelease, syncVault } from "@bqbm/recovery";
+import { acceptLosses, planAccept, planHold, planRelease, requireKnownName, syncVault } from "@bqbm/recovery";
 import type { Actions, Done } from "../api.ts";
 import type { Offer } from "./plans.ts";
 
@@ -24,6 +24,7 @@ export async function offerAccept(cloud: CloudSession, name: string): Promise<Of
   const scope = parseScope(name);
   const session = await openSession(cloud);
   const plan = await planAccept(session, scope);
+  if (plan.losses.length === 0) await requireKnownName(session.cloud, scope, "table");
   return {
     verb: "accept",
     notes: acceptPlanLines(plan),
@@ -70,7 +71,10 @@ export async function offerErase(
     notes: erasePlanLines(plan, planned),
     question: ERASE_QUESTION,
     changesExisting: true,
-    carryOut: async () => ({ lines: receiptLines(plan, await carryOut()) }),
+    async carryOut(): Promise<Done> {
+      const receipt = await carryOut();
+      return { lines: receiptLines(plan, receipt), hasFailures: !receipt.ok };
+    },
   };
 }
 
@@ -80,6 +84,9 @@ export async function offerSync(cloud: CloudSession): Promise<Offer> {
     verb: "sync",
     notes: syncLines(await syncVault(session, { dryRun: true }), true),
     question: QUESTION,
-    carryOut: async (_, signal) => ({ lines: syncLines(await syncVault(session, { signal }), false) }),
+    async carryOut(_, signal): Promise<Done> {
+      const report = await syncVault(session, { signal });
+      return { lines: syncLines(report, false), hasFailures: !report.ok };
+    },
   };
 }

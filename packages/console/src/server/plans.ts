@@ -24,12 +24,11 @@ interface Shown {
   error?: string;
 }
 
-const outOfDate = (): Refusal =>
-  new Refusal("planExpired", "This plan is out of date, and nothing was changed. Make the plan again.");
-
 /** Plans stay here, and a page confirms one by its id. So what runs is what was shown, and it runs once. */
 export class Plans {
   private readonly shown = new LRUCache<string, Shown>({ max: KEPT_PLANS });
+  /** Newer plans must not push out one that is being carried out. */
+  private readonly working = new Map<string, Shown>();
   private readonly stop = new AbortController();
 
   constructor(private readonly now: () => number) {}
@@ -41,8 +40,7 @@ export class Plans {
   }
 
   view(id: string): Reads["plan"][1] {
-    const shown = this.shown.get(id);
-    if (!shown) throw new Refusal("planExpired", "The console no longer has this plan. Make the plan again.");
+    const shown = this.find(id);
     return {
       ...shown.view,
       isWorking: shown.started !== undefined && !shown.done,
@@ -52,24 +50,43 @@ export class Plans {
   }
 
   confirm(id: string, reason?: string): Promise<Done> {
-    const shown = this.shown.get(id);
-    if (shown?.started) return shown.started;
-    if (!shown?.carryOut || this.now() - shown.madeAt > PLAN_LIFE_MS) throw outOfDate();
-    shown.started = shown.carryOut(reason?.trim() || undefined, this.stop.signal).then(
-      (done) => {
-        Object.assign(shown, { done, carryOut: undefined, error: undefined });
-        return done;
-      },
-      (error: unknown) => {
-        Object.assign(shown, { started: undefined, error: messageOf(error) });
-        throw error;
-      },
-    );
+    const shown = this.find(id);
+    if (shown.started) return shown.started;
+    if (!shown.carryOut || this.now() - shown.madeAt > PLAN_LIFE_MS) {
+      const changes = shown.error ? "was not tried again" : "nothing was changed";
+      throw new Refusal("planExpired", `This plan is out of date, and ${changes}. Make the plan again.`);
+    }
+    this.working.set(id, shown);
+    shown.started = shown
+      .carryOut(reason?.trim() || undefined, this.stop.signal)
+      .then(
+        (done) => {
+          Object.assign(shown, { done, carryOut: undefined, error: undefined });
+          return done;
+        },
+        (error: unknown) => {
+          Object.assign(shown, { started: undefined, error: messageOf(error) });
+          throw error;
+        },
+      )
+      .finally(() => {
+        this.working.delete(id);
+        this.shown.set(id, shown);
+      });
     return shown.started;
   }
 
   async close(): Promise<void> {
     this.stop.abort();
-    await Promise.allSettled([...this.shown.values()].map(({ started }) => started));
+    await Promise.allSettled([...this.working.values()].map(({ started }) => started));
+  }
+
+  private find(id: string): Shown {
+    const shown = this.working.get(id) ?? this.shown.get(id);
+    if (shown) return shown;
+    throw new Refusal(
+      "planExpired",
+      "The console no longer has this plan. If you said yes to it, see what it did before you make the plan again.",
+    );
   }
 }

@@ -34,12 +34,13 @@ export async function offerBisect(
   { source, ...options }: Actions["plan-bisect"][0],
 ): Promise<Offer> {
   const jobProject = options.jobProject === undefined ? undefined : parseProject(options.jobProject);
-  const plan = await planBisect(context, { ...options, table: parseTable(source), jobProject });
+  const request = { ...options, table: parseTable(source), jobProject };
+  const plan = await planBisect(context, request);
   const host = context.cloud.connection.project;
   return {
     verb: "search",
     question: "Search?",
     notes: bisectPlanLines(plan),
-    carryOut: async (_, signal) => ({ lines: bisectLines(await runBisect(context, plan, { signal }), host) }),
+    carryOut: async (_, signal) => ({ lines: bisectLines(await runBisect(context, plan, { signal }), host, request) }),
   };
 }

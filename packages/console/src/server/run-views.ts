@@ -1,5 +1,5 @@
 import { isoTime, type RunOutcome, runIdSchema, type TableProblem } from "@bqbm/core";
-import { alarmOf, RUN_LABELS, runWarnings, upkeepReportLines } from "@bqbm/operations/reports/run";
+import { alarmOf, endingNotes, RUN_LABELS, runWarnings, upkeepReportLines } from "@bqbm/operations/reports/run";
 import { counted } from "@bqbm/operations/reports/wording";
 import type { RunProgress, RunResult } from "@bqbm/operations/runs/run-result";
 import type { Finding, Label, RunSummary, RunView, Tone } from "../api.ts";
@@ -65,7 +65,7 @@ export function runSummary(asked: string, followed: Followed): RunSummary {
     kind: (isNamed && KINDS[id.slice(-1)]) || "Run",
     state: stateOf(followed),
     isFollowed,
-    isCutShort: !isFollowed && !result?.isComplete,
+    isCutShort: !isFollowed && !result?.isComplete && result?.ending !== "abandoned",
     tables: progress?.counts.tables ?? 0,
     counts: (Object.keys(TONES) as RunOutcome[])
       .map((key) => ({ key, count: progress?.counts[key] ?? 0, text: RUN_LABELS[key], tone: TONES[key] }))
@@ -90,7 +90,7 @@ export function runView(asked: string, followed: Followed): RunView {
   return {
     ...runSummary(asked, followed),
     findings: firstOf(findings, SHOWN_FINDINGS),
-    warnings: result ? runWarnings(result).slice(0, SHOWN_FINDINGS) : [],
+    warnings: result ? [...endingNotes(result), ...runWarnings(result)].slice(0, SHOWN_FINDINGS) : [],
     upkeep: result ? upkeepReportLines(result).slice(0, SHOWN_FINDINGS) : [],
   };
 }

@@ -32,6 +32,15 @@ export const runWarnings = ({ ignoredLists, warnings }: RunResult): string[] => 
   ...warnings,
 ];
 
+/** What to know of a run that found no table, or that stopped early. */
+export function endingNotes({ ending, counts, notListed }: RunResult): string[] {
+  if (ending === "abandoned")
+    return ["The run stopped before its end. The next run records what its jobs finish, and does the rest."];
+  return ending === "complete" && counts.tables === 0 && notListed.length === 0
+    ? ["No table was found. Check the scope's lists, and the access of the account that lists them."]
+    : [];
+}
+
 /** The counts come last, where a long list of failures cannot push them off the screen. */
 export function reportLines(result: RunResult): string[] {
   const { runId, counts, unfinished, notListed, brokenPolicies, losses, definitions } = result;

@@ -7,7 +7,7 @@ import { firstNotes, toneOf } from "../notes.ts";
 import { go, href } from "../route.ts";
 import { Advice, Printed } from "./advice.tsx";
 import { Card, Failure, Grid, Loaded } from "./layout.tsx";
-import { number } from "./status.tsx";
+import { Badge, number } from "./status.tsx";
 
 const AT_FIRST = 50;
 const IN_A_STEP = 1000;
@@ -166,8 +166,8 @@ function Question({ view, isWorking, onYes, onNo }: QuestionProps): VNode {
   );
 }
 
-const Result = ({ restore, run, lines = [] }: Done): VNode => (
-  <Card title="Result">
+const Result = ({ restore, run, lines = [], hasFailures }: Done): VNode => (
+  <Card title="Result" aside={hasFailures && <Badge text="had failures" tone="bad" />}>
     <div class="body" role="status">
       {restore ? (
         <p>

@@ -1,7 +1,7 @@
 import { DAY_MS } from "@bqbm/core";
 import { expect, it } from "vitest";
-import { BOTH_POLICY } from "../../src/index.ts";
-import { deployWithOrders, ORDERS } from "../deploy.ts";
+import { BOTH_POLICY, HOST } from "../../src/index.ts";
+import { deployWithOrders, ORDERS, ROWS } from "../deploy.ts";
 import { bareCloud } from "../setup/bare.ts";
 import { holdBack, openConsole, refuse } from "./console.ts";
 
@@ -143,9 +143,38 @@ it("works without the services, and notices that the emulator's clock has moved"
     emulator.bigquery.deleteTable(ORDERS);
     await ui.act("refresh");
     await ui.until("overview", {}, { protection: { losses: { items: [{ table: ORDERS }] } } });
+    await expect(ui.act("plan-accept", { scope: "shop.sales.odrers" })).rejects.toThrow("No such table");
     await ui.act("confirm", { plan: (await ui.act("plan-accept", { scope: ORDERS })).id, reason: "Retired" });
     await ui.until("overview", {}, { protection: { losses: { total: 0 } } });
     expect(await ui.read("losses", { table: ORDERS })).toMatchObject([{ text: expect.stringContaining("Retired") }]);
+
+    const { run: id } = await ui.act("confirm", { plan: (await ui.act("plan-run")).id });
+    const { warnings } = await ui.until("run", { id }, { isFollowed: false, tables: 0 });
+    expect(warnings.join()).toContain("No table was found");
     await ui.close();
   });
+});
+
+it("carries a search's options into its advice, and marks an erasure that failed", async () => {
+  const deployment = await deployWithOrders();
+  await deployment.run();
+  deployment.emulator.clock.advance(DAY_MS / 2);
+  deployment.emulator.bigquery.replaceRows(
+    ORDERS,
+    ROWS.map((row) => ({ ...row, note: "bad" })),
+  );
+  await deployment.nextDay();
+  const ui = await openConsole(deployment);
+  const carryOut = async (action: string, form: object) =>
+    ui.act("confirm", { plan: (await ui.act(action, { source: ORDERS, ...form })).id });
+
+  const { lines } = await carryOut("plan-bisect", {
+    good: "COUNTIF(note = 'bad') = 0",
+    where: "id > 0",
+    jobProject: HOST,
+  });
+  expect(lines.join("\n")).toMatch(/bqbm diff .* --job-project .* --where 'id > 0'/);
+
+  refuse(deployment, "bigquery.tables.delete");
+  expect(await carryOut("plan-erase", { reason: "Request 1" })).toMatchObject({ hasFailures: true });
 });
