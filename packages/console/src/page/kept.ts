@@ -36,6 +36,8 @@ export function useKeptScroll(step: string): void {
     const note = (): unknown =>
       isPlaced && history.state?.step === step && sessionStorage.setItem(key, String(scrollY));
     addEventListener("scroll", note, { signal });
+    // A scroll is told with the next frame, which on a busy machine comes after a link has been followed.
+    addEventListener("click", note, { signal, capture: true });
     return () => {
       growth.disconnect();
       listening.abort();

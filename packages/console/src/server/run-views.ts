@@ -46,11 +46,12 @@ function stateOf({ isFollowed, isWaitingItsTurn, progress, result, error }: Foll
   return alarm ? { text: alarm.title.replace("the run ", ""), tone: "bad" } : { text: "complete", tone: "good" };
 }
 
-function textOf({ isFollowed, progress, result, error }: Followed): string {
+/** Only a run that was sent to the services has no name yet. One process has no dispatcher. */
+function textOf({ isFollowed, progress, result, error }: Followed, isNamed: boolean): string {
   if (error) return error;
   if (progress) return counted(progress.counts.tables, "table") + (progress.isListed ? "" : " so far");
-  if (isFollowed) return "Waiting for the dispatcher";
-  return result ? "Nothing was heard from the dispatcher" : "Open it to read its report";
+  if (isFollowed) return isNamed ? "Waiting for its progress" : "Waiting for the dispatcher";
+  return result ? `Nothing was heard ${isNamed ? "of the run" : "from the dispatcher"}` : "Open it to read its report";
 }
 
 export function runSummary(asked: string, followed: Followed): RunSummary {
@@ -70,7 +71,7 @@ export function runSummary(asked: string, followed: Followed): RunSummary {
     counts: (Object.keys(TONES) as RunOutcome[])
       .map((key) => ({ key, count: progress?.counts[key] ?? 0, text: RUN_LABELS[key], tone: TONES[key] }))
       .filter(({ count }) => count > 0),
-    text: textOf(followed),
+    text: textOf(followed, isNamed),
   };
 }
 
