@@ -1,6 +1,6 @@
 // What Google Cloud keeps for a while after an erasure, whatever we do.
 import { DAY_MS, formatName, isoTime, type NameScope, parseGcsUri, runTimeOf } from "@bqbm/core";
-import { type BucketResource, unlessStatus } from "@bqbm/gcp";
+import { type BucketResource, type ListedTable, unlessStatus } from "@bqbm/gcp";
 import { type LockedCopy, lastFileLock, lockedCopies, type RepositoryContext, vaultOf } from "@bqbm/repository";
 import { STAGING_DAYS } from "../vault/export-snapshot.ts";
 import type { DoomedVersion } from "./definitions.ts";
@@ -9,6 +9,7 @@ import type { DoomedCopy } from "./strays.ts";
 /** The longest time travel, and the fail-safe period that follows it. */
 const TIME_TRAVEL_MS = 7 * DAY_MS;
 const FAIL_SAFE_MS = 7 * DAY_MS;
+const NAMED_SCRATCH_TABLES = 10;
 const DEFAULT_SOFT_DELETE_SECONDS = 7 * 86_400;
 
 export interface Lingering {
@@ -19,6 +20,7 @@ export interface Lingering {
     | "timeTravel"
     | "failSafe"
     | "staging"
+    | "scratchTables"
     | "offset"
     | "laterBackups"
     | "definitions";
@@ -35,6 +37,7 @@ interface Erasure {
   scope: NameScope;
   copies: DoomedCopy[];
   definitions: DoomedVersion[];
+  scratch: ListedTable[];
   before: string;
   at: string;
 }
@@ -71,6 +74,7 @@ export async function findLingering(
         until: from(TIME_TRAVEL_MS + FAIL_SAFE_MS),
       },
     );
+  lingering.push(...scratchTables(erasure));
   const offsetDays = copies.reduce((most, copy) => Math.max(most, offsetDaysOf(copy)), 0);
   const caughtUpAt = Date.parse(before) + offsetDays * DAY_MS;
   if (offsetDays > 0 && caughtUpAt > now()) {
@@ -86,6 +90,16 @@ export async function findLingering(
     lingering.push({ kind: "definitions", what });
   }
   return lingering;
+}
+
+/** A scratch table's name does not tell whose rows it has, and a restore may yet need it. So it is named, not deleted. */
+function scratchTables({ scratch }: Erasure): Lingering[] {
+  if (scratch.length === 0) return [];
+  const names = scratch.slice(0, NAMED_SCRATCH_TABLES).map(({ ref }) => formatName(ref));
+  const more = scratch.length > names.length ? ` and ${scratch.length - names.length} more` : "";
+  const last = scratch.reduce((latest, { expiresAt = Infinity }) => Math.max(latest, expiresAt), 0);
+  const what = `Scratch tables of a command that is running or was killed may have the rows: ${names.join(", ")}${more}`;
+  return [{ kind: "scratchTables", what, until: last === Infinity ? undefined : isoTime(last) }];
 }
 
 const offsetDaysOf = ({ kind, record, instant }: DoomedCopy): number =>

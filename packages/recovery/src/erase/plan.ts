@@ -111,7 +111,7 @@ export async function planErase(context: RepositoryContext, request: EraseReques
     ...(await lossesClosedBy(context, definitions)),
   ];
   const plan = { scope, reason, at, before, tables: [...tables.values()], definitions, losses };
-  return { ...plan, lingering: await findLingering(context, { ...plan, copies }) };
+  return { ...plan, lingering: await findLingering(context, { ...plan, copies, scratch: strays.scratch }) };
 }
 
 function refuseUnreadable(message: string): never {

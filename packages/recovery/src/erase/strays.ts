@@ -14,8 +14,9 @@ import {
   pathSegment,
   type TableRef,
 } from "@bqbm/core";
-import { allItems, eachItem, fromTableReference, unlessStatus } from "@bqbm/gcp";
+import { allItems, eachItem, fromTableReference, type ListedTable, unlessStatus } from "@bqbm/gcp";
 import { type Catalog, DefinitionVersions, type RepositoryContext, readExportNotes } from "@bqbm/repository";
+import { isScratchTable } from "@bqbm/table-writer";
 import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
 import { type DiscoveredExport, discoverIn, foundFolderOf } from "../import/discover.ts";
@@ -35,17 +36,18 @@ const plain = (name: string): string => name.replace(/[.:]/g, "-");
 
 /**
  * @param known The places that records name, which need no look.
- * @returns The copies of tables, and where there are copies of definitions.
+ * @returns The copies of tables, where there are copies of definitions, and the scratch tables in the scope's datasets.
  */
 export async function findStrays(
   context: RepositoryContext,
   scope: NameScope,
   places: string[],
   known: ReadonlySet<string>,
-): Promise<{ copies: StoredCopy[]; stores: DefinitionVersions[] }> {
+): Promise<{ copies: StoredCopy[]; stores: DefinitionVersions[]; scratch: ListedTable[] }> {
   const start = plain([scope.project, scope.dataset, scope.table].join("_").replace(/[_*]*$/, "")).slice(0, 200);
   const inPaths = { ...scope, dataset: inPath(scope.dataset), table: inPath(scope.table) };
-  const snapshots = new Map((await safetySnapshots(context, scope)).map((ref) => [formatName(ref), ref]));
+  const { safety, scratch } = await besideSources(context, scope);
+  const snapshots = new Map(safety.map((ref) => [formatName(ref), ref]));
   const exports = new Map<string, DiscoveredExport>();
   const stores = new Map<string, DefinitionVersions>();
   const onOther = (uri: string): void => {
@@ -65,7 +67,11 @@ export async function findStrays(
   const look = ([, found]: [string, TableRef | DiscoveredExport]): Promise<StoredCopy[]> =>
     "method" in found ? exportCopy(context, found) : snapshotCopy(context, found, scope);
   const unknown = [...snapshots, ...exports].filter(([place]) => !known.has(place));
-  return { copies: (await pMap(unknown, look, { concurrency: CALLS_AT_ONCE })).flat(), stores: [...stores.values()] };
+  return {
+    copies: (await pMap(unknown, look, { concurrency: CALLS_AT_ONCE })).flat(),
+    stores: [...stores.values()],
+    scratch,
+  };
 }
 
 const inPath = (name: string | undefined): string | undefined =>
@@ -97,7 +103,11 @@ function savedTable(snapshot: TableRef): TableRef | undefined {
   return isSafetySnapshotOf(table, snapshot) ? table : undefined;
 }
 
-async function safetySnapshots({ cloud: { tables } }: RepositoryContext, scope: NameScope): Promise<TableRef[]> {
+/** What writes have left in the tables' own datasets. */
+async function besideSources(
+  { cloud: { tables } }: RepositoryContext,
+  scope: NameScope,
+): Promise<{ safety: TableRef[]; scratch: ListedTable[] }> {
   const { project, dataset = "*" } = scope;
   const listed = isDatasetId(dataset)
     ? [{ ref: { project, dataset } }]
@@ -105,14 +115,17 @@ async function safetySnapshots({ cloud: { tables } }: RepositoryContext, scope: 
         404,
         allItems((pageToken) => tables.listDatasets(project, pageToken)),
       );
-  const found: TableRef[] = [];
+  const safety: TableRef[] = [];
+  const scratch: ListedTable[] = [];
   const search = async (dataset: string): Promise<void> => {
-    for await (const { ref, type } of eachItem((pageToken) => tables.listTables({ project, dataset }, pageToken))) {
+    for await (const table of eachItem((pageToken) => tables.listTables({ project, dataset }, pageToken))) {
+      const { ref, type } = table;
       const saved = type === "SNAPSHOT" && savedTable(ref);
-      if (saved && isInScope(scope, saved)) found.push(ref);
+      if (saved && isInScope(scope, saved)) safety.push(ref);
+      else if (isScratchTable(table)) scratch.push(table);
     }
   };
   const wanted = (listed ?? []).filter(({ ref }) => isInScope({ project, dataset }, ref));
   await pMap(wanted, ({ ref }) => unlessStatus(404, search(ref.dataset)), { concurrency: CALLS_AT_ONCE });
-  return found;
+  return { safety, scratch };
 }

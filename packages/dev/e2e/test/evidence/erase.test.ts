@@ -37,10 +37,12 @@ it("refuses under a hold, then erases one table's backups and no other's, and le
   await cli(deployment, "hold", ORDERS, "--reason", "Lawsuit");
   await expect(erase(deployment, ORDERS)).rejects.toMatchObject({ reason: "onHold" });
   await cli(deployment, "release", ORDERS, "--yes", "--reason", "Settled");
+  deployment.emulator.bigquery.createTable("shop.sales.bqbm_scratch_left", PLAIN, ROWS);
 
   const { code, stdout } = await cli(deployment, "erase", ORDERS, "--reason", "Request 7", "--yes");
   expect([code, stdout]).toEqual([0, expect.stringMatching(/Deleted +2 snapshots, 2 exports, 1 safety snapshot/)]);
   expect(stdout).toMatch(/gs:\/\/vault-exports stay in soft delete, until 2/);
+  expect(stdout).toContain("may have the rows: shop.sales.bqbm_scratch_left.");
   expect([files(deployment, "orders"), await deployment.backups(ORDERS)]).toEqual([[], []]);
   expect(snapshots(deployment) + snapshots(deployment, "shop.sales")).not.toMatch(/orders_\d{13}|bqbm_before/);
   expect(await verifyBackups(contextOf(deployment), {})).toMatchObject({
