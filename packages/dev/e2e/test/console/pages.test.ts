@@ -61,6 +61,8 @@ it("shows a table's policy, backups and errors, and reports on recent runs", asy
   expect(await ui.read("backups", { ...table, limit: 1 })).toMatchObject({ total: 2, items: [{ rows: "2" }] });
   expect((await ui.read("errors", table)).items[0]).toMatchObject({ runId: bad });
   expect((await ui.read("verdict", { table: "shop.sales.odrers" })).text).toContain("Check its spelling");
+  const spaced = { table: "shop.sales.my orders", backup: "0f" };
+  await expect(ui.act("plan-hold", spaced)).rejects.toThrow("bqbm backups 'shop.sales.my orders'");
 
   await ui.until("runs", {}, [
     { id: bad, state: { text: "had failures" } },
