@@ -46,6 +46,12 @@ const nameOf = ({ options: { id, target } }: TableWork, step: string): TableRef 
   table: safetySnapshotName(target.table, [id, step]),
 });
 
+/** Two states of a table that follow each other. */
+interface Change {
+  before?: TableResource;
+  after: TableResource;
+}
+
 /** The safety snapshots of one piece of work. They lie in the target's dataset, where the same people may read them. */
 export class SafetySnapshots {
   /** Oldest first. */
@@ -102,31 +108,44 @@ export class SafetySnapshots {
     }
     // Others may write while the job runs, also between its change and its end. The counts tell which change is ours.
     const isDuringJob = (table: TableResource): boolean => Number(table.lastModifiedTime) >= Number(creationTime);
-    let change: { before?: TableResource; after: TableResource } | undefined;
+    let change: Change | undefined;
     while (after && isDuringJob(after)) {
       const before = await tableAt(tables, options.target, Number(after.lastModifiedTime) - 1);
       const isOnlyChange = !change && !(before && isDuringJob(before));
-      if (isOnlyChange || (await this.rowsAfter(job, before, rows)) === after.numRows) {
+      if (isOnlyChange || (await this.explains(job, { before, after }, rows))) {
         change = { before, after };
         break;
       }
       change ??= { before, after };
       after = before;
     }
-    if (change?.before)
-      await this.savePast({ table: change.before, instant: Number(change.after.lastModifiedTime) - 1 });
+    if (change) await this.saveBefore(change);
     this.version = versionOf(existingTable((change?.after ?? after) as TableResource, []));
   }
 
-  /** How many rows the target has if this job is the next to change it. */
-  private async rowsAfter(job: JobResource, before: TableResource | undefined, rows?: string): Promise<string> {
+  private async saveBefore({ before, after }: Change): Promise<void> {
+    if (before) await this.savePast({ table: before, instant: Number(after.lastModifiedTime) - 1 });
+  }
+
+  /** Whether a change of the target's row count is what this job would have made. */
+  private async explains(job: JobResource, change: Change, rows?: string): Promise<boolean> {
     const { writeDisposition, destinationTable } = job.configuration?.copy ?? job.configuration?.load ?? {};
     const written = BigInt(rows ?? job.statistics?.copy?.copiedRows ?? job.statistics?.load?.outputRows ?? 0);
+    const kept = BigInt(change.after.numRows ?? 0) - written;
+    const before = BigInt(change.before?.numRows ?? 0);
     const partition = /\$.*/.exec(destinationTable?.tableId ?? "")?.[0];
-    if (!partition && writeDisposition !== "WRITE_APPEND") return String(written);
-    const saved = partition && this.latest && decorated(this.latest.place.table, partition);
-    const replaced = saved ? await unlessStatus(400, this.work.tables.findTable(saved)) : undefined;
-    return String(BigInt(before?.numRows ?? 0) - BigInt(replaced?.numRows ?? 0) + written);
+    if (!partition) return kept === (writeDisposition === "WRITE_APPEND" ? before : 0n);
+    // Only a snapshot of that very moment tells how many rows the partition had.
+    await this.saveBefore(change);
+    const lookUp = this.latest && this.work.tables.findTable(decorated(this.latest.place.table, partition));
+    const replaced =
+      lookUp &&
+      (await unlessStatus(
+        400,
+        lookUp.then((found) => BigInt(found?.numRows ?? 0)),
+      ));
+    // A snapshot from time travel may lack the partitioning. A job's own change is most likely the last.
+    return replaced === undefined || kept === before - replaced;
   }
 
   /** Saves the last moment of a target that has just been dropped, if the snapshot before does not hold that. */

@@ -20,7 +20,7 @@ const CALM = {
   prunes: false,
 };
 
-test.each([1, 2, 160, 190])("restores and uploads lose nothing under seed %i", async (seed) => {
+test.each([1, 122, 160, 190])("restores and uploads lose nothing under seed %i", async (seed) => {
   const { violations } = await simulation.run(seed);
   expect(violations, `Replay: npm run simulate:restores -- --from ${seed} --seeds 1`).toEqual([]);
 });
