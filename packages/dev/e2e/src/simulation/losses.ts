@@ -40,8 +40,13 @@ export async function checkLosses({ deployment }: World, run: () => Promise<unkn
   return Object.keys(VICTIMS).flatMap((table) => {
     const isThere = ({ place }: BackupRecord): boolean => emulator.bigquery.findTable(placeName(place)) !== undefined;
     const own = records.filter((record) => formatName(record.source) === table && isThere(record));
+    // Many tables that are dropped together are told as one loss of their dataset.
+    const isTold = entries.some(
+      ({ loss_scope, loss_kind }) =>
+        loss_scope === table || (`${loss_scope}.lost_${loss_kind}` === table && loss_kind === "dropped"),
+    );
     return [
-      ...(entries.some((entry) => entry.loss_scope === table) ? [] : [`7: nobody was told of the loss of ${table}`]),
+      ...(isTold ? [] : [`7: nobody was told of the loss of ${table}`]),
       ...(own.some((record) => idsInBackup(emulator, record) === "1,2,3,4")
         ? []
         : [`7: the last good backup of ${table} is gone`]),

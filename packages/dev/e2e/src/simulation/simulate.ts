@@ -60,7 +60,7 @@ export async function simulate(
     const runInPeace = async (): Promise<string[]> => {
       await deployment.settle();
       return isAlone
-        ? awaitProcesses(world, [startProcess(deployment, { scope: SCOPE })], new Dice(seed))
+        ? awaitProcesses(world, [startProcess(deployment, { scope: SCOPE })])
         : [await deployment.run({ scope: SCOPE })];
     };
     const lose = faults.includes("losses") ? await prepareLosses(world, runInPeace) : undefined;
