@@ -10,6 +10,7 @@ import {
   reportLosses,
   withFamilies,
 } from "../src/index.ts";
+import { betweenText } from "../src/loss/describe.ts";
 
 const START = Date.parse("2024-05-01T06:00:00Z");
 const at = (day: number) => START + day * DAY_MS;
@@ -224,4 +225,11 @@ it("tells a dropped dataset as one loss", () => {
       "If it was meant: bqbm accept shop.sales --project host",
     ],
   ]);
+});
+
+it.each([
+  ["2024-05-01T06:00:59.000Z", "at 2024-05-01 06:00 UTC"],
+  ["2024-05-01T06:01:00.000Z", "between 2024-05-01 06:00 UTC and 2024-05-01 06:01 UTC"],
+])("dates what happened from 06:00:01 to %s as %s", (to, text) => {
+  expect(betweenText("2024-05-01T06:00:01.000Z", to)).toBe(text);
 });

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { acceptanceSchema } from "../backup/record.ts";
 import { groupBy } from "../collections.ts";
-import { type LossReport, MAX_TOLD_APART, minuteText } from "../loss/describe.ts";
+import { betweenText, type LossReport, MAX_TOLD_APART, minuteText } from "../loss/describe.ts";
 import { KNOWN_TO_COME_AND_GO } from "../loss/families.ts";
 import { type DatasetRef, datasetName, formatListEntry, shellWord } from "../names.ts";
 import { isoTime, isoTimeSchema } from "../time.ts";
@@ -88,7 +88,7 @@ export function reportDefinitionLosses(
     const ofMany = isGone
       ? `was dropped by ${minuteText(noticedAt)}, with ${some}`
       : `has ${some} that were dropped by ${minuteText(noticedAt)}, such as ${names.slice(0, MAX_TOLD_APART).join(", ")}`;
-    const ofOne = `(a ${on === "routine" ? on : "view or external table"}) was dropped between ${minuteText(goodAt)} and ${minuteText(noticedAt)}`;
+    const ofOne = `(a ${on === "routine" ? on : "view or external table"}) was dropped ${betweenText(goodAt, noticedAt)}`;
     return [
       {
         scope,

@@ -31,11 +31,16 @@ export interface LossReport {
 }
 
 export const minuteText = (iso: string): string => `${iso.slice(0, 16).replace("T", " ")} UTC`;
+
+/** When something happened that is known only to lie between two times. */
+export const betweenText = (from: string, to: string): string =>
+  minuteText(from) === minuteText(to) ? `at ${minuteText(to)}` : `between ${minuteText(from)} and ${minuteText(to)}`;
+
 const countText = (rows: string | number | undefined): string => BigInt(rows ?? 0).toLocaleString("en-US");
 
 /** What happened to one table, after its name. */
 function whatHappened({ kind, goodAt, badAt, rows, rowsAfter, why }: Loss): string {
-  const when = `between ${minuteText(goodAt)} and ${minuteText(badAt)}`;
+  const when = betweenText(goodAt, badAt);
   return {
     dropped: `was dropped ${when}`,
     leftScope: why ? `has been out of reach since ${minuteText(badAt)} (${why})` : `left the schedulers' scope ${when}`,

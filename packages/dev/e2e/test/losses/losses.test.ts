@@ -110,7 +110,7 @@ it("closes a loss when the data is back or it is accepted, and then lets its sna
   const explained = explanationLines(await explainTable({ ...deployment, onClose: () => {} }, parseTable(meant))).join(
     "\n",
   );
-  const fate = /was dropped between .* user:ops@example.com accepted that at .*: meant/;
+  const fate = /was dropped (at|between) .* user:ops@example.com accepted that at .*: meant/;
   expect(explained).toMatch(fate);
   expect(explained).not.toMatch(/last backup +never|spelling/);
   expect((await status(deployment, meant)).tables[0].reason).toMatch(fate);
