@@ -1,7 +1,7 @@
 import { printable } from "@bqbm/operations/reports/printable";
 import { Command, CommanderError, Help, Option } from "commander";
 import { version } from "../../../package.json";
-import { AFTER_ERROR } from "./declarations/declare.ts";
+import { AFTER_ERROR, refuseCommand } from "./declarations/declare.ts";
 import { EXIT, reportError } from "./terminal/exit.ts";
 
 export function createProgram(declareCommands: (program: Command) => void): Command {
@@ -36,8 +36,14 @@ export async function runProgram(declareCommands: (program: Command) => void): P
     if (error.code !== "EPIPE") throw error;
   });
 
+  let unknownCommand: string | undefined;
+  program.on("command:*", ([name]: string[]) => {
+    unknownCommand = name;
+  });
+
   try {
     await program.parseAsync();
+    if (unknownCommand !== undefined) await refuseCommand(program, unknownCommand);
   } catch (error) {
     const askedForHelp = error instanceof CommanderError && error.exitCode === 0;
     process.exitCode = askedForHelp ? EXIT.ok : reportError(error, program.opts().json === true);

@@ -39,6 +39,8 @@ it("loads little besides the argument parser for --help", async () => {
 
 it.each([
   [["chekc", "x"], "Did you mean check?"],
+  [["list"], "(Check its spelling.)"],
+  [["undo"], "Did you mean restore undo?"],
   [["check", "x", "--jsno"], "Did you mean --json?"],
   [["catalog", "improt"], "Did you mean import?"],
   [["restore", "shop.sales.orders", "--overwite"], "Did you mean --overwrite?"],

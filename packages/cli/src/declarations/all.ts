@@ -1,6 +1,6 @@
 // Declarations only. Each implementation is loaded when it runs, so that --help stays instant.
 import { type Command, Option } from "commander";
-import { changesData, examples, lazily, wholeNumber } from "./declare.ts";
+import { changesData, examples, lazily, refuseCommand, wholeNumber } from "./declare.ts";
 import { declareEvidence } from "./evidence.ts";
 import { declareJobCommands, declareRun } from "./jobs.ts";
 import { declareOffcloud } from "./offcloud.ts";
@@ -151,7 +151,5 @@ async function showHelp(command: Command, [name, ...rest]: string[]): Promise<vo
   if (name === undefined || command.commands.length === 0) return command.help();
   const named = command.commands.find((each) => each.name() === name || each.aliases().includes(name));
   if (named) return showHelp(named, rest);
-  const { didYouMean } = await import("@bqbm/core");
-  const known = command.commands.map((each) => each.name());
-  command.error(`error: unknown command '${name}'\n(${didYouMean(name, known)})`);
+  return refuseCommand(command, name);
 }

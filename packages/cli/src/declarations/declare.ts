@@ -22,6 +22,15 @@ export function lazily<Parameters extends unknown[]>(
 
 export const AFTER_ERROR = "Add --help for usage and an example.";
 
+/** Commander's own guesses can be far, such as `bisect` for `list`, and never name a subcommand. */
+export async function refuseCommand(command: Command, name: string): Promise<never> {
+  const { didYouMean } = await import("@bqbm/core");
+  const namesIn = (parent: Command): string[] => parent.commands.map((each) => each.name());
+  const parent = command.commands.find((each) => namesIn(each).includes(name));
+  const advice = parent ? `Did you mean ${parent.name()} ${name}?` : didYouMean(name, namesIn(command));
+  return command.error(`error: unknown command '${name}'\n(${advice})`);
+}
+
 export function examples(...commandLines: string[]): string {
   return ["", "Examples:", ...commandLines.map((line) => `  bqbm ${line}`)].join("\n");
 }
