@@ -18,7 +18,7 @@ import {
   type TableRef,
 } from "@bqbm/core";
 import { fromTableReference, unlessStatus } from "@bqbm/gcp";
-import { historyOf } from "@bqbm/recovery";
+import { historyOf, listDefinitions } from "@bqbm/recovery";
 import {
   type EffectivePolicy,
   readTableFiles,
@@ -50,6 +50,8 @@ export interface Explanation {
   type: string | null;
   /** Its open losses, or else what became of it if it is gone, a sentence each. */
   history: string[];
+  /** Set if nothing is there, but the dataset's definitions hold a view, external table or routine of that name. */
+  isDefinition?: true;
   policy: PolicyFields;
   origin: EffectivePolicy["origin"];
   /** The fallback that applies, or that would without the owner's file. */
@@ -88,10 +90,13 @@ export async function explainTable(session: Session, typed: TableRef): Promise<E
   );
   const { level, key } = effective.fallback;
   const { policy, applied, origin, problems, warnings } = effective;
+  const history = (await unlessStatus(403, historyOf(session, table))) ?? [];
+  const versions = found || history.length > 0 ? [] : await unlessStatus(403, listDefinitions(repository, table));
   return {
     table: formatName(table),
     type: found?.type ?? null,
-    history: (await unlessStatus(403, historyOf(session, table))) ?? [],
+    history,
+    ...(versions?.length ? { isDefinition: true } : {}),
     policy: applied.fields,
     origin,
     fallback: { level, key },

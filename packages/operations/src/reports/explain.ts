@@ -64,7 +64,9 @@ function methodLines(explanation: MethodExplanation, isScheduled: boolean, isGon
 export const nextDueText = ({ nextDueAt }: MethodExplanation, isScheduled: boolean): string =>
   isScheduled ? (nextDueAt ?? "now, so the next run takes it") : "never, since no scheduled run takes it";
 
-export function whyUnscheduled({ table, type, history }: Explanation): string {
+export function whyUnscheduled({ table, type, history, isDefinition }: Explanation): string {
+  if (isDefinition)
+    return `${table} is a routine, or a view or external table that is gone. Its backups are in its dataset's definitions.`;
   if (type === null && history.length > 0) return `${table} no longer exists. ${history.join(" ")}`;
   if (type === null) return `${table} does not exist. Check its spelling and letter case.`;
   if (type !== "TABLE")

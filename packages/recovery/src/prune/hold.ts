@@ -25,6 +25,7 @@ import {
 } from "@bqbm/repository";
 import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
+import { listDefinitions } from "../definitions/list.ts";
 import { catalogOf } from "../restore/context.ts";
 import { newestByMethod } from "../verify/sample.ts";
 import { liftExpiry, recordExpiry } from "./expiry.ts";
@@ -45,6 +46,10 @@ async function findBackups(context: RepositoryContext, scope: NameScope, ids?: s
   const name = formatName(scope);
   const unknown = ids?.find((id) => !found.some(({ backup }) => backup.id === id));
   if (unknown !== undefined || found.length === 0) {
+    if (found.length === 0 && isOneTable(scope) && (await listDefinitions(context.repository, scope)).length > 0)
+      throw new InputError(
+        `${name} is backed up with its dataset's definitions. Only snapshots and exports can be held.`,
+      );
     const table = isOneTable(scope) ? shellWord(name) : "TABLE";
     const advice = unknown ? `\`bqbm backups ${table}\` lists them.` : "Check its spelling and letter case.";
     throw new InputError(`${name} has no backup${unknown ? ` ${unknown}` : ""}. ${advice}`);

@@ -1,8 +1,10 @@
 import { ANALYTICS_DATASETS, createAnalytics, pictureOf } from "@bqbm/cli/demo/analytics";
-import { DAY_MS, HOUR_MS } from "@bqbm/core";
+import { DAY_MS, HOUR_MS, parseTable } from "@bqbm/core";
 import { BigQueryRest } from "@bqbm/gcp";
+import { explainTable } from "@bqbm/operations/explain";
+import { explanationLines } from "@bqbm/operations/reports/explain";
 import { planLines } from "@bqbm/operations/reports/restore";
-import { isWrite, planUndo, runRestore, storeRestore } from "@bqbm/recovery";
+import { isWrite, planHold, planUndo, runRestore, storeRestore } from "@bqbm/recovery";
 import { expect, test } from "vitest";
 import { BOTH_POLICY, type DeploymentOptions } from "../../src/index.ts";
 import { cliAt } from "../cli/processes.ts";
@@ -158,6 +160,9 @@ test("what was taken away stays away, and a view that a run found dropped comes 
   bigquery.deleteTable(REVENUE);
   await deployment.nextDay();
   bigquery.patchDataset("shop.marts", { access: members });
+  const explained = await explainTable({ ...deployment, onClose: () => {} }, parseTable(REVENUE));
+  expect(explanationLines(explained)[0]).toContain("Its backups are in its dataset's definitions");
+  await expect(planHold(deployment, parseTable(REVENUE))).rejects.toThrow("Only snapshots and exports can be held");
   await expect(plan(deployment, "shop.marts.revenu")).rejects.toThrow("Did you mean revenue?");
   await expect(plan(deployment, "shop.marts", { asOf: asOf - DAY_MS })).rejects.toThrow("lists the later ones");
   const [early] = (await plan(deployment, "shop.marts.board", { asOf: asOf - 9 * DAY_MS, to: "shop.x" })).tables;
