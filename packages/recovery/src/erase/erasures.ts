@@ -33,10 +33,9 @@ async function listErasures(cloud: Cloud, catalogBucket: string): Promise<Erasur
 
 export async function readErasures(cloud: Cloud, catalogBucket: string): Promise<ErasureLookup> {
   const erasures = await listErasures(cloud, catalogBucket);
-  return (
-    source,
-    instant, // No record reaches past its own date, so none can bar the backups still to come.
-  ) => erasures.find(({ scope, before, at }) => isInScope(scope, source) && instant < before && instant <= at)?.text;
+  // No record reaches past its own date, so none can bar the backups still to come.
+  return (source, instant) =>
+    erasures.find(({ scope, before, at }) => isInScope(scope, source) && instant < before && instant <= at)?.text;
 }
 
 /** An erasure of a dataset, or of anything in it, that takes in moments after `since`. */
