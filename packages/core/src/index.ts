@@ -84,4 +84,5 @@ export * from "./vault/rules.ts";
 export * from "./writing/formats.ts";
 export * from "./writing/layout.ts";
 export * from "./writing/overwrite.ts";
+export * from "./writing/partitions.ts";
 export * from "./writing/slices.ts";

@@ -1,8 +1,8 @@
+import { changedPartitions, inPartitions, keyOfPartition } from "@bqbm/core";
 import { expect, test } from "vitest";
 import { columnChanges, keyColumnsOf } from "../src/rows/columns.ts";
 import { halve, stepsFor } from "../src/rows/halve.ts";
 import { oneExpression, readsTable } from "../src/rows/sql/expression.ts";
-import { changedPartitions, inPartitions, keyOfPartition } from "../src/rows/sql/partitions.ts";
 import { mergeStatement, patchColumns, patchQuery } from "../src/rows/sql/patch.ts";
 
 const ORDERS = { project: "my-shop", dataset: "sales", table: "orders" };

@@ -7,13 +7,17 @@ import {
   encryptionOf,
   everyRow,
   formatName,
+  inPartitions,
   insertStatement,
   isoTime,
+  keyOfPartition,
+  quoteTable,
   Refusal,
   type RowPolicy,
   SAFETY_SNAPSHOT_DAYS,
   safetySnapshotName,
   type TableRef,
+  tableDefinitionSchema,
   type UndoPart,
 } from "@bqbm/core";
 import {
@@ -24,7 +28,6 @@ import {
   recordOfSnapshot,
   type SnapshotRecord,
   type TableResource,
-  unlessStatus,
 } from "@bqbm/gcp";
 import { lastMoment, type Moment, tableAt } from "./history.ts";
 import { ownPolicies } from "./row-guards.ts";
@@ -119,12 +122,9 @@ export class SafetySnapshots {
       change ??= { before, after };
       after = before;
     }
-    if (change) await this.saveBefore(change);
+    if (change?.before)
+      await this.savePast({ table: change.before, instant: Number(change.after.lastModifiedTime) - 1 });
     this.version = versionOf(existingTable((change?.after ?? after) as TableResource, []));
-  }
-
-  private async saveBefore({ before, after }: Change): Promise<void> {
-    if (before) await this.savePast({ table: before, instant: Number(after.lastModifiedTime) - 1 });
   }
 
   /** Whether a change of the target's row count is what this job would have made. */
@@ -133,19 +133,25 @@ export class SafetySnapshots {
     const written = BigInt(rows ?? job.statistics?.copy?.copiedRows ?? job.statistics?.load?.outputRows ?? 0);
     const kept = BigInt(change.after.numRows ?? 0) - written;
     const before = BigInt(change.before?.numRows ?? 0);
-    const partition = /\$.*/.exec(destinationTable?.tableId ?? "")?.[0];
+    const partition = destinationTable?.tableId?.split("$")[1];
     if (!partition) return kept === (writeDisposition === "WRITE_APPEND" ? before : 0n);
-    // Only a snapshot of that very moment tells how many rows the partition had.
-    await this.saveBefore(change);
-    const lookUp = this.latest && this.work.tables.findTable(decorated(this.latest.place.table, partition));
-    const replaced =
-      lookUp &&
-      (await unlessStatus(
-        400,
-        lookUp.then((found) => BigInt(found?.numRows ?? 0)),
-      ));
-    // A snapshot from time travel may lack the partitioning. A job's own change is most likely the last.
+    const replaced = await this.partitionRowsBefore(change, partition);
+    // Where nothing tells, a job's own change is most likely the last.
     return replaced === undefined || kept === before - replaced;
+  }
+
+  /** Takes a query, since a snapshot from time travel may lack the partitioning. */
+  private async partitionRowsBefore({ before, after }: Change, id: string): Promise<bigint | undefined> {
+    if (!before) return 0n;
+    const definition = tableDefinitionSchema.parse(before);
+    const key = keyOfPartition(definition, id);
+    // A range table's two odd partitions share one condition.
+    if (key === undefined || (key === null && definition.rangePartitioning)) return undefined;
+    const then = `FOR SYSTEM_TIME AS OF TIMESTAMP_MILLIS(${Number(after.lastModifiedTime) - 1})`;
+    const [row] = await this.work.query(
+      `SELECT COUNT(*) FROM ${quoteTable(this.work.options.target)} ${then} WHERE ${inPartitions(definition, [key])}`,
+    );
+    return BigInt(row?.[0] ?? 0);
   }
 
   /** Saves the last moment of a target that has just been dropped, if the snapshot before does not hold that. */

@@ -202,7 +202,10 @@ export class Lister {
     const table = await this.context.cloud.tables.findTable(ref);
     if (!table) throw new Refusal("notFound", `${formatName(ref)} does not exist. Check its spelling and letter case.`);
     if (table.type !== "TABLE") {
-      throw new Refusal("unsupportedTable", `${formatName(ref)} is of type ${table.type}. Only tables can be named. To back up a view, name its dataset.`);
+      throw new Refusal(
+        "unsupportedTable",
+        `${formatName(ref)} is of type ${table.type}. Only tables can be named. To back up a view, name its dataset.`,
+      );
     }
     // Its own spelling, in a dataset that ignores letter case.
     return fromTableReference(table.tableReference);

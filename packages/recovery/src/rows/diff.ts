@@ -1,7 +1,11 @@
 // Compares a restore point with its table, or with another point.
 import {
+  changedPartitions,
   describePartitioning,
   formatName,
+  inPartitions,
+  keyOfPartition,
+  MAX_RANGES,
   type PartitionFacts,
   partitionColumn,
   Refusal,
@@ -18,7 +22,6 @@ import { type ColumnChange, columnChanges, keyColumnsOf, sharedColumns } from ".
 import { billedFor, explained, Meter, maxBytesOf } from "./meter.ts";
 import { type Comparison, diffQuery, type RowDifferences, readDifferences, sideQuery } from "./sql/diff.ts";
 import { oneExpression } from "./sql/expression.ts";
-import { changedPartitions, inPartitions, keyOfPartition, MAX_RANGES } from "./sql/partitions.ts";
 import type { Version } from "./sql/version.ts";
 import {
   type ComparedTable,

@@ -1,5 +1,14 @@
 // The plan of a restore of some rows. It is stored, run, reported and undone as any other.
-import { formatName, InputError, isOneTable, isoTime, Refusal, type TableRef, writeRefusal } from "@bqbm/core";
+import {
+  formatName,
+  InputError,
+  inPartitions,
+  isOneTable,
+  isoTime,
+  Refusal,
+  type TableRef,
+  writeRefusal,
+} from "@bqbm/core";
 import { ownPolicies, type TableWork } from "@bqbm/table-writer";
 import type { RestoreContext } from "../restore/context.ts";
 import { isWrite, type PlannedTable, type RestorePlan } from "../restore/planned.ts";
@@ -10,7 +19,6 @@ import { contentWarnings } from "../restore/warnings.ts";
 import { columnChanges, keyColumnsOf, sharedColumns } from "./columns.ts";
 import { explained, Meter, MIN_BILLED_BYTES, maxBytesOf } from "./meter.ts";
 import { oneExpression } from "./sql/expression.ts";
-import { inPartitions } from "./sql/partitions.ts";
 import { countQuery, locateQuery, type Matching, patchQuery, writableColumns } from "./sql/patch.ts";
 import { fromVersion, type Version } from "./sql/version.ts";
 import {

@@ -1,4 +1,4 @@
-import { DAY_MS, formatName, parseResource } from "@bqbm/core";
+import { DAY_MS, formatName, MINUTE_MS, parseResource } from "@bqbm/core";
 import { listBackups, runRestore } from "@bqbm/recovery";
 import { describe, expect, test } from "vitest";
 import { BOTH_POLICY, EXPORT_POLICY, HOST, SNAPSHOT_POLICY } from "../../src/index.ts";
@@ -367,24 +367,33 @@ describe("access controls", () => {
   });
 });
 
-test.each([{ mode: "append" }, { mode: "overwrite", partitions: ["20200101"] }])(
-  "a row that is written between a job's change and its end does not spoil the undo (%j)",
-  async (options) => {
+test.each([
+  [{ mode: "append" }, []],
+  [{ mode: "overwrite", partitions: ["20200101"] }, []],
+  [{ mode: "overwrite", partitions: ["20200101"] }, [row("2020-01-01", "early")]],
+])(
+  "rows that are written during a job, before and after its change, do not spoil the undo (%j, %j)",
+  async (options, early) => {
     const { deployment, bigquery } = await backedUp("snapshot", by("DAY"), DAYS);
     const { calls, clock } = deployment.emulator;
-    const before = [row("2020-01-01", "mine"), row("2020-01-01", "mine too")];
-    bigquery.replaceRows(ORDERS, before);
+    const mine = [row("2020-01-01", "mine"), row("2020-01-01", "mine too")];
+    bigquery.replaceRows(ORDERS, mine);
+    bigquery.jobRules.add(({ jobId }) => (jobId.includes("publish") ? { durationMs: MINUTE_MS } : undefined));
     let hasWritten = false;
     calls.observe(() => {
-      const job = bigquery.listJobs().find(({ jobId, state }) => jobId.includes("publish") && state === "DONE");
+      const job = bigquery.listJobs().find(({ jobId }) => jobId.includes("publish"));
       if (!job || hasWritten) return;
       hasWritten = true;
       clock.advance(5);
+      if (early.length > 0) bigquery.appendRows(ORDERS, early);
+      clock.advance(MINUTE_MS);
       bigquery.appendRows(ORDERS, [row("2020-03-01")]);
       Object.assign(job, { endedAt: clock.now() });
     });
-    bigquery.jobRules.add(({ jobId }) => (jobId.includes("publish") ? { durationMs: 5 } : undefined));
     const { outcome } = await restore(deployment, ORDERS, options);
-    expect([hasWritten, bigquery.readRows(formatName(outcome?.saved?.[0]?.snapshot))]).toEqual([true, before]);
+    expect([hasWritten, bigquery.readRows(formatName(outcome?.saved?.[0]?.snapshot))]).toEqual([
+      true,
+      [...mine, ...early],
+    ]);
   },
 );

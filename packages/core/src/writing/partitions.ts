@@ -1,5 +1,8 @@
 // Conditions that let BigQuery skip partitions. They hold only literals, since it prunes by nothing else.
-import { isoTime, type PartitionFacts, partitionColumn, quoteIdentifier, type TableDefinition } from "@bqbm/core";
+import type { PartitionFacts } from "../backup/partitions.ts";
+import { partitionColumn, type TableDefinition } from "../definition.ts";
+import { quoteIdentifier } from "../names.ts";
+import { isoTime } from "../time.ts";
 
 /** More would make a long statement, so the last range takes in the rest, and what lies between. */
 export const MAX_RANGES = 500;
