@@ -47,6 +47,8 @@ export interface Protection {
   unlisted: number;
   counts: StatusCount[];
   findings: string[];
+  /** When rows were last counted. */
+  uncounted?: string;
   /** Where one is set. */
   vault?: { label: Label; text: string };
   oldest?: { table: string; instant: string };

@@ -6,6 +6,7 @@ import {
   isoTime,
   methodState,
   rowsOf,
+  rowsToKeepUp,
   type TableRef,
   type TaggerMessage,
   type Trace,
@@ -30,7 +31,7 @@ export function examiner(engine: Engine): TaggerContext["examine"] {
   return (table, trace) => examine(`${trace.runId} ${datasetName(table)}`, { table, trace });
 }
 
-/** A backup like the one before costs no call. A loss in smaller steps is left to the daily examination. */
+/** A backup like the one before costs no call. */
 export async function afterBackup(
   engine: TaggerContext,
   { staged, record }: TaggerMessage & { kind: "record" },
@@ -39,7 +40,7 @@ export async function afterBackup(
   const { snapshot, export: exported } = staged.request.state.value;
   const rows = rowsOf(record);
   const hasShrunk = [snapshot, exported].some(
-    (last) => rows !== undefined && isHalved(BigInt(last?.backup?.rows ?? 0), rows),
+    (last) => last && rows !== undefined && isHalved(rowsToKeepUp(last), rows),
   );
   const before = methodState(staged.request.state.value, record.place.method);
   // Its last backup was the original tool's, or has vanished.

@@ -1,5 +1,5 @@
 import { MINUTE_MS, messageOf } from "@bqbm/core";
-import { statusFindings } from "@bqbm/operations/reports/status";
+import { statusFindings, uncountedText } from "@bqbm/operations/reports/status";
 import { type CloudSession, openSession } from "@bqbm/operations/session";
 import { protectionStatus, type StatusReport } from "@bqbm/recovery";
 import type { Freshness, Protection, Reads, TablePage } from "../api.ts";
@@ -132,6 +132,7 @@ function protectionOf(report: StatusReport, rows: TableRow[], project: string): 
     unlisted: unlisted.length,
     counts: statusCounts(counts),
     findings: statusFindings(report).filter((finding) => finding !== vault?.text),
+    uncounted: report.rowsCountedAt && uncountedText(report.rowsCountedAt, "or now on the table's page"),
     vault,
     oldest: report.oldestRecoveryPoint,
     losses: { ...shown, items: shown.items.map((loss) => lossFinding(loss, project)) },

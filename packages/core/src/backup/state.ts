@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { nextFireTime } from "../cron/next.ts";
 import { runIdSchema, runTimeOf } from "../ids.ts";
+import { isHalved } from "../loss/shrinkage.ts";
 import type { Method } from "../policy/policy.ts";
 import { isoTime, isoTimeSchema } from "../time.ts";
 import { type BackupSummary, placeExpiry, placeUri, type UnchangedUntil, unchangedUntilSchema } from "./record.ts";
@@ -19,6 +20,8 @@ export const methodStateSchema = z.object({
       instant: isoTimeSchema,
       expiresAt: isoTimeSchema.optional(),
       rows: z.string().optional(),
+      /** The most rows of an earlier backup since the table was last halved, where that is more than it has. */
+      mostRows: z.string().optional(),
       /** Of an export in one set of files, so that a listing can show that they are there. */
       fileCount: z.number().int().optional(),
       fingerprint: z.string().optional(),
@@ -77,6 +80,14 @@ export function failureSince({ failure }: MethodState, runId: string): Failure |
   return failure && runTimeOf(failure.runId) >= runTimeOf(runId) ? failure : undefined;
 }
 
+/** Its last backup has half the rows of an earlier one, or fewer. The records tell whether that is a loss. */
+export const hasShrunk = ({ backup }: MethodState): boolean =>
+  backup?.rows !== undefined && isHalved(BigInt(backup.mostRows ?? 0), BigInt(backup.rows));
+
+/** What the next backup's rows are compared with, so that a loss in small steps shows too. */
+export const rowsToKeepUp = (state: MethodState): bigint =>
+  BigInt((hasShrunk(state) ? undefined : state.backup?.mostRows) ?? state.backup?.rows ?? 0);
+
 /** Adds a finished backup, unless a newer one is known. It can be applied twice, or out of order. */
 export function withBackup(current: MethodState, backup: BackupSummary, turn?: Turn): MethodState {
   const runTime = runTimeOf(backup.runId);
@@ -84,11 +95,12 @@ export function withBackup(current: MethodState, backup: BackupSummary, turn?: T
   if (turn?.head === current.head && backup.head) Object.assign(next, { head: backup.head, attempt: 0 });
   if (next.failure && runTimeOf(next.failure.runId) <= runTime) next.failure = undefined;
   if (runTime <= lastBackupTime(current)) return next;
+  const most = rowsToKeepUp(current);
   return {
     ...next,
     lastBackupAt: isoTime(runTime),
     uri: placeUri(backup.place),
-    backup: noteOf(backup),
+    backup: { ...noteOf(backup), mostRows: most > BigInt(backup.rows ?? 0) ? String(most) : undefined },
     isUnchanged: undefined,
     erasedAt: undefined,
   };

@@ -2,7 +2,7 @@ import { groupBy, lossLines } from "@bqbm/core";
 import { PROTECTION_STATUSES, type StatusReport, type TableStatus } from "@bqbm/recovery";
 import { tableLines } from "./table.ts";
 import { vaultFinding } from "./vault.ts";
-import { counted, numberText } from "./wording.ts";
+import { counted, numberText, timeText } from "./wording.ts";
 
 export const STATUS_LABELS: Record<TableStatus, string> = {
   openLoss: "with an open loss",
@@ -78,8 +78,13 @@ export function detailLines(
   ];
 }
 
+/** What "protected" does not say. @param advice How to count a table's rows now. */
+export const uncountedText = (rowsCountedAt: string, advice: string): string =>
+  `Rows were last counted at each table's last backup, the oldest as of ${timeText(rowsCountedAt)}. Rows lost since then show at the next one, ${advice}.`;
+
 export function statusFindings(report: StatusReport): string[] {
-  const { ok, counts, losses, unlisted, unprotected, unchanged, definitions, vault } = report;
+  const { ok, counts, losses, unlisted, unprotected, unchanged, definitions, vault, rowsCountedAt } = report;
+  const allProtected = `Every table in scope is protected${rowsCountedAt ? ", as of its last backup" : ""}.`;
   const findings = [
     losses.length > 0 && `${losses.length === 1 ? "1 loss is" : `${numberText(losses.length)} losses are`} open.`,
     unchanged > 0 && `${counted(unchanged, "protected table")} needed no new backup, being unchanged.`,
@@ -88,15 +93,13 @@ export function statusFindings(report: StatusReport): string[] {
     unlisted.length > 0 && `${counted(unlisted.length, "part")} of the scope could not be listed.`,
     vault && vaultFinding(vault),
     counts.erased > 0 && `${counted(counts.erased, "table")} with erased backups will get a new one at the next run.`,
-    ok &&
-      counts.erased === 0 &&
-      (counts.protected > 0 ? "Every table in scope is protected." : "There is no table to back up in scope."),
+    ok && counts.erased === 0 && (counts.protected > 0 ? allProtected : "There is no table to back up in scope."),
   ];
   return findings.filter((finding) => typeof finding === "string");
 }
 
 export function summaryLines(report: StatusReport): string[] {
-  const { counts, snapshots, oldestRecoveryPoint: oldest } = report;
+  const { counts, snapshots, oldestRecoveryPoint: oldest, rowsCountedAt } = report;
   const rows = PROTECTION_STATUSES.filter((each) => counts[each] > 0).map((each) => [
     STATUS_LABELS[each],
     counts[each],
@@ -107,6 +110,7 @@ export function summaryLines(report: StatusReport): string[] {
     ...(report.definitions.protected > 0
       ? [`The definitions of ${counted(report.definitions.protected, "dataset")} are protected.`]
       : []),
+    ...(rowsCountedAt ? [uncountedText(rowsCountedAt, "or now with `bqbm status TABLE`")] : []),
     ...statusFindings(report),
   ];
 }

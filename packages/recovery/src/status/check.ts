@@ -7,6 +7,7 @@ import {
   formatName,
   formatProblems,
   groupBy,
+  hasShrunk,
   isInScope,
   isPermanent,
   type LossReport,
@@ -141,7 +142,8 @@ export class StatusCheck {
   async visit(work: DatasetWork): Promise<void> {
     const { cloud, repository } = this.context;
     // A list of losses that cannot be read is reported below.
-    const { definitions: state = {} } = (await this.readLosses(work.dataset).catch(() => undefined)) ?? {};
+    const { definitions: state = {}, losses: known = [] } =
+      (await this.readLosses(work.dataset).catch(() => undefined)) ?? {};
     const inventory = await takeInventory(cloud.tables, repository.catalog, work, state.version !== undefined);
     const { tables, missing, catalogued } = inventory;
     const defined = await this.definitions.visit(work, state, inventory).catch((error: unknown) => {
@@ -162,8 +164,15 @@ export class StatusCheck {
       );
     const doubtful = new Set(living.filter(isInDoubt).map(({ ref }) => ref.table));
     const records = await this.recordsOf(work.dataset, [...doubtful, ...missing]);
+    // A run may have been cut off between recording a backup and noting the loss that it shows.
+    const noted = groupBy(known, ({ table }) => table);
+    const hasUnnotedShrinkage = ({ ref, methods }: LivingTable): boolean =>
+      methods.some(
+        ({ state }) =>
+          hasShrunk(state) && !noted.get(ref.table)?.some(({ badAt }) => badAt >= (state.backup?.instant ?? "")),
+      );
     const suspects = living
-      .filter(({ ref, isMissingBackup }) => isMissingBackup || records.has(pathSegment(ref.table)))
+      .filter((each) => each.isMissingBackup || records.has(pathSegment(each.ref.table)) || hasUnnotedShrinkage(each))
       .map(({ ref }) => ref.table);
     const found = await this.examine(work.dataset, { living: inventory.living, suspects, catalogued });
     const losses = groupBy(found.losses, ({ table }) => table);

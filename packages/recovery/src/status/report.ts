@@ -47,6 +47,11 @@ export interface StatusReport {
   snapshots: number;
   /** Of each living table's newest backup by each method, the one that lies furthest back. */
   oldestRecoveryPoint?: { table: string; method: Method; instant: string };
+  /**
+   * The rows of each protected table were last counted by its newest backup, and this is the oldest of those counts.
+   * Absent where the question is about one table, whose rows are counted now.
+   */
+  rowsCountedAt?: string;
   /** Of the datasets that are in scope as a whole. Worst first, then by name. */
   definitions: { protected: number; unprotected: number; datasets: DefinitionsReport[] };
   unlisted: Unlisted[];
@@ -106,14 +111,18 @@ export function withLosses(report: TableReport, losses: Loss[] | undefined, now:
 export function summarize(
   found: Pick<StatusReport, "at" | "tables" | "unlisted" | "snapshots" | "losses" | "vault"> & {
     definitions: DefinitionsReport[];
+    areRowsCounted: boolean;
   },
 ): StatusReport {
   const { at, snapshots, unlisted, vault } = found;
   const tables = found.tables.toSorted((a, b) => rank(a.status) - rank(b.status) || (a.table < b.table ? -1 : 1));
   const counts = Object.fromEntries(PROTECTION_STATUSES.map((status) => [status, 0])) as StatusReport["counts"];
   let oldest: StatusReport["oldestRecoveryPoint"];
+  let rowsCountedAt: string | undefined;
   for (const { table, status, methods } of tables) {
     counts[status]++;
+    const countedAt = status === "protected" && newestOf(methods.map(({ recoveryPoint }) => recoveryPoint));
+    if (countedAt && (!rowsCountedAt || countedAt < rowsCountedAt)) rowsCountedAt = countedAt;
     for (const { method, recoveryPoint: instant } of methods) {
       if (instant && (!oldest || instant < oldest.instant)) oldest = { table, method, instant };
     }
@@ -146,6 +155,7 @@ export function summarize(
     counts,
     snapshots,
     oldestRecoveryPoint: oldest,
+    rowsCountedAt: found.areRowsCounted ? undefined : rowsCountedAt,
     unlisted,
     tables,
   };

@@ -74,7 +74,7 @@ function Losses({ items, total }: Protection["losses"]): VNode {
   );
 }
 
-function Share({ ok, protected: safe, unprotected, unlisted, counts, findings, oldest }: Protection): VNode {
+function Share({ ok, protected: safe, unprotected, unlisted, counts, findings, uncounted, oldest }: Protection): VNode {
   const total = safe + unprotected;
   // Rounded down: 100% must mean every table.
   const percent = Math.floor((safe * 1000) / total) / 10;
@@ -101,6 +101,7 @@ function Share({ ok, protected: safe, unprotected, unlisted, counts, findings, o
         </div>
         <Bar counts={counts.filter(({ tone }) => tone !== "quiet")} />
         <Legend counts={counts} linkOf={(status) => href("tables", { status })} />
+        {uncounted && <p class="muted text">{uncounted}</p>}
       </div>
     </section>
   );

@@ -6,6 +6,7 @@ import { Cloud } from "@bqbm/gcp";
 import { explainTable } from "@bqbm/operations/explain";
 import { explanationLines } from "@bqbm/operations/reports/explain";
 import { detailLines, summaryLines } from "@bqbm/operations/reports/status";
+import { timeText } from "@bqbm/operations/reports/wording";
 import { prepareRunHere, runHere } from "@bqbm/operations/runs/run-here";
 import { applyImport, planImport } from "@bqbm/recovery";
 import { describe, expect, it, onTestFinished } from "vitest";
@@ -101,7 +102,7 @@ it("closes a loss when the data is back or it is accepted, and then lets its sna
   await accept(deployment, "shop.sales.m*");
   expect(await runAfter(deployment, 0.01)).toEqual([]);
   const report = await status(deployment);
-  expect([...detailLines(report, "host"), ...summaryLines(report)]).toHaveLength(5);
+  expect([...detailLines(report, "host"), ...summaryLines(report)]).toHaveLength(6);
   expect(report.ok).toBe(true);
   clock.advance(16 * DAY_MS);
   expect([await rowsKept(deployment, back), await rowsKept(deployment, meant)]).toEqual([[], []]);
@@ -133,6 +134,34 @@ it("tells of many tables of a dataset that are emptied together as one loss", as
   const cloud = new Cloud({ project: HOST, caller: "cli", emulator: deployment.emulator.address, timing });
   const { losses } = await runHere({ ...deployment, cloud }, prepareRunHere(deployment, {}), { silenceMs: 20_000 });
   expect(losses).toMatchObject([{ scope: "shop.sales", kind: "emptied" }]);
+});
+
+it("says as of when rows are known, and shows a loss in small steps as soon as a backup has it", async () => {
+  const deployment = await deploy({ policy: { ...SNAPSHOT_POLICY, backup_cron: "0 0 * * * *" } });
+  const { bigquery, faults } = deployment.emulator;
+  const [told, unnoted] = ["shop.sales.told", "shop.sales.unnoted"];
+  for (const table of [told, unnoted]) bigquery.createTable(table, PLAIN, rows(10));
+  await runAfter(deployment, 0, true);
+  for (const table of [told, unnoted]) bigquery.replaceRows(table, rows(7));
+  expect(await runAfter(deployment, 0.05, true)).toEqual([]);
+
+  bigquery.replaceRows(told, rows(4));
+  const [{ instant }] = (await deployment.backups(told)).slice(-1);
+  expect(summaryLines(await status(deployment)).slice(-2)).toEqual([
+    expect.stringContaining(`last counted at each table's last backup, the oldest as of ${timeText(instant)}.`),
+    "Every table in scope is protected, as of its last backup.",
+  ]);
+  expect(summaryLines(await status(deployment, unnoted)).at(-1)).toBe("Every table in scope is protected.");
+  expect(await runAfter(deployment, 0.05, true)).toEqual([`halved ${told}`]);
+
+  bigquery.replaceRows(unnoted, []);
+  faults.add(({ method, resource }) =>
+    method === "storage.objects.insert" && resource.endsWith("losses.json")
+      ? { fail: { status: 403, reason: "forbidden" } }
+      : undefined,
+  );
+  await runAfter(deployment, 0.05, true);
+  expect(await openLosses(deployment)).toEqual([`emptied ${unnoted}`, `halved ${told}`]);
 });
 
 it("calls no table protected whose snapshot is gone, also where losses are not kept open", async () => {
