@@ -3,7 +3,7 @@ import {
   type DefinitionLoss,
   type DefinitionsState,
   definitionLossKey,
-  lossLines,
+  newsOf,
   reportDefinitionLosses,
   type Trace,
 } from "@bqbm/core";
@@ -26,7 +26,7 @@ export async function storeLosses(
   const known = new Set(state.losses?.map(definitionLossKey));
   const news = losses.filter((loss) => !known.has(definitionLossKey(loss)));
   for (const report of reportDefinitionLosses(dataset, news, change.goneAt !== undefined)) {
-    trace?.loss({ scope: report.scope, kind: report.kind, message: lossLines(report, settings.project).join("\n") });
+    trace?.loss(newsOf(report, settings.project));
   }
   await repository.catalog.losses.updateDefinitions(dataset, (stored) => {
     if ((stored.checkedAt ?? "") > (change.checkedAt ?? state.checkedAt ?? "")) return stored;

@@ -1,4 +1,12 @@
-import { type DatasetRef, type ExpiryRequest, isNewLoss, type Loss, lossNews, type Trace } from "@bqbm/core";
+import {
+  type DatasetRef,
+  type ExpiryRequest,
+  isNewLoss,
+  type Loss,
+  newsOf,
+  reportLosses,
+  type Trace,
+} from "@bqbm/core";
 import { type DatasetLosses, type Examination, examineDataset, markLost } from "@bqbm/repository";
 import pMap from "p-map";
 import type { Engine } from "../engine.ts";
@@ -41,5 +49,5 @@ export async function noticeLosses(
 }
 
 export function tell({ settings }: Engine, dataset: DatasetRef, losses: Loss[], isGone: boolean, trace: Trace): void {
-  for (const news of lossNews(dataset, losses, isGone, settings.project)) trace.loss(news);
+  for (const report of reportLosses(dataset, losses, isGone)) trace.loss(newsOf(report, settings.project));
 }

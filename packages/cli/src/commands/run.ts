@@ -61,6 +61,7 @@ function runAndReport(options: RunOptions, tell: Tell): Promise<RunResult> {
   return withSession(options, async (session) => {
     if (runId) await requireRun(session, runId);
     const request = { ...options, tables: options.table && (await namedTables(session.cloud, options.table)) };
+    const isHere = options.here || !isDeployed(session);
     const ended = await withInterrupt((signal) =>
       withProgress("Starting", async (update) => {
         const following: FollowOptions = {
@@ -69,7 +70,7 @@ function runAndReport(options: RunOptions, tell: Tell): Promise<RunResult> {
           onProgress: (progress) => update(progressText(progress)),
         };
         if (runId) return follow(session, { runId }, following);
-        if (options.here || !isDeployed(session)) return runHere(session, prepareRunHere(session, request), following);
+        if (isHere) return runHere(session, prepareRunHere(session, request), following);
         const started = await startRun(session, request);
         update("Waiting for the dispatcher");
         const followed = await follow(session, started, following);
@@ -80,7 +81,8 @@ function runAndReport(options: RunOptions, tell: Tell): Promise<RunResult> {
         };
       }),
     );
-    const isOnlyWitness = !runId && !options.dryRun && !isDeployed(session);
+    // The services have an alert. What this process finds reaches nobody but through its report.
+    const isOnlyWitness = !runId && !options.dryRun && isHere;
     const { result, onDelivered }: PendingReport = isOnlyWitness
       ? await withUnreportedLosses(session, ended)
       : { result: ended };

@@ -85,13 +85,12 @@ export function reportLosses(dataset: DatasetRef, losses: Loss[], isGone: boolea
   });
 }
 
-/** As a run tells of them. @param project The host project. */
-export const lossNews = (dataset: DatasetRef, losses: Loss[], isGone: boolean, project: string): LossNews[] =>
-  reportLosses(dataset, losses, isGone).map((report) => ({
-    scope: report.scope,
-    kind: report.kind,
-    message: lossLines(report, project).join("\n"),
-  }));
+/** As a run tells of it. @param project The host project. */
+export const newsOf = (report: LossReport, project: string): LossNews => ({
+  scope: report.scope,
+  kind: report.kind,
+  message: lossLines(report, project).join("\n"),
+});
 
 function ofOne({ project, dataset }: DatasetRef, loss: Loss): LossReport {
   const { kind, table, noticedAt, until } = loss;

@@ -5,7 +5,12 @@ import { z } from "zod";
 import { type DocumentType, formatDocument, parseDocument } from "../documents.ts";
 import type { RepositoryContext } from "../repository.ts";
 
-const documentSchema = z.object({ formatVersion: z.literal(1), until: isoTimeSchema });
+const documentSchema = z.object({
+  formatVersion: z.literal(1),
+  until: isoTimeSchema,
+  /** The execution of a Cloud Run job that moved it last, and where that found it. */
+  execution: z.object({ name: z.string(), from: isoTimeSchema }).optional(),
+});
 const REPORTED: DocumentType<z.infer<typeof documentSchema>> = {
   name: "note of reported losses",
   version: 1,
@@ -19,14 +24,21 @@ export interface ReportedLosses {
   moveTo(time: number): Promise<void>;
 }
 
-export async function reportedLosses({ cloud, repository }: RepositoryContext): Promise<ReportedLosses> {
+/** @param execution Names all tries of one job. Each reports what the first did, so that no retry turns the job green. */
+export async function reportedLosses(
+  { cloud, repository }: RepositoryContext,
+  execution?: string,
+): Promise<ReportedLosses> {
   const location: GcsPath = { bucket: repository.catalog.bucket, path: "reports/losses.json" };
   const { bytes = "", generation = ABSENT } = (await cloud.storage.read(location)) ?? {};
   const stored = parseDocument(REPORTED, bytes, formatGcsUri(location));
+  const from =
+    (execution && stored?.execution?.name === execution ? stored.execution.from : stored?.until) ?? isoTime(0);
   return {
-    until: stored ? Date.parse(stored.until) : 0,
+    until: Date.parse(from),
     async moveTo(time): Promise<void> {
-      const json = formatDocument(REPORTED, { formatVersion: 1, until: isoTime(time) }, stored && bytes);
+      const note = { until: isoTime(time), execution: execution ? { name: execution, from } : undefined };
+      const json = formatDocument(REPORTED, { formatVersion: 1, ...note }, stored && bytes);
       await cloud.storage.writeJson(location, json, generation);
     },
   };

@@ -10,8 +10,10 @@ import { timeText } from "@bqbm/operations/reports/wording";
 import { prepareRunHere, runHere } from "@bqbm/operations/runs/run-here";
 import { applyImport, planImport } from "@bqbm/recovery";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { bqbm } from "../../../../cli/test/process.ts";
 import { BOTH_POLICY, EXPORT_BUCKET, HOST, publishTrigger, SNAPSHOT_POLICY, SNAPSHOTS } from "../../src/index.ts";
 import { cli, contextOf, emptyBucket } from "../audit/tools.ts";
+import { envFor } from "../cli/processes.ts";
 import { deploy, deployWithOrders, ORDERS, PLAIN, ROWS, writeState } from "../deploy.ts";
 import { bareCloud } from "../setup/bare.ts";
 import { accept, openLosses, prune, rows, rowsKept, runAfter, status } from "./losing.ts";
@@ -188,6 +190,34 @@ it("reports a loss again in one process, until a report of it has been delivered
   expect(await run("--webhook", `http://127.0.0.1:${refusing.address().port}/`)).toMatchObject(told);
   expect(await run()).toMatchObject(told);
   expect(await run()).toMatchObject({ code: 0 });
+});
+
+it("fails for a loss of any kind again after a run that was killed or failed, and in each try of a job", async () => {
+  const deployment = await deployWithOrders({ variables: { loss_keep_days: 0 } });
+  const { bigquery, faults, address } = deployment.emulator;
+  bigquery.createTable("shop.sales.view", { view: { query: "SELECT 1 AS one", useLegacySql: false } });
+  await runAfter(deployment, 0, true);
+  for (const table of [ORDERS, "shop.sales.view"]) bigquery.deleteTable(table);
+  const lost = [ORDERS, "shop.sales.view"];
+  // Nobody gets the report of this run.
+  expect(await runAfter(deployment, 0.01, true)).toEqual(lost.map((name) => `dropped ${name}`));
+
+  const run = async (CLOUD_RUN_EXECUTION: string) => {
+    const { code, stdout } = await bqbm(["run", "--here", "--json"], {
+      env: { ...envFor(address), CLOUD_RUN_EXECUTION },
+    });
+    return [code, JSON.parse(stdout).losses.map(({ scope }) => scope)];
+  };
+  bigquery.createTable("shop.sales.new", PLAIN, ROWS);
+  const mend = faults.add(({ method, resource }) =>
+    method === "bigquery.tables.get" && resource === "shop.sales.new"
+      ? { fail: { status: 403, reason: "accessDenied" } }
+      : undefined,
+  );
+  expect(await run("")).toEqual([1, lost]);
+  mend();
+  for (const _ of ["first try", "retry"]) expect(await run("job-1")).toEqual([1, lost]);
+  expect(await run("job-2")).toEqual([0, []]);
 });
 
 it("remembers an acceptance when the host project's buckets are lost", async () => {
