@@ -7,7 +7,7 @@ import { scratchPrefix, TableWork } from "./table-work.ts";
 import { PUBLISH } from "./target.ts";
 import type { Saving } from "./write.ts";
 
-const WORK_LABEL = "bqbm_work";
+export const WORK_LABEL = "bqbm_work";
 const SAVED_LABEL = "bqbm_saved";
 
 export interface InterruptedWrite {

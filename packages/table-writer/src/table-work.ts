@@ -8,6 +8,7 @@ import {
   Refusal,
   type RowPolicy,
   SCRATCH_PREFIX,
+  scratchMark,
   storageOf,
   type TableDefinition,
   type TableRef,
@@ -40,6 +41,8 @@ export interface WorkOptions {
    */
   id: string;
   target: TableRef;
+  /** The table whose rows its scratch tables have, for work that keeps no journal which would tell. */
+  holds?: TableRef;
   /** That of the target's dataset. */
   location: string;
   /** True when the target's dataset has a default partition expiry. */
@@ -182,8 +185,8 @@ export class TableWork {
 
   /** The scratch table of that name, whether or not it has been made. */
   scratch(name: string): TableRef {
-    const { id, target } = this.options;
-    const ref = { ...target, table: scratchPrefix(id, target) + name };
+    const { id, target, holds } = this.options;
+    const ref = { ...target, table: scratchPrefix(id, target) + name + (holds ? scratchMark(holds) : "") };
     this.dropLater(ref);
     return ref;
   }

@@ -16,6 +16,7 @@ import {
   quoteTable,
   requirePolicy,
   SCRATCH_PREFIX,
+  scratchMark,
   type TableRef,
   tableDefinitionSchema,
   withColumnOptions,
@@ -80,7 +81,11 @@ export function exportPlanner(context: BackupContext): BackupMethod["plan"] {
     };
     if (!isPartitionWise) return plan;
     const scratch = await scratchFor(request, source);
-    return { ...plan, isLive: true, clone: { ...scratch, table: SCRATCH_PREFIX + digest(folder, 24) } };
+    return {
+      ...plan,
+      isLive: true,
+      clone: { ...scratch, table: SCRATCH_PREFIX + digest(folder, 24) + scratchMark(request.table) },
+    };
   };
 }
 

@@ -5,6 +5,10 @@ import { EXPORT_FORMATS, type ExportFormat } from "../policy/policy.ts";
 /** Tables that we make for a moment, and never back up, start with this. */
 export const SCRATCH_PREFIX = "bqbm_scratch_";
 
+/** Ends a scratch table's name, and says whose rows it has, so that an erasure finds it. */
+export const scratchMark = (table: TableRef): string => `_of_${digest(formatName(table), 12)}`;
+export const markIn = (name: string): string | undefined => /_of_[0-9a-f]{12}$/.exec(name)?.[0];
+
 const MAX_SEGMENT_BYTES = 300;
 
 function cutToBytes(text: string, bytes: number): string {

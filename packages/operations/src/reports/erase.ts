@@ -8,6 +8,7 @@ const NOUNS: Record<ErasedItem["kind"], string> = {
   snapshot: "snapshot",
   export: "export",
   safetySnapshot: "safety snapshot",
+  scratchTable: "scratch table",
   definitions: "definitions version",
   definition: "stored definition",
 };

@@ -24,6 +24,7 @@ import { CALLS_AT_ONCE } from "../audit-context.ts";
 import { byDataset, type DoomedVersion, eraseVersions } from "./definitions.ts";
 import type { Lingering } from "./lingering.ts";
 import { type ErasedTable, type ErasePlan, losesLastGood, namesBackupBefore } from "./plan.ts";
+import { refuseWhileWritten } from "./scratch.ts";
 import { type DoomedCopy, placeOfCopy, type StoredCopy } from "./strays.ts";
 
 export interface ErasedItem {
@@ -143,6 +144,7 @@ function closeLosses(work: Work, dataset: DatasetRef): Promise<void> {
 async function eraseTable(work: Work, { table, copies }: ErasedTable): Promise<void> {
   const { repository, plan, receipt } = work;
   await refuseUnderWay(work, table);
+  for (const copy of copies) if (copy.kind === "scratchTable") await refuseWhileWritten(work, copy);
   for (const copy of copies) await mark(work, copy);
   // An export that starts after the marks builds on none of them.
   await refuseUnderWay(work, table);
@@ -152,6 +154,7 @@ async function eraseTable(work: Work, { table, copies }: ErasedTable): Promise<v
   );
   for (const copy of copies) {
     if (copy.kind === "export") await deleteFiles(work, copy.folder, shared);
+    else if (copy.kind === "scratchTable") await new TableEdits(work.cloud.bigquery).drop(copy.scratch);
     else await deleteSnapshot(work, copy.snapshot, copy.instant);
     receipt.deleted.push(itemOf(copy));
   }

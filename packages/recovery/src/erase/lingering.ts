@@ -1,9 +1,10 @@
 // What Google Cloud keeps for a while after an erasure, whatever we do.
 import { DAY_MS, formatName, isoTime, type NameScope, parseGcsUri, runTimeOf } from "@bqbm/core";
-import { type BucketResource, type ListedTable, unlessStatus } from "@bqbm/gcp";
+import { type BucketResource, unlessStatus } from "@bqbm/gcp";
 import { type LockedCopy, lastFileLock, lockedCopies, type RepositoryContext, vaultOf } from "@bqbm/repository";
 import { STAGING_DAYS } from "../vault/export-snapshot.ts";
 import type { DoomedVersion } from "./definitions.ts";
+import type { FoundScratch } from "./scratch.ts";
 import type { DoomedCopy } from "./strays.ts";
 
 /** The longest time travel, and the fail-safe period that follows it. */
@@ -37,7 +38,7 @@ interface Erasure {
   scope: NameScope;
   copies: DoomedCopy[];
   definitions: DoomedVersion[];
-  scratch: ListedTable[];
+  scratch: FoundScratch;
   before: string;
   at: string;
 }
@@ -62,7 +63,7 @@ export async function findLingering(
     lingering.push(...softDeleted(bucket, inBucket, now()));
     if (name === settings.buckets.catalog) lingering.push(...oldVersions(bucket, inBucket, now()));
   }
-  const snapshots = copies.some(({ kind }) => kind !== "export") ? "the deleted snapshots, and " : "";
+  const snapshots = copies.some(({ kind }) => kind !== "export") ? "the deleted tables and snapshots, and " : "";
   const history = `${snapshots}the past rows of ${formatName(scope)} itself`;
   const isOfViewsOnly = copies.length === 0 && definitions.some(({ objects }) => objects);
   if (!isOfViewsOnly)
@@ -92,14 +93,22 @@ export async function findLingering(
   return lingering;
 }
 
-/** A scratch table's name does not tell whose rows it has, and a restore may yet need it. So it is named, not deleted. */
-function scratchTables({ scratch }: Erasure): Lingering[] {
-  if (scratch.length === 0) return [];
-  const names = scratch.slice(0, NAMED_SCRATCH_TABLES).map(({ ref }) => formatName(ref));
-  const more = scratch.length > names.length ? ` and ${scratch.length - names.length} more` : "";
-  const last = scratch.reduce((latest, { expiresAt = Infinity }) => Math.max(latest, expiresAt), 0);
+/** Those that may have other rows than the erased ones are named, not deleted. */
+function scratchTables({ scratch: { copies, unclaimed, closed }, before }: Erasure): Lingering[] {
+  const later = copies.filter(({ instant }) => instant >= before).map((copy) => ({ ...copy, ref: copy.scratch }));
+  const left = [...unclaimed, ...later];
+  const unseen = closed.map(
+    (dataset): Lingering => ({
+      kind: "scratchTables",
+      what: `${formatName(dataset)} could not be listed, and may have a scratch table with the rows`,
+    }),
+  );
+  if (left.length === 0) return unseen;
+  const names = left.slice(0, NAMED_SCRATCH_TABLES).map(({ ref }) => formatName(ref));
+  const more = left.length > names.length ? ` and ${left.length - names.length} more` : "";
+  const last = left.reduce((latest, { expiresAt = Infinity }) => Math.max(latest, expiresAt), 0);
   const what = `Scratch tables of a command that is running or was killed may have the rows: ${names.join(", ")}${more}`;
-  return [{ kind: "scratchTables", what, until: last === Infinity ? undefined : isoTime(last) }];
+  return [{ kind: "scratchTables", what, until: last === Infinity ? undefined : isoTime(last) }, ...unseen];
 }
 
 const offsetDaysOf = ({ kind, record, instant }: DoomedCopy): number =>
@@ -116,7 +125,7 @@ async function lingeringInVault(
     ? [
         {
           kind: "staging",
-          what: "A vault sync that failed may have left a snapshot's rows in its scratch table or staging bucket",
+          what: "A vault sync that failed may have left a snapshot's rows in its staging bucket",
           until: isoTime(context.now() + (STAGING_DAYS + 1) * DAY_MS),
         },
       ]

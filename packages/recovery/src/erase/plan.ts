@@ -26,6 +26,7 @@ import { datasetsToExamine } from "../losses/finder.ts";
 import { catalogOf } from "../restore/context.ts";
 import { type DoomedVersion, doomedVersions, lossesClosedBy } from "./definitions.ts";
 import { findLingering, type Lingering } from "./lingering.ts";
+import { findScratch } from "./scratch.ts";
 import { type DoomedCopy, findStrays, placeOfCopy, type StoredCopy } from "./strays.ts";
 
 export interface EraseRequest {
@@ -88,7 +89,17 @@ export async function planErase(context: RepositoryContext, request: EraseReques
     configured.some((outer) => `${place}.`.startsWith(outer.startsWith("gs://") ? outer : `${outer}.`));
   const places = [...configured, ...new Set(named.filter((place) => !isSearched(place)))];
   const strays = await findStrays(context, scope, places, new Set(recorded.map(placeOfCopy)));
-  const copies: DoomedCopy[] = [...recorded, ...strays.copies].filter(({ instant }) => instant < before);
+  const stored = [...recorded, ...strays.copies];
+  const scratch = await findScratch(context, {
+    scope,
+    tables: [...strays.living, ...states.map(({ table }) => table), ...stored.map(({ source }) => source)],
+    beside: strays.scratch,
+    projects: [
+      ...[settings.project, scope.project, ...settings.operationProjects],
+      ...stored.flatMap((copy) => (copy.kind === "snapshot" ? copy.snapshot.project : [])),
+    ],
+  });
+  const copies: DoomedCopy[] = [...stored, ...scratch.copies].filter(({ instant }) => instant < before);
   refuseHolds(copies, scope);
 
   // A path has a long name cut, so the cut name is what a table's copies have in common.
@@ -111,7 +122,7 @@ export async function planErase(context: RepositoryContext, request: EraseReques
     ...(await lossesClosedBy(context, definitions)),
   ];
   const plan = { scope, reason, at, before, tables: [...tables.values()], definitions, losses };
-  return { ...plan, lingering: await findLingering(context, { ...plan, copies, scratch: strays.scratch }) };
+  return { ...plan, lingering: await findLingering(context, { ...plan, copies, scratch }) };
 }
 
 function refuseUnreadable(message: string): never {

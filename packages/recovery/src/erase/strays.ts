@@ -23,6 +23,8 @@ import { type DiscoveredExport, discoverIn, foundFolderOf } from "../import/disc
 
 export type StoredCopy = { source: TableRef; instant: string; isHeld: boolean } & (
   | { kind: "snapshot" | "safetySnapshot"; snapshot: TableRef }
+  /** Its instant is when it was made. `target` is the table that it was to be written to. */
+  | { kind: "scratchTable"; scratch: TableRef; target?: TableRef; expiresAt?: number }
   /** The folder that holds an export's manifest and files. */
   | { kind: "export"; folder: string }
 );
@@ -30,23 +32,23 @@ export type StoredCopy = { source: TableRef; instant: string; isHeld: boolean } 
 export type DoomedCopy = StoredCopy & { record?: { catalog: Catalog; backup: BackupSummary } };
 
 export const placeOfCopy = (copy: StoredCopy): string =>
-  copy.kind === "export" ? copy.folder : formatName(copy.snapshot);
+  copy.kind === "export" ? copy.folder : formatName(copy.kind === "scratchTable" ? copy.scratch : copy.snapshot);
 
 const plain = (name: string): string => name.replace(/[.:]/g, "-");
 
 /**
  * @param known The places that records name, which need no look.
- * @returns The copies of tables, where there are copies of definitions, and the scratch tables in the scope's datasets.
+ * @returns The copies of tables, where there are copies of definitions, the scratch tables in the scope's datasets, and the tables in the scope.
  */
 export async function findStrays(
   context: RepositoryContext,
   scope: NameScope,
   places: string[],
   known: ReadonlySet<string>,
-): Promise<{ copies: StoredCopy[]; stores: DefinitionVersions[]; scratch: ListedTable[] }> {
+): Promise<{ copies: StoredCopy[]; stores: DefinitionVersions[]; scratch: ListedTable[]; living: TableRef[] }> {
   const start = plain([scope.project, scope.dataset, scope.table].join("_").replace(/[_*]*$/, "")).slice(0, 200);
   const inPaths = { ...scope, dataset: inPath(scope.dataset), table: inPath(scope.table) };
-  const { safety, scratch } = await besideSources(context, scope);
+  const { safety, scratch, living } = await besideSources(context, scope);
   const snapshots = new Map(safety.map((ref) => [formatName(ref), ref]));
   const exports = new Map<string, DiscoveredExport>();
   const stores = new Map<string, DefinitionVersions>();
@@ -71,6 +73,7 @@ export async function findStrays(
     copies: (await pMap(unknown, look, { concurrency: CALLS_AT_ONCE })).flat(),
     stores: [...stores.values()],
     scratch,
+    living,
   };
 }
 
@@ -107,7 +110,7 @@ function savedTable(snapshot: TableRef): TableRef | undefined {
 async function besideSources(
   { cloud: { tables } }: RepositoryContext,
   scope: NameScope,
-): Promise<{ safety: TableRef[]; scratch: ListedTable[] }> {
+): Promise<{ safety: TableRef[]; scratch: ListedTable[]; living: TableRef[] }> {
   const { project, dataset = "*" } = scope;
   const listed = isDatasetId(dataset)
     ? [{ ref: { project, dataset } }]
@@ -117,15 +120,17 @@ async function besideSources(
       );
   const safety: TableRef[] = [];
   const scratch: ListedTable[] = [];
+  const living: TableRef[] = [];
   const search = async (dataset: string): Promise<void> => {
     for await (const table of eachItem((pageToken) => tables.listTables({ project, dataset }, pageToken))) {
       const { ref, type } = table;
       const saved = type === "SNAPSHOT" && savedTable(ref);
       if (saved && isInScope(scope, saved)) safety.push(ref);
       else if (isScratchTable(table)) scratch.push(table);
+      else if (type === "TABLE" && isInScope(scope, ref)) living.push(ref);
     }
   };
   const wanted = (listed ?? []).filter(({ ref }) => isInScope({ project, dataset }, ref));
   await pMap(wanted, ({ ref }) => unlessStatus(404, search(ref.dataset)), { concurrency: CALLS_AT_ONCE });
-  return { safety, scratch };
+  return { safety, scratch, living };
 }

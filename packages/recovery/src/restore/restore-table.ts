@@ -152,6 +152,7 @@ export async function restoreAs(
   const work = new TableWork(rest, {
     ...options,
     target,
+    holds: record.source,
     location,
     datasetExpiresPartitions: expiresPartitions,
     now: context.now,

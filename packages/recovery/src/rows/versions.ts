@@ -103,6 +103,7 @@ export async function withScratch<T>(
   const work = new TableWork(bigQueryOf(context), {
     id: `rows_${randomBytes(8).toString("hex")}`,
     target: table,
+    holds: table,
     location: destination.location,
     datasetExpiresPartitions: destination.expiresPartitions,
     now: context.now,

@@ -24,6 +24,7 @@ import {
   Refusal,
   SCRATCH_PREFIX,
   type SnapshotPlace,
+  scratchMark,
   stagingBucketPrefix,
   type TableRef,
   tableDefinitionSchema,
@@ -142,7 +143,7 @@ export class SnapshotExporter {
     // A sync that was killed meets its own jobs again. One whose files have been cleared since takes the next.
     for (let attempt = 0; attempt < MAX_EXPORTS_A_DAY; attempt++) {
       const id = digest([record.id, settings.vault?.bucket, member, Math.floor(now() / DAY_MS), attempt], 24);
-      const scratch = { ...dataset, table: SCRATCH_PREFIX + id };
+      const scratch = { ...dataset, table: SCRATCH_PREFIX + id + scratchMark(record.source) };
       const copy = {
         operationType: "RESTORE",
         writeDisposition: "WRITE_EMPTY",

@@ -14,6 +14,7 @@ import {
   messageOf,
   Refusal,
   SCRATCH_PREFIX,
+  scratchMark,
   tableDefinitionSchema,
 } from "@bqbm/core";
 import { ABSENT, TableEdits } from "@bqbm/gcp";
@@ -150,7 +151,10 @@ class Drill {
     const record = (await catalog.read(backup))?.value;
     if (!record) throw new Refusal("noRecord", "Its record is gone or damaged.");
     // The prefix keeps the dispatcher from backing the copy up.
-    const table = { ...(await this.datasetIn(record.location)), table: SCRATCH_PREFIX + record.id };
+    const table = {
+      ...(await this.datasetIn(record.location)),
+      table: SCRATCH_PREFIX + record.id + scratchMark(record.source),
+    };
     const start = performance.now();
     await restoreAs(this.context, record, table, {
       id: `drill_${this.id}_${record.id}`,

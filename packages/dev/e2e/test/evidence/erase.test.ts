@@ -1,12 +1,12 @@
-import { DAY_MS, isoTime, parseScope, parseTable } from "@bqbm/core";
+import { DAY_MS, formatName, HOUR_MS, isoTime, parseScope, parseTable } from "@bqbm/core";
 import { LockedObjects } from "@bqbm/gcp";
 import { gatherEvidence, parsePrices, planErase, planImport, runErase, verifyBackups } from "@bqbm/recovery";
 import { expect, it } from "vitest";
-import { BOTH_POLICY, EXPORT_BUCKET, EXPORT_POLICY, SNAPSHOTS } from "../../src/index.ts";
+import { BOTH_POLICY, EXPORT_BUCKET, EXPORT_POLICY, SNAPSHOT_POLICY, SNAPSHOTS } from "../../src/index.ts";
 import { cli, contextOf, writeOriginalState } from "../audit/tools.ts";
 import { deploy, deployWithOrders, ORDERS, PLAIN, ROWS } from "../deploy.ts";
 import { runAfter, status } from "../losses/losing.ts";
-import { plan, restore } from "../restore/restoring.ts";
+import { plan, restore, scratchTables } from "../restore/restoring.ts";
 import { deployWithVault, FROM_VAULT, LOCKED } from "../vault/estate.ts";
 
 const erase = async (context, scope: string, before?: number) =>
@@ -61,6 +61,38 @@ it("refuses under a hold, then erases one table's backups and no other's, and le
   deployment.emulator.clock.advance(DAY_MS / 4);
   expect(await status(deployment)).toMatchObject({ ok: false, counts: { overdue: 1 } });
   expect([await runAfter(deployment, 0), (await deployment.backups(ORDERS)).length]).toEqual([[], 2]);
+});
+
+it("deletes the scratch tables that have a table's rows, wherever they are, and no other table's", async () => {
+  const { deployment, emulator, admin, sync, bqbm } = await deployWithVault({ policy: SNAPSHOT_POLICY });
+  const { bigquery, faults, clock } = emulator;
+  bigquery.createTable(`${ORDERS}_2`, PLAIN, ROWS);
+  bigquery.createDataset("shop.copies");
+  bigquery.createTable("shop.copies.orders", PLAIN, ROWS);
+  await deployment.run();
+  clock.advance(HOUR_MS);
+  const allow = faults.add(({ method }) =>
+    method === "bigquery.tables.delete" ? { fail: { status: 403, reason: "accessDenied" } } : undefined,
+  );
+  await sync();
+  await restore(deployment, `${ORDERS}_2`, { mode: "overwrite" });
+  await bqbm("restore", ORDERS, "--to", "shop.copies.orders", "--overwrite", "--yes");
+  clock.advance(HOUR_MS / 2);
+  await bqbm("diff", ORDERS, "--from", "time-travel", "--as-of", isoTime(deployment.now() - 60_000), "--yes");
+  allow();
+  const syncs = (await admin.cloud.tables.listDatasets("vault")).items.find(({ ref }) => /scratch/.test(ref.dataset));
+  const left = () =>
+    ["shop.sales", "shop.copies", formatName(syncs.ref)].map((dataset) => scratchTables(deployment, dataset).length);
+  expect(left()).toEqual([2, 1, 3]);
+
+  expect(await erase(admin, ORDERS)).toMatchObject({
+    deleted: [],
+    problems: [{ reason: expect.stringContaining("is writing shop.copies.orders") }],
+  });
+  clock.advance(HOUR_MS);
+  const { ok, lingering } = await erase(admin, ORDERS);
+  expect([ok, left(), lingering.some(({ kind }) => kind === "scratchTables")]).toEqual([true, [1, 0, 2], false]);
+  expect(bigquery.readRows("shop.copies.orders")).toEqual(ROWS);
 });
 
 it("goes on after a failure, closes a dropped table's loss, and lets nothing back in by accident", async () => {
