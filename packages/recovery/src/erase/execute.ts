@@ -18,7 +18,7 @@ import {
   type TableRef,
 } from "@bqbm/core";
 import { type ListedObject, LockedObjects, TableEdits, unlessStatus } from "@bqbm/gcp";
-import { type RepositoryContext, vaultOf } from "@bqbm/repository";
+import { type RepositoryContext, Vault } from "@bqbm/repository";
 import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
 import { byDataset, type DoomedVersion, eraseVersions } from "./definitions.ts";
@@ -87,13 +87,7 @@ export function runErase(
       await step.catch((error: unknown) => receipt.problems.push({ table: formatName(ref), reason: messageOf(error) }));
       onProgress?.(receipt.deleted.length);
     };
-    await vaultOf(context)
-      ?.markErased({ scope, before, reason, by })
-      .catch((error: unknown) => {
-        const reason = `Its copies in the vault can still be restored. ${messageOf(error)}`;
-        receipt.problems.push({ table: formatName(scope), reason });
-        receipt.lingering = lingering.map((each) => (each.isBarred ? { ...each, isBarred: false } : each));
-      });
+    await markVaults(work);
     const options = { concurrency: CALLS_AT_ONCE };
     const losing = groupBy(plan.losses, datasetName).values();
     await pMap(
@@ -130,6 +124,21 @@ const acceptanceOf = ({ plan, receipt }: Work): NonNullable<Loss["accepted"]> =>
   by: receipt.by,
   reason: `erased: ${plan.reason}`,
 });
+
+/** The vault that is set may be getting a copy right now. A former one needs a mark only if it has any. */
+async function markVaults({ cloud, settings, plan, receipt }: Work): Promise<void> {
+  const { scope, before, reason } = plan;
+  const buckets = [settings.vault?.bucket, ...plan.lingering.map(({ vault }) => vault)];
+  for (const bucket of new Set(buckets.filter((each) => each !== undefined))) {
+    await new Vault(cloud, bucket).markErased({ scope, before, reason, by: receipt.by }).catch((error: unknown) => {
+      const reason = `Its copies in the vault gs://${bucket} can still be restored. ${messageOf(error)}`;
+      receipt.problems.push({ table: formatName(scope), reason });
+      receipt.lingering = receipt.lingering.map((each) =>
+        each.vault === bucket ? { ...each, isBarred: false } : each,
+      );
+    });
+  }
+}
 
 function closeLosses(work: Work, dataset: DatasetRef): Promise<void> {
   const { repository, plan } = work;

@@ -1,7 +1,14 @@
 // What Google Cloud keeps for a while after an erasure, whatever we do.
 import { DAY_MS, formatName, isoTime, type NameScope, parseGcsUri, runTimeOf } from "@bqbm/core";
 import { type BucketResource, unlessStatus } from "@bqbm/gcp";
-import { type LockedCopy, lastFileLock, lockedCopies, type RepositoryContext, vaultOf } from "@bqbm/repository";
+import {
+  type LockedCopy,
+  lastFileLock,
+  lockedCopies,
+  type RepositoryContext,
+  type Vault,
+  vaultsUsed,
+} from "@bqbm/repository";
 import { STAGING_DAYS } from "../vault/export-snapshot.ts";
 import type { DoomedVersion } from "./definitions.ts";
 import type { FoundScratch } from "./scratch.ts";
@@ -28,11 +35,15 @@ export interface Lingering {
   what: string;
   /** Absent where it stays until somebody deletes it. */
   until?: string;
+  /** The bucket that has locked copies. */
+  vault?: string;
   /** Whether a mark in the vault keeps them from being restored. */
   isBarred?: boolean;
   /** Each of the vault's, where it could be read. */
   copies?: { kind: LockedCopy["kind"]; of: string; instant: string; place: string; lockedUntil: string }[];
 }
+
+type VaultContext = Pick<RepositoryContext, "cloud" | "settings" | "now">;
 
 interface Erasure {
   scope: NameScope;
@@ -49,7 +60,7 @@ export async function findLingering(
 ): Promise<Lingering[]> {
   const { scope, copies, definitions, before, at } = erasure;
   const from = (ms: number): string => isoTime(now() + ms);
-  const lingering = await lingeringInVault({ cloud, settings, now }, erasure);
+  const lingering = await lingeringInVaults({ cloud, settings, now }, erasure);
   const uris = [
     ...copies.flatMap((copy) => (copy.kind === "export" ? copy.folder : [])),
     ...definitions.flatMap(({ copy }) => copy ?? []),
@@ -114,40 +125,43 @@ function scratchTables({ scratch: { copies, unclaimed, closed }, before }: Erasu
 const offsetDaysOf = ({ kind, record, instant }: DoomedCopy): number =>
   record && kind !== "safetySnapshot" ? Math.round((runTimeOf(record.backup.runId) - Date.parse(instant)) / DAY_MS) : 0;
 
-async function lingeringInVault(
-  context: Pick<RepositoryContext, "cloud" | "settings" | "now">,
-  { scope, before, at, copies: doomed }: Erasure,
-): Promise<Lingering[]> {
-  const vault = vaultOf(context);
-  if (!vault) return [];
-  const where = `The vault gs://${vault.bucket}`;
-  const staging: Lingering[] = doomed.some(({ kind }) => kind === "snapshot")
-    ? [
-        {
-          kind: "staging",
-          what: "A vault sync that failed may have left a snapshot's rows in its staging bucket",
-          until: isoTime(context.now() + (STAGING_DAYS + 1) * DAY_MS),
-        },
-      ]
-    : [];
+async function lingeringInVaults(context: VaultContext, erasure: Erasure): Promise<Lingering[]> {
+  const vaults = await vaultsUsed(context);
+  const lingering: Lingering[] = [];
+  for (const vault of vaults)
+    lingering.push(...((await unlessStatus(404, lingeringIn(vault, context, erasure))) ?? []));
+  if (vaults.length > 0 && erasure.copies.some(({ kind }) => kind === "snapshot")) {
+    const what = "A vault sync that failed may have left a snapshot's rows in its staging bucket";
+    lingering.push({ kind: "staging", what, until: isoTime(context.now() + (STAGING_DAYS + 1) * DAY_MS) });
+  }
+  return lingering;
+}
+
+async function lingeringIn(vault: Vault, context: VaultContext, { scope, before, at }: Erasure): Promise<Lingering[]> {
+  const where = `The ${vault.bucket === context.settings.vault?.bucket ? "" : "former "}vault gs://${vault.bucket}`;
   const held = await unlessStatus(403, lockedCopies(vault, scope, before));
-  if (!held)
-    return [{ kind: "lockedCopies", what: `${where} could not be read, and may have locked copies` }, ...staging];
+  if (!held) return [{ kind: "lockedCopies", what: `${where} could not be read, and may have locked copies` }];
   const copies = held.map(({ kind, source, instant, uri, lockedUntil }) => {
     return { kind, of: formatName(source), instant, place: uri, lockedUntil };
   });
   // A sync that was cut off leaves files that no manifest names. With --before, they may be a later backup's.
   const files = before < at ? undefined : await lastFileLock(vault, scope);
   const until = [...copies.map(({ lockedUntil }) => lockedUntil), ...(files ? [files] : [])].sort().at(-1);
-  if (!until) return staging;
+  if (!until) return [];
   const count = ["files of an unfinished copy", "1 copy"][copies.length] ?? `${copies.length} copies`;
   const bucket = await unlessStatus(403, context.cloud.storage.findBucket(vault.bucket));
   // Its lifecycle rule takes a day more than the lock.
   const clearedAt = Math.max(Date.parse(until), context.now()) + DAY_MS;
   return [
-    { kind: "lockedCopies", what: `${where} has ${count} under lock`, isBarred: true, until, copies },
+    {
+      kind: "lockedCopies",
+      what: `${where} has ${count} under lock`,
+      vault: vault.bucket,
+      isBarred: true,
+      until,
+      copies,
+    },
     ...softDeleted(bucket, "The vault then deletes them, and they", clearedAt),
-    ...staging,
   ];
 }
 

@@ -33,6 +33,7 @@ import {
   DEFINITIONS_SUMMARY,
   ListedTableFiles,
   lockedUntil,
+  noteVaultUsed,
   type RepositoryContext,
   recordSync,
   type SyncNote,
@@ -107,6 +108,7 @@ export async function syncVault(given: RepositoryContext, options: SyncOptions =
     isLockedAsWanted: ({ retention }) => !isLocked || retention?.mode === "Locked",
     needsExtension: (object) => isExtensionDue(Date.parse(lockedUntil(object)), lockDays, now()),
   };
+  if (!options.dryRun) await noteVaultUsed(given, vault);
   const sync = new Sync(context, options);
   await sync.run();
   const { counts, problems } = sync;

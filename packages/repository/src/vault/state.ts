@@ -9,7 +9,7 @@ import {
   type ResourceRef,
   VAULT_OVERDUE_MS,
 } from "@bqbm/core";
-import { ABSENT, type Generation } from "@bqbm/gcp";
+import { ABSENT, allItems, type Generation } from "@bqbm/gcp";
 import { z } from "zod";
 import { parseVersion } from "../definitions/versions.ts";
 import { type DocumentType, formatDocument, parseDocument, untilUncontested } from "../documents.ts";
@@ -92,6 +92,22 @@ export async function recordSync(
 
 export const vaultOf = ({ cloud, settings }: Pick<Context, "cloud" | "settings">): Vault | undefined =>
   settings.vault && new Vault(cloud, settings.vault.bucket);
+
+const USED_VAULTS = "upkeep/vaults/";
+
+/** The settings forget a vault that is replaced, while its copies stay locked. */
+export async function noteVaultUsed({ cloud, settings }: Context, { bucket }: Vault): Promise<void> {
+  const location = { bucket: settings.buckets.catalog, path: USED_VAULTS + bucket };
+  if (!(await cloud.storage.read(location))) await cloud.storage.writeJson(location, "{}", ABSENT);
+}
+
+/** The vault that is set, and every other that a sync has written to. */
+export async function vaultsUsed({ cloud, settings }: Context): Promise<Vault[]> {
+  const folder = { bucket: settings.buckets.catalog, path: USED_VAULTS };
+  const noted = await allItems((pageToken) => cloud.storage.list(folder, { pageToken }));
+  const buckets = [settings.vault?.bucket ?? [], noted.map(({ name }) => name.slice(USED_VAULTS.length))].flat();
+  return [...new Set(buckets)].map((bucket) => new Vault(cloud, bucket));
+}
 
 export interface LockedCopy {
   kind: "table" | "definitions";

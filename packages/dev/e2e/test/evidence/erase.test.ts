@@ -1,6 +1,8 @@
 import { DAY_MS, formatName, HOUR_MS, isoTime, parseScope, parseTable } from "@bqbm/core";
 import { LockedObjects } from "@bqbm/gcp";
+import { makeVault, planVault } from "@bqbm/operations/vault/init";
 import { gatherEvidence, parsePrices, planErase, planImport, runErase, verifyBackups } from "@bqbm/recovery";
+import { noteVaultUsed, Vault } from "@bqbm/repository";
 import { expect, it } from "vitest";
 import { BOTH_POLICY, EXPORT_BUCKET, EXPORT_POLICY, SNAPSHOT_POLICY, SNAPSHOTS } from "../../src/index.ts";
 import { cli, contextOf, writeOriginalState } from "../audit/tools.ts";
@@ -176,6 +178,24 @@ it("keeps the partition files that later exports share, and finds what only the 
   expect(await deployment.repository.definitions.versionsOf(parseTable(table))).toEqual([]);
   expect([(await verifyBackups(contextOf(deployment), {})).ok, (await status(deployment)).ok]).toEqual([true, true]);
   expect([await runAfter(deployment, 0), (await status(deployment)).ok]).toEqual([[], true]);
+});
+
+it("names and bars the copies in a vault that has been replaced, and passes over one that is gone", async () => {
+  const { deployment, emulator, admin, sync, bqbm } = await deployWithVault({ policy: EXPORT_POLICY });
+  await deployment.run();
+  await sync();
+  await noteVaultUsed(admin, new Vault(admin.cloud, "long-gone"));
+  await makeVault(admin, await planVault(admin, "newer", { lockDays: 10, vaultProject: "security" }));
+  const { ok, lingering } = await erase(
+    { ...admin, settings: { ...admin.settings, vault: { bucket: "newer" } } },
+    ORDERS,
+  );
+  expect([ok, lingering.filter(({ kind }) => kind === "lockedCopies")]).toMatchObject([
+    true,
+    [{ what: `The former vault gs://${LOCKED} has 1 copy under lock`, isBarred: true, copies: [{ of: ORDERS }] }],
+  ]);
+  expect((await bqbm("restore", ORDERS, ...FROM_VAULT, "--to", "shop.sales.back", "--yes")).code).toBe(1);
+  expect(emulator.bigquery.findTable("shop.sales.back")).toBeUndefined();
 });
 
 it("names the vault's copies of a table and a view, which then neither come back nor are locked again", async () => {
