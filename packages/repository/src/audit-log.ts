@@ -78,7 +78,10 @@ export class AuditLog {
   }
 
   /** Oldest first. @param onUnreadable Is told of each record that is damaged, or that a later release wrote. */
-  async list(action?: AuditEntry["action"], onUnreadable?: (message: string) => void): Promise<AuditEntry[]> {
+  async list(
+    action?: AuditEntry["action"],
+    onUnreadable?: (message: string, uri: string) => void,
+  ): Promise<AuditEntry[]> {
     const { storage } = this.cloud;
     const prefix = { bucket: this.bucket, path: action ? `${ROOT}${action}/` : ROOT };
     const entries = new Map<string, AuditEntry>();
@@ -87,8 +90,8 @@ export class AuditLog {
       const uri = formatGcsUri(location);
       const text = metadataOf(object) ?? (await storage.read(location, MAX_ENTRY_BYTES))?.bytes ?? "";
       const entry = await unlessNewer(
-        () => parseDocument(ENTRY, text, uri) ?? void onUnreadable?.(`The audit record ${uri} is damaged.`),
-        onUnreadable,
+        () => parseDocument(ENTRY, text, uri) ?? void onUnreadable?.(`The audit record ${uri} is damaged.`, uri),
+        onUnreadable && ((message) => onUnreadable(message, uri)),
       );
       if (!entry) continue;
       const at = isoTime(Math.min(Date.parse(entry.at ?? object.timeCreated), Date.parse(object.timeCreated)));

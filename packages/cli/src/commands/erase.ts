@@ -24,7 +24,7 @@ export function erase(name: string, flags: AskOptions & { reason: string; before
         : undefined;
     const ok = answer !== "declined" && receipt?.ok !== false;
     const head = { scope: formatName(scope), reason, at: plan.at, before: plan.before, isDone: receipt !== undefined };
-    if (flags.json) printJson({ ...head, planned, lingering: plan.lingering, ...receipt, ok });
+    if (flags.json) printJson({ ...head, planned, warnings: plan.warnings, lingering: plan.lingering, ...receipt, ok });
     else if (receipt) print(...receiptLines(plan, receipt));
     return ok ? EXIT.ok : EXIT.failed;
   });

@@ -63,7 +63,7 @@ export async function verify(name: string | undefined, flags: VerifyFlags): Prom
   const onWhole = flags.drill ? sample.offer : undefined;
 
   return withCatalog(flags, async (session) => {
-    for (const note of session.vault?.laterErasureNotes() ?? []) printNotice(note);
+    for (const note of session.vault?.erasureNotes() ?? []) printNotice(note);
     await requireKnownName(session.cloud, scope, "dataset", session.catalog);
     const report = await withProgress("Verifying", (update) =>
       verifyBackups(session, {
@@ -123,7 +123,7 @@ function reportLines(report: VerifyReport, noCopy?: string): string[] {
   const rows = Object.entries(counts).filter(([, count]) => count > 0);
   return [
     ...damagedRecords.slice(0, MAX_SHOWN).map(damagedRecordNote),
-    ...[...definitions.problems, ...definitions.notes].slice(0, MAX_SHOWN),
+    ...[...report.unreadableErasures, ...definitions.problems, ...definitions.notes].slice(0, MAX_SHOWN),
     ...(definitions.datasets > 0
       ? [`Definitions of ${counted(definitions.datasets, "dataset")}: ${counted(definitions.whole, "version")} whole.`]
       : []),

@@ -1,7 +1,7 @@
 import { formatName, groupBy } from "@bqbm/core";
 import { type ErasedItem, type ErasePlan, type EraseReceipt, type Lingering, lingeringLine } from "@bqbm/recovery";
 import { tableLines } from "./table.ts";
-import { counted, timeText } from "./wording.ts";
+import { counted, timeText, warningLines } from "./wording.ts";
 
 const MAX_SHOWN = 50;
 const NOUNS: Record<ErasedItem["kind"], string> = {
@@ -42,13 +42,17 @@ const lingeringLines = (lingering: Lingering[]): string[] => [
   ]),
 ];
 
-export function erasePlanLines({ scope, at, before, losses, lingering }: ErasePlan, items: ErasedItem[]): string[] {
+export function erasePlanLines(
+  { scope, at, before, losses, lingering, warnings }: ErasePlan,
+  items: ErasedItem[],
+): string[] {
   const rows = [...groupBy(items, ({ of }) => of)].map(([name, own]) => [`  ${name}`, tally(own)]);
   const whose = formatName(scope) + (before < at ? `, from before ${timeText(before)}` : "");
   return [
     items.length > 0 ? `DELETE ${tally(items)} of ${whose}.` : `There is no backup to delete of ${whose}.`,
     ...firstOf(tableLines(rows)),
     ...firstOf(losses.map((ref) => `${formatName(ref)} has an open loss, and loses its last good backup.`)),
+    ...warningLines(warnings),
     "The tables themselves stay. The next run backs up any that exists and is in scope.",
     ...lingeringLines(lingering),
   ];

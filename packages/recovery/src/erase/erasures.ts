@@ -3,6 +3,7 @@ import {
   DAY_MS,
   type DatasetRef,
   formatName,
+  InputError,
   isInScope,
   isoTime,
   type NameScope,
@@ -13,8 +14,12 @@ import { type Cloud, unlessStatus } from "@bqbm/gcp";
 import { AuditLog } from "@bqbm/repository";
 import type { AuditContext } from "../audit-context.ts";
 
-/** Says who erased the table as it was at an instant, and why. Undefined if nobody has. */
-export type ErasureLookup = (source: ResourceRef, instant: string) => string | undefined;
+export interface Erasures {
+  /** Says who erased the table as it was at an instant, and why. Undefined if nobody has. */
+  of(source: ResourceRef, instant: string): string | undefined;
+  /** What to say of each record that cannot be read, and so bars nothing. */
+  unreadable: string[];
+}
 
 interface Erasure {
   scope: NameScope;
@@ -23,19 +28,36 @@ interface Erasure {
   text: string;
 }
 
-async function listErasures(cloud: Cloud, catalogBucket: string): Promise<Erasure[]> {
+const unreadableNote = (uri: string): string =>
+  `The record of an erasure, ${uri}, is damaged or from a later release, so what it erased could come back. ` +
+  "Upgrade bqbm; if that does not help, run that erase again and delete this record.";
+
+async function listErasures(cloud: Cloud, bucket: string): Promise<{ erasures: Erasure[]; unreadable: string[] }> {
+  const damaged: string[] = [];
+  const listing = new AuditLog(cloud, bucket).list("erase", (_, uri) => damaged.push(uri));
   // Time travel also serves those who have no catalog, or may not read it.
-  const entries = (await unlessStatus(403, unlessStatus(404, new AuditLog(cloud, catalogBucket).list("erase")))) ?? [];
-  return entries.flatMap(({ erased, by, at, reason }) =>
-    erased ? { ...erased, scope: parseScope(erased.scope), at, text: `${by} erased it at ${at} (${reason})` } : [],
-  );
+  const entries = (await unlessStatus(403, unlessStatus(404, listing))) ?? [];
+  // An erasure's start and its outcome each say all that is needed.
+  const unreadable = damaged.filter((uri) => !entries.some(({ id }) => uri.includes(`/${id}.`)));
+  const erasures = entries.flatMap(({ erased, by, at, reason, uri }) => {
+    try {
+      if (erased)
+        return { ...erased, scope: parseScope(erased.scope), at, text: `${by} erased it at ${at} (${reason})` };
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+    }
+    unreadable.push(uri);
+    return [];
+  });
+  return { erasures, unreadable: unreadable.map(unreadableNote) };
 }
 
-export async function readErasures(cloud: Cloud, catalogBucket: string): Promise<ErasureLookup> {
-  const erasures = await listErasures(cloud, catalogBucket);
+export async function readErasures(cloud: Cloud, catalogBucket: string): Promise<Erasures> {
+  const { erasures, unreadable } = await listErasures(cloud, catalogBucket);
   // No record reaches past its own date, so none can bar the backups still to come.
-  return (source, instant) =>
+  const of: Erasures["of"] = (source, instant) =>
     erasures.find(({ scope, before, at }) => isInScope(scope, source) && instant < before && instant <= at)?.text;
+  return { of, unreadable };
 }
 
 /** An erasure of a dataset, or of anything in it, that takes in moments after `since`. */
@@ -45,7 +67,7 @@ export async function findErasureIn(
   dataset: DatasetRef,
   since: string,
 ): Promise<string | undefined> {
-  const found = (await listErasures(cloud, catalogBucket)).findLast(
+  const found = (await listErasures(cloud, catalogBucket)).erasures.findLast(
     ({ scope, before, at }) => isInScope({ ...scope, table: undefined }, dataset) && before > since && at > since,
   );
   return found && `${formatName(found.scope)}: ${found.text}`;
@@ -53,7 +75,7 @@ export async function findErasureIn(
 
 /** Whether an erasure explains why a scope has no backup: one of all of it, or one of a part within the last day. */
 export async function isEmptiedByErasure({ cloud, catalog, now }: AuditContext, asked?: NameScope): Promise<boolean> {
-  return (await listErasures(cloud, catalog.bucket)).some(
+  return (await listErasures(cloud, catalog.bucket)).erasures.some(
     ({ scope, at }) => (asked && isInScope(scope, asked)) || (at > isoTime(now() - DAY_MS) && isInScope(asked, scope)),
   );
 }

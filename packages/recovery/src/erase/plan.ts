@@ -25,6 +25,7 @@ import { configuredPlaces } from "../import/discover.ts";
 import { datasetsToExamine } from "../losses/finder.ts";
 import { catalogOf } from "../restore/context.ts";
 import { type DoomedVersion, doomedVersions, lossesClosedBy } from "./definitions.ts";
+import { readErasures } from "./erasures.ts";
 import { findLingering, type Lingering } from "./lingering.ts";
 import { findScratch } from "./scratch.ts";
 import { type DoomedCopy, findStrays, placeOfCopy, type StoredCopy } from "./strays.ts";
@@ -53,6 +54,7 @@ export interface ErasePlan {
   /** The tables, views and routines whose open loss is left with no good backup, and so is closed. */
   losses: TableRef[];
   lingering: Lingering[];
+  warnings: string[];
 }
 
 export function checkEraseReason(reason: string): void {
@@ -122,7 +124,8 @@ export async function planErase(context: RepositoryContext, request: EraseReques
     ...(await lossesClosedBy(context, definitions)),
   ];
   const plan = { scope, reason, at, before, tables: [...tables.values()], definitions, losses };
-  return { ...plan, lingering: await findLingering(context, { ...plan, copies, scratch }) };
+  const { unreadable: warnings } = await readErasures(context.cloud, repository.catalog.bucket);
+  return { ...plan, warnings, lingering: await findLingering(context, { ...plan, copies, scratch }) };
 }
 
 function refuseUnreadable(message: string): never {

@@ -103,7 +103,7 @@ export async function planImport(context: AuditContext, options: ImportOptions =
     jobProjects,
     unknown.filter((found) => found.method === "export"),
   );
-  const erasureOf = await readErasures(cloud, catalog.bucket);
+  const { of: erasureOf, unreadable } = await readErasures(cloud, catalog.bucket);
   const adopt = async (found: DiscoveredBackup, index: number): Promise<BackupRecord[]> => {
     options.onProgress?.(index + 1);
     try {
@@ -128,7 +128,7 @@ export async function planImport(context: AuditContext, options: ImportOptions =
   });
   const first = records[0] ?? definitions[0];
   const newBucket = !hasBucket && first ? { name: catalog.bucket, location: first.location } : undefined;
-  return { ...plan, newBucket, records, definitions, warnings: [...witnesses.warnings] };
+  return { ...plan, newBucket, records, definitions, warnings: [...witnesses.warnings, ...unreadable] };
 }
 
 async function planVersions(

@@ -12,9 +12,10 @@ import {
 import { unlessStatus } from "@bqbm/gcp";
 import { HISTORY_MS } from "@bqbm/table-writer";
 import pMap from "p-map";
+import { readErasures } from "../erase/erasures.ts";
 import { NoSuchName, requireKnownName } from "../known-names.ts";
 import { chooseTogether } from "./choose.ts";
-import { damagedRecordNote, LOOKUPS_AT_ONCE, type RestoreContext } from "./context.ts";
+import { catalogBucket, damagedRecordNote, LOOKUPS_AT_ONCE, type RestoreContext } from "./context.ts";
 import { findDefinitions } from "./definitions/find.ts";
 import { planDatasets, type Undeletes } from "./definitions/plan-datasets.ts";
 import { unreadWarnings } from "./definitions/plan-objects.ts";
@@ -98,6 +99,8 @@ export async function planRestore(
   const willUndelete = definitions.some(
     ({ action, target }) => action === "undelete" && !undeletes.has(formatName(target)),
   );
+  const erasures = await (search.erasures ??
+    (willUndelete ? readErasures(context.cloud, catalogBucket(context)) : undefined));
   return {
     ...plan,
     definitions,
@@ -105,7 +108,8 @@ export async function planRestore(
     warnings: [
       ...plan.warnings,
       ...unreadWarnings(found, request.asOf),
-      ...(context.vault?.laterErasureNotes() ?? []),
+      ...(erasures?.unreadable ?? []),
+      ...(context.vault?.erasureNotes() ?? []),
       ...search.damaged.slice(0, MAX_DAMAGED_SHOWN).map(damagedRecordNote),
     ],
   };

@@ -1,5 +1,5 @@
 import { DefinitionEdits } from "@bqbm/gcp";
-import type { ErasureLookup } from "../erase/erasures.ts";
+import type { Erasures } from "../erase/erasures.ts";
 import { bigQueryOf, type RestoreContext } from "./context.ts";
 import { SavedDefinitions } from "./definitions/saved.ts";
 import { Losses } from "./losses.ts";
@@ -17,7 +17,7 @@ export interface Search {
   /** The addresses of records that could not be read. */
   damaged: string[];
   /** Read when the first table is to come from time travel. */
-  erasures?: Promise<ErasureLookup>;
+  erasures?: Promise<Erasures>;
 }
 
 export function newSearch(context: RestoreContext, request: RestoreRequest): Search {

@@ -16,7 +16,7 @@ export const verifyTask: UpkeepTask = {
     const isPicked = ({ source, runId }: BackupSummary): boolean =>
       runTimeOf(runId) >= round.since || hasTurn(source, round);
     const annotated: BackupSummary[] = [];
-    const { counts, findings, damagedRecords, definitions } = await verifyBackups(context, {
+    const { counts, findings, damagedRecords, unreadableErasures, definitions } = await verifyBackups(context, {
       newest: true,
       also: isPicked,
       trustsListings: true,
@@ -33,6 +33,7 @@ export const verifyTask: UpkeepTask = {
       ...lost.map((finding) => `${named(finding)} is lost. ${finding.reason}`),
       ...unchecked.map((finding) => `${named(finding)} could not be checked. ${finding.reason}`),
       ...damagedRecords.map((uri) => `The record ${uri} cannot be read. \`bqbm verify\` says more.`),
+      ...unreadableErasures,
       ...definitions.problems,
     ];
     // A hold may be older than its copy beside the backup, or have been interrupted before that was written.

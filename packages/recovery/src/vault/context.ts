@@ -1,7 +1,7 @@
 import type { ErasureMark } from "@bqbm/core";
 import type { Generation, ObjectLock } from "@bqbm/gcp";
 import type { RepositoryContext, Vault } from "@bqbm/repository";
-import type { ErasureLookup } from "../erase/erasures.ts";
+import type { Erasures } from "../erase/erasures.ts";
 import type { SnapshotExporter } from "./export-snapshot.ts";
 
 /** What the steps of one sync share. */
@@ -11,7 +11,7 @@ export interface SyncContext extends RepositoryContext {
   hasKey: boolean;
   marks: ErasureMark[];
   /** As the catalog has them on record. A mark alone stops no copy, since a thief can add one. */
-  erasures: ErasureLookup;
+  erasures: Erasures;
   exporter: SnapshotExporter;
   signal?: AbortSignal;
   /** For a new copy, and for one that is still current. */

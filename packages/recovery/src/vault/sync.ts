@@ -154,6 +154,7 @@ class Sync {
     const { cloud, repository, vault, settings } = this.context;
     const { catalog, definitions } = repository;
     const tell = (message: string): void => void this.problems.push(message);
+    this.problems.push(...this.context.erasures.unreadable);
     const [lossesOfTable, lossesOfDataset] = [catalog.losses.ofTablesFromNow(), catalog.losses.fromNow()];
     const stateOf = new ListedTableFiles(cloud.storage, repository).statesFromNow();
     const hasOptedOut = async (table: TableRef): Promise<boolean> =>
@@ -255,7 +256,7 @@ class Sync {
 
   /** What an erase has not finished with is neither copied nor locked for longer. */
   private isLeftByErase({ source, instant }: { source: ResourceRef; instant: string }): boolean {
-    const erasure = this.context.erasures(source, instant);
+    const erasure = this.context.erasures.of(source, instant);
     if (erasure)
       this.problems.push(
         `${formatName(source)}: Its backup as of ${instant} is to be gone: ${erasure}. Run that erase again.`,

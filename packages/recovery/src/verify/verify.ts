@@ -14,7 +14,7 @@ import pLimit from "p-limit";
 import { pMapIterable } from "p-map";
 import { type AuditContext, CALLS_AT_ONCE } from "../audit-context.ts";
 import { type DefinitionsVerification, verifyDefinitions } from "../definitions/verify.ts";
-import { isEmptiedByErasure } from "../erase/erasures.ts";
+import { isEmptiedByErasure, readErasures } from "../erase/erasures.ts";
 import { findUncatalogued, type Uncatalogued } from "../import/discover.ts";
 import { type Inspection, Inspector } from "./inspect.ts";
 import { type IntegrityOutcome, isGone, isWhole, OUTCOMES } from "./integrity.ts";
@@ -67,6 +67,8 @@ export interface VerifyReport {
   findings: BackupFinding[];
   /** The addresses of records that cannot be read, so that their backups can be neither checked nor restored. */
   damagedRecords: string[];
+  /** A sentence on each record of an erasure that cannot be read. They are looked for when there is no scope. */
+  unreadableErasures: string[];
   /** Backups in storage that the catalog lacks. They are looked for when there is no scope. */
   uncatalogued: Uncatalogued[];
   definitions: DefinitionsVerification;
@@ -139,10 +141,11 @@ export async function verifyBackups(context: AuditContext, options: VerifyOption
   const definitions = await verifyDefinitions(context, options);
   // Finding nothing, or nothing but expired backups, proves nothing.
   const isProved = tables > 0 ? counts.whole + counts.strayFiles > 0 : definitions.whole > 0;
-  const problems = damagedRecords.length + definitions.problems.length;
+  const unreadableErasures = options.scope || isVault ? [] : (await readErasures(cloud, catalog.bucket)).unreadable;
+  const problems = damagedRecords.length + unreadableErasures.length + definitions.problems.length;
   const isErased = (!isProved && tables === 0 && (await isEmptiedByErasure(context, options.scope))) || undefined;
   const ok = (isProved || isErased === true) && problems === 0 && !findings.some(({ isProblem }) => isProblem);
-  return { at, ok, isErased, tables, counts, findings, damagedRecords, uncatalogued, definitions };
+  return { at, ok, isErased, tables, counts, findings, damagedRecords, unreadableErasures, uncatalogued, definitions };
 }
 
 async function* inBatches(tables: AsyncIterable<BackupSummary[]>): AsyncGenerator<BackupSummary[][]> {

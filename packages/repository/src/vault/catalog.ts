@@ -54,6 +54,7 @@ export class VaultCatalog extends Catalog {
   private constructor(
     readonly vault: Vault,
     private readonly marks: ErasureMark[],
+    private readonly junkMarks: string[],
     note: SyncNote | undefined,
   ) {
     super(vault.cloud, vault.bucket);
@@ -67,14 +68,15 @@ export class VaultCatalog extends Catalog {
    * vault's `asOf` counts too, and the copies that it covers say how to get past it.
    */
   static async open(vault: Vault, ignoresLaterErasures = false): Promise<VaultCatalog> {
-    const marks = (await vault.erasures()).filter(
+    const junk: string[] = [];
+    const marks = (await vault.erasures((uri) => junk.push(uri))).filter(
       ({ markedAt }) => !ignoresLaterErasures || Date.parse(markedAt) <= vault.asOf,
     );
     for (const object of await vault.syncNotes()) {
       const note = await vault.read(SYNC_NOTE, object);
-      if (note) return new VaultCatalog(vault, marks, note);
+      if (note) return new VaultCatalog(vault, marks, junk, note);
     }
-    return new VaultCatalog(vault, marks, undefined);
+    return new VaultCatalog(vault, marks, junk, undefined);
   }
 
   /** What to say when it has nothing of some names. */
@@ -85,13 +87,19 @@ export class VaultCatalog extends Catalog {
     return `The vault has no copy ${what}${when}. \`bqbm backups --vault gs://${bucket}\` lists all that it has.`;
   }
 
-  /** Definitions that a mark covers are in no listing, so a plan and a verify have to tell of each mark that may be a thief's. */
-  laterErasureNotes(): string[] {
+  /**
+   * Definitions that a mark covers are in no listing, so a plan and a verify have to tell of each mark that may be a
+   * thief's, and of each that cannot be read.
+   */
+  erasureNotes(): string[] {
     const later = this.marks.filter(({ markedAt }) => Date.parse(markedAt) > this.vault.asOf);
-    return later.slice(0, MAX_MARKS_SHOWN).map((mark) => {
+    const notes = later.slice(0, MAX_MARKS_SHOWN).map((mark) => {
       const part = Date.parse(mark.before) < this.vault.asOf ? ` from before ${mark.before}` : "";
       return `${formatName(mark.scope)}${part} is left out, as ${erasedBecause(mark, this.vault.asOf)}.`;
     });
+    const unread = (uri: string): string =>
+      `The mark of an erasure, ${uri}, is junk or from a later release. What it may have erased is not left out.`;
+    return [...notes, ...this.junkMarks.slice(0, MAX_MARKS_SHOWN).map(unread)];
   }
 
   override async *list(scope?: NameScope, onUnreadable?: OnUnreadable): AsyncGenerator<BackupSummary> {

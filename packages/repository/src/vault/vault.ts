@@ -168,9 +168,10 @@ export class Vault {
   }
 
   /** Every mark, also those later than `asOf`, oldest first. */
-  async erasures(): Promise<ErasureMark[]> {
+  async erasures(onJunk?: OnJunk): Promise<ErasureMark[]> {
     const read = async (object: Generation): Promise<ErasureMark[]> => {
       const mark = await this.read(ERASURE, object);
+      if (!mark) onJunk?.(formatGcsUri(this.at(object.name)));
       return mark ? [{ ...mark, markedAt: isoTime(Date.parse(object.timeCreated)) }] : [];
     };
     const objects = this.originals(`${VAULT_ROOTS.erasures}/`, Number.POSITIVE_INFINITY);

@@ -180,6 +180,33 @@ it("keeps the partition files that later exports share, and finds what only the 
   expect([await runAfter(deployment, 0), (await status(deployment)).ok]).toEqual([[], true]);
 });
 
+it("tells of an erasure whose record or mark cannot be read, wherever that could let rows back in", async () => {
+  const { deployment, emulator, admin, sync, bqbm } = await deployWithVault({ policy: EXPORT_POLICY });
+  const { storage, bigquery } = emulator;
+  bigquery.createTable("shop.sales.other", PLAIN, ROWS);
+  await deployment.run();
+  await sync();
+  bigquery.deleteTable(ORDERS);
+  await erase(admin, ORDERS);
+  const { catalog } = admin.settings.buckets;
+  const [start, outcome] = storage.listObjects(catalog, "audit/erase/").map(({ name }) => name);
+  storage.writeObject(catalog, start, "{");
+  expect([(await verifyBackups(contextOf(deployment))).ok, (await plan(deployment, ORDERS)).tables[0].action]).toEqual([
+    true,
+    "refuse",
+  ]);
+
+  storage.writeObject(catalog, outcome, "{");
+  const told = [start, outcome].map((name) => expect.stringContaining(`${name}, is damaged`));
+  expect(await verifyBackups(contextOf(deployment))).toMatchObject({ ok: false, unreadableErasures: told });
+  expect((await sync()).problems).toEqual(told);
+  const request = { scope: parseScope(ORDERS), reason: "Again" };
+  for (const planned of [planErase(admin, request), plan(deployment, ORDERS), planImport(contextOf(deployment))])
+    expect((await planned).warnings).toEqual(told);
+  storage.writeObject(LOCKED, "erasures/junk.json", "{");
+  expect((await bqbm("verify", ...FROM_VAULT)).stderr).toContain("erasures/junk.json, is junk");
+});
+
 it("names and bars the copies in a vault that has been replaced, and passes over one that is gone", async () => {
   const { deployment, emulator, admin, sync, bqbm } = await deployWithVault({ policy: EXPORT_POLICY });
   await deployment.run();
