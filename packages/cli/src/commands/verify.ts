@@ -116,7 +116,7 @@ function findingLines({ table, method, instant, outcome, reason, isProblem, isDu
 }
 
 function reportLines(report: VerifyReport, noCopy?: string): string[] {
-  const { tables, counts, findings, damagedRecords, uncatalogued, definitions, isErased } = report;
+  const { tables, erasedTables, counts, findings, damagedRecords, uncatalogued, definitions, isErased } = report;
   const whyNone = isErased ? "They have been erased." : "Check its spelling, or run `bqbm catalog import`.";
   const total = Object.values(counts).reduce((sum, count) => sum + count, 0);
   const shown = findings.toSorted((a, b) => Number(b.isProblem) - Number(a.isProblem)).slice(0, MAX_SHOWN);
@@ -133,6 +133,9 @@ function reportLines(report: VerifyReport, noCopy?: string): string[] {
       ? (noCopy ?? `The catalog has no backup of a table in this scope. ${whyNone}`)
       : `Checked ${counted(total, "backup")} of ${counted(tables, "table")}:`,
     ...tableLines(rows.map(([outcome, count]) => [`  ${LABELS[outcome as BackupFinding["outcome"]]}`, count])),
+    ...(erasedTables > 0
+      ? [`The copies of ${counted(erasedTables, "table")} are marked as erased, and were left out.`]
+      : []),
     ...(total > 0 && total === counts.expired + counts.agedOut ? ["None of them can be restored any more."] : []),
     ...uncatalogued.map(({ place, backups, error }) =>
       error

@@ -31,6 +31,8 @@ export interface TableToRestore {
   target: TableRef;
   /** False when the table was reached through its dataset, its project or a pattern. */
   isNamed: boolean;
+  /** Why all its copies in the vault are barred, where no thief can be behind that. */
+  erasure?: string;
   presence: Presence;
   /** The backup that was asked for. */
   backup?: string;

@@ -127,6 +127,7 @@ async function tablesOf(search: Search, selection: Selection, to: ResourceRef | 
       if (root === "safety") continue;
       const hasLaterBackup = backups.some(({ instant }) => Date.parse(instant) > (request.asOf ?? Infinity));
       Object.assign(facts.presence, { cadence: cadenceOf(backups, request.asOf), hasLaterBackup });
+      facts.erasure = context.vault?.erasureOfAll(backups);
       const isGone = !isNamed && !context.vault && facts.presence.createdAt === undefined;
       const found = await losses.of(facts.source, backups, { presence: isGone ? "dropped" : undefined });
       Object.assign(facts, {

@@ -100,8 +100,9 @@ function quotaWarnings(tables: PlannedTable[], jobProject: string | undefined): 
 /** Why a table that a dataset, a project or a pattern took in is not part of the restore. */
 export function leftOut(
   { asOf, includeDropped }: RestoreRequest,
-  { isNamed, presence, dataset }: TableToRestore,
+  { isNamed, presence, dataset, erasure }: TableToRestore,
 ): Absence | undefined {
+  if (!isNamed && erasure) return { reason: "erased", why: `It was ${erasure}.` };
   if (!isNamed && dataset.planned?.action === "skip") return { reason: "dropped", why: dataset.planned.why ?? "" };
   const absence = isNamed ? undefined : absenceOf(presence, asOf);
   return absence?.reason === "dropped" && includeDropped ? undefined : absence;

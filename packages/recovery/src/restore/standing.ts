@@ -48,7 +48,7 @@ export interface Presence {
 }
 
 export interface Absence {
-  reason: "dropped" | "notYetCreated";
+  reason: "dropped" | "notYetCreated" | "erased";
   why: string;
 }
 

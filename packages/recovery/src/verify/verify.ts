@@ -63,6 +63,8 @@ export interface VerifyReport {
   /** There is no backup in the scope, because they have been erased. */
   isErased?: boolean;
   tables: number;
+  /** Those that `tables` leaves out, since all their copies in the vault are marked as erased. */
+  erasedTables: number;
   counts: Record<IntegrityOutcome, number>;
   findings: BackupFinding[];
   /** The addresses of records that cannot be read, so that their backups can be neither checked nor restored. */
@@ -123,12 +125,13 @@ export async function verifyBackups(context: AuditContext, options: VerifyOption
 
   const counts = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, 0])) as VerifyReport["counts"];
   const findings: BackupFinding[] = [];
-  let [tables, backups] = [0, 0];
+  let [tables, erasedTables, backups] = [0, 0, 0];
   const damagedRecords: string[] = [];
   const listed = catalog.list(options.scope, ({ uri }) => damagedRecords.push(uri));
   for await (const batch of pMapIterable(inBatches(byTable(listed)), checkTables, { concurrency: BATCHES_AT_ONCE })) {
     for (const checked of batch) {
-      tables++;
+      if (checked.length > 0) tables++;
+      else if (isVault) erasedTables++;
       backups += checked.length;
       for (const { inspection } of checked) counts[inspection.outcome]++;
       findings.push(...findingsOf(checked));
@@ -143,9 +146,23 @@ export async function verifyBackups(context: AuditContext, options: VerifyOption
   const isProved = tables > 0 ? counts.whole + counts.strayFiles > 0 : definitions.whole > 0;
   const unreadableErasures = options.scope || isVault ? [] : (await readErasures(cloud, catalog.bucket)).unreadable;
   const problems = damagedRecords.length + unreadableErasures.length + definitions.problems.length;
-  const isErased = (!isProved && tables === 0 && (await isEmptiedByErasure(context, options.scope))) || undefined;
+  const isErased =
+    (tables === 0 && (erasedTables > 0 || (!isProved && (await isEmptiedByErasure(context, options.scope))))) ||
+    undefined;
   const ok = (isProved || isErased === true) && problems === 0 && !findings.some(({ isProblem }) => isProblem);
-  return { at, ok, isErased, tables, counts, findings, damagedRecords, unreadableErasures, uncatalogued, definitions };
+  return {
+    at,
+    ok,
+    isErased,
+    tables,
+    erasedTables,
+    counts,
+    findings,
+    damagedRecords,
+    unreadableErasures,
+    uncatalogued,
+    definitions,
+  };
 }
 
 async function* inBatches(tables: AsyncIterable<BackupSummary[]>): AsyncGenerator<BackupSummary[][]> {

@@ -102,6 +102,14 @@ export class VaultCatalog extends Catalog {
     return [...notes, ...this.junkMarks.slice(0, MAX_MARKS_SHOWN).map(unread)];
   }
 
+  /** Why a table's copies are all barred. Undefined if one is not, or only by a mark that is later than `asOf`. */
+  erasureOfAll(copies: BackupSummary[]): string | undefined {
+    const trusted = this.marks.filter(({ markedAt }) => Date.parse(markedAt) <= this.vault.asOf);
+    const marks = copies.map((copy) => erasureOf(trusted, copy));
+    const last = marks.at(-1);
+    return last && marks.every(Boolean) ? erasedBecause(last, this.vault.asOf) : undefined;
+  }
+
   override async *list(scope?: NameScope, onUnreadable?: OnUnreadable): AsyncGenerator<BackupSummary> {
     const onJunk = (uri: string): void =>
       onUnreadable?.({ uri, message: junkNote(uri), isOf: (table) => uri.includes(folderOf("", table)) });

@@ -207,6 +207,35 @@ it("tells of an erasure whose record or mark cannot be read, wherever that could
   expect((await bqbm("verify", ...FROM_VAULT)).stderr).toContain("erasures/junk.json, is junk");
 });
 
+it("leaves an erased table out of the vault's verify, and of a project's restore from there", async () => {
+  const { deployment, emulator, admin, sync, bqbm } = await deployWithVault({ policy: EXPORT_POLICY });
+  emulator.bigquery.createTable("shop.sales.other", PLAIN, ROWS);
+  await deployment.run();
+  await sync();
+  const earlier = ["--as-of", isoTime(deployment.now())];
+  emulator.clock.advance(HOUR_MS);
+  emulator.bigquery.deleteTable(ORDERS);
+  await erase(admin, ORDERS);
+  expect(await bqbm("verify", ...FROM_VAULT)).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/Checked 1 backup of 1 table:.*copies of 1 table are marked as erased/s),
+  });
+  expect(await bqbm.json("verify", ORDERS, ...FROM_VAULT)).toMatchObject({
+    code: 0,
+    value: { tables: 0, isErased: true },
+  });
+  const restoreAll = (...more) => bqbm.json("restore", "shop", ...FROM_VAULT, "--to", "new-shop", ...more);
+  // A mark from after that time may be a thief's.
+  expect((await restoreAll(...earlier, "--dry-run")).code).toBe(1);
+  expect(await restoreAll("--yes")).toMatchObject({
+    code: 0,
+    value: {
+      restored: 1,
+      skipped: [{ source: { table: "orders" }, message: expect.stringContaining("Request 7") }, { kind: "access" }],
+    },
+  });
+});
+
 it("names and bars the copies in a vault that has been replaced, and passes over one that is gone", async () => {
   const { deployment, emulator, admin, sync, bqbm } = await deployWithVault({ policy: EXPORT_POLICY });
   await deployment.run();
