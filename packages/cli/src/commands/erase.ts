@@ -17,7 +17,7 @@ export function erase(name: string, flags: AskOptions & { reason: string; before
     const { plan, planned, carryOut } = await withProgress("Searching the destinations", () =>
       prepareErase(session, scope, flags),
     );
-    const answer = await approve(erasePlanLines(plan, planned), ERASE_QUESTION, flags);
+    const answer = await approve(erasePlanLines(plan, planned, flags.yes && !flags.dryRun), ERASE_QUESTION, flags);
     const receipt =
       answer === "approved"
         ? await withProgress("Erasing", (update) => carryOut((count) => update(`Deleted ${counted(count, "backup")}`)))

@@ -42,9 +42,11 @@ const lingeringLines = (lingering: Lingering[]): string[] => [
   ]),
 ];
 
+/** @param isReceiptNext Nobody is asked, so it can be left to the receipt to say what lingers. */
 export function erasePlanLines(
   { scope, at, before, losses, lingering, warnings }: ErasePlan,
   items: ErasedItem[],
+  isReceiptNext = false,
 ): string[] {
   const rows = [...groupBy(items, ({ of }) => of)].map(([name, own]) => [`  ${name}`, tally(own)]);
   const whose = formatName(scope) + (before < at ? `, from before ${timeText(before)}` : "");
@@ -54,7 +56,7 @@ export function erasePlanLines(
     ...firstOf(losses.map((ref) => `${formatName(ref)} has an open loss, and loses its last good backup.`)),
     ...warningLines(warnings),
     "The tables themselves stay. The next run backs up any that exists and is in scope.",
-    ...lingeringLines(lingering),
+    ...(isReceiptNext ? [] : lingeringLines(lingering)),
   ];
 }
 

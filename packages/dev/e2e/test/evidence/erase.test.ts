@@ -43,6 +43,7 @@ it("refuses under a hold, then erases one table's backups and no other's, and le
 
   const { code, stdout } = await cli(deployment, "erase", ORDERS, "--reason", "Request 7", "--yes");
   expect([code, stdout]).toEqual([0, expect.stringMatching(/Deleted +2 snapshots, 2 exports, 1 safety snapshot/)]);
+  expect(stdout.match(/What lingers/g)).toHaveLength(1);
   expect(stdout).toMatch(/gs:\/\/vault-exports stay in soft delete, until 2/);
   expect(stdout).toContain("may have the rows: shop.sales.bqbm_scratch_left.");
   expect([files(deployment, "orders"), await deployment.backups(ORDERS)]).toEqual([[], []]);
