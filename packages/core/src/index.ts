@@ -28,6 +28,7 @@ export * from "./definitions/grants.ts";
 export * from "./definitions/losses.ts";
 export * from "./definitions/retention.ts";
 export * from "./definitions/state.ts";
+export * from "./definitions/unchanged-views.ts";
 export * from "./errors.ts";
 export * from "./ids.ts";
 export { parseInstant } from "./input/instant.ts";

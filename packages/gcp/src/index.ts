@@ -20,6 +20,7 @@ export * from "./bigquery/run-job.ts";
 export * from "./bigquery/table-data.ts";
 export * from "./bigquery/table-edits.ts";
 export * from "./bigquery/tables.ts";
+export * from "./bigquery/view-digests.ts";
 export * from "./bigquery-storage/read.ts";
 export * from "./bigquery-storage/write.ts";
 export * from "./cloud.ts";

@@ -36,10 +36,14 @@ import type { CaptureContext } from "./context.ts";
 import { GrantsReader } from "./grants.ts";
 import { storeLosses } from "./losses.ts";
 import { NOT_ALL_GRANTS, problemOf, withStableMessage } from "./unread.ts";
+import type { ViewDigests } from "./view-digests.ts";
+import { readViews } from "./views.ts";
 
 /** Our own scratch tables and snapshots come and go daily, and are no part of what a dataset is. */
 export const isOwn = ({ ref, type }: ListedTable): boolean =>
   ref.table.startsWith(SCRATCH_PREFIX) || (type === "SNAPSHOT" && SNAPSHOT_NAME.test(ref.table));
+
+export const countViews = (listed: ListedTable[]): number => listed.filter(({ type }) => type === "VIEW").length;
 
 /** Reads a dataset's definitions, and stores them if they have changed. It can be repeated, and cut off at any line. */
 export class Capturer {
@@ -51,6 +55,7 @@ export class Capturer {
     private readonly engine: Engine,
     private readonly step: CaptureContext,
     private readonly settings: string,
+    private readonly digests: ViewDigests,
   ) {
     this.grants = new GrantsReader(step.rest, step.whenIamHasRoom, step.trace, step.hasTime);
     this.checkOwner = bucketOwnerGuard(engine);
@@ -69,7 +74,7 @@ export class Capturer {
     const last = (state.version && (await repository.definitions.read(state.version))) ?? (await this.newest(dataset));
     const read = listed && (await this.read(dataset, listed, state, last));
     if (!listed || !read) return undefined;
-    const { definitions, round, unread } = read;
+    const { definitions, round, unread, seal } = read;
 
     const fallback = await resolveFallback(settings.fallback, dataset, () => foldersOf(dataset.project));
     const policy = policyIn(fallback.policy, definitions.location);
@@ -92,6 +97,7 @@ export class Capturer {
       cron: policy.cron,
       settings: this.settings,
       census: viewCensus(listed),
+      seal,
       grants: round,
       rule: withRule(state.rule, policy, { now, graceDays: settings.retentionGraceDays }, last !== undefined),
       problems: problems.length > 0 ? problems : undefined,
@@ -107,16 +113,28 @@ export class Capturer {
     listed: ListedTable[],
     state: DefinitionsState,
     last: DefinitionsVersion | undefined,
-  ): Promise<{ definitions: DatasetDefinitions; round: GrantsRound; unread: Unread[] } | undefined> {
+  ): Promise<{ definitions: DatasetDefinitions; round: GrantsRound; unread: Unread[]; seal?: string } | undefined> {
     const { run, rest, scheduled, foldersOf } = this.step;
     // Two schedulers with different exclusions must not take turns at changing the version.
     const others = await scheduled.scopesOver(dataset, () => foldersOf(dataset.project)).catch(() => []);
     const keeps = ({ name }: Grantable): boolean =>
       [run.scope, ...others].some((scope) => keepsTable(scope, { ...dataset, table: name }));
-    const found = await readDefinitions(rest, dataset, { listed, keeps, readsGrants: () => false });
+    const before = last?.definitions;
+    const runTime = runTimeOf(run.id);
+    let { seal } = state;
+    const found = await readDefinitions(rest, dataset, {
+      listed,
+      keeps,
+      readsGrants: () => false,
+      readViews: async (reader, names, location) => {
+        const shown = run.trigger.isForceRun ? undefined : await this.digests.of(dataset, location, countViews(listed));
+        const read = await readViews(reader, { dataset, runTime, names, shown, last: before?.views ?? [], seal });
+        seal = read.seal;
+        return read.views;
+      },
+    });
     if (!found) return undefined;
 
-    const before = last?.definitions;
     const granted = new Set(before?.grants.map(objectKey));
     const known = new Set(grantablesOf(before?.contents.filter((each) => !each.isExcluded) ?? []).map(objectKey));
     const since = Date.parse(state.checkedAt ?? "");
@@ -130,7 +148,7 @@ export class Capturer {
         (before !== undefined && isNew(object)) ||
         (wasRefused && object.on === "routine"),
       round: state.grants,
-      runTime: runTimeOf(run.id),
+      runTime,
       isForced: run.trigger.isForceRun,
     });
     const unread = [...found.unread, ...refused.unread].sort((a, b) => a.part.localeCompare(b.part));
@@ -138,7 +156,7 @@ export class Capturer {
       ...unread.map(withStableMessage),
       ...(round.isFirst && refused.unread.length === 0 ? [NOT_ALL_GRANTS] : []),
     ];
-    return { definitions: withCarriedOver({ ...found, grants, unread: noted }, before), round, unread };
+    return { definitions: withCarriedOver({ ...found, grants, unread: noted }, before), round, unread, seal };
   }
 
   private async newest(dataset: DatasetRef): Promise<DefinitionsVersion | undefined> {

@@ -18,9 +18,11 @@ import {
 import type { ListedTable } from "@bqbm/gcp";
 import { LRUCache } from "lru-cache";
 import type { Engine } from "../engine.ts";
-import { Capturer, isOwn } from "./capture.ts";
+import type { Task } from "../scope/tasks.ts";
+import { Capturer, countViews, isOwn } from "./capture.ts";
 import type { CaptureContext } from "./context.ts";
 import { storeLosses } from "./losses.ts";
+import { ViewDigests } from "./view-digests.ts";
 
 /** Listings of so many tables are kept for the captures, which list again what has been pushed out. */
 const MAX_KEPT_TABLES = 25_000;
@@ -28,8 +30,8 @@ const MAX_WARNINGS = 5;
 
 /** Sees to definitions on behalf of one step of the dispatcher. */
 export class DefinitionsWatch {
-  /** Those of the datasets that this step has listed. */
-  readonly due: DatasetRef[] = [];
+  /** The captures that are due, of the datasets that this step has listed. */
+  readonly due: Task[] = [];
   private readonly counts = { stored: 0, unchanged: 0 };
   private readonly problems: { dataset: string; problem: string }[] = [];
   private readonly listings = new LRUCache<string, ListedTable[]>({
@@ -37,6 +39,7 @@ export class DefinitionsWatch {
     sizeCalculation: ({ length }) => length + 1,
   });
   private readonly settings: string;
+  private readonly digests: ViewDigests;
   private readonly capturer: Capturer;
 
   constructor(
@@ -44,7 +47,8 @@ export class DefinitionsWatch {
     private readonly step: CaptureContext,
   ) {
     this.settings = captureSettingsDigest(engine.settings);
-    this.capturer = new Capturer(engine, step, this.settings);
+    this.digests = new ViewDigests(engine, step);
+    this.capturer = new Capturer(engine, step, this.settings, this.digests);
   }
 
   /** Undefined if no dataset was captured. A problem that many datasets have is told once. */
@@ -65,7 +69,12 @@ export class DefinitionsWatch {
     this.listings.delete(name);
     const isWanted = !at.isLast || (await this.isDue(dataset, listed).catch(() => true));
     if (isWanted && listed) this.listings.set(name, listed);
-    if (isWanted && at.isLast) this.due.push(dataset);
+    if (isWanted && at.isLast) this.due.push({ kind: "definitions", dataset, views: listed && countViews(listed) });
+  }
+
+  /** Lets the captures among some tasks share their queries. */
+  expect(tasks: Task[]): void {
+    for (const task of tasks) if (task.kind === "definitions") this.digests.expect(task.dataset, task.views ?? 0);
   }
 
   async capture(dataset: DatasetRef): Promise<void> {

@@ -57,8 +57,7 @@ export function createDispatcher(context: ListingContext, listingMs: number): St
     const remaining = await walk(tasks, lister, trace, hasTime);
     remaining.push(...(await walk(lister.lastTasks(), lister, trace, hasTime)));
     // Last, so that no table waits for them.
-    const due = lister.definitions.due.map((dataset): Task => ({ kind: "definitions", dataset }));
-    remaining.push(...(await walk(due, lister, trace, hasTime)));
+    remaining.push(...(await walk(lister.definitions.due, lister, trace, hasTime)));
 
     await backOff(context, remaining, deadline);
     const remainders = [...split(run, part, remaining), ...others];

@@ -12,7 +12,11 @@ import { z } from "zod";
 const taskSchema = z.discriminatedUnion("kind", [
   taskProgressSchema.extend({ kind: z.literal("staged") }),
   taskProgressSchema.extend({ kind: z.literal("losses"), dataset: datasetRefSchema }),
-  taskProgressSchema.extend({ kind: z.literal("definitions"), dataset: datasetRefSchema }),
+  taskProgressSchema.extend({
+    kind: z.literal("definitions"),
+    dataset: datasetRefSchema,
+    views: z.number().optional(),
+  }),
   /** Comes after all others of its step, and finds the `losses` tasks of the datasets that they have not met. */
   taskProgressSchema.extend({ kind: z.literal("unmet") }),
   scopeTaskSchema,

@@ -31,6 +31,7 @@ export async function walk(tasks: Task[], lister: Lister, trace: Trace, hasTime:
       else remaining.push({ ...task, failures });
     }
   }, CONCURRENCY);
+  lister.definitions.expect(tasks);
   for (const task of tasks) queue.push(task);
   if (tasks.length > 0) await queue.drained();
   return remaining;

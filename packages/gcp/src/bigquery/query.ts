@@ -11,17 +11,28 @@ export interface Query extends Omit<JobRef, "id"> {
   /** Named STRING parameters. */
   parameters?: Record<string, string>;
   labels?: Record<string, string>;
+  /** A query that would be billed for more fails, and costs nothing. */
+  maxBytesBilled?: number;
 }
 
 /** Runs a query that changes nothing and gives a few flat rows. Each value is BigQuery's own text for it. */
 export async function queryRows(rest: BigQueryRest, query: Query, options?: RunOptions): Promise<(string | null)[][]> {
-  const { project, location, sql, parameters = {}, labels } = query;
+  const { project, location, sql, parameters = {}, labels, maxBytesBilled } = query;
   const queryParameters = Object.entries(parameters).map(([name, value]) => ({
     name,
     parameterType: { type: "STRING" },
     parameterValue: { value },
   }));
-  const configuration = { labels, query: { query: sql, useLegacySql: false, parameterMode: "NAMED", queryParameters } };
+  const configuration = {
+    labels,
+    query: {
+      query: sql,
+      useLegacySql: false,
+      parameterMode: "NAMED",
+      queryParameters,
+      maximumBytesBilled: maxBytesBilled?.toString(),
+    },
+  };
   const job = await runJob(
     new JobsApi(rest),
     { project, location, id: `bqbm_query_${randomUUID()}` },

@@ -37,6 +37,7 @@ export class DefinitionsReader {
   readonly api: DefinitionsApi;
   private readonly tables: TablesApi;
   private readonly calls = new PQueue({ concurrency: CALLS_AT_ONCE });
+  private readonly modified = new Map<string, number>();
 
   constructor(
     rest: BigQueryRest,
@@ -69,9 +70,15 @@ export class DefinitionsReader {
     return this.each(names, (table) =>
       this.attempt("views", async () => {
         const found = await this.tables.findTable({ ...this.dataset, table });
+        this.modified.set(table, Number(found?.lastModifiedTime));
         return found && isViewType(found.type ?? "") ? viewDefinitionOf(found) : undefined;
       }),
     );
+  }
+
+  /** Of a view that has been read, by BigQuery's clock. */
+  modifiedAt(view: string): number {
+    return this.modified.get(view) ?? Number.NaN;
   }
 
   routines(names: string[]): Promise<RoutineDefinition[]> {
@@ -127,13 +134,20 @@ export interface DefinitionsChoice {
   readsGrants?(object: Grantable): boolean;
   /** Its tables of all types, if the caller has just listed them. */
   listed?: ListedTable[];
+  /** Gives the views of these names, sorted. By default, each is read. */
+  readViews?(reader: DefinitionsReader, names: string[], location: string): Promise<ViewDefinition[]>;
 }
 
 /** A dataset's definitions as they are now, or undefined if there is no such dataset. */
 export async function readDefinitions(
   rest: BigQueryRest,
   dataset: DatasetRef,
-  { keeps = () => true, readsGrants = () => true, listed }: DefinitionsChoice = {},
+  {
+    keeps = () => true,
+    readsGrants = () => true,
+    listed,
+    readViews = (reader, names) => reader.views(names),
+  }: DefinitionsChoice = {},
 ): Promise<DatasetDefinitions | undefined> {
   const reader = new DefinitionsReader(rest, dataset);
   const resource = await reader.findDataset();
@@ -154,7 +168,7 @@ export async function readDefinitions(
     location: resource.location ?? "",
     settings: datasetSettingsOf(resource),
     access: accessEntriesOf(resource),
-    views: await reader.views(namesOf(isViewType)),
+    views: await readViews(reader, namesOf(isViewType), resource.location ?? ""),
     routines: await reader.routines(namesOf((type) => type === "ROUTINE")),
     grants: (await reader.grants(kept.filter(readsGrants))).filter(({ bindings }) => bindings.length > 0),
     contents: [

@@ -92,6 +92,9 @@ function createEstate(deployment: Deployment) {
   for (const project of ["shop", "branch"]) {
     bigquery.createRoutine(`${project}.sales.one`, { routineType: "SCALAR_FUNCTION", definitionBody: "1" });
   }
+  // Enough for the dispatcher to ask by query whether they have changed.
+  const views = Array.from({ length: 100 }, (_, index) => `view${index}`);
+  bigquery.createTables("branch.sales", views, { view: { query: "SELECT 1 AS one", useLegacySql: false } });
   const grantees = ["allAuthenticatedUsers"];
   bigquery.addRowAccessPolicy("shop.sales.secret", { policyId: "all", filterPredicate: "TRUE", grantees });
   deployment.emulator.clock.advance(2 * DAY_MS);

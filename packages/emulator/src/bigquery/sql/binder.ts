@@ -25,6 +25,7 @@ import {
   tableStorageRelation,
 } from "./relations.ts";
 import { type Edit, findAll, type Node, namesOf, Syntax, spanOf } from "./syntax.ts";
+import { METADATA_VIEWS, metadataRelation } from "./table-metadata.ts";
 import { WKT_FIELD } from "./values.ts";
 
 const MAX_VIEW_DEPTH = 16;
@@ -196,21 +197,34 @@ export class Binder {
   }
 
   #systemView(ref: TableRef): string {
-    const { warehouse, location } = this.context;
-    const regional = REGIONAL_VIEWS.get(ref.tableId);
-    if (regional && ref.datasetId === `region-${location.toLowerCase()}`) {
+    const { warehouse, location, caller } = this.context;
+    const { projectId } = ref;
+    if (ref.datasetId === `region-${location.toLowerCase()}`) {
       requireOnTable(this.context, { ...ref, datasetId: "" }, "get", "list");
-      return this.evaluation.add(regional(warehouse, ref.projectId, location));
+      const regional = REGIONAL_VIEWS.get(ref.tableId);
+      if (regional) return this.evaluation.add(regional(warehouse, projectId, location));
+      const view = METADATA_VIEWS.get(ref.tableId);
+      if (!view) throw notImplemented(ref.tableId);
+      for (const permission of view.permissions ?? [])
+        warehouse.iam.require(caller, `projects/${projectId}`, permission);
+      return this.#narrowed("table_schema", (select) =>
+        metadataRelation(warehouse, view, { projectId, location }, select),
+      );
     }
     if (ref.tableId !== "INFORMATION_SCHEMA.PARTITIONS") throw notImplemented(ref.tableId);
     requireLocation(warehouse, ref, location);
     requireOnTable(this.context, { ...ref, tableId: "" }, "get", "list");
+    return this.#narrowed("table_name", (select) => partitionsRelation(warehouse, ref, select));
+  }
+
+  /** Adds a relation that makes rows only for the values of `column` that the query's conditions leave. */
+  #narrowed(column: string, relation: (select: (values: string[]) => string[]) => Relation): string {
     const { evaluation } = this;
     const parameter = (name: string): unknown => evaluation.parameters.find((given) => given.name === name)?.value;
     const table: string = evaluation.add(
-      partitionsRelation(warehouse, ref, (tableIds) => {
-        const allowed = new Set(allowedValues(evaluation.statement, table, "table_name", parameter) ?? tableIds);
-        return tableIds.filter((tableId) => allowed.has(tableId));
+      relation((values) => {
+        const allowed = new Set(allowedValues(evaluation.statement, table, column, parameter) ?? values);
+        return values.filter((value) => allowed.has(value));
       }),
     );
     return table;

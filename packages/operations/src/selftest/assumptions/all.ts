@@ -5,10 +5,11 @@ import { EXPORTS, FORMATS } from "./exports.ts";
 import { RESTORING, ROW_POLICIES } from "./restoring.ts";
 import { SNAPSHOTS, TIME_TRAVEL } from "./snapshots.ts";
 import { TRANSFER } from "./transfer.ts";
+import { VIEW_CHANGES } from "./views.ts";
 
 /** By the headings of docs/reference/assumptions.md. */
 export const TOPICS: Record<string, Assumption[]> = {
-  "Finding what changed": CHANGES,
+  "Finding what changed": [...CHANGES, VIEW_CHANGES],
   Snapshots: SNAPSHOTS,
   "Time travel": TIME_TRAVEL,
   Exports: EXPORTS,
