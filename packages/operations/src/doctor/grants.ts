@@ -27,7 +27,7 @@ export async function checkGrants(checkup: DeployedCheckup, policies: Policies, 
     ...grantPlacesOf(config, [...new Set(uses.map(({ policy }) => policy))]),
     // A project below a data folder may have been prepared on its own as well.
     ...sources.map((resource) => ({ resource, place: "dataProject", accounts: [] })),
-    { resource: `projects/${config.project}`, place: "firestore", accounts: [] },
+    ...["firestore", "hostProject"].map((place) => ({ resource: `projects/${config.project}`, place, accounts: [] })),
   ];
   const topFolders = await pMap(
     sources,

@@ -68,9 +68,10 @@ async function checkProject({ config, report }: DeployedCheckup, policies: Polic
   const subject = `projects/${config.project}`;
   if (!(await policies.heldOn(subject))) return;
   const { held } = await policies.inheritedBy(subject);
-  const missing = grantsAt(config, "firestore").filter(
-    ({ member, role }) => !held.some((each) => each.member === member && each.role === role),
-  );
+  const missing = [
+    ...grantsAt(config, "firestore"),
+    ...grantsAt(config, "hostProject", defaultAccounts(config)),
+  ].filter(({ member, role }) => !held.some((each) => each.member === member && each.role === role));
   if (missing.length > 0) {
     report.add({ severity: "warning", reason: "grantMissing", subject, message: lacking(missing), fix: APPLY });
   }

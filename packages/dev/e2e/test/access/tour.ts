@@ -58,6 +58,7 @@ export async function tour() {
       byLocation,
       losses,
       failingTable,
+      manyViews,
     ]) {
       await leg(deployment, options);
     }
@@ -92,9 +93,6 @@ function createEstate(deployment: Deployment) {
   for (const project of ["shop", "branch"]) {
     bigquery.createRoutine(`${project}.sales.one`, { routineType: "SCALAR_FUNCTION", definitionBody: "1" });
   }
-  // Enough for the dispatcher to ask by query whether they have changed.
-  const views = Array.from({ length: 100 }, (_, index) => `view${index}`);
-  bigquery.createTables("branch.sales", views, { view: { query: "SELECT 1 AS one", useLegacySql: false } });
   const grantees = ["allAuthenticatedUsers"];
   bigquery.addRowAccessPolicy("shop.sales.secret", { policyId: "all", filterPredicate: "TRUE", grantees });
   deployment.emulator.clock.advance(2 * DAY_MS);
@@ -265,4 +263,13 @@ async function failingTable(deployment: Deployment) {
   deployment.uploadPolicy(ORDERS, { ...EXPORT_POLICY, ...IN_JOBS });
   await deployment.nextDay(only(ORDERS, false));
   expect(outcomes(deployment)).toContain("kept");
+}
+
+/** Enough for the dispatcher to ask by query whether they have changed. */
+async function manyViews(deployment: Deployment) {
+  const { bigquery } = deployment.emulator;
+  const views = Array.from({ length: 100 }, (_, index) => `view${index}`);
+  bigquery.createDataset("branch.marts");
+  bigquery.createTables("branch.marts", views, { view: { query: "SELECT 1 AS one", useLegacySql: false } });
+  await deployment.run({ scope: { datasetIncludeList: ["branch.marts"] } });
 }
