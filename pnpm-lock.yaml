@@ -39,12 +39,18 @@ catalogs:
     apache-arrow:
       specifier: 21.2.0
       version: 21.2.0
+    csv-stringify:
+      specifier: ^6.9.0
+      version: 6.9.0
     fastify:
       specifier: 5.12.10
       version: 5.12.10
     google-auth-library:
       specifier: 10.9.1
       version: 10.9.1
+    hyparquet-writer:
+      specifier: 0.17.0
+      version: 0.17.0
     lru-cache:
       specifier: 11.6.8
       version: 11.6.8
@@ -421,7 +427,7 @@ importers:
         specifier: ^7.0.3
         version: 7.0.3
       csv-stringify:
-        specifier: ^6.9.0
+        specifier: 'catalog:'
         version: 6.9.0
       denque:
         specifier: ^2.1.0
@@ -436,7 +442,7 @@ importers:
         specifier: ^1.31.5
         version: 1.31.5
       hyparquet-writer:
-        specifier: 0.17.0
+        specifier: 'catalog:'
         version: 0.17.0
       json-mask:
         specifier: ^2.0.0
@@ -688,6 +694,12 @@ importers:
       csv-parse:
         specifier: ^7.0.3
         version: 7.0.3
+      csv-stringify:
+        specifier: 'catalog:'
+        version: 6.9.0
+      dset:
+        specifier: ^3.1.4
+        version: 3.1.4
       handlebars:
         specifier: 4.7.10
         version: 4.7.10
@@ -697,6 +709,9 @@ importers:
       hyparquet:
         specifier: ^1.31.5
         version: 1.31.5
+      hyparquet-compressors:
+        specifier: ^1.1.2
+        version: 1.1.2
       it-merge:
         specifier: ^3.0.15
         version: 3.0.15
@@ -716,6 +731,9 @@ importers:
       '@types/hjson':
         specifier: ^2.4.6
         version: 2.4.6
+      hyparquet-writer:
+        specifier: 'catalog:'
+        version: 0.17.0
 
   scripts/workspace:
     dependencies:
@@ -2063,6 +2081,10 @@ packages:
     resolution: {integrity: sha512-tE7ztYzXHIeyvc7N+hR3oi7FIbf/NIjVP9hmAt3yMXzrQ072/fpjGLx2GxNxGxUl5V73MEqYzioOMoVhGMJ5cA==}
     engines: {node: '>=10'}
 
+  dset@3.1.4:
+    resolution: {integrity: sha512-2QF/g9/zTaPDc3BjNcVTGoBbXBgYfMTTceLaYcFJ/W9kggFUkhxD/hMEeuLKbugyef9SqAx8cpgwlIP/jinUTA==}
+    engines: {node: '>=4'}
+
   dunder-proto@1.0.1:
     resolution: {integrity: sha512-KIN/nDJBQRcXw0MLVhZE9iQHmG68qAVIBg9CqmUYjmQIhgij9U5MFvrqkUL5FbtyyzZuOeOt0zdeRe4UY7ct+A==}
     engines: {node: '>= 0.4'}
@@ -2406,11 +2428,17 @@ packages:
     resolution: {integrity: sha512-4dSsCwudKOIIbrSiIobseg/r+lweE7/fM6i7pfyi3XfWfESIDDy2J2hPD8WkrYpQdMSUVXoneLItp6yU0+9pLQ==}
     engines: {node: '>= 14'}
 
+  hyparquet-compressors@1.1.2:
+    resolution: {integrity: sha512-0Hx6w0ZpVpNCefKy5xBYLTp6rKeZn/tsUzuliNzfKqSCdLcTQSfwATEoeedS703Y17k1qNS61HwRME5aOeNkPg==}
+
   hyparquet-writer@0.17.0:
     resolution: {integrity: sha512-GZ4QeopztjSli/Sz1dSOP/TrSKtwG2ydP2yuPMxeiZnho+PCXF7x+wx8OIVtpQn8rcv559IH1EJMHnTbv0sn+Q==}
 
   hyparquet@1.31.5:
     resolution: {integrity: sha512-KPVfaxW8xOiO2/4fjeiBfFNEXhGVw9tfcb9ha2iNZdJ3J/yBjEwIeAnTyyuhllFFTb9YO9wg0DfRAOnm6KCvBg==}
+
+  hysnappy@1.1.1:
+    resolution: {integrity: sha512-/V9XcN2NtRyWjR4LYMfvnvasVVF8jbT/ej0eofBQjZel91E3D813FQ3mQC6gDSMMTCq/FJh28XHeyqr3I/oBRw==}
 
   inherits@2.0.4:
     resolution: {integrity: sha512-k/vGaX4/Yla3WzyMCvTQOXYeIHvqOKtnqBduzTHpzpQZzAskKMhZ2K+EnBiSM9zGSoIFeMpXKxa4dYeZIQqewQ==}
@@ -4368,6 +4396,8 @@ snapshots:
     dependencies:
       is-obj: 2.0.0
 
+  dset@3.1.4: {}
+
   dunder-proto@1.0.1:
     dependencies:
       call-bind-apply-helpers: 1.0.2
@@ -4860,11 +4890,18 @@ snapshots:
     transitivePeerDependencies:
       - supports-color
 
+  hyparquet-compressors@1.1.2:
+    dependencies:
+      fzstd: 0.1.1
+      hysnappy: 1.1.1
+
   hyparquet-writer@0.17.0:
     dependencies:
       hyparquet: 1.31.5
 
   hyparquet@1.31.5: {}
+
+  hysnappy@1.1.1: {}
 
   inherits@2.0.4: {}
 

@@ -21,8 +21,10 @@ catalog:
   "@grpc/grpc-js": 1.14.7
   "@grpc/proto-loader": 0.8.1
   apache-arrow: 21.2.0
+  csv-stringify: ^6.9.0
   fastify: 5.12.10
   google-auth-library: 10.9.1
+  hyparquet-writer: 0.17.0
   lru-cache: 11.6.8
   p-limit: 7.3.3
   p-map: 7.1.2

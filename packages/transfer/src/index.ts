@@ -3,4 +3,4 @@ export { Memory } from "./load/contents.ts";
 export { type LoadResult, loadFile } from "./load/loader.ts";
 export { Mappings } from "./load/mappings.ts";
 export { JobOptions } from "./load/options.ts";
-export { pathOf } from "./load/places.ts";
+export { uriOf } from "./load/places.ts";

@@ -1,4 +1,8 @@
+import { buffer } from "node:stream/consumers";
+import avsc from "avsc";
+import { parquetWriteBuffer } from "hyparquet-writer";
 import { expect, test } from "vitest";
+import { readBinary } from "../src/load/binary.ts";
 import { readCsv } from "../src/load/csv.ts";
 import { columnNames, namedColumns } from "../src/load/headings.ts";
 import { readJsonFile } from "../src/load/json.ts";
@@ -10,17 +14,20 @@ import { InferredType } from "../src/load/types.ts";
 
 const columnsOf = (text) => text.split(",").map((each) => ({ name: each.split(":")[0], type: each.split(":")[1] }));
 
-/** The columns, then the tidied rows. */
-async function read(text, known?, set = {}) {
-  const bytes = Buffer.from(text);
+function requestFor(bytes, known?, set = {}) {
   const source = new SourceFile(bytes.length, async (start, length) => bytes.subarray(start, start + length));
   const options = new JobOptions();
   options.set("--set", set);
-  const request = { source, options, known: known && columnsOf(known), shape: new InferredType(), readsWhole: false };
+  return { source, options, known: known && columnsOf(known), shape: new InferredType() };
+}
+
+/** The columns, then the tidied rows. */
+async function read(text, known?, set = {}) {
+  const request = requestFor(Buffer.from(text), known, set);
   const reading = await (/^[[{]/.test(text) ? readJsonFile : readCsv)(request);
   const columns = reading.columns() ?? [];
   let result = `${columns.map(({ name, type, mode }) => `${name}:${type}${mode === "REPEATED" ? "[]" : ""}`)}\n`;
-  for await (const line of reading.tidy?.(source, columns) ?? []) result += line;
+  for await (const line of reading.tidy?.(request.source, columns) ?? []) result += line;
   return result;
 }
 
@@ -111,6 +118,8 @@ test.each([
   ["name,n\nAnn,n/a\nBob,5\n", undefined, "name:STRING,n:STRING\nAnn,n/a\nBob,5\n"],
   ["name,n\ntotal,1\nmen,7\ntotal,2\n", undefined, "name:STRING,n:INTEGER\ntotal,1\nmen,7\ntotal,2\n"],
   ["n,x\n0,0.5\n-10,+1.5\n", "n:INTEGER,x:FLOAT", "n:INTEGER,x:FLOAT\n0,0.5\n-10,+1.5\n"],
+  ['id\n1\n""\n', undefined, 'id:INTEGER\n1\n""\n'],
+  ["Who,Street\nBob,5 High Street\n", undefined, "Who:STRING,Street:STRING\nBob,5 High Street\n"],
   ["1,a\n2,b\n", undefined, "field_0:INTEGER,field_1:STRING\n1,a\n2,b\n"],
 ])("%j is read as it was meant", async (text, known, expected) => expect(await read(text, known)).toBe(expected));
 
@@ -129,20 +138,19 @@ test.each(
     [",Ann\n5,Bob\n6,Cid\n", undefined, /Line 1 .* may be a header/],
     ["Exported,2024-01-31,\nid,a,n\n1,x,2\n", undefined, /may be a header/],
     ["time,mass\ns,kg\n1,2\n", undefined, /Line 2 .* (units|may be a header)/],
+    ["id,name,ratio\n,,-\n1,a,2\n", undefined, /Line 2 .* looks like units/],
     ["id,name,mass\n,,kg\n1,a,2\n", undefined, /Line 2 .* looks like units/],
     ["name,n\na,1\nb,2\nGrand total:,3\n", "name:STRING,n:INTEGER", /Line 4 .* looks like totals/],
     ["id,n\n1,1.5\n2,2\nYhteensä,3.5\n", undefined, /Line 4 .* looks like totals/],
     ["name,n\na,5\nb,2\n,7\n", undefined, /Line 4 .* looks like totals/],
-    [
-      `name,n\n${"abcdefgh,1\n".repeat(40_000)}Total,40000\n`,
-      "name:STRING,n:INTEGER",
-      /last line .* looks like totals/,
-    ],
     ["n\n1.0123456789\n", "n:NUMERIC", /Line 2 .* would round/],
     ['{"n":89441000301234567891}', "n:FLOAT", /Line 1 .* would round/],
-    ["zip\n1\n01234\n", "zip:INTEGER", /Line 3 has "01234", whose leading 0 the INTEGER column zip would drop/],
+    ["zip\n1\n01234\n", "zip:INTEGER", /Line 3 has "01234", which the INTEGER column zip would strip of its leading 0/],
     ["id,phone\n1,+4930123\n", "id:INTEGER,phone:NUMERIC", /Line 2 .* leading \+/],
     ['{"zip":"007"}', "zip:FLOAT", /Line 1 .* leading 0/],
+    ["id,at\n1,2024-01-31 01:02:03.123456789\n", "id:INTEGER,at:TIMESTAMP", /Line 2 .* would cut/],
+    ["ann,Main Street,TBD\nBob,Rose Cottage,A1\n", undefined, /Line 1 .* may be a header/],
+    ["Ann,Main Street\nBob,5 High Street\n", undefined, /Line 1 .* may be a header/],
     ['{"a":1}\n{"a":\n', undefined, /Line 2 is not a row/],
     ['{"a":1,"A":2}', "a:INTEGER", /differ only in case/],
   ].map(([text, known, reason]) => ({ text, known, reason })),
@@ -151,18 +159,57 @@ test.each(
 });
 
 test.each([
-  [readCsv, "id,a\n", `1,${"x".repeat(100)}\n`],
-  [readJsonFile, "", `{"id":1,"a":"${"x".repeat(100)}"}\n`],
-])("under 1 MB is read of a large file whose columns are known (%#)", async (reader, header, row) => {
-  const bytes = Buffer.from(header + row.repeat(100_000));
+  ["id,a\n", `1,"${"x".repeat(100)}"\n`, "9,last\n"],
+  ["id,a\n", `1,"${"x".repeat(50)}\n${"y".repeat(50)}"\n`, "9,last\n"],
+  ["", `{"id":1,"a":"${"x".repeat(100)}"}\n`, '{"id":9}'],
+])("the sample of a large file is under 1 MB of whole rows from both its ends (%#)", async (header, row, last) => {
+  const bytes = Buffer.from(header + row.repeat(100_000) + last);
   let total = 0;
   const source = new SourceFile(bytes.length, async (start, length) => {
     total += length;
     return bytes.subarray(start, start + length);
   });
-  const known = columnsOf("id:INTEGER,a:STRING");
-  await reader({ source, options: new JobOptions(), known, shape: new InferredType(), readsWhole: false });
+  const sample = await source.sample();
   expect(total).toBeLessThan(1e6);
+  expect(
+    String(await sample.read(0, sample.size))
+      .split(row)
+      .filter(Boolean),
+  ).toEqual([header, last].filter(Boolean));
+  expect(sample.size).toBeGreaterThan(200_000);
+});
+
+test("a header that only its looks tell from data is pointed out, with the fix", async () => {
+  const notesOn = async (text) => `${(await readCsv(requestFor(Buffer.from(text)))).notes}`;
+  expect(await notesOn("vorname,ort\nAnna,Köln\n")).toMatch(/"vorname, ort".* set skipLeadingRows to 0/);
+  expect(await notesOn("id,ort\n1,Köln\n")).not.toContain("skipLeadingRows");
+});
+
+test.each(["TIMESTAMP", "TIME"])("a Parquet %s in nanoseconds fails only if a value needs them", async (type) => {
+  const at = { name: "at", type: "INT64", logical_type: { type, unit: "NANOS", isAdjustedToUTC: true } };
+  const schema = [
+    { name: "root", num_children: 1 },
+    { ...at, repetition_type: "OPTIONAL" },
+  ] as never;
+  const readTimes = (last) => {
+    const file = parquetWriteBuffer({
+      schema,
+      columnData: [{ name: "at", data: [1000n, null, last] }],
+      rowGroupSize: 2,
+    });
+    return readBinary(requestFor(Buffer.from(file), undefined, { sourceFormat: "PARQUET" }));
+  };
+  expect((await readTimes(2000n)).names).toEqual(["at"]);
+  await expect(readTimes(2001n)).rejects.toThrow(/^at has a time with nanoseconds/);
+});
+
+test("Avro times in nanoseconds load only as whole numbers, on request", async () => {
+  const fields = [{ name: "at", type: ["null", { type: "long", logicalType: "timestamp-nanos" }] }];
+  const encoder = new avsc.streams.BlockEncoder({ type: "record", name: "row", fields } as never);
+  const file = await buffer(encoder.end({ at: 1 }));
+  const readAvro = (set) => readBinary(requestFor(file, undefined, { sourceFormat: "AVRO", ...set }));
+  await expect(readAvro({})).rejects.toThrow(/times in nanoseconds/);
+  expect((await readAvro({ useAvroLogicalTypes: false })).settings).toMatchObject({ useAvroLogicalTypes: false });
 });
 
 test("options settle what a file leaves open", async () => {

@@ -20,8 +20,8 @@ import {
   Mappings,
   Memory,
   type Preview,
-  pathOf,
   previewFiles,
+  uriOf,
 } from "@bqbm/transfer";
 import { type AskOptions, approve } from "../terminal/ask.ts";
 import { EXIT, type ExitCode } from "../terminal/exit.ts";
@@ -59,7 +59,7 @@ export async function load(uri: string, options: LoadOptions): Promise<ExitCode>
     const plan = planLines(previews, dryRun && files.length <= JOBS_SHOWN);
     const answer = await approve(plan, `Load ${counted(files.length, "file")}?`, { ...options, dryRun });
     if (answer !== "approved") {
-      const jobs = previews.map(({ file, plan, problem }) => ({ file: formatGcsUri(pathOf(file)), ...plan, problem }));
+      const jobs = previews.map(({ file, plan, problem }) => ({ file: uriOf(file), ...plan, problem }));
       if (options.json) printJson({ status: answer, files: jobs });
       return answer === "dryRun" && previews.every(({ plan }) => plan) ? EXIT.ok : EXIT.failed;
     }
@@ -116,7 +116,7 @@ function planLines(previews: Preview[], showsJobs: boolean): string[] {
   const loads = new Map<string, number>();
   const shown = new Set<Preview["plan"]>();
   const lines = previews.flatMap(({ file, plan, problem }) => {
-    const uri = formatGcsUri(pathOf(file));
+    const uri = uriOf(file);
     if (problem === GONE) return [`${uri}: is no longer there. What its load left in _loading/ is cleared.`];
     if (!plan) return [`${uri}: cannot be loaded, and goes to failed/. ${problem}`];
     const { destination, isNewTable, replacesRows, configuration, notes, options } = plan;

@@ -1,12 +1,9 @@
 import { createReadStream } from "node:fs";
-import { pipeline } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import { TextDecoder } from "node:util";
 import { getHeapStatistics } from "node:v8";
-import { createGunzip } from "node:zlib";
 import { hasMoreValuesThan, InputError } from "@bqbm/core";
-import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { damaged } from "./copy.ts";
+import { decode, GZIP_MAGIC, splitLines } from "./text.ts";
 
 /** How many things of this size fit in the memory that Node.js may use. */
 const roomFor = (bytesEach: number): number => Math.floor(getHeapStatistics().heap_size_limit / bytesEach);
@@ -15,7 +12,6 @@ const PIECE_BYTES = 256 * 1024;
 /** BigQuery's rows end at 100 MB, and text can be twice their size. A row is in memory several times on its way. */
 const MAX_LINE_CHARACTERS = Math.min(250_000_000, roomFor(12));
 const MAX_LINE_VALUES = roomFor(500);
-const GZIP_MAGIC = Buffer.from("1f8b", "hex");
 
 export async function startsWith(path: string, magic: Buffer): Promise<boolean> {
   return magic.equals(await buffer(createReadStream(path, { end: magic.length - 1 })));
@@ -33,29 +29,20 @@ export function* joinLines<T>(items: Iterable<T>, write: (item: T) => string): G
   if (text) yield Buffer.from(text);
 }
 
-/** The lines of a plain or gzipped file, many at a time. Newer versions of readline also split inside JSON strings. */
+/** The lines of a plain or gzipped file, many at a time. */
 export async function* readLines(path: string): AsyncGenerator<string[]> {
   const isGzip = await startsWith(path, GZIP_MAGIC);
-  const file = createReadStream(path, { highWaterMark: PIECE_BYTES });
-  const bytes = isGzip ? pipeline(file, createGunzip({ chunkSize: PIECE_BYTES }), () => {}) : file;
-  let decoder: TextDecoder | undefined;
-  let rest = "";
-  try {
-    for await (const piece of bytes) {
-      decoder ??= new TextDecoder(getBOMEncoding(piece) ?? "utf-8");
-      const lines = decoder.decode(piece, { stream: true }).split("\n");
-      lines[0] = rest + lines[0];
-      rest = lines.pop() ?? "";
-      if (rest.length > MAX_LINE_CHARACTERS) throw tooLarge(path, `${MAX_LINE_CHARACTERS} characters`);
-      requireRoom(path, lines[0] ?? "");
-      yield lines;
-    }
-  } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    throw code?.startsWith("Z_") ? damaged(path, `was cut short or damaged (gzip: ${message})`, error) : error;
+  const text = decode(createReadStream(path, { highWaterMark: PIECE_BYTES }), {
+    isGzip,
+    encoding: "UTF-8",
+    badGzip: (cause) => damaged(path, `was cut short or damaged (gzip: ${cause})`),
+    badLine: (line) => damaged(path, `is not UTF-8 at line ${line}`),
+  });
+  const tooLong = (): Error => tooLarge(path, `${MAX_LINE_CHARACTERS} characters`);
+  for await (const lines of splitLines(text, MAX_LINE_CHARACTERS, tooLong)) {
+    requireRoom(path, lines[0] ?? "");
+    yield lines;
   }
-  requireRoom(path, rest);
-  yield [rest];
 }
 
 const tooLarge = (path: string, limit: string): InputError =>

@@ -10,9 +10,8 @@ import {
   messageOf,
 } from "@bqbm/core";
 import { type Cloud, eachItem, type ListedObject } from "@bqbm/gcp";
-import pMap from "p-map";
 import { readClaim } from "./job.ts";
-import { FILES_AT_ONCE, type LoadContext, type LoadResult, loadFile } from "./loader.ts";
+import { eachFile, type LoadContext, type LoadResult, loadFile } from "./loader.ts";
 import {
   byArrival,
   type Dropped,
@@ -22,8 +21,8 @@ import {
   isLoadable,
   isLoaderFolder,
   loadIdOf,
-  pathOf,
   placesOf,
+  uriOf,
 } from "./places.ts";
 import { findTarget, type LoadPlan, NoDataset, type PlanContext, planLoad, type Target } from "./plan.ts";
 
@@ -80,13 +79,10 @@ export async function findFiles(cloud: Cloud, address: GcsPath): Promise<FileRef
 export async function previewFiles(context: PlanContext, files: FileRef[], onEach: () => void): Promise<Preview[]> {
   const previews: Preview[] = files.map((file) => ({ file }));
   const found = new Map<Preview, Dropped>();
-  const attempt = (set: Preview[], work: () => Promise<Partial<Preview>>): Promise<unknown> =>
-    work()
-      .catch((error: unknown) => {
-        if (!(error instanceof InputError || (error instanceof CloudError && error.reason === "moved"))) throw error;
-        return { plan: undefined, problem: error.message, lacksDataset: error instanceof NoDataset };
-      })
-      .then((outcome) => set.map((preview) => Object.assign(preview, outcome)));
+  const refuse = (error: unknown): Partial<Preview> => {
+    if (!(error instanceof InputError || (error instanceof CloudError && error.reason === "moved"))) throw error;
+    return { plan: undefined, problem: error.message, lacksDataset: error instanceof NoDataset };
+  };
   const locate = async (preview: Preview): Promise<Partial<Preview>> => {
     const dropped = await findDropped(context.cloud.versions, preview.file);
     if (!dropped) return { problem: GONE };
@@ -94,24 +90,17 @@ export async function previewFiles(context: PlanContext, files: FileRef[], onEac
     found.set(preview, dropped);
     return { target };
   };
-  const plan = (set: Preview[]): Promise<unknown> =>
-    attempt(set, async () => {
-      const { tidy: _, ...plan } = await planLoad(
-        context,
-        set.flatMap((preview) => found.get(preview) ?? []),
-      );
-      return { plan };
-    });
-  const options = { concurrency: FILES_AT_ONCE };
-  await pMap(previews, (preview) => attempt([preview], () => locate(preview)), options);
-  const sets = [...groupBy(found.keys(), setOf).values()];
-  await pMap(sets, (set) => plan(set).then(() => set.forEach(onEach)), options);
+  const plan = async (set: Preview[]): Promise<void> => {
+    const dropped = set.flatMap((preview) => found.get(preview) ?? []);
+    const outcome = await planLoad(context, dropped).then(({ tidy: _, ...plan }) => ({ plan }), refuse);
+    for (const preview of set) Object.assign(preview, outcome);
+  };
+  await eachFile(previews, async (preview) => Object.assign(preview, await locate(preview).catch(refuse)));
+  const sets = [...groupBy(previews, (preview) => (found.has(preview) ? setOf(preview) : undefined)).values()];
+  await eachFile(sets, (set) => plan(set).then(() => set.forEach(onEach)));
   // The file that creates a table is planned again, with the types that all the table's files need.
-  const creating = groupBy(
-    sets.filter(([first]) => first?.plan?.isNewTable),
-    ([first]) => first?.target?.destination,
-  );
-  await pMap(creating.values(), ([first, second]) => first && second && plan(first), options);
+  const creating = groupBy(sets, ([{ plan }]) => (plan?.isNewTable ? plan.destination : undefined));
+  await eachFile(creating.values(), ([first, second]) => second && plan(first));
   return previews;
 }
 
@@ -125,14 +114,14 @@ export async function loadFiles(context: LoadContext, previews: Preview[], onEac
   const results = new Map<string, BatchResult>();
   const isOpen = ({ file }: Preview): boolean => !results.has(loadIdOf(file));
   const queues = groupBy(previews, ({ file, target }) => (target ? formatName(target.table) : loadIdOf(file)));
-  const work = async (queue: Preview[]): Promise<void> => {
+  await eachFile(queues.values(), async (queue) => {
     const sets = groupBy(queue, setOf);
     let obstacle: string | undefined;
     for (const preview of queue) {
       const { file, plan } = preview;
       const waiting = (reason: string): BatchResult & { others?: undefined } => {
         obstacle = reason;
-        return { file: formatGcsUri(pathOf(file)), outcome: "waiting", table: plan?.destination, reason };
+        return { file: uriOf(file), outcome: "waiting", table: plan?.destination, reason };
       };
       const isApproved = ({ destination, replacesRows }: LoadPlan): boolean =>
         destination === plan?.destination && replacesRows === plan.replacesRows;
@@ -147,11 +136,10 @@ export async function loadFiles(context: LoadContext, previews: Preview[], onEac
       results.set(loadIdOf(file), result);
       for (const other of others) {
         const movedTo = result.movedTo && formatGcsUri(placesOf(other)[result.reason ? "failed" : "archive"]);
-        results.set(loadIdOf(other), { ...result, file: formatGcsUri(pathOf(other)), rows: undefined, movedTo });
+        results.set(loadIdOf(other), { ...result, file: uriOf(other), rows: undefined, movedTo });
       }
       [file, ...others].forEach(onEach);
     }
-  };
-  await pMap(queues.values(), work, { concurrency: FILES_AT_ONCE });
+  });
   return previews.flatMap(({ file }) => results.get(loadIdOf(file)) ?? []);
 }

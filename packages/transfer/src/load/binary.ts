@@ -1,49 +1,89 @@
 // Avro and Parquet files name their own columns.
-import { CloudError, InputError, messageOf } from "@bqbm/core";
-import type { Reading, ReadRequest, SourceFile } from "./text.ts";
+import { InputError, isForeseen, messageOf } from "@bqbm/core";
+import type { SchemaElement, SchemaTree } from "hyparquet";
+import type { Reading, ReadRequest } from "./text.ts";
 import { findColumn, scaleOf } from "./types.ts";
 
-type FileColumn = { name: string; scale?: number; hasNanoseconds?: boolean };
+const NANOSECONDS = { type: "TIMESTAMP", unit: "NANOS", isAdjustedToUTC: true } as const;
 
-async function parquetColumns({ size, read }: SourceFile): Promise<FileColumn[]> {
-  const { parquetMetadataAsync, parquetSchema } = await import("hyparquet");
+type FileColumn = { name: string; scale?: number };
+
+const isInNanoseconds = ({ type, logical_type }: SchemaElement): boolean =>
+  type === "INT96" || Object.values(logical_type ?? {}).includes("NANOS");
+const hasNanoseconds = ({ element, children }: SchemaTree): boolean =>
+  isInNanoseconds(element) || children.some(hasNanoseconds);
+
+/** pandas and Spark store every time in nanoseconds, so only the values tell whether BigQuery would cut any. */
+async function parquetColumns({ source: { size, read } }: ReadRequest): Promise<FileColumn[]> {
+  const { parquetMetadataAsync, parquetRead, parquetSchema } = await import("hyparquet");
+  const { compressors } = await import("hyparquet-compressors");
   const slice = async (start: number, end = size): Promise<ArrayBuffer> =>
     new Uint8Array(await read(start, end - start)).buffer;
-  const metadata = await parquetMetadataAsync({ byteLength: size, slice }, { initialFetchSize: 64 * 1024 });
-  return parquetSchema(metadata).children.map(({ element }) => ({
-    ...element,
-    hasNanoseconds: element.type === "INT96" || Object.values(element.logical_type ?? {}).includes("NANOS"),
-  }));
+  const file = { byteLength: size, slice };
+  const metadata = await parquetMetadataAsync(file, { initialFetchSize: 64 * 1024 });
+  // The library hands over a time of day only if it passes for a timestamp.
+  for (const element of metadata.schema.filter(isInNanoseconds)) element.logical_type = NANOSECONDS;
+  const { children } = parquetSchema(metadata);
+  for (const { element } of children.filter(hasNanoseconds)) {
+    const timestampFromNanoseconds = (nanoseconds: bigint): void => {
+      if (nanoseconds % 1000n === 0n) return;
+      const advice = "Write it in microseconds or as text. To have it cut, set configuration.load.schema.fields.";
+      throw new InputError(`${element.name} has a time with nanoseconds, which BigQuery would cut. ${advice}`);
+    };
+    const column = { file, metadata, compressors, columns: [element.name], parsers: { timestampFromNanoseconds } };
+    let rowEnd = 0;
+    for (const { num_rows } of metadata.row_groups) {
+      const rowStart = rowEnd;
+      rowEnd += Number(num_rows);
+      await parquetRead({ ...column, rowStart, rowEnd });
+    }
+  }
+  return children.map(({ element }) => element);
 }
 
-async function avroColumns(source: SourceFile): Promise<FileColumn[]> {
+async function avroColumns({ source, options }: ReadRequest): Promise<FileColumn[]> {
   const { default: avsc } = await import("avsc");
   const header = avsc.Type.forSchema({ type: "map", values: "bytes" });
   const { value } = header.decode(await source.read(0, 4 * 1024 * 1024), "Obj1".length);
-  const { fields } = JSON.parse(String(value["avro.schema"])) as { fields: { name: string; type: FileColumn }[] };
+  const schema = String(value["avro.schema"]);
+  // Google's pages leave open whether such a time is cut or becomes a number.
+  if (/timestamp-nanos"/.test(schema) && options.get("useAvroLogicalTypes") === undefined) {
+    const advice =
+      "Write them in microseconds, or set configuration.load.useAvroLogicalTypes to false for whole numbers.";
+    throw new InputError(`It has times in nanoseconds, which BigQuery may cut. ${advice}`);
+  }
+  const { fields } = JSON.parse(schema) as { fields: { name: string; type: FileColumn }[] };
   return fields.map(({ name, type }) => ({ name, scale: [type].flat().find((branch) => branch.scale)?.scale }));
 }
 
 /** The job names the table's own columns: without them, BigQuery refuses an optional column for a REQUIRED one. */
-export async function readBinary({ source, options, known = [] }: ReadRequest): Promise<Reading> {
+export async function readBinary(request: ReadRequest): Promise<Reading> {
+  const { options, known = [] } = request;
   const [format, stated] = [options.get("sourceFormat"), options.get("schema.fields")];
-  if (stated || format === "ORC") return { columns: () => stated, notes: [] };
-  const found = await (format === "AVRO" ? avroColumns : parquetColumns)(source).catch((error: unknown) => {
-    throw error instanceof CloudError ? error : new InputError(`The file is not ${format}: ${messageOf(error)}.`);
+  if (format === "ORC") return { columns: () => stated, notes: [] };
+  const own = format === "AVRO" ? "useAvroLogicalTypes" : "parquetOptions.enableListInference";
+  const decimals = options.get("decimalTargetTypes");
+  const settings = {
+    [own]: options.get(own) ?? true,
+    decimalTargetTypes: decimals ?? ["NUMERIC", "BIGNUMERIC", "STRING"],
+  };
+  if (stated) return { columns: () => stated, settings, notes: [] };
+  const found = await (format === "AVRO" ? avroColumns : parquetColumns)(request).catch((error: unknown) => {
+    if (isForeseen(error) || (error as Error).name === "AbortError") throw error;
+    throw new InputError(`The file is not ${format}: ${messageOf(error)}.`);
   });
   const held = found.flatMap(({ name, scale = 0 }) => {
     const column = findColumn(known, name);
-    if (!column || scale <= scaleOf(column) || options.layerOf("decimalTargetTypes") !== "default") return column ?? [];
+    if (!column || scale <= scaleOf(column) || decimals) return column ?? [];
     const advice = "Widen the column or, to have them rounded, set configuration.load.decimalTargetTypes.";
     throw new InputError(`${name} has ${scale} decimals, which its ${column.type} column would round. ${advice}`);
   });
-  const fine = found.filter((column) => column.hasNanoseconds).map(({ name }) => name);
-  const notes = fine[0] ? [`BigQuery's times end at microseconds, and these may be finer: ${fine.join(", ")}.`] : [];
-  // New columns are BigQuery's to add or to refuse.
   return {
+    // New columns are BigQuery's to add or to refuse.
     columns: () => (held.length === found.length ? known.filter((each) => held.includes(each)) : undefined),
     // BigQuery takes a job's columns from its last file, and leaves out what only the others have.
     names: found.map(({ name }) => name.toLowerCase()),
-    notes,
+    settings,
+    notes: [],
   };
 }

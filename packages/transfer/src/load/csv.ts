@@ -3,23 +3,25 @@ import { pipeline } from "node:stream";
 import { type Column, InputError, show } from "@bqbm/core";
 import { CsvError, type Options, parse } from "csv-parse";
 import { parse as parseAll } from "csv-parse/sync";
-import { type CsvRecord, findHeader, isTotal, isUnits, quoted, skippedHeader } from "./header.ts";
+import { stringify } from "csv-stringify/sync";
+import { type CsvRecord, findHeader, hasLabel, isTotal, isUnits, quoted, skippedHeader } from "./header.ts";
 import { columnNames, namedColumns, requireDistinct } from "./headings.ts";
-import type { JobOptions } from "./options.ts";
+import type { JobOptions, LoadValues } from "./options.ts";
 import { MAX_ROW_BYTES, type Reading, type ReadRequest, SAMPLE_BYTES, type SourceFile } from "./text.ts";
-import { holdsText, MAX_COLUMNS, requireUnchanged } from "./types.ts";
+import { holdsText, isTyped, MAX_COLUMNS, requireUnchanged } from "./types.ts";
 
 const HEAD_ROWS = 500;
 const LINE_END = /\r\n?|\n/;
 const RECORDS: Options = { record_delimiter: ["\r\n", "\n", "\r"], relax_column_count: true };
 const LENIENT: Options = { ...RECORDS, relax_quotes: true, skip_empty_lines: true, skip_records_with_error: true };
 const NO_QUOTES = "If quotes are ordinary characters in this file, set configuration.load.quote to nothing.";
-export const TIDY_CSV = { fieldDelimiter: ",", quote: '"', skipLeadingRows: 0, allowQuotedNewlines: true };
 
 type Dialect = Options & { delimiter: string };
 
 /** Where the data is: below `skip` lines, in `width` cells. With `hasSpare`, a delimiter follows the last. */
 type Layout = { dialect: Dialect; skip: number; width: number; hasSpare: boolean };
+
+type Row = CsvRecord & { written: (string | null)[] };
 
 /** Quotes as RFC 4180 has them, then as Spark writes them, then with bare ones inside a cell, as in `5" disk`. */
 function quotings(quote: string): Options[] {
@@ -56,26 +58,21 @@ function findDialect(start: string, { options, known }: ReadRequest): Dialect {
   return { ...RECORDS, delimiter, trim, max_record_size: MAX_ROW_BYTES };
 }
 
-/** An empty line is a NULL in a file of one column, unless nothing follows it. */
-async function* rowsOf(source: SourceFile, layout: Layout): AsyncGenerator<CsvRecord & { size: number }> {
-  let [lastLine, lastRow, size] = [0, layout.skip, 0];
-  for await (const cells of pipeline(source.text(), parse(layout.dialect), () => {}) as AsyncIterable<string[]>) {
-    const [line, text] = [lastLine + 1, cells.join()];
-    lastLine += text.split(LINE_END).length;
-    size += text.length + 1;
-    if (line <= layout.skip || (!text && (layout.width !== 1 || !layout.dialect.cast || cells[0] === null))) continue;
-    while (layout.width === 1 && ++lastRow < line)
-      yield { cells: [null as never], line: lastRow, lastLine: lastRow, size };
-    lastRow = lastLine;
-    if (layout.hasSpare && cells.length === layout.width + 1 && !cells.at(-1)?.trim()) cells.pop();
-    yield { cells, line, lastLine, size };
+const isBlank = ({ cells }: CsvRecord): boolean => cells.length === 1 && !cells[0];
+
+/** Every record with its lines, and its cells without the spaces around them. */
+async function* rowsOf(source: SourceFile, { dialect, skip, width, hasSpare }: Layout): AsyncGenerator<Row> {
+  let lastLine = 0;
+  for await (const written of pipeline(source.text(), parse(dialect), () => {}) as AsyncIterable<string[]>) {
+    const line = lastLine + 1;
+    lastLine += written.join().split(LINE_END).length;
+    if (hasSpare && written.length === width + 1 && !written.at(-1)?.trim()) written.pop();
+    if (line > skip) yield { written, cells: written.map((cell) => cell?.trim() ?? ""), line, lastLine };
   }
 }
 
 export async function readCsv(request: ReadRequest): Promise<Reading> {
-  let start = "";
-  for await (start of request.source.text()) break;
-  const dialect = findDialect(start, request);
+  const dialect = findDialect(await request.source.opening(), request);
   let fault: CsvError | undefined;
   for (const quoting of quotings(request.options.get("quote") ?? '"')) {
     try {
@@ -88,19 +85,23 @@ export async function readCsv(request: ReadRequest): Promise<Reading> {
   throw new InputError(`The file is not CSV. ${fault?.message}. ${NO_QUOTES}`);
 }
 
-const trimmed = (row: CsvRecord): CsvRecord => ({ ...row, cells: row.cells.map((cell) => cell?.trim() ?? "") });
-const isSpaces = ({ cells }: CsvRecord): boolean => cells.length === 1 && !cells[0]?.trim();
-
-async function readAs(dialect: Dialect, request: ReadRequest): Promise<Reading> {
-  const { source, options, known, shape } = request;
-  const head: CsvRecord[] = [];
-  const stated = options.get("skipLeadingRows");
+/** The rows that settle the layout. */
+async function headOf(source: SourceFile, dialect: Dialect, skip = 0): Promise<[Row, ...Row[]]> {
+  const head: Row[] = [];
+  let size = 0;
   for await (const row of rowsOf(source, { dialect, skip: 0, width: 0, hasSpare: false })) {
     if (row.cells.length > MAX_COLUMNS) throw new InputError(`Line ${row.line} has over ${MAX_COLUMNS} cells.`);
-    if (!isSpaces(row)) head.push(trimmed(row));
-    if (row.line > (stated ?? 0) + 2 && (head.length > HEAD_ROWS || row.size > SAMPLE_BYTES)) break;
+    if (!isBlank(row)) head.push(row);
+    size += row.written.join().length + 1;
+    if (row.line > skip + 2 && (head.length > HEAD_ROWS || size > SAMPLE_BYTES)) break;
   }
   if (!head[0]) throw new InputError("The file is empty.");
+  return head as [Row];
+}
+
+async function readAs(dialect: Dialect, { source, options, known, shape }: ReadRequest): Promise<Reading> {
+  const stated = options.get("skipLeadingRows");
+  const head = await headOf(source, dialect, stated);
   const above = (skip: number): CsvRecord[] => head.filter(({ line }) => line <= skip);
   const header = stated === undefined ? findHeader(head, known) : skippedHeader(above(stated), known);
   const skip = stated ?? header?.lastLine ?? 0;
@@ -113,11 +114,11 @@ async function readAs(dialect: Dialect, request: ReadRequest): Promise<Reading> 
   const names = ordered?.map(({ name }) => name) ?? columnNames(headings);
   const layout = { dialect, skip, width: names.length, hasSpare };
 
-  const notes = new Map<string, string>();
-  const note = (kind: string, text: string): unknown => notes.has(kind) || notes.set(kind, text);
-  if (!known) note("header", header ? `${quoted(header)} is taken as the header.` : "It has no header.");
-  if (stated === undefined && header && header.line > 1)
-    note("title", `What is above line ${header.line} is left out.`);
+  const notes: Record<string, string> = {};
+  if (!known) notes.header = header ? `${quoted(header)} is taken as the header.` : "It has no header.";
+  if (!known && stated === undefined && header && !hasLabel(header, body))
+    notes.header += " All its columns are text, so check that. If it is a row of data, set skipLeadingRows to 0.";
+  if (stated === undefined && header && header.line > 1) notes.title = `What is above line ${header.line} is left out.`;
   let untidy = [
     // Whether BigQuery counts empty lines among those it skips is not documented, so it is given none.
     above(skip).length < skip && "has empty lines above its data",
@@ -125,12 +126,12 @@ async function readAs(dialect: Dialect, request: ReadRequest): Promise<Reading> 
     dialect.trim && "has spaces after its delimiters",
     dialect.escape === "\\" && "escapes quotes with a backslash",
     source.byteOrderMark && (source.byteOrderMark !== "utf-8" ? "is UTF-16" : !skip && "begins with a byte order mark"),
-  ].find(Boolean) as string | undefined;
+  ].find(Boolean);
   const doubt = (row: CsvRecord, what: string): void => {
     const text = `${quoted(row)} looks like ${what}`;
-    if (/^(--set|object metadata)$/.test(options.layerOf("skipLeadingRows") ?? ""))
-      note(what, `${text}, and loads as data.`);
-    else throw new InputError(`${text}. Remove it. If it is data, load this file with --set skipLeadingRows=${skip}.`);
+    if (!/^(--set|object metadata)$/.test(options.layerOf("skipLeadingRows") ?? ""))
+      throw new InputError(`${text}. Remove it. If it is data, load this file with --set skipLeadingRows=${skip}.`);
+    notes[what] ??= `${text}, and loads as data.`;
   };
   if (header && body[0] && isUnits(body[0], body.slice(1))) doubt(body[0], "units or a second header");
 
@@ -138,56 +139,55 @@ async function readAs(dialect: Dialect, request: ReadRequest): Promise<Reading> 
   const shapes = known ? [] : names.map((name) => shape.field(name));
   const checked = options.get("schema.fields") ? [] : (ordered ?? []);
   const titles = new Set([...headings, ...names].map((name) => name.toLowerCase()));
-  const isLenient =
-    options.get("allowJaggedRows") || options.get("ignoreUnknownValues") || options.get("maxBadRecords");
-  const padded = new Set<number>();
-  let [last, hasLineBreaks, isSampled] = [undefined as CsvRecord | undefined, false, false];
+  const dropsRows = options.get("maxBadRecords");
+  const isLenient = dropsRows || options.get("allowJaggedRows") || options.get("ignoreUnknownValues");
+  let [last, hasLineBreaks] = [undefined as CsvRecord | undefined, false];
   for await (const row of rowsOf(source, layout)) {
-    isSampled = row.size > SAMPLE_BYTES && !!known && !request.readsWhole && !untidy;
-    if (isSampled) break;
-    if (isSpaces(row) && (names.length > 1 || row.cells[0] === null)) untidy ??= "has blank lines";
-    if (isSpaces(row) && names.length > 1) continue;
-    if (row.lastLine > row.line && options.get("quote") === undefined) requireOneRow(row, dialect.delimiter);
-    hasLineBreaks ||= row.lastLine > row.line;
-    if (row.cells.length !== names.length && !isLenient) {
+    const { cells, written, line } = row;
+    if (isBlank(row)) {
+      if (names.length === 1) notes.empty ??= "Each empty line between its rows loads as a NULL.";
+      if (names.length === 1 || written[0]) untidy ??= "has blank lines";
+      continue;
+    }
+    if (row.lastLine > line && options.get("quote") === undefined) requireOneRow(row, dialect.delimiter);
+    hasLineBreaks ||= row.lastLine > line;
+    if (cells.length !== names.length && !isLenient) {
       const advice = "Put quotes around a value that holds the delimiter, and remove lines that are not rows.";
-      throw new InputError(`${quoted(row)} has ${row.cells.length} cells, not ${names.length}. ${advice}`);
+      throw new InputError(`${quoted(row)} has ${cells.length} cells, not ${names.length}. ${advice}`);
     }
-    const values = row.cells.map((cell) => cell?.trim() ?? "");
-    if (values.every((cell) => cell && titles.has(cell.toLowerCase())) && new Set(values).size === names.length) {
-      if (names.length === 1) doubt(row, "a header");
-      else throw new InputError(`${quoted(row)} is a header, but would load as data. Remove it, or skip it.`);
+    if (cells.every((cell) => cell && titles.has(cell.toLowerCase())) && new Set(cells).size === names.length) {
+      if (names.length > 1)
+        throw new InputError(`${quoted(row)} is a header, but would load as data. Remove it, or skip it.`);
+      doubt(row, "a header");
     }
-    if (values.some(Boolean)) last = row;
-    else note("empty", `Line ${row.line} has only empty cells, and loads as a row of NULLs.`);
-    for (const [index, value] of values.entries()) {
-      if (row.cells[index] && value !== row.cells[index]) padded.add(index);
-      if (nulls.has(value)) continue;
-      shapes[index]?.addCell(value);
-      const column = checked[index];
-      if (column) requireUnchanged(column, value, row.line);
+    if (cells.some(Boolean)) last = row;
+    else notes.empty ??= `Line ${line} has only empty cells, and loads as a row of NULLs.`;
+    for (const [at, cell] of cells.entries()) {
+      const isPadded = cell !== written[at] && (ordered ? !holdsText(ordered[at]) : nulls.has(cell) || isTyped(cell));
+      if (isPadded) untidy ??= "has spaces around values";
+      if (nulls.has(cell)) continue;
+      shapes[at]?.addCell(cell);
+      if (checked[at]) requireUnchanged(checked[at], cell, line);
     }
-    if (ordered && [...padded].some((at) => !holdsText(ordered[at]))) untidy ??= "has spaces around values";
   }
-  const columns = (): Column[] => ordered ?? names.map((name) => shape.field(name).column(name));
-  if ([...padded].some((at) => !holdsText(columns()[at]))) untidy ??= "has spaces around values";
-  if (isSampled) last = source.isGzip ? undefined : await lastRowOf(source, dialect);
   const rest = body.filter((row) => row.line !== last?.line && row.cells.some(Boolean));
-  if (last && isTotal(trimmed(last), rest)) doubt(last, "totals");
+  if (last && isTotal(last, rest)) doubt(last, "totals");
 
-  const settings = { fieldDelimiter: dialect.delimiter, skipLeadingRows: skip };
-  const [{ isGzip }, tidy] = [source, tidier(layout, names)];
-  return { columns, settings, notes: [...notes.values()], isSampled, isGzip, hasLineBreaks, untidy, tidy };
-}
-
-async function lastRowOf(source: SourceFile, { delimiter }: Dialect): Promise<CsvRecord> {
-  const lines = String(await source.read(Math.max(source.size - 4096, 0), 4096)).split(LINE_END);
-  const [cells = []] = parseAll(lines.findLast((line) => /\d/.test(line)) ?? "", { ...LENIENT, delimiter });
-  return { cells, line: 0, lastLine: 0 };
+  return {
+    columns: () => ordered ?? names.map((name) => shape.field(name).column(name)),
+    settings: { fieldDelimiter: dialect.delimiter, skipLeadingRows: skip },
+    notes: Object.values(notes),
+    hasLineBreaks,
+    // Only a number or a time stops a second header, and BigQuery skips the empty line that is a lone column's NULL.
+    isSelfChecking:
+      !dropsRows && names.length > 1 && ordered?.some(({ type }) => /INT|FLOAT|NUMERIC|DATE|TIME/.test(type)),
+    untidy,
+    tidy: tidier(layout, names),
+  };
 }
 
 /** Two stray quotes, such as ditto or inch marks, would join the rows between them into one cell. */
-function requireOneRow({ cells, line, lastLine }: CsvRecord, delimiter: string): void {
+function requireOneRow({ written: cells, line, lastLine }: Row, delimiter: string): void {
   const lines = cells
     .join(delimiter)
     .split(LINE_END)
@@ -195,7 +195,7 @@ function requireOneRow({ cells, line, lastLine }: CsvRecord, delimiter: string):
     .map((text) => text.split(delimiter));
   if (cells.length === 1 || lines.length < 2 || lines.some(({ length }) => length !== cells.length)) return;
   // An address of two lines splits like that by chance, but its lines are then unlike each other.
-  const brokenAt = cells.findIndex((cell) => LINE_END.test(cell));
+  const brokenAt = cells.findIndex((cell) => LINE_END.test(cell ?? ""));
   const outlines = lines.map((parts) => `${parts.map((cell, at) => (at === brokenAt ? /^ / : /^[- \d]/).test(cell))}`);
   if (lines.length === 2 && delimiter !== "\t" && outlines[0] !== outlines[1]) return;
   throw new InputError(
@@ -208,10 +208,8 @@ function requireOneRow({ cells, line, lastLine }: CsvRecord, delimiter: string):
 function orderColumns({ cells, line }: CsvRecord, known: Column[], options: JobOptions): Column[] {
   const named = namedColumns(cells, known);
   const unknown = cells.filter((_, index) => !named[index]);
-  if (
-    unknown.length === 0 ||
-    (options.get("schemaUpdateOptions")?.includes("ALLOW_FIELD_ADDITION") && named.some(Boolean))
-  ) {
+  const adds = options.get("schemaUpdateOptions")?.includes("ALLOW_FIELD_ADDITION") && named.some(Boolean);
+  if (unknown.length === 0 || adds) {
     const names = columnNames(cells);
     return named.map((column, index) => column ?? { name: names[index] ?? "", type: "STRING" });
   }
@@ -225,20 +223,30 @@ function orderColumns({ cells, line }: CsvRecord, known: Column[], options: JobO
   );
 }
 
+/** BigQuery skips an empty line, so in a tidied copy a lone NULL gets a second cell, which the job ignores. */
+export function tidyOptions(width = 0): LoadValues {
+  const ignoreUnknownValues = width === 1 || undefined;
+  return { fieldDelimiter: ",", quote: '"', skipLeadingRows: 0, allowQuotedNewlines: true, ignoreUnknownValues };
+}
+
 function tidier(layout: Layout, names: string[]): Reading["tidy"] {
   // Only an empty cell without quotes is NULL.
   const cast: Options["cast"] = (value, { quoting }) => (value || quoting ? value : null);
   return async function* (source, columns) {
     const order = columns.map(({ name }) => names.indexOf(name));
+    const isInOrder = order.every((from, to) => from === to);
+    let loneNulls = 0;
     for await (const row of rowsOf(source, { ...layout, dialect: { ...layout.dialect, cast } })) {
-      if (isSpaces(row) && names.length > 1) continue;
-      const isShort = row.cells.length !== names.length && order.every((from, to) => from === to);
-      const cells = (isShort ? row.cells : order.map((from) => row.cells[from])).map((cell, at) => {
-        const value = holdsText(columns[at]) ? cell : cell?.trim();
-        return value === "" || /[",\r\n\uFEFF]/.test(value ?? "") ? `"${value?.replaceAll('"', '""')}"` : value;
-      });
-      // BigQuery skips an empty line, so a lone NULL gets a second cell, which the job ignores.
-      yield `${cells.join() || ","}\n`;
+      if (isBlank(row) && names.length > 1) continue;
+      const cells = (isInOrder ? row.written : order.map((from) => row.written[from])).map((cell, at) =>
+        holdsText(columns[at]) ? cell : cell?.trim(),
+      );
+      // An empty line is a row only if another follows it.
+      if (names.length === 1 && row.written[0] === null) loneNulls++;
+      else {
+        yield ",\n".repeat(loneNulls) + stringify([cells], { quoted_match: /^$|[\r\uFEFF]/ });
+        loneNulls = 0;
+      }
     }
   };
 }

@@ -10,14 +10,14 @@ const USUAL_HEADING =
 const TOTAL = /^((grand|sub)\W?)?(totals?|totale|totaal|sum|summe|gesamt\w*|итого|合计|合計)(?![\p{L}\d])/iu;
 
 export interface CsvRecord {
+  /** Without the spaces around them. */
   cells: string[];
-  /** Where it begins and ends, from 1. The last row of a file that was not read whole has 0. */
+  /** Where it begins and ends, from 1. */
   line: number;
   lastLine: number;
 }
 
-export const quoted = ({ cells, line }: CsvRecord): string =>
-  `${line ? `Line ${line}` : "The last line"} (${show(cells.join(", "))})`;
+export const quoted = ({ cells, line }: CsvRecord): string => `Line ${line} (${show(cells.join(", "))})`;
 const filled = ({ cells }: CsvRecord): string[] => cells.filter(Boolean);
 const isText = (cell: string): boolean => /\p{L}/u.test(cell) && !isTyped(cell);
 const valuesAt = (rows: CsvRecord[], index: number): string[] =>
@@ -25,21 +25,31 @@ const valuesAt = (rows: CsvRecord[], index: number): string[] =>
 const holdsNoText = (rows: CsvRecord[], index: number): boolean =>
   valuesAt(rows, index).length > 0 && !valuesAt(rows, index).some(isText);
 /** Has a word above a column of numbers or dates. */
-const hasLabel = ({ cells }: CsvRecord, below: CsvRecord[]): boolean =>
+export const hasLabel = ({ cells }: CsvRecord, below: CsvRecord[]): boolean =>
   cells.some((cell, at) => !NO_VALUE.test(cell) && !/^\W*\d/.test(cell) && !isTyped(cell) && holdsNoText(below, at));
 
-/** From what headings look like to what only data does. */
-const [LOWER_CASE, WORDS, CODE, VALUE] = [0, 1, 2, 3];
-function rankOf(cell: string): number {
-  if (isTyped(cell) || (/\d/.test(cell) && !isText(cell))) return VALUE;
-  return /^([a-z_]+|[a-z_]{4,}\d)$/.test(cell) ? LOWER_CASE : /[\d@]|:\/\//.test(cell) ? CODE : WORDS;
-}
+const isValue = (cell: string): boolean => isTyped(cell) || (/\d/.test(cell) && !isText(cell));
+/** From what headings look like to what data does: lower case, any words, a code or an address. */
+const rankOf = (cell: string): number => (/^([a-z_]+|[a-z_]{4,}\d)$/.test(cell) ? 0 : /[\d@]|:\/\//.test(cell) ? 2 : 1);
 
-/** All of some column below looks more like data than any cell of this row does. */
-function standsApart(row: CsvRecord, below: CsvRecord[]): boolean {
-  const rank = Math.max(...filled(row).map(rankOf));
+/** Above text, a row is the header only if something sets it apart from the others, and nothing speaks against it. */
+function headsText(row: CsvRecord, below: CsvRecord[]): boolean {
   const columns = row.cells.map((_, at) => valuesAt(below, at));
-  return columns.some((values) => values.length > 0 && values.every((value) => rankOf(value) > rank));
+  const isLikeData = row.cells.some((cell, at) => {
+    const values = columns[at] ?? [];
+    // pandas leaves a gap above its index.
+    if (!cell) return values.length > 0 && (at > 0 || values[0] !== "0");
+    // Main Street is like 5 High Street, but Street is not.
+    const ending = / \S+$/.exec(cell)?.[0];
+    return /@|:\/\//.test(cell) || values.some((value) => value === cell || (ending && value.endsWith(ending)));
+  });
+  const isUsual = row.cells.filter((cell) => USUAL_HEADING.test(cell)).length * 2 >= row.cells.length;
+  const rank = Math.max(...filled(row).map(rankOf));
+  const isPlainer = columns.some(
+    (values) => values.length > 0 && values.every((value) => isValue(value) || rankOf(value) > rank),
+  );
+  const hasTwoStyles = [/^\p{Ll}/u, /^\p{Lu}\p{Ll}/u].every((style) => row.cells.some((cell) => style.test(cell)));
+  return !isLikeData && (isUsual || (isPlainer && !hasTwoStyles));
 }
 
 /** `country,2023,2024` above amounts, or the `0,1,2` that pandas gives to columns without names. */
@@ -54,7 +64,6 @@ function isNumbered({ cells }: CsvRecord, below: CsvRecord[]): boolean {
 
 /**
  * The header is the first row below any title. It must name known columns, or else stand apart from the rows below.
- * @param rows The first ones, trimmed.
  * @throws InputError when a row could be either.
  */
 export function findHeader(rows: CsvRecord[], known: Column[] | undefined): CsvRecord | undefined {
@@ -73,13 +82,13 @@ export function findHeader(rows: CsvRecord[], known: Column[] | undefined): CsvR
   const { cells } = first;
   if (known) {
     if (names(first) > 0 && cells.some(isText)) return first;
-    const isValue = (cell: string, at: number): boolean => !!cell && !isText(cell) && !holdsText(known[at]);
-    const isData = cells.slice(0, known.length).some(isValue) && !isNumbered(first, below);
+    const fits = (cell: string, at: number): boolean => !!cell && !isText(cell) && !holdsText(known[at]);
+    const isData = cells.slice(0, known.length).some(fits) && !isNumbered(first, below);
     return isData && !above[0] ? undefined : names(first) === cells.length ? first : unsure(above[0] ?? first);
   }
   // A line of totals at the end says nothing of the columns.
   const body = isTotal(below.at(-1), below.slice(0, -1)) ? below.slice(0, -1) : below;
-  if (cells.some((cell) => rankOf(cell) === VALUE)) {
+  if (cells.some(isValue)) {
     const later = [first, ...body].slice(0, MAX_TITLE_ROWS).find((row, at) => hasLabel(row, body.slice(at)));
     const hasCorner = !cells[0] && body.every((row) => row.cells[0]);
     const doubt = above[0] ?? later ?? (isNumbered(first, body) || hasCorner ? first : undefined);
@@ -87,14 +96,8 @@ export function findHeader(rows: CsvRecord[], known: Column[] | undefined): CsvR
   }
   if (filled(first).some((cell) => NO_VALUE.test(cell) && isText(cell))) unsure(first);
   if (hasLabel(first, body)) return first;
-  const isUsual = cells.filter((cell) => USUAL_HEADING.test(cell)).length * 2 >= cells.length;
-  // A gap is a sign of data, but for the one that pandas leaves above its index.
-  const isLikeData = cells.some((cell, at) => {
-    const values = valuesAt(body, at);
-    return cell ? /@|:\/\//.test(cell) || values.includes(cell) : values.length > 0 && (at > 0 || values[0] !== "0");
-  });
   const title = above.find((row) => !isRemark(row));
-  if (!title && !isLikeData && (isUsual || standsApart(first, body))) return first;
+  if (!title && headsText(first, body)) return first;
   return unsure(title ?? (body[0] && isUnits(body[0], body.slice(1)) ? body[0] : first));
 }
 
@@ -108,9 +111,9 @@ export function skippedHeader(skipped: CsvRecord[], known: Column[] | undefined)
     .findLast((row) => score(row) > 0);
 }
 
-/** Units or a second line of headings: words, and no value, in the columns that hold values further down. */
+/** Units or a second line of headings: words or dashes, and no value, in the columns that hold values further down. */
 export const isUnits = (row: CsvRecord, below: CsvRecord[]): boolean =>
-  hasLabel(row, below) && !row.cells.some(isTyped);
+  (hasLabel(row, below) || (row.cells.length > 1 && /^-+$/.test(row.cells.join("")))) && !row.cells.some(isTyped);
 
 /** A last row that says "Total" beside numbers, or that sums a column up and begins unlike the rows above. */
 export function isTotal(row: CsvRecord | undefined, above: CsvRecord[]): boolean {

@@ -3,14 +3,14 @@ import { isDeepStrictEqual } from "node:util";
 import { CloudError, type GcsPath, InputError, isProjectId, type JobRef } from "@bqbm/core";
 import { ABSENT, attemptOf, type Cloud, type JobConfiguration, JobFailed, type JobResource, runJob } from "@bqbm/gcp";
 import { z } from "zod";
-import { readNote } from "./notes.ts";
+import type { ReadContext } from "./contents.ts";
+import { fileSchema, readNote } from "./notes.ts";
 import { type FileRef, loadIdOf, placesOf } from "./places.ts";
 
 const LABELS = { app: "bqbm_load" };
 /** Marks a job of a file whose start alone was checked. If BigQuery refuses that file, it is read whole. */
 export const SAMPLED = { bqbm_checked: "start" };
 
-const fileSchema = z.object({ name: z.string(), generation: z.string().regex(/^\d+$/) });
 const claimSchema = fileSchema.extend({
   // A job's id is unique only within a project and a location, and a changed mapping could choose others.
   project: z.string().refine(isProjectId),
@@ -19,11 +19,6 @@ const claimSchema = fileSchema.extend({
   others: z.array(fileSchema).default([]),
 });
 export type LoadClaim = z.infer<typeof claimSchema>;
-
-interface JobContext {
-  cloud: Cloud;
-  signal?: AbortSignal;
-}
 
 export async function readClaim(cloud: Cloud, place: GcsPath): Promise<LoadClaim | undefined> {
   return (await readNote(cloud, place, claimSchema)).value;
@@ -51,7 +46,7 @@ const jobOf = (file: FileRef, { project, location }: LoadClaim, round: number): 
  * @returns The job that succeeded, or the round that has yet to start.
  */
 export async function adoptJob(
-  context: JobContext,
+  context: ReadContext,
   file: FileRef,
   claim: LoadClaim,
   isCurable: (error: JobFailed) => boolean,
@@ -74,7 +69,7 @@ export async function adoptJob(
 
 /** @throws JobFailed, or InputError when BigQuery refuses the job outright. */
 export function startJob(
-  { cloud, signal }: JobContext,
+  { cloud, signal }: ReadContext,
   file: FileRef,
   claim: LoadClaim,
   round: number,

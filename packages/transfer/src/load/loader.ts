@@ -2,14 +2,16 @@
 import { CloudError, formatGcsUri, InputError, isInExport, type JobRef, messageOf, Refusal } from "@bqbm/core";
 import { ABSENT, formatJob, JobFailed, type JobResource } from "@bqbm/gcp";
 import pMap from "p-map";
-import { hasBytes } from "./contents.ts";
 import { adoptJob, claimFile, type LoadClaim, readClaim, SAMPLED, startJob } from "./job.ts";
-import { type Dropped, type FileRef, findDropped, isLoadable, loadIdOf, pathOf, placesOf } from "./places.ts";
+import { type Dropped, type FileRef, findDropped, hasBytes, isLoadable, loadIdOf, placesOf, uriOf } from "./places.ts";
 import { type LoadPlan, type PlanContext, planLoad } from "./plan.ts";
 import { takeTurn } from "./turns.ts";
 import { saveReplaced, saveTable, type UndoContext } from "./undo.ts";
 
-export const FILES_AT_ONCE = 16;
+const FILES_AT_ONCE = 16;
+
+export const eachFile = <T, R>(items: Iterable<T>, work: (item: T) => R | Promise<R>): Promise<R[]> =>
+  pMap(items, work, { concurrency: FILES_AT_ONCE });
 
 export interface LoadContext extends PlanContext, UndoContext {
   /** Asked before a job starts. */
@@ -64,7 +66,7 @@ class FileLoad {
     private readonly turn?: { appends?: boolean },
   ) {
     this.places = placesOf(file);
-    this.uri = formatGcsUri(pathOf(file));
+    this.uri = uriOf(file);
   }
 
   async run(): Promise<LoadResult> {
@@ -86,8 +88,7 @@ class FileLoad {
       if (error instanceof CloudError && error.reason === "moved") return this.run();
       if (error instanceof JobFailed ? isCurable(error) : !(error instanceof InputError)) throw error;
       const reason = [this.file, ...this.others].reduce(
-        (text, file) =>
-          text.replace(new RegExp(`gs://\\S+${loadIdOf(file)}(.tidied)?`, "g"), () => formatGcsUri(pathOf(file))),
+        (text, file) => text.replace(new RegExp(`gs://\\S+${loadIdOf(file)}(.tidied)?`, "g"), () => uriOf(file)),
         messageOf(error),
       );
       if (this.context.settings.environment.DRY_RUN === "True") return { file: this.uri, outcome: "dryRun", reason };
@@ -100,12 +101,13 @@ class FileLoad {
   private async load(dropped: Dropped, earlier?: { round: number; readsWhole: boolean }): Promise<LoadResult> {
     const { context, file } = this;
     const { cloud, settings } = context;
-    const each = <T, R>(items: T[], work: (item: T) => Promise<R>): Promise<R[]> =>
-      pMap(items, work, { concurrency: FILES_AT_ONCE });
     const gone = ({ name }: FileRef): never => {
       throw new InputError(`${name}, a file of its set, was overwritten, deleted or set aside.`);
     };
-    const others = await each(this.others, async (other) => (await findDropped(cloud.versions, other)) ?? gone(other));
+    const others = await eachFile(
+      this.others,
+      async (other) => (await findDropped(cloud.versions, other)) ?? gone(other),
+    );
     let plan = await planLoad(context, [dropped, ...others], earlier?.readsWhole);
     if (settings.environment.DRY_RUN === "True" || plan.configuration.dryRun) {
       const { destination, configuration, notes } = plan;
@@ -123,7 +125,7 @@ class FileLoad {
     };
     const pinned = await pin(dropped);
     if (!pinned) return this.ended(true);
-    const files = [pinned, ...(await each(others, async (other) => (await pin(other)) ?? gone(other)))];
+    const files = [pinned, ...(await eachFile(others, async (other) => (await pin(other)) ?? gone(other)))];
 
     let appends = this.turn?.appends;
     if (!this.turn && (plan.replacesRows || plan.isNewTable)) {
@@ -139,7 +141,7 @@ class FileLoad {
       throw new InputError("Its project or its dataset's location was changed while it was being loaded.");
     }
     const { configuration, tidy, isSampled, notes } = plan;
-    const sourceUris = await each(files.filter(hasBytes), async (one) => {
+    const sourceUris = await eachFile(files.filter(hasBytes), async (one) => {
       if (tidy) await cloud.versions.writeText(placesOf(one).tidied, () => tidy(one));
       return formatGcsUri(placesOf(one)[tidy ? "tidied" : "copy"]);
     });
@@ -162,23 +164,21 @@ class FileLoad {
   }
 
   private async archive(dropped: Dropped, job: JobResource, notes: string[]): Promise<LoadResult> {
-    const { archive } = this.places;
     // Another worker may have started the job first, of this file alone.
     if (!job.configuration?.labels?.bqbm_set) this.others = [];
-    const { destinationTable, writeDisposition = "" } = job.configuration?.load ?? {};
+    const { destinationTable: to, writeDisposition = "" } = job.configuration?.load ?? {};
     const replaces = writeDisposition.startsWith("WRITE_TRUNCATE");
     const undo = replaces ? await saveReplaced(this.context, this.file, job) : undefined;
     await this.move(dropped, "archive");
-    const { projectId, datasetId, tableId } = destinationTable ?? {};
     const { outputRows, badRecords = "0" } = job.statistics?.load ?? {};
     const { projectId: project, location, jobId: id } = job.jobReference ?? {};
     return {
       file: this.uri,
       outcome: "loaded",
-      table: `${projectId}.${datasetId}.${tableId}`,
+      table: `${to?.projectId}.${to?.datasetId}.${to?.tableId}`,
       rows: outputRows,
       job: formatJob({ project, location, id } as JobRef),
-      movedTo: formatGcsUri(archive),
+      movedTo: formatGcsUri(this.places.archive),
       others: this.others,
       notes: badRecords === "0" ? notes : [...notes, `Bad rows left out, as maxBadRecords allows: ${badRecords}.`],
       ...(replaces && { replacedAt: Number(job.statistics?.creationTime), undo }),
@@ -206,14 +206,13 @@ class FileLoad {
   ): Promise<void> {
     const { versions } = this.context.cloud;
     const { file, places } = this;
-    const moveOne = async (other: FileRef): Promise<unknown> => {
+    await eachFile(this.others, async (other) => {
       const [load, bytes] = [new FileLoad(this.context, other), await findDropped(versions, other)];
       return bytes ? moveOther(load, bytes) : load.cleanUp();
-    };
-    await pMap(this.others, moveOne, { concurrency: FILES_AT_ONCE });
+    });
     const moved = (await versions.copy(bytesAt, places[to])) ?? (await versions.copy(places.copy, places[to]));
     if (!moved) throw new Refusal("gone", `${this.uri} was overwritten or deleted before it could be moved to ${to}/.`);
-    await versions.remove({ ...pathOf(file), generation: file.generation });
+    await versions.remove({ ...file, path: file.name });
     await this.cleanUp();
   }
 

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import type { JobOptions } from "./options.ts";
+import type { JobOptions, LoadValues } from "./options.ts";
 
 const JSON_LINES = { sourceFormat: "NEWLINE_DELIMITED_JSON" };
-const FORMATS = new Map<string, Parameters<JobOptions["set"]>[1]>([
+const FORMATS = new Map<string, LoadValues>([
   [".csv", { sourceFormat: "CSV" }],
   [".tsv", { sourceFormat: "CSV", fieldDelimiter: "\t" }],
   ...[".json", ".jsonl", ".ndjson", ".js"].map((extension): [string, object] => [extension, JSON_LINES]),

@@ -1,8 +1,10 @@
 import { formatGcsUri, type GcsPath, Refusal } from "@bqbm/core";
 import { ABSENT, type Cloud } from "@bqbm/gcp";
-import type { z } from "zod";
+import { z } from "zod";
 
 const MAX_NOTE_BYTES = 16 * 1024 * 1024;
+
+export const fileSchema = z.object({ name: z.string(), generation: z.string().regex(/^\d+$/) });
 
 /** Reads one of the loader's notes to itself. Whoever can drop a file can write these too, so they are checked. */
 export async function readNote<T>(
@@ -15,8 +17,7 @@ export async function readNote<T>(
   try {
     return { value: schema.parse(JSON.parse(stored.bytes.toString())), generation: stored.generation };
   } catch (error) {
-    throw new Refusal("damagedNote", `${formatGcsUri(place)} was not written by the loader. Delete it.`, {
-      cause: error,
-    });
+    const problem = `${formatGcsUri(place)} was not written by the loader. Delete it.`;
+    throw new Refusal("damagedNote", problem, { cause: error });
   }
 }

@@ -1,6 +1,7 @@
 // The job options that a mapping or a file's metadata may set. Nothing else reaches BigQuery.
 import { type Column, didYouMean, InputError, isDatasetId, isProjectId, isTableId, show } from "@bqbm/core";
 import type { JobConfiguration } from "@bqbm/gcp";
+import { dset } from "dset";
 import { z } from "zod";
 
 const LABELS = "configuration.labels.";
@@ -98,7 +99,7 @@ const LOAD_OPTIONS = {
 };
 
 type LoadKey = keyof typeof LOAD_OPTIONS;
-type LoadValues = { [Key in LoadKey]?: z.output<(typeof LOAD_OPTIONS)[Key]> };
+export type LoadValues = { [Key in LoadKey]?: z.output<(typeof LOAD_OPTIONS)[Key]> };
 
 const SCHEMAS: [string, z.ZodType][] = [
   ["configuration.jobType", oneOf("LOAD")],
@@ -150,12 +151,11 @@ export class JobOptions {
     }
   }
 
-  /** Sets the options of `configuration.load` that are not undefined. */
-  set(layer: string, values: { [Key in LoadKey]?: LoadValues[Key] | null }): void {
+  /** Sets the options of `configuration.load` that are not undefined. One that has that value keeps its layer. */
+  set(layer: string, values: LoadValues): void {
     for (const [name, value] of Object.entries(values)) {
       const key = LOAD + name;
-      if (value === null) this.options.delete(key);
-      else if (value !== undefined) this.options.set(key, { key, value, layer });
+      if (value !== undefined && value !== this.options.get(key)?.value) this.options.set(key, { key, value, layer });
     }
   }
 
@@ -173,15 +173,7 @@ export class JobOptions {
 
   configuration(): JobConfiguration {
     const job: Record<string, unknown> = {};
-    for (const { key, value } of this.options.values()) {
-      const names = key.split(".");
-      let parent = job;
-      for (const name of names.slice(0, -1)) {
-        parent[name] ??= {};
-        parent = parent[name] as Record<string, unknown>;
-      }
-      parent[names.at(-1) ?? ""] = value;
-    }
+    for (const { key, value } of this.options.values()) dset(job, key, value);
     return job.configuration as JobConfiguration;
   }
 }

@@ -1,5 +1,5 @@
 // Where things lie in a bucket that files are dropped into.
-import { digest, type GcsPath, MAX_NAME_BYTES } from "@bqbm/core";
+import { digest, formatGcsUri, type GcsPath, MAX_NAME_BYTES } from "@bqbm/core";
 import type { Cloud, ObjectVersion } from "@bqbm/gcp";
 
 export const FOLDERS = { mappings: "mappings/", archive: "archive/", failed: "failed/", work: "_loading/" };
@@ -38,15 +38,20 @@ export async function findDropped(versions: Cloud["versions"], file: FileRef): P
   return undefined;
 }
 
-export const pathOf = ({ bucket, name }: FileRef): GcsPath => ({ bucket, path: name });
+/** An empty file is left out of a set: Spark writes one for an empty partition. */
+export const hasBytes = ({ facts }: Dropped): boolean => facts.size !== "0";
+
+const pathOf = ({ bucket, name }: FileRef): GcsPath => ({ bucket, path: name });
+
+export const uriOf = (file: FileRef): string => formatGcsUri(pathOf(file));
 
 export const loadIdOf = ({ bucket, name, generation }: FileRef): string => digest([bucket, name, generation], 40);
 
 const REASON = ".reason.json";
 
-export function placesOf(
-  file: FileRef,
-): Record<"claim" | "copy" | "tidied" | "archive" | "failed" | "reason", GcsPath> {
+type Places = Record<"claim" | "copy" | "tidied" | "archive" | "failed" | "reason", GcsPath>;
+
+export function placesOf(file: FileRef): Places {
   const at = (path: string): GcsPath => ({ bucket: file.bucket, path });
   const id = loadIdOf(file);
   const full = `${file.name}.${file.generation}`;

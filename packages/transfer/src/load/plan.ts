@@ -2,7 +2,6 @@
 import { isDeepStrictEqual } from "node:util";
 import {
   type AutoloadSettings,
-  formatGcsUri,
   formatName,
   InputError,
   isDatasetId,
@@ -15,7 +14,7 @@ import { type FileContents, type ReadContext, readContents } from "./contents.ts
 import type { Mapping } from "./mappings.ts";
 import { applyFileName, EXTENSIONS } from "./naming.ts";
 import { type JobOption, JobOptions } from "./options.ts";
-import { type Dropped, pathOf } from "./places.ts";
+import { type Dropped, uriOf } from "./places.ts";
 import { keepDefinition } from "./replacing.ts";
 
 const METADATA_PREFIX = "bigquery.";
@@ -90,7 +89,7 @@ export async function planLoad(context: PlanContext, files: Dropped[], readsWhol
     throw new InputError(`Replacing the rows of ${formatName(table)} would remove its row access policies. ${advice}`);
   }
   const { load, ...configuration } = options.configuration();
-  const sourceUris = files.map((file) => formatGcsUri(pathOf(file)));
+  const sourceUris = files.map(uriOf);
   const kept = existing && keepDefinition(target.destination, existing, options, stated);
   return {
     ...target,

@@ -7,9 +7,9 @@ import {
   type TableDefinition,
   taggedColumns,
   withColumnOptions,
+  withoutGuards,
 } from "@bqbm/core";
 import type { JobConfiguration } from "@bqbm/gcp";
-import { typeOnly } from "./contents.ts";
 import type { JobOptions } from "./options.ts";
 
 const outline = (columns: Column[]): string =>
@@ -41,7 +41,7 @@ export function keepDefinition(
   const wanted = (loaded ?? stated).map((column) => ({ ...column, type: apiType(column) }));
   const fields = withColumnOptions(wanted, schema.fields);
   if (outline(stated) === outline(schema.fields)) {
-    return { writeDisposition: "WRITE_TRUNCATE_DATA", schema: { fields: fields.map(typeOnly) } };
+    return { writeDisposition: "WRITE_TRUNCATE_DATA", schema: { fields: withoutGuards(fields) } };
   }
   const [guarded] = taggedColumns({ schema });
   if (guarded || tableConstraints) {

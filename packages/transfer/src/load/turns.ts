@@ -3,7 +3,7 @@
 import { digest, InputError } from "@bqbm/core";
 import type { Cloud } from "@bqbm/gcp";
 import { z } from "zod";
-import { readNote } from "./notes.ts";
+import { fileSchema, readNote } from "./notes.ts";
 import { byArrival, type Dropped, type FileRef, FOLDERS } from "./places.ts";
 import type { LoadPlan } from "./plan.ts";
 
@@ -12,9 +12,7 @@ const SHARD = /(?<!\d)0{6}\d{6}(?!\d)|(?<=\bpart-(?:[mr]-)?)\d{5}(?!\d)|\d{5}(?=
 const SHARDS_WITHIN_MS = 3_600_000;
 const exportOf = (name: string): string => name.replace(SHARD, "").replace(/[.-]c\d{3}\./, ".");
 
-const entrySchema = z.object({
-  name: z.string(),
-  generation: z.string().regex(/^\d+$/),
+const entrySchema = fileSchema.extend({
   timeCreated: z.iso.datetime(),
   /** The shards of its export that are in the table once it has loaded. */
   shards: z.array(z.string()).optional(),

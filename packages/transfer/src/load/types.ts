@@ -18,7 +18,7 @@ export class InferredType {
   types = ANY;
   isList?: boolean;
   /** The value that made a STRING of what looked like numbers or dates. */
-  misfit?: string;
+  private misfit?: string;
   private fewestDecimals = Infinity;
   private padded = { decimals: 0, cell: "" };
   readonly fields = new Map<string, InferredType>();
@@ -69,6 +69,15 @@ export class InferredType {
   columns(): Column[] {
     return [...this.fields].map(([name, shape]) => shape.column(name));
   }
+
+  /** For the plan of a new table. */
+  describe(columns: Column[]): string[] {
+    const reasons = columns.flatMap(({ name, type }) => {
+      const misfit = this.fields.get(name)?.misfit;
+      return misfit && type === "STRING" ? `${name} is a STRING, to keep ${misfit} as it is written.` : [];
+    });
+    return [`Its columns: ${columns.map(({ name, type }) => `${name} ${type}`).join(", ")}.`, ...reasons];
+  }
 }
 
 export const holdsText = (column: Column | undefined): boolean => !column || column.type === "STRING";
@@ -116,22 +125,24 @@ export const findColumn = (columns: Column[], name: string): Column | undefined 
   columns.find((column) => column.name === name) ??
   columns.find((column) => column.name.toLowerCase() === name.toLowerCase());
 
-/** BigQuery reads a code as a number, and rounds, without a word. A FLOAT column accepts rounding after the point. */
-export function requireUnchanged(column: Column, text: string, line: number): void {
+/** What BigQuery would do to a value without a word. A FLOAT column accepts rounding after the point. */
+function changeTo(text: string, column: Column): string | undefined {
   const type = apiType(column);
-  if (/INTEGER|FLOAT|NUMERIC/.test(type) && /^(-?0|\+)\d+$/.test(text)) {
-    throw new InputError(
-      `Line ${line} has ${show(text)}, whose leading ${text[0] === "+" ? "+" : "0"} the ${type} column ${column.name} ` +
-        "would drop. If it is a code, make the column a STRING. If it is a number, write it plainly in the file, " +
-        "or set configuration.load.schema.fields.",
-    );
-  }
-  if (!/FLOAT|NUMERIC/.test(type) || text.length > 100 || !Number(text)) return;
+  if (/TIME/.test(type))
+    return /:\d\d\.\d{6}0*[1-9]/.test(text) && !(Number(column.timestampPrecision) > 6) ? "cut" : undefined;
+  if (!/INTEGER|FLOAT|NUMERIC/.test(type)) return undefined;
+  if (/^(-?0|\+)\d+$/.test(text)) return `strip of its leading ${text[0] === "+" ? "+" : "0"}`;
+  if (type === "INTEGER" || text.length > 100 || !Number(text)) return undefined;
   const [digits, places] = digitsOf(text);
   const isLongId = type === "FLOAT" && places > 15 && !/e/i.test(text) && !(typesOfNumber(text) & FLOAT);
-  if (!isLongId && digits.length - places <= scaleOf(column)) return;
+  return isLongId || digits.length - places > scaleOf(column) ? "round" : undefined;
+}
+
+export function requireUnchanged(column: Column, text: string, line: number): void {
+  const change = changeTo(text, column);
+  if (!change) return;
   throw new InputError(
-    `Line ${line} has ${show(text)}, which the ${type} column ${column.name} would round. ` +
-      "Round it in the file or widen the column. To have it rounded, set configuration.load.schema.fields.",
+    `Line ${line} has ${show(text)}, which the ${apiType(column)} column ${column.name} would ${change}. ` +
+      "Correct the value or the column's type. To let BigQuery change it, set configuration.load.schema.fields.",
   );
 }

@@ -1,34 +1,21 @@
 // Keeps the rows that a load replaces in a safety snapshot, as a restore does.
 import { isPermanent, messageOf, Refusal, type TableRef } from "@bqbm/core";
-import { type Cloud, fromTableReference, type JobResource, TableEdits } from "@bqbm/gcp";
+import { fromTableReference, type JobResource, TableEdits } from "@bqbm/gcp";
 import { SafetySnapshots, TableWork, undoOf } from "@bqbm/table-writer";
+import type { ReadContext } from "./contents.ts";
 import { type FileRef, loadIdOf } from "./places.ts";
 
-export interface UndoContext {
-  cloud: Cloud;
-  now(): number;
-  signal?: AbortSignal;
-}
+export type UndoContext = ReadContext & { now(): number };
 
 async function withWork<T>(
   { cloud, now, signal }: UndoContext,
-  id: string,
-  target: TableRef,
-  jobProject: string | undefined,
-  use: (work: TableWork, safety: SafetySnapshots) => Promise<T>,
+  job: { id: string; target: TableRef; jobProject?: string },
+  use: (safety: SafetySnapshots, work: TableWork) => Promise<T>,
 ): Promise<T> {
-  const { location = "", defaultPartitionExpirationMs } = (await cloud.tables.findDataset(target)) ?? {};
+  const { location = "", defaultPartitionExpirationMs } = (await cloud.tables.findDataset(job.target)) ?? {};
   const datasetExpiresPartitions = Number(defaultPartitionExpirationMs) > 0;
-  const work = new TableWork(cloud.bigquery, {
-    id,
-    target,
-    location,
-    datasetExpiresPartitions,
-    jobProject,
-    now,
-    signal,
-  });
-  const result = await use(work, new SafetySnapshots(work, {}));
+  const work = new TableWork(cloud.bigquery, { ...job, location, datasetExpiresPartitions, now, signal });
+  const result = await use(new SafetySnapshots(work, {}), work);
   await work.cleanUp();
   return result;
 }
@@ -38,7 +25,8 @@ export async function saveTable(context: UndoContext, file: FileRef, table: Tabl
   const existing = await new TableEdits(context.cloud.bigquery).inspect(table);
   // More rows may be streamed with no sign of it, so such a snapshot must not pass for that of the last instant.
   const id = `load_${loadIdOf(file)}${existing?.hasStreamingBuffer ? "_early" : ""}`;
-  if (existing) await withWork(context, id, table, project, (_, safety) => safety.savePresent(existing));
+  if (existing)
+    await withWork(context, { id, target: table, jobProject: project }, (safety) => safety.savePresent(existing));
 }
 
 /**
@@ -46,17 +34,15 @@ export async function saveTable(context: UndoContext, file: FileRef, table: Tabl
  * @returns The command that brings the rows back. @throws Refusal, which leaves the file for another try.
  */
 export function saveReplaced(context: UndoContext, file: FileRef, job: JobResource): Promise<string | undefined> {
-  const destination = fromTableReference(job.configuration?.load?.destinationTable);
-  const partition = job.configuration?.load?.destinationTable?.tableId?.split("$")[1];
-  const save = async (work: TableWork, safety: SafetySnapshots): Promise<string | undefined> => {
+  const { destinationTable } = job.configuration?.load ?? {};
+  const partition = destinationTable?.tableId?.split("$")[1];
+  const save = async (safety: SafetySnapshots, work: TableWork): Promise<string | undefined> => {
     await safety.saveReplaced(job);
-    return undoOf(
-      work,
-      safety.whole().map((part) => ({ ...part, partitions: partition ? [partition] : undefined })),
-    );
+    const parts = safety.whole().map((part) => ({ ...part, partitions: partition ? [partition] : undefined }));
+    return undoOf(work, parts);
   };
-  const project = job.jobReference?.projectId;
-  return withWork(context, `load_${loadIdOf(file)}`, destination, project, save).catch((error: unknown) => {
+  const [target, jobProject] = [fromTableReference(destinationTable), job.jobReference?.projectId];
+  return withWork(context, { id: `load_${loadIdOf(file)}`, target, jobProject }, save).catch((error: unknown) => {
     const problem = `It is loaded, but its undo is not yet complete. ${messageOf(error)}`;
     throw new Refusal(isPermanent(error) ? error.reason : "interrupted", problem, { cause: error });
   });

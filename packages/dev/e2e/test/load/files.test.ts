@@ -62,6 +62,7 @@ test.each([
   ["name,city\na,b\nname,city\nc,d\n", { name: "STRING", city: "STRING" }, /Line 3 .* is a header/],
   ["id,city\n1,Köln\nTotal,1\n", undefined, /Line 3 .* looks like totals/],
   [Buffer.from(CLEAN, "latin1"), COLUMNS, /Line 2 is not UTF-8/],
+  [gzipSync(CLEAN).subarray(0, -9), COLUMNS, /gzip data is damaged .* Compress it again/],
   ["", undefined, /is empty/],
 ])("what cannot be told is set aside (%#)", async (content, columns, reason) => {
   expect(await load("t.csv", content, columns)).toMatch(reason);

@@ -217,20 +217,37 @@ test("a set of Parquet files with different columns makes no table that lacks on
   expect(result).toMatchObject({ outcome: "failed", reason: expect.stringContaining("have different columns") });
 });
 
-test("a large file into an existing table is read whole only if BigQuery refuses it, or a label asks", async () => {
+/** Loads a file that counts as large, with `middle` where its sample does not reach. */
+async function loadLarge(bucket, { name = "t.csv", middle = "", end = "", id = "1,", check = "" }) {
+  const rows = `${id}${"x".repeat(4000)}\n`.repeat(80);
+  const text = `${id ? "id," : ""}item\n${rows}${middle}${rows}${end}`;
+  bucket.drop(name, name.endsWith(".gz") ? gzipSync(text, { level: 0 }) : text, {
+    "bigquery.configuration.labels.bqbm_check": check,
+  });
+  const [result] = await bucket.load("", {}, { checkedUpToBytes: 300_000 });
+  return result.reason ?? [result.rows, result.notes.some((note) => note.includes("only a sample"))];
+}
+
+test("a large file into an existing table is read whole only if its sample or BigQuery finds fault", async () => {
   const bucket = await dropBucket();
   create(bucket, "Staging.t", [ID, ITEM]);
-  const rows = `id,item\n${`1,${"x".repeat(4000)}\n`.repeat(80)}`;
-  const load = async (end, metadata = {}) => {
-    bucket.drop("t.csv", rows + end, metadata);
-    const [result] = await bucket.load("", {}, { checkedUpToBytes: 300_000 });
-    return result;
-  };
-  const [clean, lateBreak, ditto] = [await load(""), await load('2,"a\nb"\n'), await load('2,"\n3,M\n4,"\n')];
-  expect([clean.rows, lateBreak.rows, ditto.reason]).toEqual(["80", "81", expect.stringMatching(/Lines 82 to 84/)]);
-  expect([clean.notes, lateBreak.notes]).toEqual([[expect.stringContaining("only the first 256 KiB")], []]);
-  const checked = await load("007,x\n", { "bigquery.configuration.labels.bqbm_check": "all" });
-  expect(checked).toMatchObject({ outcome: "failed", reason: expect.stringContaining("Line 82") });
+  expect(await loadLarge(bucket, {})).toEqual(["160", true]);
+  expect(await loadLarge(bucket, { name: "t.csv.gz" })).toEqual(["160", true]);
+  expect(await loadLarge(bucket, { middle: '2,"a\nb"\n' })).toEqual(["161", false]);
+  expect(await loadLarge(bucket, { middle: '2,"\n3,M\n4,"\n' })).toMatch(/^Lines 82 to 84/);
+  expect(await loadLarge(bucket, { middle: "item,id\n" })).toMatch(/^Line 82 .* is a header/);
+  expect(await loadLarge(bucket, { end: "007,x\n2,x\n" })).toMatch(/^Line 162 has "007"/);
+  expect(await loadLarge(bucket, { end: "160,Total\n" })).toMatch(/^Line 162 .* looks like totals/);
+  expect(await loadLarge(bucket, { middle: "007,x\n", check: "all" })).toMatch(/^Line 82 has "007"/);
+});
+
+test("a large file is read whole where BigQuery would accept a misplaced row, unless a label says not to", async () => {
+  const bucket = await dropBucket();
+  create(bucket, "Staging.t", [{ ...ID, type: "STRING" }, ITEM]);
+  create(bucket, "Staging.lone", [ITEM]);
+  expect(await loadLarge(bucket, { middle: "item,id\na,2\n" })).toMatch(/^Line 82 .* is a header/);
+  expect(await loadLarge(bucket, { name: "lone.csv", id: "", middle: "\n" })).toEqual(["161", false]);
+  expect(await loadLarge(bucket, { check: "sample" })).toEqual(["160", true]);
 });
 
 test("a value that an existing table would change is found at the end of a long file", async () => {
