@@ -14,18 +14,21 @@ interface StatusOptions extends GlobalOptions {
 export async function restoreStatusCommand(id: string | undefined, options: StatusOptions): Promise<ExitCode> {
   if (id === undefined) return listLatest(options);
   const whole = await withCatalog(options, (session) => restoreStatus(session, id.trim()));
-  const hasFailed = ({ state }: { state: string }): boolean => state !== "restored";
+  const hasFailed = ({ state, doubledRows }: { state: string; doubledRows?: number }): boolean =>
+    state !== "restored" || doubledRows !== undefined;
   const definitions = { ...whole.definitions, outcomes: whole.definitions.outcomes.filter(hasFailed) };
   const failures = { tables: whole.tables.filter(hasFailed), definitions, skipped: [] };
   const status = options.failures ? { ...whole, ...failures } : whole;
   if (options.json) printJson(status);
   else for (const line of statusLines(status, true)) print(line);
-  return status.failed + definitions.failed > 0 ? EXIT.failed : EXIT.ok;
+  return failures.tables.length + definitions.failed > 0 ? EXIT.failed : EXIT.ok;
 }
 
 async function listLatest(options: StatusOptions): Promise<ExitCode> {
   const restores = (await withCatalog(options, (session) => listRestores(session, printNotice)))
-    .filter(({ failed, definitions }) => !options.failures || failed + definitions.failed > 0)
+    .filter(
+      ({ state, failed, definitions }) => !options.failures || state === "failed" || failed + definitions.failed > 0,
+    )
     .map(({ tables: _, skipped, definitions: { outcomes: __, ...definitions }, ...summary }) => ({
       ...summary,
       definitions,

@@ -264,5 +264,7 @@ export function restoreCountsText({
   ];
   const open = left > 0 ? `, ${left} not yet done (last news ${timeText(updatedAt)})` : "";
   const more = skipped.length > 0 ? `; ${skipped.length} more skipped` : "";
-  return `${parts.join(" and ")} restored, ${failed} failed${open}${more}`;
+  const doubled = status.tables.reduce((sum, { doubledRows = 0 }) => sum + doubledRows, 0);
+  const twice = doubled > 0 ? `, ${counted(doubled, "row")} now there twice` : "";
+  return `${parts.join(" and ")} restored, ${failed} failed${twice}${open}${more}`;
 }

@@ -62,6 +62,8 @@ const outcomeSchema = z.object({
   round: z.number().int(),
   rows: z.string().optional(),
   rowCounts: rowCountsSchema.optional(),
+  /** Of the rows that a row restore added, those that someone else added too. */
+  doubledRows: z.number().int().optional(),
   /** The account that its jobs ran as. */
   by: z.string().optional(),
   /** Where the rows that it replaced are, and the command that puts them back. */

@@ -45,8 +45,8 @@ export function statusOf(
   const failed = tables.length - restored;
   const definitions = definitionCounts(head, definitionOutcomes);
   const ended = [...tables, ...definitions.outcomes];
-  const state =
-    ended.length < total + definitions.total ? "unfinished" : failed + definitions.failed > 0 ? "failed" : "succeeded";
+  const isWrong = failed + definitions.failed > 0 || tables.some(({ doubledRows }) => doubledRows);
+  const state = ended.length < total + definitions.total ? "unfinished" : isWrong ? "failed" : "succeeded";
   const updatedAt = isoTime(ended.reduce((latest, { at }) => Math.max(latest, Date.parse(at)), Date.parse(createdAt)));
   const by = [...new Set(ended.flatMap((line) => line.by ?? []))];
   const { project } = cloud.connection;

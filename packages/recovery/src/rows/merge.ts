@@ -8,6 +8,7 @@ import {
   insertStatement,
   isoTime,
   isPermanent,
+  messageOf,
   quoteTable,
   Refusal,
   SAFETY_SNAPSHOT_DAYS,
@@ -23,6 +24,7 @@ import { Meter } from "./meter.ts";
 import { conditionFrom } from "./plan-restore.ts";
 import { oneExpression } from "./sql/expression.ts";
 import {
+  doubledQuery,
   locateQuery,
   mergeStatement,
   type Patch,
@@ -35,6 +37,7 @@ import {
 import { type LiveVersion, liveVersion, openPoint } from "./versions.ts";
 
 const STAGE = "stage";
+const MAX_EXAMPLE_LENGTH = 200;
 
 /** Saves the patch, and applies it with one statement. Run again under the same id, it meets its own jobs. */
 export async function mergeRows(
@@ -43,7 +46,7 @@ export async function mergeRows(
   point: RestorePoint,
   change: RowChange,
   saving: Saving,
-): Promise<Written & { rowCounts: RowCounts }> {
+): Promise<Written & { rowCounts: RowCounts; doubledRows?: number }> {
   const { key, isReversed } = change;
   const meter = new Meter(work, change.maxBytes);
   const patchOf = ({ place, definition }: SnapshotRecord): Patch => ({
@@ -54,7 +57,7 @@ export async function mergeRows(
   });
   const known = isReversed === undefined ? saving.resumed?.saved.at(-1) : (point as SnapshotRecord);
   const started = saving.resumed && known && (await work.findJob(PUBLISH));
-  const prepare = async (): Promise<{ patch: Patch; statement: string }> => {
+  const prepare = async (): Promise<{ patch: Patch; statement: string; partitions?: string }> => {
     if (started) return { patch: patchOf(known), statement: started.configuration?.query?.query ?? "" };
     const target = await liveVersion(context, work.options.target);
     if (!target) throw new Refusal("tableGone", `${formatName(work.options.target)} is gone.`);
@@ -62,12 +65,10 @@ export async function mergeRows(
     const refusal = patchRefusal(patch, target);
     if (refusal) throw refusal;
     const touched = touchedQuery(patch, target.definition);
-    return {
-      patch,
-      statement: mergeStatement(patch, target, touched && conditionFrom(target, await meter.rows(touched))),
-    };
+    const partitions = touched && conditionFrom(target, await meter.rows(touched));
+    return { patch, partitions, statement: mergeStatement(patch, target, partitions) };
   };
-  const { patch, statement } = await prepare().catch((error: unknown) => {
+  const { patch, statement, partitions } = await prepare().catch((error: unknown) => {
     // Nothing has changed yet. A refusal ends the round, which clears its scratch tables.
     throw isPermanent(error) && !(error instanceof Refusal) ? new Refusal(error.reason, error.message) : error;
   });
@@ -79,7 +80,34 @@ export async function mergeRows(
   const left = Number(meant ?? 0) - done;
   const notes =
     left > 0 ? [`${left} more had been changed by someone else, or were done already, and were left alone.`] : [];
-  return { rows: String(done), rowCounts, saved: [], notes };
+  const { doubledRows, note = [] } =
+    rowCounts.added > 0 ? await findDoubled(context, work, meter, patch, partitions) : {};
+  return { rows: String(done), rowCounts, doubledRows, saved: [], notes: notes.concat(note) };
+}
+
+/**
+ * BigQuery enforces no key, and an append does not wait for a MERGE. Which of two rows is right is not ours to guess, so
+ * both stay.
+ */
+async function findDoubled(
+  context: RestoreContext,
+  { options }: TableWork,
+  meter: Meter,
+  patch: Patch,
+  partitions: string | undefined,
+): Promise<{ doubledRows?: number; note?: string }> {
+  try {
+    const target = await liveVersion(context, options.target);
+    const [[count, example] = []] = target ? await meter.rows(doubledQuery(patch, target, partitions)) : [];
+    if (!Number(count)) return {};
+    const such = example ? `, such as ${example.slice(0, MAX_EXAMPLE_LENGTH)}` : "";
+    return {
+      doubledRows: Number(count),
+      note: `Someone else added ${count} of the same rows meanwhile${such}. Both copies are there: delete the one that is wrong.`,
+    };
+  } catch (error) {
+    return { note: `Whether someone else added the same rows meanwhile was not checked. ${messageOf(error)}` };
+  }
 }
 
 function countsOf({ statistics }: JobResource, key: string[]): RowCounts {

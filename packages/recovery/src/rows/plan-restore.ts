@@ -214,7 +214,9 @@ async function countChanges(
     MIN_BILLED_BYTES,
     Math.ceil((staging.bytes * (added + 2 * changed)) / Math.max(matched, Number(target.existing.rows ?? 0))),
   );
-  const bytes = locating + staging.bytes + 2 * scan.bytes + 3 * patch;
+  // One more looks whether someone else has added the same rows.
+  const checking = added > 0 ? Math.max(locating, scan.bytes) + patch : 0;
+  const bytes = locating + staging.bytes + 2 * scan.bytes + 3 * patch + checking;
   meter.require(bytes);
   return { matched, added, changed, bytes };
 }

@@ -1,5 +1,5 @@
 import { DAY_MS, HOUR_MS, isoTime, MINUTE_MS, parseScope } from "@bqbm/core";
-import { diffDatasets, runRestore } from "@bqbm/recovery";
+import { diffDatasets, restoreStatus, runRestore } from "@bqbm/recovery";
 import { expect, test } from "vitest";
 import { EXPORT_POLICY } from "../../src/index.ts";
 import { cliAt } from "../cli/processes.ts";
@@ -197,21 +197,34 @@ test("what others write meanwhile survives the restore and its undo, which can b
   ]);
 });
 
-test("rows that are appended while the MERGE runs are no conflict", async () => {
-  const { deployment, bigquery, clock, expectRows } = await backedUp();
-  bigquery.replaceRows(ORDERS, DAMAGED);
-  bigquery.jobRules.add(({ jobId }) => (jobId.includes("publish") ? { durationMs: HOUR_MS } : undefined));
-  // The job is first polled once it has read its input.
-  const stop = deployment.emulator.faults.add(({ method, resource }) => {
-    if (method !== "bigquery.jobs.get" || !resource?.includes("publish")) return undefined;
-    stop();
-    bigquery.appendRows(ORDERS, [order(8)]);
-    clock.advance(HOUR_MS);
-    return undefined;
-  });
-  await restoreRows(deployment, "TRUE", { key });
-  expectRows([...GOOD, order(7), order(8)]);
-});
+test.each([
+  ["a new row", order(8), { key }, undefined],
+  ["a missing row's key, in another partition", { ...order(4, 44), day: "2024-02-02" }, { key }, 1],
+  ["a missing row, with no key", order(4), {}, 1],
+])(
+  "what is appended while the MERGE runs stays, and fails it if that doubles a row: %s",
+  async (_, row, by, doubled) => {
+    const { deployment, bigquery, clock, expectRows } = await backedUp({}, BY_DAY);
+    bigquery.replaceRows(ORDERS, DAMAGED);
+    bigquery.jobRules.add(({ jobId }) => (jobId.includes("publish") ? { durationMs: HOUR_MS } : undefined));
+    // The job is first polled once it has read its input.
+    const stop = deployment.emulator.faults.add(({ method, resource }) => {
+      if (method !== "bigquery.jobs.get" || !resource?.includes("publish")) return undefined;
+      stop();
+      bigquery.appendRows(ORDERS, [row]);
+      clock.advance(HOUR_MS);
+      return undefined;
+    });
+    const { id, outcome } = await restoreRows(deployment, "id = 4", by);
+    expectRows([...DAMAGED, order(4), row]);
+    const such = by.key ? ', such as {"id":4}' : "";
+    expect([outcome.doubledRows, outcome.notes, (await restoreStatus(contextOf(deployment), id)).state]).toEqual(
+      doubled
+        ? [1, [expect.stringContaining(`added 1 of the same rows meanwhile${such}.`)], "failed"]
+        : [undefined, undefined, "succeeded"],
+    );
+  },
+);
 
 test("a restore whose MERGE went unanswered is resumed, and adds no row twice", async () => {
   const { deployment, bigquery, expectRows } = await backedUp();

@@ -158,15 +158,21 @@ export function touchedQuery({ table, definition }: Patch, target: TableDefiniti
   return `SELECT DISTINCT ${partitionKey(layout, layout)} FROM ${quoteTable(table)}`;
 }
 
+/** The columns of a patch that its target has too. */
+const appliedColumns = ({ definition }: Patch, target: Version): Column[] => [
+  ...patchedColumns(definition),
+  ...(isIngestionPartitioned(target.definition) && definition.schema.fields.some(isArrival) ? [ARRIVAL] : []),
+];
+
+const inTarget = (some: Column[]): string => `SHA256(${rowText(some, targetValue)})`;
+
 /** Changes only rows that are still as the patch found them, so whatever it replaces is in the patch. */
 export function mergeStatement(patch: Patch, target: Version, partitions: string | undefined): string {
   const { table, definition, key, isReversed } = patch;
   const [from, to] = isReversed ? [AFTER, BEFORE] : [BEFORE, AFTER];
   const values = patchedColumns(definition);
-  const hasArrival = isIngestionPartitioned(target.definition) && definition.schema.fields.some(isArrival);
-  const columns = hasArrival ? [...values, ARRIVAL] : values;
+  const columns = appliedColumns(patch, target);
   const ids = identifying(columns, key);
-  const inTarget = (some: Column[]): string => `SHA256(${rowText(some, targetValue)})`;
   // Deleting a row would lose what it has got in a column that is newer than the patch.
   const hasNewerValue = newerValues(ROW, values, writableColumns(target.definition));
   const entries = `(SELECT ${structOf(columns, (column) => fieldOf(ROW, column))} AS r, ${rowHash(ROW, ids)} AS id,
@@ -191,6 +197,24 @@ export function mergeStatement(patch: Patch, target: Version, partitions: string
     ...(isReversed ? ["WHEN MATCHED THEN DELETE"] : []),
     `WHEN NOT MATCHED AND bqbm_id IS NULL THEN INSERT (${columns.map(nameOf).join(", ")}) VALUES (${columns.map(newValue).join(", ")})`,
   ].join("\n");
+}
+
+/**
+ * Gives how many of the rows that a patch adds the target has more often than the patch meant, and the least of their
+ * keys. A key's second row may be in any partition, unless the key tells which.
+ */
+export function doubledQuery(patch: Patch, target: Version, partitions: string | undefined): string {
+  const { table, key, isReversed } = patch;
+  const [from, to] = isReversed ? [AFTER, BEFORE] : [BEFORE, AFTER];
+  const ids = identifying(appliedColumns(patch, target), key);
+  const isConfined = key.length === 0 || namesake(ids, partitionColumn(target.definition) ?? "") !== undefined;
+  const example =
+    key.length > 0 ? `TO_JSON_STRING(${structOf(ids, (column) => fieldOf(ROW, column))})` : "CAST(NULL AS STRING)";
+  return `SELECT COUNT(*), MIN(example)
+    FROM (SELECT ${rowHash(ROW, ids)} AS id, SUM(${from}) AS had, SUM(${to}) AS has, MIN(${example}) AS example
+      FROM ${quoteTable(table)} AS ${ROW} GROUP BY 1)
+    JOIN (SELECT ${inTarget(ids)} AS id, COUNT(*) AS copies ${fromVersion(target, isConfined ? partitions : undefined)} GROUP BY 1) USING (id)
+    WHERE had < has AND copies > has`;
 }
 
 /** Gives how many rows a patch is meant to add, change or remove. */
