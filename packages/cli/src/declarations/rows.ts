@@ -40,6 +40,7 @@ export function declareRows(program: Command): void {
     .option("--against <point>", "a backup's id or a time (default: the table now)")
     .addOption(keyOption())
     .option("--samples <rows>", "how many rows of each kind to show (default: 5)", wholeNumber(0, 100))
+    .addHelpText("after", "\nExit status: 0 nothing differs, 1 something does, 2 it could not be compared.")
     .addHelpText(
       "after",
       examples("diff shop.sales.orders --key id", 'diff shop.sales.orders --as-of "2 hours ago"', "diff shop.sales"),

@@ -4,6 +4,8 @@ import { CommanderError } from "commander";
 import { printJson, printNotice } from "./output.ts";
 
 export const EXIT = { ok: 0, failed: 1, badInput: 2 } as const;
+/** As diff(1) has them. */
+export const DIFF_EXIT = { same: 0, differs: 1, trouble: 2 } as const;
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 
 /** Tells the user what ended a command. Only an error that nobody foresaw shows its stack. */

@@ -171,6 +171,18 @@ test("columns that were added keep their values, at any depth, and retyped ones 
   );
 });
 
+test("diff exits 0 for no difference, 1 for some, and 2 when it cannot tell", async () => {
+  const { deployment, bigquery } = await backedUp();
+  const bqbm = cliAt(deployment.emulator.address);
+  expect((await bqbm("diff", "shop.sales")).code).toBe(0);
+  bigquery.replaceRows(ORDERS, DAMAGED);
+  expect((await bqbm("diff", "shop.sales")).code).toBe(1);
+  expect(await bqbm.json("diff", ORDERS, "--yes", "--max-gib", "0")).toMatchObject({
+    code: 2,
+    value: { error: { reason: "tooManyBytes" } },
+  });
+});
+
 test("what others write meanwhile survives the restore and its undo, which can be undone in turn", async () => {
   const { deployment, bigquery, expectRows } = await backedUp();
   bigquery.replaceRows(ORDERS, [order(1, 0), order(2, 0), order(3, 0), order(6)]);
