@@ -29,7 +29,14 @@ export { type PlanProgress, planRestore } from "./restore/prepare.ts";
 export { parseSelections, parseTarget, type RestoreRequest, type Selection } from "./restore/request.ts";
 export { describePoint, placeOf, type SourceKind } from "./restore/restore-point.ts";
 export { restoreAs } from "./restore/restore-table.ts";
-export { listRestores, type RestoreCounts, type RestoreStatus, restoreStatus } from "./restore/status.ts";
+export {
+  doneWord,
+  listRestores,
+  outcomeWord,
+  type RestoreCounts,
+  type RestoreStatus,
+  restoreStatus,
+} from "./restore/status.ts";
 export { planUndo } from "./restore/undo.ts";
 export * from "./rows/bisect.ts";
 export type { ColumnChange } from "./rows/columns.ts";

@@ -38,7 +38,7 @@ async function listLatest(options: StatusOptions): Promise<ExitCode> {
   else if (restores.length === 0) print("There are none.");
   else {
     printTable(
-      ["ID", "STATE", "TABLES", "RESTORED", "FAILED", "DEFINITIONS", "SKIPPED", "LAST NEWS", "BY", "REASON"],
+      ["ID", "STATE", "TABLES", "DONE", "FAILED", "DEFINITIONS", "SKIPPED", "LAST NEWS", "BY", "REASON"],
       restores.map(({ id, state, total, restored, failed, definitions, skippedCount, updatedAt, by, reason }) => [
         id,
         state,

@@ -10,6 +10,7 @@ import { planJson, planLines, planQuestion, statusLines } from "@bqbm/operations
 import { billedText, counted } from "@bqbm/operations/reports/wording";
 import { withCatalog, withCloud } from "@bqbm/operations/session";
 import {
+  doneWord,
   isWrite,
   journalPlace,
   linesOf,
@@ -132,17 +133,17 @@ async function run(context: RestoreContext, id: string, plan: RestorePlan, optio
       runRestore(context, id, {
         concurrency: options.concurrency,
         signal,
-        onProgress: (counts) => update(bar(counts, "table")),
-        onDefinitionsProgress: (counts) => update(bar(counts, "definition")),
+        onProgress: (counts) => update(bar(counts, "table", plan)),
+        onDefinitionsProgress: (counts) => update(bar(counts, "definition", plan)),
       }),
     ),
   );
   return report(status, plan, options);
 }
 
-function bar({ total, restored, failed }: RestoreCounts, noun: string): string {
+function bar({ total, restored, failed }: RestoreCounts, noun: string, plan: RestorePlan): string {
   const filled = "█".repeat(Math.floor(((restored + failed) / total) * BAR_WIDTH));
-  return `${filled.padEnd(BAR_WIDTH, "░")} ${restored} of ${counted(total, noun)} restored, ${failed} failed`;
+  return `${filled.padEnd(BAR_WIDTH, "░")} ${restored} of ${counted(total, noun)} ${doneWord(plan)}, ${failed} failed`;
 }
 
 function report(status: RestoreStatus, plan: RestorePlan, { json }: RunOptions): ExitCode {

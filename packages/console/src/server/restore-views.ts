@@ -10,6 +10,8 @@ import {
   undoText,
 } from "@bqbm/operations/reports/restore";
 import {
+  doneWord,
+  outcomeWord,
   type RestoreContext,
   type RestorePlan,
   type RestoreStatus,
@@ -95,7 +97,7 @@ export class RestoreViews {
     const lifeOf = new Map(tables.map((outcome, index) => [outcome, lives[index]]));
     const outcomes = shown.map((outcome): Finding => {
       const name = formatName(outcome.target);
-      const label = { text: outcome.state, tone: outcome.state === "restored" ? "good" : "bad" } as const;
+      const label = { text: outcomeWord(outcome), tone: outcome.state === "restored" ? "good" : "bad" } as const;
       if ("kind" in outcome) return { name, label, text: outcomeText(outcome) };
       const undo = outcome.undo ? `\n${undoText(outcome.undo, lifeOf.get(outcome))}` : "";
       return { name, table: name, label, text: outcomeText(outcome) + undo };
@@ -138,7 +140,7 @@ function summaryOf(status: RestoreStatus, isRunning: boolean): RestoreSummary {
   const { id, createdAt, state, reason, undoes, definitions } = status;
   const tone = ({ succeeded: "good", failed: "bad", unfinished: "warn" } as const)[state];
   const counts: StatusCount[] = [
-    { key: "restored", text: "restored", count: status.restored + definitions.restored, tone: "good" },
+    { key: "restored", text: doneWord(status), count: status.restored + definitions.restored, tone: "good" },
     { key: "failed", text: "failed", count: status.failed + definitions.failed, tone: "bad" },
   ];
   const [first] = outcomesOf(status);

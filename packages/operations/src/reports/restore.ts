@@ -1,9 +1,11 @@
 import { datasetName, formatName, groupBy, SAFETY_SNAPSHOT_DAYS, shellWord } from "@bqbm/core";
 import {
   type DefinitionOutcome,
+  doneWord,
   isAccess,
   isWrite,
   type Outcome,
+  outcomeWord,
   type PlannedTable,
   placeOf,
   type RestorePlan,
@@ -200,7 +202,10 @@ export const outcomesOf = ({ tables, definitions }: RestoreStatus): (Outcome | D
 
 const tableOutcomeText = ({ state, rows, rowCounts, isDropped, notes = [], message = "" }: Outcome): string =>
   state === "restored"
-    ? [isDropped ? "dropped again." : `${rowCounts ? rowCountsText(rowCounts) : rowsText(rows)}.`, ...notes].join(" ")
+    ? [
+        isDropped ? "the restore had created it." : `${rowCounts ? rowCountsText(rowCounts) : rowsText(rows)}.`,
+        ...notes,
+      ].join(" ")
     : message;
 
 export const canResume = (status: RestoreStatus): boolean =>
@@ -209,7 +214,7 @@ export const canResume = (status: RestoreStatus): boolean =>
 function outcomeLine(outcome: Outcome | DefinitionOutcome): string {
   const { state, target } = outcome;
   const undo = "undo" in outcome && outcome.undo;
-  return `${state}: ${formatName(target)}${state === "restored" ? "," : ":"} ${outcomeText(outcome)}${undo ? ` To undo: ${undo}` : ""}`;
+  return `${outcomeWord(outcome)}: ${formatName(target)}${state === "restored" ? "," : ":"} ${outcomeText(outcome)}${undo ? ` To undo: ${undo}` : ""}`;
 }
 
 export const restoreOriginText = ({ by, startedOn, reason, undoes }: RestoreStatus): string =>
@@ -266,5 +271,5 @@ export function restoreCountsText({
   const more = skipped.length > 0 ? `; ${skipped.length} more skipped` : "";
   const doubled = status.tables.reduce((sum, { doubledRows = 0 }) => sum + doubledRows, 0);
   const twice = doubled > 0 ? `, ${counted(doubled, "row")} now there twice` : "";
-  return `${parts.join(" and ")} restored, ${failed} failed${twice}${open}${more}`;
+  return `${parts.join(" and ")} ${doneWord(status)}, ${failed} failed${twice}${open}${more}`;
 }

@@ -2,7 +2,7 @@ import { formatGcsUri, formatName } from "@bqbm/core";
 import type { AuditEntry } from "@bqbm/repository";
 import { catalogBucket, type RestoreContext } from "../restore/context.ts";
 import type { DefinitionOutcome, RestoreHead } from "../restore/journal.ts";
-import { readStatus } from "../restore/status.ts";
+import { outcomeWord, readStatus } from "../restore/status.ts";
 
 /** A restore's journal is its record. Upkeep stores this in the audit log before it clears the journal. */
 export async function restoreEntry(context: RestoreContext, head: RestoreHead): Promise<AuditEntry> {
@@ -11,8 +11,8 @@ export async function restoreEntry(context: RestoreContext, head: RestoreHead): 
   const moved = ({ source, target }: Pick<DefinitionOutcome, "source" | "target">): string =>
     `${formatName(source)} to ${formatName(target)}`;
   const items = [
-    ...tables.map((table) => `${moved(table)}: ${table.state}`),
-    ...definitions.outcomes.map((line) => `${line.label} ${moved(line)}: ${line.state}`),
+    ...tables.map((table) => `${moved(table)}: ${outcomeWord(table)}`),
+    ...definitions.outcomes.map((line) => `${line.label} ${moved(line)}: ${outcomeWord(line)}`),
   ];
   return {
     id,
@@ -26,7 +26,7 @@ export async function restoreEntry(context: RestoreContext, head: RestoreHead): 
     outcome:
       state === "unfinished"
         ? undefined
-        : `Restored ${restored + definitions.restored} of ${total + definitions.total}.`,
+        : `${undoes ? "Undid" : "Restored"} ${restored + definitions.restored} of ${total + definitions.total}.`,
     uri: formatGcsUri({ bucket: catalogBucket(context), path: `restores/${id}/` }),
   };
 }

@@ -32,6 +32,16 @@ export interface RestoreStatus extends RestoreCounts {
   skipped: Skipped[];
 }
 
+/** What became of a line, in a word. An undo that has dropped or revoked something has not restored it. */
+export function outcomeWord(outcome: Outcome | DefinitionOutcome): string {
+  if (outcome.state !== "restored") return outcome.state;
+  if ("kind" in outcome ? outcome.action === "drop" : outcome.isDropped) return "dropped";
+  return "kind" in outcome && outcome.action === "revoke" ? "revoked" : "restored";
+}
+
+/** What the lines that are counted as `restored` are called. */
+export const doneWord = ({ undoes }: { undoes?: string }): string => (undoes ? "undone" : "restored");
+
 export function statusOf(
   { cloud }: RestoreContext,
   head: RestoreHead,

@@ -64,3 +64,19 @@ test("restores a list as Windows saves it, reports the failure, and resumes", as
   expect((await bqbm("restore", "resume", value.id, "--yes")).code).toBe(0);
   expect([bigquery.readRows("shop.copies.old orders"), bigquery.readRows("shop.sales.again")]).toEqual([ROWS, ROWS]);
 });
+
+test("an undo says of what it drops that it is dropped", async () => {
+  const deployment = await deployWithOrders();
+  const bqbm = cliAt(deployment.emulator.address);
+  deployment.emulator.bigquery.createTable("shop.sales.view", {
+    view: { query: "SELECT 1 AS one", useLegacySql: false },
+  });
+  await deployment.run();
+  const { value } = await bqbm.json("restore", "shop.sales", "--to", "shop.copy", "--yes");
+  const { code, stdout } = await bqbm("restore", "undo", value.id, "--yes");
+  expect([code, stdout]).toEqual([
+    0,
+    expect.stringMatching(/^dropped: shop.copy.orders.*^dropped: shop.copy.view.* undone, 0 failed/ms),
+  ]);
+  expect(stdout).not.toContain("restored");
+});
