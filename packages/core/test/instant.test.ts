@@ -17,6 +17,9 @@ test.each([
   ["an hour ago", "2024-05-02T11:00:00.000Z"],
   ["2 hrs ago", "2024-05-02T10:00:00.000Z"],
   ["a week ago", "2024-04-25T12:00:00.000Z"],
+  ["5 seconds ago", "2024-05-02T11:59:55.000Z"],
+  ["a second ago", "2024-05-02T11:59:59.000Z"],
+  ["30s ago", "2024-05-02T11:59:30.000Z"],
   ["2d ago", "2024-04-30T12:00:00.000Z"],
 ])("reads %j as %s", (text, iso) => {
   expect(new Date(parseInstant(text, NOW)).toISOString()).toBe(iso);

@@ -3,8 +3,8 @@ import { DAY_MS, HOUR_MS, isoTime, isoTimeSchema, MINUTE_MS } from "../time.ts";
 
 const ABSOLUTE =
   /^(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ](\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?(?: ?([+-])([01]\d)(?::?([0-5]\d))?$)?)?(?: ?(?:Z|UTC|GMT|\(UTC\)))?$/i;
-const RELATIVE = /^(?:(\d{1,6}) ?|an? )(m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?) ago$/i;
-const UNITS: Record<string, number> = { m: MINUTE_MS, h: HOUR_MS, d: DAY_MS, w: 7 * DAY_MS };
+const RELATIVE = /^(?:(\d{1,6}) ?|an? )(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?) ago$/i;
+const UNITS: Record<string, number> = { s: 1000, m: MINUTE_MS, h: HOUR_MS, d: DAY_MS, w: 7 * DAY_MS };
 /** In seconds or milliseconds, which the number of digits tells apart. */
 const EPOCH = /^\d{10}(\d{3})?$/;
 const FORMS = 'Write 2024-05-01, "2024-05-01 14:30" (both UTC), 2024-05-01T14:30:00+02:00 or "2 hours ago".';
