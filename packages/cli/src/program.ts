@@ -1,8 +1,9 @@
 import { printable } from "@bqbm/operations/reports/printable";
 import { Command, CommanderError, Help, Option } from "commander";
 import { version } from "../../../package.json";
-import { AFTER_ERROR, refuseCommand } from "./declarations/declare.ts";
+import { AFTER_ERROR, refuseCommand, subcommandGuess } from "./declarations/declare.ts";
 import { EXIT, reportError } from "./terminal/exit.ts";
+import { printNotice } from "./terminal/output.ts";
 
 export function createProgram(declareCommands: (program: Command) => void): Command {
   const program = new Command("bqbm")
@@ -47,5 +48,6 @@ export async function runProgram(declareCommands: (program: Command) => void): P
   } catch (error) {
     const askedForHelp = error instanceof CommanderError && error.exitCode === 0;
     process.exitCode = askedForHelp ? EXIT.ok : reportError(error, program.opts().json === true);
+    if (process.exitCode === EXIT.badInput) printNotice(...(await subcommandGuess(program)));
   }
 }

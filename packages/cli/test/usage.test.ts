@@ -49,6 +49,7 @@ it.each([
   [["emulator", "--confg", "x"], "Did you mean --config?"],
   [["emulator"], "with --config"],
   [["restore", "stauts", "20240501-031500-3fa9c1"], "the subcommand status, resume or undo"],
+  [["restore", "udno", "20240501-031500-3fa9c1"], "Did you mean `bqbm restore undo`?"],
   [["run", "shop.sales.orders"], "Tables go after --table"],
   [["check"], "missing required argument"],
   [[], "Usage: bqbm"],

@@ -33,7 +33,7 @@ export * from "./errors.ts";
 export * from "./ids.ts";
 export { parseInstant } from "./input/instant.ts";
 export { decodeText, hasMoreValuesThan } from "./input/json.ts";
-export { didYouMean, formatProblems, type Problem, show } from "./input/problems.ts";
+export { didYouMean, formatProblems, nearestName, type Problem, show } from "./input/problems.ts";
 export * from "./loss/describe.ts";
 export * from "./loss/families.ts";
 export * from "./loss/find.ts";

@@ -31,6 +31,16 @@ export async function refuseCommand(command: Command, name: string): Promise<nev
   return command.error(`error: unknown command '${name}'\n(${advice})`);
 }
 
+/** A command that takes a name as well as subcommands reads a misspelt subcommand as that name. */
+export async function subcommandGuess(program: Command): Promise<string[]> {
+  const command = program.commands.find((each) => each.name() === program.args[0]);
+  const names = command?.registeredArguments.length ? command.commands.map((each) => each.name()) : [];
+  const [typed] = command?.args ?? [];
+  if (typed === undefined || names.length === 0 || names.includes(typed) || typed.includes(".")) return [];
+  const meant = (await import("@bqbm/core")).nearestName(typed, names);
+  return meant ? [`Did you mean \`bqbm ${command?.name()} ${meant}\`?`] : [];
+}
+
 export function examples(...commandLines: string[]): string {
   return ["", "Examples:", ...commandLines.map((line) => `  bqbm ${line}`)].join("\n");
 }

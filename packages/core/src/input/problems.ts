@@ -29,16 +29,21 @@ function isRecord(value: unknown): value is Record<string, unknown> {
 
 const MAX_LISTED_NAMES = 10;
 
-/** Suggests a known name if one is near. A far guess would send a hurried user to the wrong table. */
-export function didYouMean(typed: string, known: readonly string[]): string {
+/** The known name that was meant, if one is near. A far guess would send a hurried user to the wrong table. */
+export function nearestName(typed: string, names: readonly string[]): string | undefined {
   const shown = typed.slice(0, MAX_SHOWN_CHARACTERS);
   const word = shown.toLowerCase();
-  const names = [...new Set(known)];
   const [nearest] = names
     .map((name) => ({ name, edits: distance(word, name.toLowerCase()) }))
     .filter(({ name, edits }) => edits <= Math.max(2, Math.max(word.length, name.length) / 3) && edits < word.length)
     .sort((a, b) => a.edits - b.edits || distance(shown, a.name) - distance(shown, b.name));
-  if (nearest) return `Did you mean ${nearest.name}?`;
+  return nearest?.name;
+}
+
+export function didYouMean(typed: string, known: readonly string[]): string {
+  const names = [...new Set(known)];
+  const nearest = nearestName(typed, names);
+  if (nearest !== undefined) return `Did you mean ${nearest}?`;
   return names.length > 0 && names.length <= MAX_LISTED_NAMES
     ? `Known names: ${names.join(", ")}.`
     : "Check its spelling.";

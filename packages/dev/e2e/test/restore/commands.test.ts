@@ -79,4 +79,8 @@ test("an undo says of what it drops that it is dropped", async () => {
     expect.stringMatching(/^dropped: shop.copy.orders.*^dropped: shop.copy.view.* undone, 0 failed/ms),
   ]);
   expect(stdout).not.toContain("restored");
+  expect(await bqbm("restore", "stauts")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("`bqbm restore status`?"),
+  });
 });
