@@ -114,4 +114,10 @@ it("offers Restore and Accept for each of many losses", async () => {
   await page.reload();
   await see(page, "Show fewer");
   for (const name of ["Restore…", "Accept…"]) expect(await page.getByRole("link", { name }).count()).toBe(7);
+
+  await page.getByRole("link", { name: "Accept…" }).first().click();
+  await page.getByLabel("Reason").fill("Replaced");
+  await page.getByLabel("Reason").press("Enter");
+  await see(page, "Accepted 1 loss");
+  expect(await deployment.repository.audit.list("accept")).toMatchObject([{ reason: "Replaced" }]);
 });

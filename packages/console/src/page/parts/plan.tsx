@@ -139,7 +139,13 @@ function Question({ view, isWorking, onYes, onNo }: QuestionProps): VNode {
       <p>
         {totals} <b>{question}</b>
       </p>
-      <div class="actions">
+      <form
+        class="actions"
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (!isWorking) onYes({ reason });
+        }}
+      >
         {question && takesReason && (
           <input
             aria-label="Reason"
@@ -152,16 +158,11 @@ function Question({ view, isWorking, onYes, onNo }: QuestionProps): VNode {
           {question ? "No, change nothing" : "Close"}
         </button>
         {question && (
-          <button
-            type="button"
-            class={changesExisting ? "danger" : "primary"}
-            aria-disabled={isWorking}
-            onClick={() => isWorking || onYes({ reason })}
-          >
+          <button type="submit" class={changesExisting ? "danger" : "primary"} aria-disabled={isWorking}>
             {isWorking && <span class="spinner" />} Yes, {verb}
           </button>
         )}
-      </div>
+      </form>
     </footer>
   );
 }
