@@ -23,7 +23,7 @@ A command with \`[--yes | --dry-run]\` shows its plan and asks. \`--yes\` (\`-y\
 after the plan. With neither and no terminal, it refuses. Warnings go to stderr, and progress only to a terminal.
 
 The exit status is 0 if all is well, 1 if something failed, is unprotected or was lost, and 2 for bad usage or input,
-such as a name that neither BigQuery nor the catalog knows.
+such as a name that neither BigQuery nor the catalog knows. \`diff\` exits 1 for a difference, and 2 for any failure.
 
 ## Installing
 
