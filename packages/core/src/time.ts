@@ -8,3 +8,7 @@ export const DAY_MS = 24 * HOUR_MS;
 export const isoTimeSchema = z.iso.datetime();
 
 export const isoTime = (epochMs: number): string => new Date(epochMs).toISOString();
+
+/** How people read a time, given in RFC 3339 or as epoch ms. JSON, and commands to copy, have the exact one. */
+export const timeText = (time: string | number): string =>
+  `${(typeof time === "number" ? isoTime(time) : time).slice(0, 19).replace("T", " ")} UTC`;

@@ -219,8 +219,8 @@ it("tells a dropped dataset as one loss", () => {
   expect(reportLosses(DATASET, losses, false)).toHaveLength(2);
   expect(reportLosses(DATASET, losses, true).map((report) => lossLines(report, "host"))).toEqual([
     [
-      "shop.sales was dropped by 2024-05-02 06:00 UTC, with 2 tables.",
-      "The last good backups are no older than 2024-05-01 06:00 UTC, kept until 2024-07-31 06:00 UTC.",
+      "shop.sales was dropped by 2024-05-02 06:00:00 UTC, with 2 tables.",
+      "The last good backups are no older than 2024-05-01 06:00:00 UTC, kept until 2024-07-31 06:00:00 UTC.",
       "To restore: bqbm restore shop.sales --project host",
       "If it was meant: bqbm accept shop.sales --project host",
     ],
@@ -228,8 +228,8 @@ it("tells a dropped dataset as one loss", () => {
 });
 
 it.each([
-  ["2024-05-01T06:00:59.000Z", "at 2024-05-01 06:00 UTC"],
-  ["2024-05-01T06:01:00.000Z", "between 2024-05-01 06:00 UTC and 2024-05-01 06:01 UTC"],
+  ["2024-05-01T06:00:01.900Z", "at 2024-05-01 06:00:01 UTC"],
+  ["2024-05-01T06:01:00.000Z", "between 2024-05-01 06:00:01 UTC and 2024-05-01 06:01:00 UTC"],
 ])("dates what happened from 06:00:01 to %s as %s", (to, text) => {
   expect(betweenText("2024-05-01T06:00:01.000Z", to)).toBe(text);
 });

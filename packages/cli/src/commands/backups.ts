@@ -1,6 +1,5 @@
-import { formatName, isOneTable, parseScope, withoutPadding } from "@bqbm/core";
+import { formatName, isOneTable, parseScope, timeText, withoutPadding } from "@bqbm/core";
 import { backupTexts } from "@bqbm/operations/reports/backups";
-import { timeText } from "@bqbm/operations/reports/wording";
 import { withCatalog } from "@bqbm/operations/session";
 import { type ListedBackup, type ListedVersion, listBackups, listDefinitions, requireKnownName } from "@bqbm/recovery";
 import type { GlobalOptions } from "../declarations/declare.ts";

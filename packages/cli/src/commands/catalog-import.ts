@@ -1,4 +1,4 @@
-import { byKey, catalogBucketOf, formatName, importNotes, placeName } from "@bqbm/core";
+import { byKey, catalogBucketOf, formatName, importNotes, placeName, timeText } from "@bqbm/core";
 import { tableLines } from "@bqbm/operations/reports/table";
 import { counted, numberText } from "@bqbm/operations/reports/wording";
 import { withCloud } from "@bqbm/operations/session";
@@ -92,7 +92,9 @@ function planLines({
     tables.set(formatName(record.source), entry);
     for (const note of importNotes(record)) doubts.set(note, (doubts.get(note) ?? 0) + 1);
   }
-  const rows = [...tables].sort(byKey).map(([table, each]) => [table, each.snapshot, each.export, each.newest]);
+  const rows = [...tables]
+    .sort(byKey)
+    .map(([table, each]) => [table, each.snapshot, each.export, timeText(each.newest)]);
   return [
     `Searched ${places.join(", ")}.`,
     `Found ${counted(records.length, "new backup")} of ${counted(tables.size, "table")}, and ${alreadyCatalogued} in the catalog already.`,

@@ -1,4 +1,4 @@
-import { formatName, parseTable } from "@bqbm/core";
+import { formatName, parseTable, timeText } from "@bqbm/core";
 import { counted } from "@bqbm/operations/reports/wording";
 import { type CloudSession, withCatalog, withCloud } from "@bqbm/operations/session";
 import { download as carryOut, type DownloadRequest, planDownload } from "@bqbm/transfer/offcloud";
@@ -30,7 +30,7 @@ async function run(session: CloudSession, request: DownloadRequest & AskOptions)
   const table = formatName(request.table);
   const plan = await planDownload(session.cloud, request).catch(orMisspelt(session.cloud, request.table));
   const { path, estimatedRows, replacesFile, warnings } = plan;
-  const what = snapshot ? `the snapshot of ${table} at ${snapshot.instant}` : table;
+  const what = snapshot ? `the snapshot of ${table} at ${timeText(snapshot.instant)}` : table;
   const lines = [
     `Download ${what}, about ${counted(estimatedRows, "row")}, through ${PATHS[path]}.`,
     ...(replacesFile ? [`${file} is replaced once the new file is whole.`] : []),
@@ -44,6 +44,9 @@ async function run(session: CloudSession, request: DownloadRequest & AskOptions)
   }
   const done = await watch("Downloading", estimatedRows, (watcher) => carryOut(session, plan, watcher));
   if (request.json) printJson({ ...named, ...done });
-  else print(`Wrote ${counted(done.rows, "row")} as of ${done.instant} to ${file} (${prettyBytes(done.bytes)}).`);
+  else
+    print(
+      `Wrote ${counted(done.rows, "row")} as of ${timeText(done.instant)} to ${file} (${prettyBytes(done.bytes)}).`,
+    );
   return EXIT.ok;
 }

@@ -1,4 +1,4 @@
-import { parseRunId, parseTable } from "@bqbm/core";
+import { parseRunId, parseTable, timeText } from "@bqbm/core";
 import { tableLines } from "@bqbm/operations/reports/table";
 import { entryText } from "@bqbm/operations/runs/log-entries";
 import { readLogs } from "@bqbm/operations/runs/logs";
@@ -30,7 +30,12 @@ export async function logs(options: LogsOptions): Promise<ExitCode> {
   if (options.json) {
     printJson(entries.map(({ time, severity, service, fields }) => ({ time, severity, service, ...fields })));
   } else {
-    const rows = entries.map((entry) => [entry.time, entry.severity, entry.service, entry.fields.global_run_id]);
+    const rows = entries.map((entry) => [
+      timeText(entry.time),
+      entry.severity,
+      entry.service,
+      entry.fields.global_run_id,
+    ]);
     const heads = tableLines(rows);
     for (const [index, entry] of entries.entries()) print(`${heads[index]}  ${entryText(entry).replaceAll("\n", " ")}`);
   }

@@ -1,8 +1,8 @@
-import { formatName, isOneTable, isShrinkage, parseScope } from "@bqbm/core";
+import { formatName, isOneTable, isShrinkage, parseScope, timeText } from "@bqbm/core";
 import { whoAmI } from "@bqbm/operations/caller";
 import { acceptPlanLines } from "@bqbm/operations/reports/keeping";
 import { tableLines } from "@bqbm/operations/reports/table";
-import { counted, timeText } from "@bqbm/operations/reports/wording";
+import { counted } from "@bqbm/operations/reports/wording";
 import { withSession } from "@bqbm/operations/session";
 import {
   acceptLosses,

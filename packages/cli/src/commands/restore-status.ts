@@ -1,5 +1,5 @@
+import { timeText } from "@bqbm/core";
 import { statusLines } from "@bqbm/operations/reports/restore";
-import { timeText } from "@bqbm/operations/reports/wording";
 import { withCatalog } from "@bqbm/operations/session";
 import { listRestores, restoreStatus } from "@bqbm/recovery";
 import type { GlobalOptions } from "../declarations/declare.ts";

@@ -1,4 +1,4 @@
-import { catalogBucketOf, formatName, parseTable, SAFETY_SNAPSHOT_DAYS } from "@bqbm/core";
+import { catalogBucketOf, formatName, parseTable, SAFETY_SNAPSHOT_DAYS, timeText } from "@bqbm/core";
 import { type Cloud, type SnapshotRecord, unlessStatus } from "@bqbm/gcp";
 import { counted } from "@bqbm/operations/reports/wording";
 import { withCloud } from "@bqbm/operations/session";
@@ -41,7 +41,7 @@ export function upload(file: string, name: string, options: UploadOptions): Prom
       append: `Add them to the ${before} of ${table}. A safety snapshot keeps those for ${SAFETY_SNAPSHOT_DAYS} days.`,
       overwrite: `Replace the ${before} of ${table}. A safety snapshot keeps them for ${SAFETY_SNAPSHOT_DAYS} days.`,
     }[action];
-    const lines = [`${file} is whole: ${counted(rows, "row")} of ${source} as of ${header.instant}.`, effect];
+    const lines = [`${file} is whole: ${counted(rows, "row")} of ${source} as of ${timeText(header.instant)}.`, effect];
     const answer = await approve([...lines, ...plan.notes], `Upload ${counted(rows, "row")}?`, options);
     if (answer !== "approved") {
       if (options.json) printJson({ plan: facts });

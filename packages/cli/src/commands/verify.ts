@@ -1,4 +1,4 @@
-import { formatName, InputError, isOneTable, parseProject, parseScope } from "@bqbm/core";
+import { formatName, InputError, isOneTable, parseProject, parseScope, timeText } from "@bqbm/core";
 import { tableLines } from "@bqbm/operations/reports/table";
 import { counted } from "@bqbm/operations/reports/wording";
 import { withCatalog } from "@bqbm/operations/session";
@@ -103,7 +103,7 @@ function sampleLines({ chosen, tooLarge }: DrillSample): string[] {
 
 function drillLines({ results, warnings, uri }: DrillReport): string[] {
   const linesOf = ({ table, method, instant, result, rows, restoreSeconds, reason }: DrillResult): string[] => [
-    `${RESULTS[result]}: ${method} of ${table} as of ${instant}`,
+    `${RESULTS[result]}: ${method} of ${table} as of ${timeText(instant)}`,
     `  ${rows === undefined ? "" : `Restored ${rows} rows in ${restoreSeconds} s. `}${reason}`,
   ];
   return ["", ...results.flatMap(linesOf), ...warnings, ...(uri ? [`The report is stored at ${uri}`] : [])];
@@ -112,7 +112,7 @@ function drillLines({ results, warnings, uri }: DrillReport): string[] {
 function findingLines({ table, method, instant, outcome, reason, isProblem, isDueAgain }: BackupFinding): string[] {
   const label = outcome === "lost" && !isProblem ? "lost earlier, and succeeded by a whole backup" : LABELS[outcome];
   const due = isDueAgain ? " The table is due again." : "";
-  return [`${label}: ${method} of ${table} as of ${instant}`, `  ${reason}${due}`];
+  return [`${label}: ${method} of ${table} as of ${timeText(instant)}`, `  ${reason}${due}`];
 }
 
 function reportLines(report: VerifyReport, noCopy?: string): string[] {

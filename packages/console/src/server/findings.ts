@@ -1,7 +1,6 @@
 import { type LossReport, lossLines } from "@bqbm/core";
 import { STATUS_LABELS } from "@bqbm/operations/reports/status";
 import { vaultFinding } from "@bqbm/operations/reports/vault";
-import { timeText } from "@bqbm/operations/reports/wording";
 import { PROTECTION_STATUSES, type StatusReport, type TableStatus } from "@bqbm/recovery";
 import type { Finding, Label, Protection, StatusCount, Tone } from "../api.ts";
 
@@ -28,13 +27,11 @@ export function tableFinding({ table, status, reason, notes, recoveryPoint, isPo
   const hasNews = status === "protected" && notes.length > 0;
   const news: Label = isPolicyBroken ? BROKEN_POLICY : { text: "protected, with a note", tone: "warn" };
   const label = hasNews ? news : labelOf(status);
-  // Only a time that ends a sentence: one inside a command must stay as it is.
-  const readable = reason.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z(?=[.,])/g, timeText);
   return {
     name: table,
     table,
     label,
-    text: (hasNews ? [...notes, readable] : [readable, ...notes]).join("\n"),
+    text: (hasNews ? [...notes, reason] : [reason, ...notes]).join("\n"),
     recoveryPoint,
   };
 }

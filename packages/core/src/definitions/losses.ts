@@ -1,11 +1,12 @@
 // Views and routines that have been dropped, alone or with their dataset.
+
 import { z } from "zod";
 import { acceptanceSchema } from "../backup/record.ts";
 import { groupBy } from "../collections.ts";
-import { betweenText, type LossReport, MAX_TOLD_APART, minuteText } from "../loss/describe.ts";
+import { betweenText, type LossReport, MAX_TOLD_APART } from "../loss/describe.ts";
 import { KNOWN_TO_COME_AND_GO } from "../loss/families.ts";
 import { type DatasetRef, datasetName, formatListEntry, shellWord } from "../names.ts";
-import { isoTime, isoTimeSchema } from "../time.ts";
+import { isoTime, isoTimeSchema, timeText } from "../time.ts";
 import type { DefinitionsVersion, Grantable } from "./format.ts";
 
 export const definitionLossSchema = z.object({
@@ -86,8 +87,8 @@ export function reportDefinitionLosses(
     const names = group.map((loss) => loss.name).sort();
     const some = someOf(group.length);
     const ofMany = isGone
-      ? `was dropped by ${minuteText(noticedAt)}, with ${some}`
-      : `has ${some} that were dropped by ${minuteText(noticedAt)}, such as ${names.slice(0, MAX_TOLD_APART).join(", ")}`;
+      ? `was dropped by ${timeText(noticedAt)}, with ${some}`
+      : `has ${some} that were dropped by ${timeText(noticedAt)}, such as ${names.slice(0, MAX_TOLD_APART).join(", ")}`;
     const ofOne = `(a ${on === "routine" ? on : "view or external table"}) was dropped ${betweenText(goodAt, noticedAt)}`;
     return [
       {

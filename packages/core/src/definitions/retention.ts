@@ -1,7 +1,8 @@
 // Which versions of a dataset's definitions stay, and why.
+
 import { hasLapsed, keptBy } from "../retention/decide.ts";
 import type { Grace, RuleHistory } from "../retention/history.ts";
-import { DAY_MS } from "../time.ts";
+import { DAY_MS, timeText } from "../time.ts";
 import type { DefinitionsSummary } from "./format.ts";
 import type { DefinitionLoss } from "./losses.ts";
 
@@ -34,7 +35,8 @@ export function decideDefinitionsRetention<T extends DefinitionsSummary>(
     ...versions.flatMap(({ guards }) => (guards && !noted.has(guards.version) ? guards : [])),
   ];
   for (const { version, until } of guards) {
-    if (Date.parse(until) > now) keep(version, `the last that held something which was dropped, until ${until}`);
+    if (Date.parse(until) > now)
+      keep(version, `the last that held something which was dropped, until ${timeText(until)}`);
   }
 
   const rules = history ? [history.current, ...history.earlier] : [];

@@ -1,5 +1,5 @@
 import { InputError } from "../errors.ts";
-import { DAY_MS, HOUR_MS, isoTime, isoTimeSchema, MINUTE_MS } from "../time.ts";
+import { DAY_MS, HOUR_MS, isoTimeSchema, MINUTE_MS, timeText } from "../time.ts";
 
 const ABSOLUTE =
   /^(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ](\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?(?: ?([+-])([01]\d)(?::?([0-5]\d))?$)?)?(?: ?(?:Z|UTC|GMT|\(UTC\)))?$/i;
@@ -29,7 +29,7 @@ export function parseInstant(input: string, now: number): number {
   }
   const time = parts ? timeOf(parts) : Number(text.padEnd(13, "0"));
   if (Number.isNaN(time)) throw refuse("is not in the calendar.");
-  if (time > now) throw refuse(`is ${isoTime(time)}, which is in the future: it is now ${isoTime(now)}.`);
+  if (time > now) throw refuse(`is ${timeText(time)}, which is in the future: it is now ${timeText(now)}.`);
   return time;
 }
 

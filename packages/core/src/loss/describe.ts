@@ -1,7 +1,9 @@
 // Losses as people are told of them.
+
 import { groupBy } from "../collections.ts";
 import { type DatasetRef, formatName, shellWord } from "../names.ts";
 import type { LossNews } from "../run/events.ts";
+import { timeText } from "../time.ts";
 import { isShrinkage, type Loss, type LossKind } from "./loss.ts";
 
 /** More tables of one dataset than this, lost in the same way, are told as one loss. */
@@ -30,11 +32,9 @@ export interface LossReport {
   accept: string;
 }
 
-export const minuteText = (iso: string): string => `${iso.slice(0, 16).replace("T", " ")} UTC`;
-
 /** When something happened that is known only to lie between two times. */
 export const betweenText = (from: string, to: string): string =>
-  minuteText(from) === minuteText(to) ? `at ${minuteText(to)}` : `between ${minuteText(from)} and ${minuteText(to)}`;
+  timeText(from) === timeText(to) ? `at ${timeText(to)}` : `between ${timeText(from)} and ${timeText(to)}`;
 
 const countText = (rows: string | number | undefined): string => BigInt(rows ?? 0).toLocaleString("en-US");
 
@@ -43,10 +43,10 @@ function whatHappened({ kind, goodAt, badAt, rows, rowsAfter, why }: Loss): stri
   const when = betweenText(goodAt, badAt);
   return {
     dropped: `was dropped ${when}`,
-    leftScope: why ? `has been out of reach since ${minuteText(badAt)} (${why})` : `left the schedulers' scope ${when}`,
+    leftScope: why ? `has been out of reach since ${timeText(badAt)} (${why})` : `left the schedulers' scope ${when}`,
     emptied: `lost all its ${countText(rows)} rows ${when}`,
     halved: `went from ${countText(rows)} to ${countText(rowsAfter)} rows ${when}`,
-    vanished: `lost its newest backup, of ${minuteText(goodAt)} (${why?.replace(/\.$/, "")})`,
+    vanished: `lost its newest backup, of ${timeText(goodAt)} (${why?.replace(/\.$/, "")})`,
   }[kind];
 }
 
@@ -62,11 +62,11 @@ const OF_MANY: Record<LossKind, string> = {
 export function fateOf(loss: Loss): string {
   const { status, why, until, accepted } = loss;
   const ending = {
-    open: `That is an open loss until ${minuteText(until)}.`,
+    open: `That is an open loss until ${timeText(until)}.`,
     routine: `That is routine: ${why}.`,
     recovered: "It came back.",
-    accepted: `${accepted?.by} accepted that at ${minuteText(accepted?.at ?? until)}${accepted?.reason ? `: ${accepted.reason}` : "."}`,
-    lapsed: `The loss lapsed at ${minuteText(until)}.`,
+    accepted: `${accepted?.by} accepted that at ${timeText(accepted?.at ?? until)}${accepted?.reason ? `: ${accepted.reason}` : "."}`,
+    lapsed: `The loss lapsed at ${timeText(until)}.`,
   }[status];
   return `It ${whatHappened(loss)}. ${ending}`;
 }
@@ -125,7 +125,7 @@ function ofMany({ project, dataset }: DatasetRef, losses: [Loss, ...Loss[]], isD
   const { kind } = losses[0];
   const tables = [...new Set(losses.map(({ table }) => table))].sort();
   const earliest = (time: (loss: Loss) => string): string => losses.map(time).sort()[0] ?? "";
-  const when = `by ${minuteText(earliest(({ badAt }) => badAt))}`;
+  const when = `by ${timeText(earliest(({ badAt }) => badAt))}`;
   const some = `${countText(tables.length)} ${tables.length === 1 ? "table" : "tables"}`;
   const oldest = losses
     .flatMap((loss) => ofOne({ project, dataset }, loss).lastGood.slice(0, 1))
@@ -172,8 +172,8 @@ export function lossLines(
       ? `Last good backup: ${first.method} ${first.id} of`
       : "The last good backups are no older than");
   const kept = expiresSooner
-    ? `. It expires at ${minuteText(expiresSooner)}, unless a run keeps it first`
-    : `, kept until ${minuteText(until)}`;
+    ? `. It expires at ${timeText(expiresSooner)}, unless a run keeps it first`
+    : `, kept until ${timeText(until)}`;
   const deadline = until > noticedAt ? kept : "";
   const lacking =
     tables.length === 1 || !first
@@ -181,7 +181,7 @@ export function lossLines(
       : `${countText(withoutBackup)} of them have no backup left.`;
   return [
     what,
-    ...(first ? [`${named} ${minuteText(first.instant)}${deadline}.`] : []),
+    ...(first ? [`${named} ${timeText(first.instant)}${deadline}.`] : []),
     ...(withoutBackup > 0 ? [lacking] : []),
     ...(needsImport
       ? [`To add the original tool's exports to the catalog: bqbm catalog import --project ${project}`]

@@ -1,7 +1,8 @@
 // What a loss is. Runs, status, restore, prune and the console all ask here.
+
 import { type BackupSummary, hasExpired, lastRunOf, mayBePartial } from "../backup/record.ts";
 import type { Method } from "../policy/policy.ts";
-import { DAY_MS, isoTime } from "../time.ts";
+import { DAY_MS, isoTime, timeText } from "../time.ts";
 import { isShortLived } from "./families.ts";
 import { isAbsence, type Loss, noteOfLastGood } from "./loss.ts";
 import {
@@ -241,7 +242,7 @@ function absence({ table, presence, why, backups, known, lastBackupAt, now }: Lo
       badAt: isoTime(Math.max(now, lastSeen)),
       rows: isDropped && rows !== undefined ? String(rows) : open?.rows,
       lastGood: lastGoodOf(backups, now),
-      why: hasExpiredItself ? `it reached its own expiration time, ${expiresAt}` : why,
+      why: hasExpiredItself ? `it reached its own expiration time, ${timeText(expiresAt)}` : why,
       wasShortLived: (isDropped && isShortLived(table, createdAt, lastSeen)) || undefined,
     },
   ];

@@ -6,7 +6,7 @@ import { nextFireTime } from "../cron/next.ts";
 import { runTimeOf } from "../ids.ts";
 import { guardedBackups } from "../loss/guard.ts";
 import type { Loss, LossKind } from "../loss/loss.ts";
-import { DAY_MS, isoTime } from "../time.ts";
+import { DAY_MS, timeText } from "../time.ts";
 import { endOfGrace, type Grace, type Rule, type RuleHistory } from "./history.ts";
 import { COUNTS, type Count, hasCountOrAgeRule, hasCounts } from "./rule.ts";
 
@@ -82,7 +82,7 @@ function decideMethod(facts: RetentionFacts): Decision[] {
   const kept: Kept = new Map();
   const add = (backup: BackupSummary, reason: string): unknown => kept.has(backup) || kept.set(backup, reason);
   for (const { replacedAt, ...rule } of inForce) {
-    const until = replacedAt && `the earlier rule keeps it until ${isoTime(endOfGrace(replacedAt, facts))}`;
+    const until = replacedAt && `the earlier rule keeps it until ${timeText(endOfGrace(replacedAt, facts))}`;
     for (const view of views) for (const [backup, reason] of keptBy(rule, view, facts)) add(backup, until ?? reason);
   }
   // Such an import may still be all that is left of a table's rows.
@@ -119,7 +119,7 @@ function* lastGood(whole: BackupSummary[], facts: RetentionFacts): Generator<[Ba
   const guarded = guardedBackups(facts.losses, facts.now);
   for (const backup of whole) {
     const loss = guarded.get(backup.id);
-    if (loss) yield [backup, `the last good one before ${LOST[loss.kind]}, until ${loss.until}`];
+    if (loss) yield [backup, `the last good one before ${LOST[loss.kind]}, until ${timeText(loss.until)}`];
   }
   // An export's rows may have been counted after its instant, or never.
   const uncounted = whole.find(({ rows, exact }) => rows !== "0" || !exact);

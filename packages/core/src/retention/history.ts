@@ -1,7 +1,8 @@
 // What pruning remembers of a table, so that a change to its policy cannot take effect at once.
+
 import { z } from "zod";
 import type { Policy } from "../policy/policy.ts";
-import { DAY_MS, isoTime, isoTimeSchema } from "../time.ts";
+import { DAY_MS, isoTime, isoTimeSchema, timeText } from "../time.ts";
 import { describeRetention, hasCounts, isShorter, type Retention, retentionSchema } from "./rule.ts";
 
 /** The schedule is part of the rule: ten hourly backups reach less far back than ten weekly ones. */
@@ -65,5 +66,5 @@ export function shorteningNote(history: RuleHistory | undefined, grace: Grace): 
   const change = isLonger(longer.retention)
     ? `Retention was shortened from "${describeRetention(longer.retention)}" to "${describeRetention(retention)}".`
     : `The schedule changed from "${longer.cron}" to "${cron}", so "${describeRetention(retention)}" may reach less far back.`;
-  return `${change} That takes effect no sooner than ${isoTime(endOfGrace(longer.replacedAt, grace))}.`;
+  return `${change} That takes effect no sooner than ${timeText(endOfGrace(longer.replacedAt, grace))}.`;
 }

@@ -1,5 +1,5 @@
 // Whether upkeep runs, and whether anybody hears of what goes wrong.
-import { DAY_MS, NOBODY_IS_TOLD } from "@bqbm/core";
+import { DAY_MS, NOBODY_IS_TOLD, timeText } from "@bqbm/core";
 import { lastUpkeep } from "@bqbm/recovery";
 import { isDeployed } from "../session.ts";
 import type { Checkup } from "./context.ts";
@@ -29,9 +29,13 @@ export async function checkUpkeep(checkup: Checkup): Promise<void> {
     report.add({
       ...warning,
       reason: "upkeepLate",
-      message: `It last finished at ${last.finishedAt}, so nothing is verified or pruned. Check ${cause}.`,
+      message: `It last finished at ${timeText(last.finishedAt)}, so nothing is verified or pruned. Check ${cause}.`,
     });
   } else if (last && !last.ok) {
-    report.add({ ...warning, reason: "upkeepFailed", message: `It failed at ${last.finishedAt}: ${last.problems[0]}` });
+    report.add({
+      ...warning,
+      reason: "upkeepFailed",
+      message: `It failed at ${timeText(last.finishedAt)}: ${last.problems[0]}`,
+    });
   }
 }

@@ -1,6 +1,7 @@
+import { timeText } from "@bqbm/core";
 import type { ListedBackup } from "@bqbm/recovery";
 import prettyBytes from "pretty-bytes";
-import { countText, timeText } from "./wording.ts";
+import { countText } from "./wording.ts";
 
 export function backupTexts(backup: ListedBackup): Record<"method" | "rows" | "size" | "note", string> {
   const { method, format, rows, bytes, exact, state } = backup;

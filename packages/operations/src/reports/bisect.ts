@@ -1,6 +1,6 @@
-import { formatName, shellWord } from "@bqbm/core";
+import { formatName, shellWord, timeText } from "@bqbm/core";
 import type { Bisection, BisectPlan, BisectRequest, ListedBackup } from "@bqbm/recovery";
-import { billedText, counted, timeText, warningLines } from "./wording.ts";
+import { billedText, counted, warningLines } from "./wording.ts";
 
 export const bisectPlanJson = ({ request, backups, queries, bytes }: BisectPlan): object => ({
   table: formatName(request.table),

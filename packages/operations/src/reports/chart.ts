@@ -1,6 +1,6 @@
-import { DAY_MS } from "@bqbm/core";
+import { DAY_MS, timeText } from "@bqbm/core";
 import { html, type Markup } from "./html.ts";
-import { numberText, timeText } from "./wording.ts";
+import { numberText } from "./wording.ts";
 
 const [WIDTH, HEIGHT, LEFT, TOP, BOTTOM] = [720, 150, 60, 8, 128];
 

@@ -1,4 +1,4 @@
-import { formatName } from "@bqbm/core";
+import { formatName, timeText } from "@bqbm/core";
 import {
   type ColumnChange,
   type DatasetsDiff,
@@ -9,7 +9,7 @@ import {
   type TableDiff,
 } from "@bqbm/recovery";
 import { tableLines } from "./table.ts";
-import { billedText, counted, countText, numberText, timeText, warningLines } from "./wording.ts";
+import { billedText, counted, countText, numberText, warningLines } from "./wording.ts";
 
 /** Of a sample's columns, more would not fit a line. */
 const MAX_SAMPLE_COLUMNS = 8;

@@ -1,7 +1,7 @@
-import { formatName, groupBy } from "@bqbm/core";
+import { formatName, groupBy, timeText } from "@bqbm/core";
 import { type ErasedItem, type ErasePlan, type EraseReceipt, type Lingering, lingeringLine } from "@bqbm/recovery";
 import { tableLines } from "./table.ts";
-import { counted, timeText, warningLines } from "./wording.ts";
+import { counted, warningLines } from "./wording.ts";
 
 const MAX_SHOWN = 50;
 const NOUNS: Record<ErasedItem["kind"], string> = {
@@ -29,7 +29,7 @@ function tally(items: ErasedItem[]): string {
 const lingeringLines = (lingering: Lingering[]): string[] => [
   "What lingers:",
   ...lingering.flatMap(({ copies = [], ...each }) => [
-    `  ${lingeringLine({ ...each, until: each.until && timeText(each.until) })}`,
+    `  ${lingeringLine(each)}`,
     ...firstOf(
       tableLines(
         copies.map(({ kind, of, instant, lockedUntil }) => [

@@ -1,11 +1,11 @@
 // The report as one page, which loads nothing and runs nothing.
-import { HOUR_MS } from "@bqbm/core";
+import { HOUR_MS, timeText } from "@bqbm/core";
 import type { Evidence } from "@bqbm/recovery";
 import { barsOverTime } from "./chart.ts";
 import { bytesText, costNotes, costTables, headlines, lagText, recoveryAgeMs, usdText } from "./evidence.ts";
 import { type Content, html, Markup } from "./html.ts";
 import { STATUS_LABELS } from "./status.ts";
-import { counted, countText, numberText, timeText } from "./wording.ts";
+import { counted, countText, numberText } from "./wording.ts";
 
 const MAX_ROWS = 1000;
 

@@ -1,10 +1,10 @@
 // The report's headline facts, for the terminal and the top of the page.
-import { DAY_MS, groupBy } from "@bqbm/core";
+import { DAY_MS, groupBy, timeText } from "@bqbm/core";
 import type { CostRow, DailyCoverage, Evidence, Range } from "@bqbm/recovery";
 import prettyBytes from "pretty-bytes";
 import prettyMs from "pretty-ms";
 import { tableLines } from "./table.ts";
-import { counted, numberText, timeText } from "./wording.ts";
+import { counted, numberText } from "./wording.ts";
 
 const USD = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
 

@@ -1,4 +1,4 @@
-import { formatProblems, type Problem } from "@bqbm/core";
+import { formatProblems, type Problem, timeText } from "@bqbm/core";
 import type { Explanation, MethodExplanation, PolicySource } from "../explain.ts";
 import { tableLines } from "./table.ts";
 
@@ -53,7 +53,10 @@ export function originText({ origin, fallback, isFileBroken }: Explanation): str
 function methodLines(explanation: MethodExplanation, isScheduled: boolean, isGone: boolean): string[] {
   const { method, lastBackupAt, isUnchanged, lastBackupUri, failure } = explanation;
   const rows = [
-    [isUnchanged ? "found unchanged" : "last backup", lastBackupAt ?? (isGone ? "none is left" : "never")],
+    [
+      isUnchanged ? "found unchanged" : "last backup",
+      lastBackupAt ? timeText(lastBackupAt) : isGone ? "none is left" : "never",
+    ],
     ...(lastBackupUri ? [["stored at", lastBackupUri]] : []),
     ...(failure ? [["last failure", `in run ${failure.runId}: ${failure.message}`]] : []),
     ["next due", nextDueText(explanation, isScheduled)],
@@ -62,7 +65,11 @@ function methodLines(explanation: MethodExplanation, isScheduled: boolean, isGon
 }
 
 export const nextDueText = ({ nextDueAt }: MethodExplanation, isScheduled: boolean): string =>
-  isScheduled ? (nextDueAt ?? "now, so the next run takes it") : "never, since no scheduled run takes it";
+  isScheduled
+    ? nextDueAt
+      ? timeText(nextDueAt)
+      : "now, so the next run takes it"
+    : "never, since no scheduled run takes it";
 
 export function whyUnscheduled({ table, type, history, isDefinition }: Explanation): string {
   if (isDefinition)

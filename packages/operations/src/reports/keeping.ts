@@ -1,7 +1,7 @@
 // What accept, hold and release say.
-import { formatName, isoTime, type NameScope } from "@bqbm/core";
+import { formatName, type NameScope, timeText } from "@bqbm/core";
 import type { AcceptPlan, HoldTarget } from "@bqbm/recovery";
-import { counted, numberText, timeText } from "./wording.ts";
+import { counted, numberText } from "./wording.ts";
 
 export const acceptPlanLines = ({ losses }: AcceptPlan): string[] =>
   losses.length === 0
@@ -25,8 +25,7 @@ export const holdLine = (target: HoldTarget): string => `Hold ${holdTargetText(t
 
 export function releaseLine(target: HoldTarget): string {
   const { expiresAt } = target;
-  const fate =
-    expiresAt === undefined ? "The next prune may delete it." : `It will expire at ${timeText(isoTime(expiresAt))}.`;
+  const fate = expiresAt === undefined ? "The next prune may delete it." : `It will expire at ${timeText(expiresAt)}.`;
   return `Release ${holdTargetText(target)}. ${fate}`;
 }
 

@@ -1,5 +1,5 @@
 // What a restore's plan and result say of datasets, views, routines and access.
-import { formatName, groupBy } from "@bqbm/core";
+import { formatName, groupBy, timeText } from "@bqbm/core";
 import {
   bodyOf,
   comparable,
@@ -13,7 +13,7 @@ import {
 } from "@bqbm/recovery";
 import { structuredPatch } from "diff";
 import type { Cell } from "./table.ts";
-import { counted, timeText } from "./wording.ts";
+import { counted } from "./wording.ts";
 
 /** Texts that differ in more lines than this are shown whole, since comparing them would take long. */
 const MAX_CHANGED_LINES = 2000;

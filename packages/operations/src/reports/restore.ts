@@ -1,4 +1,4 @@
-import { datasetName, formatName, groupBy, SAFETY_SNAPSHOT_DAYS, shellWord } from "@bqbm/core";
+import { datasetName, formatName, groupBy, SAFETY_SNAPSHOT_DAYS, shellWord, timeText } from "@bqbm/core";
 import {
   type DefinitionOutcome,
   doneWord,
@@ -23,7 +23,7 @@ import {
   isShown,
 } from "./restore-definitions.ts";
 import { type Cell, tableLines } from "./table.ts";
-import { billedText, counted, countText, numberText, rowsText, timeText, warningLines } from "./wording.ts";
+import { billedText, counted, countText, numberText, rowsText, warningLines } from "./wording.ts";
 
 /** More would scroll the question off the screen. */
 const MAX_LINES = 40;
@@ -140,7 +140,7 @@ export function planWording(
     ...reasons("skipped", "skip"),
     ...reasons("refused", "refuse"),
   ];
-  const opening = [undoes && `Undoing restore ${undoes}.`, asOf && `Restoring as of ${asOf} (UTC).`].flatMap(
+  const opening = [undoes && `Undoing restore ${undoes}.`, asOf && `Restoring as of ${timeText(asOf)}.`].flatMap(
     (line) => line || [],
   );
   return {

@@ -1,8 +1,8 @@
-import { groupBy, lossLines } from "@bqbm/core";
+import { groupBy, lossLines, timeText } from "@bqbm/core";
 import { PROTECTION_STATUSES, type StatusReport, type TableStatus } from "@bqbm/recovery";
 import { tableLines } from "./table.ts";
 import { vaultFinding } from "./vault.ts";
-import { counted, numberText, timeText } from "./wording.ts";
+import { counted, numberText } from "./wording.ts";
 
 export const STATUS_LABELS: Record<TableStatus, string> = {
   openLoss: "with an open loss",
@@ -62,7 +62,7 @@ export function detailLines(
         shown
           .filter((each) => each.status === wanted)
           .map(({ table, reason, notes, recoveryPoint }) => [
-            recoveryPoint ? `${table} (restorable as of ${recoveryPoint})` : table,
+            recoveryPoint ? `${table} (restorable as of ${timeText(recoveryPoint)})` : table,
             reason,
             ...(isEachShown ? notes : []),
           ]),
@@ -106,7 +106,7 @@ export function summaryLines(report: StatusReport): string[] {
   ]);
   return [
     ...tableLines([...rows, ...(snapshots > 0 ? [["snapshots, which need no backup", snapshots]] : [])]),
-    ...(oldest ? [`Oldest recovery point: ${oldest.instant} (${oldest.method} of ${oldest.table})`] : []),
+    ...(oldest ? [`Oldest recovery point: ${timeText(oldest.instant)} (${oldest.method} of ${oldest.table})`] : []),
     ...(report.definitions.protected > 0
       ? [`The definitions of ${counted(report.definitions.protected, "dataset")} are protected.`]
       : []),

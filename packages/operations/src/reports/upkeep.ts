@@ -1,5 +1,6 @@
+import { timeText } from "@bqbm/core";
 import type { LastUpkeep, UpkeepReport } from "@bqbm/recovery";
-import { numberText, timeText } from "./wording.ts";
+import { numberText } from "./wording.ts";
 
 const MAX_SHOWN = 10;
 

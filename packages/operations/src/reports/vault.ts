@@ -1,10 +1,10 @@
-import { lockSpans } from "@bqbm/core";
+import { lockSpans, timeText } from "@bqbm/core";
 import type { SyncReport } from "@bqbm/recovery";
 import type { VaultState } from "@bqbm/repository";
 import prettyBytes from "pretty-bytes";
 import prettyMs from "pretty-ms";
 import type { VaultPlan } from "../vault/init.ts";
-import { counted, timeText } from "./wording.ts";
+import { counted } from "./wording.ts";
 
 /** Standard storage in us-central1, for a month. */
 const DOLLARS_PER_GIB = 0.02;

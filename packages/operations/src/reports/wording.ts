@@ -1,4 +1,4 @@
-// How numbers and times are written for people.
+// How numbers are written for people.
 import prettyBytes from "pretty-bytes";
 
 const NUMBERS = new Intl.NumberFormat("en-US");
@@ -11,8 +11,6 @@ export const counted = (count: number, noun: string): string => `${numberText(co
 export const countText = (count: string | undefined): string => (count === undefined ? "?" : numberText(BigInt(count)));
 
 export const rowsText = (count: string | undefined): string => `${countText(count)} ${count === "1" ? "row" : "rows"}`;
-
-export const timeText = (iso: string): string => `${iso.slice(0, 19).replace("T", " ")} UTC`;
 
 /** BigQuery bills by the TiB. */
 export const billedText = (bytes: number): string => prettyBytes(bytes, { binary: true });

@@ -1,4 +1,4 @@
-import { datasetName, formatGcsUri, messageOf, type NameScope } from "@bqbm/core";
+import { datasetName, formatGcsUri, messageOf, type NameScope, timeText } from "@bqbm/core";
 import { unlessStatus } from "@bqbm/gcp";
 import { DefinitionVersions, type ListedDefinitions } from "@bqbm/repository";
 import pMap from "p-map";
@@ -34,7 +34,7 @@ export async function verifyDefinitions(
   }
 
   const check = async (version: ListedDefinitions, isNewest: boolean): Promise<void> => {
-    const named = `The definitions of ${datasetName(version.source)} as of ${version.instant}`;
+    const named = `The definitions of ${datasetName(version.source)} as of ${timeText(version.instant)}`;
     try {
       if (await catalog.definitions.read(version)) result.whole++;
       else problems.push(`${named} are damaged: ${formatGcsUri(catalog.definitions.location(version))}. ${CURE}`);
@@ -58,7 +58,7 @@ export async function verifyDefinitions(
   });
   await pMap(listed, checkDataset, { concurrency: CALLS_AT_ONCE });
   for (const [dataset, instant] of expected)
-    problems.push(`The definitions of ${dataset} as of ${instant} are gone. ${CURE}`);
+    problems.push(`The definitions of ${dataset} as of ${timeText(instant)} are gone. ${CURE}`);
   problems.sort();
   return result;
 }

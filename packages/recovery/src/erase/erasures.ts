@@ -9,6 +9,7 @@ import {
   type NameScope,
   parseScope,
   type ResourceRef,
+  timeText,
 } from "@bqbm/core";
 import { type Cloud, unlessStatus } from "@bqbm/gcp";
 import { AuditLog } from "@bqbm/repository";
@@ -42,7 +43,12 @@ async function listErasures(cloud: Cloud, bucket: string): Promise<{ erasures: E
   const erasures = entries.flatMap(({ erased, by, at, reason, uri }) => {
     try {
       if (erased)
-        return { ...erased, scope: parseScope(erased.scope), at, text: `${by} erased it at ${at} (${reason})` };
+        return {
+          ...erased,
+          scope: parseScope(erased.scope),
+          at,
+          text: `${by} erased it at ${timeText(at)} (${reason})`,
+        };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
     }

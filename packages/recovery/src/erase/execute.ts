@@ -16,6 +16,7 @@ import {
   Refusal,
   stagingKeyStart,
   type TableRef,
+  timeText,
 } from "@bqbm/core";
 import { type ListedObject, LockedObjects, TableEdits, unlessStatus } from "@bqbm/gcp";
 import { type RepositoryContext, Vault } from "@bqbm/repository";
@@ -68,7 +69,7 @@ export const plannedItems = ({ tables, definitions }: ErasePlan): ErasedItem[] =
 ];
 
 export const lingeringLine = ({ what, isBarred, until }: Lingering): string =>
-  `${what}${isBarred ? " and barred from restores" : ""}${until ? `, until ${until}` : ""}.`;
+  `${what}${isBarred ? " and barred from restores" : ""}${until ? `, until ${timeText(until)}` : ""}.`;
 
 /** Deletes what a plan names, and nothing else. A table that fails does not stop the others. */
 export function runErase(
@@ -78,8 +79,10 @@ export function runErase(
   onProgress?: (deleted: number) => void,
 ): Promise<EraseReceipt> {
   const { scope, reason, before, at, lingering } = plan;
-  const items = plannedItems(plan).map(({ kind, of, instant, place }) => `${kind} of ${of} as of ${instant}: ${place}`);
-  const what = `Erase the backups of ${formatName(scope)}${before < at ? ` from before ${before}` : ""}`;
+  const items = plannedItems(plan).map(
+    ({ kind, of, instant, place }) => `${kind} of ${of} as of ${timeText(instant)}: ${place}`,
+  );
+  const what = `Erase the backups of ${formatName(scope)}${before < at ? ` from before ${timeText(before)}` : ""}`;
   const erase = async (record: string): Promise<EraseReceipt> => {
     const receipt: EraseReceipt = { ok: true, by, record, deleted: [], lingering, problems: [] };
     const work = { ...context, plan, receipt };
@@ -191,7 +194,7 @@ async function refuseUnderWay({ repository, settings }: Work, table: TableRef): 
 async function mark({ plan }: Work, { record, instant }: DoomedCopy): Promise<void> {
   const lost = { at: plan.at, cause: "it is being erased", isPruned: true };
   const marked = await record?.catalog.update(record.backup, ({ hold }) => (hold ? {} : { lost }));
-  if (marked?.hold) throw new Refusal("onHold", `Its backup as of ${instant} has just been put on hold.`);
+  if (marked?.hold) throw new Refusal("onHold", `Its backup as of ${timeText(instant)} has just been put on hold.`);
 }
 
 /** Whatever else has taken the snapshot's name is not ours to delete. */

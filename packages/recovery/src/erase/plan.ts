@@ -17,6 +17,7 @@ import {
   shellWord,
   snapshotAt,
   type TableRef,
+  timeText,
 } from "@bqbm/core";
 import { checkReason, ListedTableFiles, type RepositoryContext } from "@bqbm/repository";
 import pMap from "p-map";
@@ -140,7 +141,7 @@ function refuseHolds(copies: StoredCopy[], scope: NameScope): void {
   if (!first) return;
   throw new Refusal(
     "onHold",
-    `Nothing was erased: the backup of ${formatName(first.source)} as of ${first.instant} is on hold` +
+    `Nothing was erased: the backup of ${formatName(first.source)} as of ${timeText(first.instant)} is on hold` +
       `${others.length > 0 ? `, as are ${others.length} more` : ""}. If the hold may end, run ` +
       `${"record" in first ? "" : "`bqbm catalog import` and then "}\`bqbm release ${shellWord(formatListEntry(scope))}\`.`,
   );

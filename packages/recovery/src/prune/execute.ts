@@ -9,6 +9,7 @@ import {
   Refusal,
   type RuleHistory,
   type TableRef,
+  timeText,
 } from "@bqbm/core";
 import type { PolicyLookup } from "@bqbm/repository";
 import { type RepositoryContext, readTableFiles, thisMachine, withPolicies } from "@bqbm/repository";
@@ -55,7 +56,10 @@ export function runPrune(
   const items = [...plan.tables, ...versions].flatMap(({ table, backups }) =>
     backups
       .filter(({ action }) => action === "delete")
-      .map(({ method, id, instant, reason }) => `${method} ${id} of ${formatName(table)} as of ${instant}: ${reason}`),
+      .map(
+        ({ method, id, instant, reason }) =>
+          `${method} ${id} of ${formatName(table)} as of ${timeText(instant)}: ${reason}`,
+      ),
   );
   if (items.length === 0) return carryOut(context, plan, onProgress);
   return context.repository.audit.around(

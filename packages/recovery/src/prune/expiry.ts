@@ -1,4 +1,4 @@
-import { type BackupKey, type BackupSummary, isoTime, placeName, Refusal, withChange } from "@bqbm/core";
+import { type BackupKey, type BackupSummary, isoTime, placeName, Refusal, timeText, withChange } from "@bqbm/core";
 import { changeExpiry } from "@bqbm/gcp";
 import type { RepositoryContext } from "@bqbm/repository";
 import { type Catalog, noteExpiry } from "@bqbm/repository";
@@ -31,7 +31,7 @@ export async function liftExpiry(
   const changed = await changeExpiry(context.cloud.bigquery, backup.place.table, () => undefined);
   if (!changed) return false;
   if (changed.expiresAt !== undefined) {
-    const message = `${placeName(backup.place)} still expires at ${isoTime(changed.expiresAt)}. Move that with bq update.`;
+    const message = `${placeName(backup.place)} still expires at ${timeText(changed.expiresAt)}. Move that with bq update.`;
     throw new Refusal("expiryStays", message);
   }
   await recordExpiry(context, backup, undefined, catalog);

@@ -11,6 +11,7 @@ import {
   SAFETY_SNAPSHOT_DAYS,
   type TableRef,
   targetExists,
+  timeText,
   type Write,
   writeNotes,
   writeRefusal,
@@ -182,7 +183,7 @@ function alreadyThere({ skipExisting, asOf }: RestoreRequest, facts: TableToRest
   if (isNamed) throw targetExists(target);
   if (lastWholeAt && formatName(source) === formatName(target)) {
     const advice = "Restore it by its own name with --overwrite, or close the loss with `bqbm accept`.";
-    throw new Refusal("targetExists", `It is there, but has lost rows since ${lastWholeAt}. ${advice}`);
+    throw new Refusal("targetExists", `It is there, but has lost rows since ${timeText(lastWholeAt)}. ${advice}`);
   }
   if (asOf === undefined && formatName(source) === formatName(target)) return "It is already there.";
   const advice = "Add --skip-existing to restore only what is missing, or --overwrite to replace every table.";
@@ -267,7 +268,7 @@ function reasonFor(
   if (backup) return "It is the backup that was asked for.";
   if (best && !isHistory && best.id !== point.id)
     return "It is of the newest run that has all of the dataset's tables.";
-  if (asOf !== undefined) return `It is the closest usable point at or before ${isoTime(asOf)}.`;
+  if (asOf !== undefined) return `It is the closest usable point at or before ${timeText(asOf)}.`;
   if (isHistory)
     return `It is the table's last moment${existing?.rows === "0" && isInPlace ? " before it was emptied" : ""}.`;
   return `It is the newest usable backup${isLastState ? ", and the table had not changed since" : ""}.`;

@@ -5,9 +5,9 @@ import {
   InputError,
   isInScope,
   isOneTable,
-  isoTime,
   patternOf,
   Refusal,
+  timeText,
 } from "@bqbm/core";
 import { unlessStatus } from "@bqbm/gcp";
 import { HISTORY_MS } from "@bqbm/table-writer";
@@ -153,7 +153,7 @@ async function checkNames(
   if (asOf !== undefined && withVersions.flat().length > 0) {
     throw new Refusal(
       "noBackup",
-      `Nothing under ${names.join(", ")} has a backup of ${isoTime(asOf)} or before. \`bqbm backups\` lists the later ones.`,
+      `Nothing under ${names.join(", ")} has a backup of ${timeText(asOf)} or before. \`bqbm backups\` lists the later ones.`,
     );
   }
   throw new Refusal(

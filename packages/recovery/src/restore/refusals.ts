@@ -1,5 +1,5 @@
 // Why a table cannot be restored as asked, and what to type instead. Pure.
-import { type DatasetRef, formatName, isoTime, Refusal, shellWord } from "@bqbm/core";
+import { type DatasetRef, formatName, Refusal, shellWord, timeText } from "@bqbm/core";
 import type { Rival, TableToRestore } from "./facts.ts";
 import type { RestoreRequest } from "./request.ts";
 import { describePoint, type RestorePoint } from "./restore-point.ts";
@@ -21,7 +21,7 @@ export function noPoint({ asOf, from }: RestoreRequest, facts: TableToRestore): 
   const unusable = passedOver.slice(0, 3);
   if (tooNew && asOf !== undefined) {
     const next = `The oldest backup after it is ${describePoint(tooNew)}.`;
-    return new Refusal("noBackup", [`There is nothing at or before ${isoTime(asOf)}.`, ...unusable, next].join(" "));
+    return new Refusal("noBackup", [`There is nothing at or before ${timeText(asOf)}.`, ...unusable, next].join(" "));
   }
   if (unusable.length > 0) return new Refusal("noBackup", `Nothing usable is left. ${unusable.join(" ")}`);
   if (backup) {

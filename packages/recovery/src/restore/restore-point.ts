@@ -1,4 +1,4 @@
-import { backupRecordSchema, isIngestionPartitioned, placeName, placeSchema } from "@bqbm/core";
+import { backupRecordSchema, isIngestionPartitioned, placeName, placeSchema, timeText } from "@bqbm/core";
 import { z } from "zod";
 
 export type SourceKind = "snapshot" | "export" | "time-travel";
@@ -37,4 +37,6 @@ export const placeOf = ({ place }: Candidate): string | undefined =>
   place.method === "time-travel" ? undefined : placeName(place);
 
 export const describePoint = ({ id, instant, place }: Candidate): string =>
-  place.method === "time-travel" ? `time travel to ${instant}` : `${place.method} ${id} of ${instant}`;
+  place.method === "time-travel"
+    ? `time travel to ${timeText(instant)}`
+    : `${place.method} ${id} of ${timeText(instant)}`;

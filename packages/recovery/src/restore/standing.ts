@@ -1,5 +1,5 @@
 // Which tables a dataset had at the time that it is restored to. Pure.
-import { type BackupSummary, DAY_MS, isoTime, runTimeOf } from "@bqbm/core";
+import { type BackupSummary, DAY_MS, runTimeOf, timeText } from "@bqbm/core";
 
 /** A run may start a little before its usual time. */
 const SLACK = 0.9;
@@ -63,9 +63,9 @@ export function absenceOf(table: Presence, asOf: number | undefined): Absence | 
     );
   }
   if (existedThen || (createdAt ?? Infinity) <= asOf) return undefined;
-  if (!cadence) return { reason: "notYetCreated", why: `Nothing shows that it existed at ${isoTime(asOf)}.` };
+  if (!cadence) return { reason: "notYetCreated", why: `Nothing shows that it existed at ${timeText(asOf)}.` };
   const wasGone = existedThen === false || (drop?.noticedAt ?? Infinity) <= asOf;
   // A table that was made anew since may have been gone in between.
   const isOverdue = hasMissedRun && !(hasLaterBackup && createdAt === undefined);
-  return wasGone || isOverdue ? dropped(`It had been dropped by ${isoTime(asOf)}.`) : undefined;
+  return wasGone || isOverdue ? dropped(`It had been dropped by ${timeText(asOf)}.`) : undefined;
 }

@@ -1,4 +1,4 @@
-import { formatLosses, importNotes, isSameLocation, shrinkage, valueLosses } from "@bqbm/core";
+import { formatLosses, importNotes, isSameLocation, shrinkage, timeText, valueLosses } from "@bqbm/core";
 import type { TableToRestore } from "./facts.ts";
 import type { RestoreRequest } from "./request.ts";
 import { type Candidate, describePoint, lacksPartitionTimes, type RestorePoint, timeOf } from "./restore-point.ts";
@@ -45,7 +45,7 @@ function sizeWarning(point: RestorePoint, candidates: Candidate[]): string | und
     (other) => timeOf(other) < timeOf(point) && other.runId !== point.runId && Number(other.rows) > 0,
   );
   const shrunk = shrinkage(before?.rows, point.rows);
-  if (before && shrunk) return `It ${shrunk}, on ${before.instant}.`;
+  if (before && shrunk) return `It ${shrunk}, on ${timeText(before.instant)}.`;
   return point.rows === "0" ? "It is empty." : undefined;
 }
 

@@ -12,6 +12,7 @@ import {
   MINUTE_MS,
   mayBePartial,
   type TableRef,
+  timeText,
 } from "@bqbm/core";
 import { DEFAULT_WINDOW_HOURS } from "@bqbm/gcp";
 import type { TableWork } from "@bqbm/table-writer";
@@ -271,10 +272,10 @@ class Bisector {
       const finding = await this.check({ ...live, instant }).catch((error: unknown): PointVerdict => {
         // The table, or a column of the expression, was not there yet.
         if (!isPermanent(error) || !["invalid", "invalidQuery", "notFound"].includes(error.reason)) throw error;
-        unchecked = `Time travel up to ${isoTime(instant)} was left out, since the query failed there: ${error.message}`;
+        unchecked = `Time travel up to ${timeText(instant)} was left out, since the query failed there: ${error.message}`;
         return "tooOld";
       });
-      return this.told(`time travel to ${isoTime(instant)}`, finding);
+      return this.told(`time travel to ${timeText(instant)}`, finding);
     });
     // A later good minute makes those that failed of no account.
     if (unchecked && found.lastGood === undefined) this.warnings.add(unchecked);

@@ -12,6 +12,7 @@ import {
   type Policy,
   placeExpiry,
   runTimeOf,
+  timeText,
 } from "@bqbm/core";
 
 /** Worst first. */
@@ -125,13 +126,13 @@ export function judgeSchedule(
   runAt: string,
 ): [MethodStatus, string] {
   const due = isDue(cron, { lastBackupAt: runAt }, now);
-  if (!due.due) return ["protected", `The next backup is due at ${due.next.toISOString()}.`];
+  if (!due.due) return ["protected", `The next backup is due at ${timeText(due.next.getTime())}.`];
   const since = nextFireTime(cron, new Date(runAt))?.getTime() ?? Date.parse(runAt);
   const run = Math.min(since + LONGEST_WAIT_MS, ...heartbeats.map((each) => nextHeartbeat(each, since)));
   if (heartbeats.length > 0 && now <= run + RUN_ALLOWANCE_MS) {
-    return ["protected", `A backup has been due since ${isoTime(since)}, and is not late yet.`];
+    return ["protected", `A backup has been due since ${timeText(since)}, and is not late yet.`];
   }
-  return ["overdue", `A backup has been due since ${isoTime(since)}.`];
+  return ["overdue", `A backup has been due since ${timeText(since)}.`];
 }
 
 /** To have no backup is what was asked for, until the next run has had its turn. */
@@ -142,15 +143,15 @@ export function judgeErasure(
   const since = Date.parse(erasedAt);
   const run = Math.min(since + LONGEST_WAIT_MS, ...heartbeats.map((cron) => nextHeartbeat(cron, since)));
   return now <= run + RUN_ALLOWANCE_MS
-    ? ["erased", `Its backups were erased at ${erasedAt}. The next run takes a new one.`]
-    : ["overdue", `It has had no backup since its backups were erased at ${erasedAt}.`];
+    ? ["erased", `Its backups were erased at ${timeText(erasedAt)}. The next run takes a new one.`]
+    : ["overdue", `It has had no backup since its backups were erased at ${timeText(erasedAt)}.`];
 }
 
 function judgeBackup(facts: MethodFacts, last: LastBackup | undefined): [MethodStatus, string] {
   const { state, recorded, now } = facts;
   if (last && isLiving(last, now)) return judgeSchedule({ ...facts, cron: facts.policy.cron }, last.runAt);
   if (recorded?.lostCause) return ["overdue", "No backup is left."];
-  if (last) return ["expired", `The last backup expired at ${last.expiresAt}.`];
+  if (last?.expiresAt) return ["expired", `The last backup expired at ${timeText(last.expiresAt)}.`];
   if (state.backup) return ["failing", "Its backups are not in the catalog. Run `bqbm catalog import`."];
   return state.erasedAt ? judgeErasure(facts, state.erasedAt) : ["neverBackedUp", "No backup has been recorded."];
 }

@@ -1,5 +1,5 @@
 // The two tasks that have commands of their own.
-import { type BackupSummary, formatNotes, messageOf, placeName, runTimeOf } from "@bqbm/core";
+import { type BackupSummary, formatNotes, messageOf, placeName, runTimeOf, timeText } from "@bqbm/core";
 import { mirrorNotes } from "@bqbm/repository";
 import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
@@ -28,7 +28,8 @@ export const verifyTask: UpkeepTask = {
       lostAt === undefined || Date.parse(lostAt) >= round.startedAt;
     const lost = findings.filter((finding) => finding.outcome === "lost" && isNews(finding));
     const unchecked = findings.filter(({ outcome }) => outcome === "unchecked");
-    const named = ({ method, table, instant }: BackupFinding): string => `The ${method} of ${table} as of ${instant}`;
+    const named = ({ method, table, instant }: BackupFinding): string =>
+      `The ${method} of ${table} as of ${timeText(instant)}`;
     const problems = [
       ...lost.map((finding) => `${named(finding)} is lost. ${finding.reason}`),
       ...unchecked.map((finding) => `${named(finding)} could not be checked. ${finding.reason}`),

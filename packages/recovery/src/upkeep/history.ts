@@ -1,4 +1,4 @@
-import { configLocation, decodeText, digest } from "@bqbm/core";
+import { configLocation, decodeText, digest, timeText } from "@bqbm/core";
 import { type Day, dayOf, readDays, storeDay } from "../report/history.ts";
 import { type LossEvent, recordedLosses } from "../report/losses.ts";
 import { protectionStatus } from "../status/status.ts";
@@ -36,7 +36,7 @@ async function noteVariables({ cloud, settings, repository }: UpkeepContext, las
   const changed = Object.keys({ ...known, ...digests }).filter((name) => known[name] !== digests[name]);
   if (changed.length === 0) return digests;
   const items = changed.map((name) => `${name} is now ${JSON.stringify(values[name] ?? null)}`);
-  const what = `Change ${changed.join(", ")}, at some time since ${last?.coverage.at}`;
+  const what = `Change ${changed.join(", ")}, at some time since ${last && timeText(last.coverage.at)}`;
   await repository.audit.add({ action: "settings", by: "Terraform", what, items, outcome: "Done." }, stored.generation);
   return digests;
 }

@@ -21,6 +21,7 @@ import {
   Refusal,
   type ResourceRef,
   type TableRef,
+  timeText,
   type UnchangedUntil,
   vaultWants,
 } from "@bqbm/core";
@@ -239,7 +240,7 @@ class Sync {
       if (mark) {
         throw new Refusal(
           "erased",
-          `Its copy was marked as erased at ${mark.markedAt}, but the catalog still has the backup. Run that erase again. ` +
+          `Its copy was marked as erased at ${timeText(mark.markedAt)}, but the catalog still has the backup. Run that erase again. ` +
             "If nobody ran one, the vault's writer may be in other hands.",
         );
       }
@@ -259,7 +260,7 @@ class Sync {
     const erasure = this.context.erasures.of(source, instant);
     if (erasure)
       this.problems.push(
-        `${formatName(source)}: Its backup as of ${instant} is to be gone: ${erasure}. Run that erase again.`,
+        `${formatName(source)}: Its backup as of ${timeText(instant)} is to be gone: ${erasure}. Run that erase again.`,
       );
     return erasure !== undefined;
   }

@@ -11,6 +11,7 @@ import {
   parseGcsUri,
   type SnapshotPlace,
   type StoredFiles,
+  timeText,
 } from "@bqbm/core";
 import type { TableResource } from "@bqbm/gcp";
 
@@ -41,7 +42,7 @@ export function judgeSnapshot(
   const { snapshotTime } = found.snapshotDefinition ?? {};
   if (!snapshotTime) return lost(`has been replaced by a table of type ${found.type}`);
   const takenAt = isoTime(Date.parse(snapshotTime));
-  if (takenAt !== instant) return lost(`has been replaced by a snapshot of ${takenAt}`);
+  if (takenAt !== instant) return lost(`has been replaced by a snapshot of ${timeText(takenAt)}`);
   if (rows !== undefined && found.numRows !== rows) return lost(`has ${found.numRows} rows, and had ${rows}`);
   return { outcome: "whole" };
 }

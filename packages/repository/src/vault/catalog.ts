@@ -15,9 +15,9 @@ import {
   formatGcsUri,
   formatName,
   groupBy,
-  isoTime,
   type NameScope,
   type ResourceRef,
+  timeText,
   type UnchangedUntil,
   withoutErased,
 } from "@bqbm/core";
@@ -42,7 +42,7 @@ export const junkNote = (uri: string): string =>
   "other hands. Give --as-of a time before that began.";
 
 const erasedBecause = ({ markedAt, by, reason }: ErasureMark, asOf: number): string =>
-  `erased at ${markedAt}${by ? ` by ${by}` : ""}, for "${reason.slice(0, 200)}"` +
+  `erased at ${timeText(markedAt)}${by ? ` by ${by}` : ""}, for "${reason.slice(0, 200)}"` +
   (Date.parse(markedAt) > asOf ? "; if a thief marked it so, add --ignore-later-erasures" : "");
 
 /** It only reads. */
@@ -82,7 +82,7 @@ export class VaultCatalog extends Catalog {
   /** What to say when it has nothing of some names. */
   noCopyNote(names?: string): string {
     const { bucket, asOf } = this.vault;
-    const when = Number.isFinite(asOf) ? ` that was synced by ${isoTime(asOf)}` : "";
+    const when = Number.isFinite(asOf) ? ` that was synced by ${timeText(asOf)}` : "";
     const what = names ? `of ${names}` : "of a table";
     return `The vault has no copy ${what}${when}. \`bqbm backups --vault gs://${bucket}\` lists all that it has.`;
   }
@@ -94,7 +94,7 @@ export class VaultCatalog extends Catalog {
   erasureNotes(): string[] {
     const later = this.marks.filter(({ markedAt }) => Date.parse(markedAt) > this.vault.asOf);
     const notes = later.slice(0, MAX_MARKS_SHOWN).map((mark) => {
-      const part = Date.parse(mark.before) < this.vault.asOf ? ` from before ${mark.before}` : "";
+      const part = Date.parse(mark.before) < this.vault.asOf ? ` from before ${timeText(mark.before)}` : "";
       return `${formatName(mark.scope)}${part} is left out, as ${erasedBecause(mark, this.vault.asOf)}.`;
     });
     const unread = (uri: string): string =>

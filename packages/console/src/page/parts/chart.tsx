@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { ChartPoint, LossMark } from "../../api.ts";
-import { Time } from "./time.tsx";
+import { Time, utc } from "./time.tsx";
 
 const MEASURES = [
   ["rows", "Rows"],
@@ -84,7 +84,7 @@ export function Chart({ points, losses, picked, onPick }: ChartProps): VNode {
         <input
           type="range"
           aria-label="Pick a backup"
-          aria-valuetext={`${points[picked]?.instant}, ${points[picked]?.rows} rows`}
+          aria-valuetext={`${points[picked] && utc(points[picked].instant)}, ${points[picked]?.rows} rows`}
           max={points.length - 1}
           value={picked}
           onInput={({ currentTarget }) => onPick(Number(currentTarget.value))}

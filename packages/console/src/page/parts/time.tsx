@@ -12,7 +12,8 @@ const UNITS = [
 ] as const;
 const RELATIVE = new Intl.RelativeTimeFormat("en");
 
-const utc = (iso: string): string => `${iso.slice(0, 19).replace("T", " ")} UTC`;
+/** As `timeText`, which a page cannot import. */
+export const utc = (iso: string): string => `${iso.slice(0, 19).replace("T", " ")} UTC`;
 
 export const Time = ({ at }: { at: string }): VNode => <time dateTime={at}>{utc(at)}</time>;
 

@@ -1,4 +1,4 @@
-import { DAY_MS, parseTable } from "@bqbm/core";
+import { DAY_MS, parseTable, timeText } from "@bqbm/core";
 import { explainTable } from "@bqbm/operations/explain";
 import { explanationLines } from "@bqbm/operations/reports/explain";
 import { expect, it } from "vitest";
@@ -23,7 +23,7 @@ it("explains a table's policy, schedule and failures as they change", async () =
   expect(code).toBe(0);
   expect(stdout).toContain("is under the fallback override for folder 7 (SYSTEM)");
   expect(stdout).toContain("policies/policy/project=shop/dataset=sales/table=orders/backup_policy.json");
-  expect(stdout).toMatch(new RegExp(`Snapshots:\n.*\n.*\n +next due +${midnight}`));
+  expect(stdout).toMatch(new RegExp(`Snapshots:\n.*\n.*\n +next due +${timeText(midnight)}`));
   expect(stdout).toMatch(/Exports:\n +last backup +never\n +last failure .*no-such-bucket.*\n +next due +now/);
   expect(stdout).toMatch(/heart_beat .* covers it/);
 

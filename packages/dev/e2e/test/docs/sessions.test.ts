@@ -25,6 +25,11 @@ async function succeed({ emulator }: Pick<Deployment, "emulator">, args: string[
     const asks = /^(restore|bisect|diff|catalog|prune|release|upload|load)$/.test(args[0] ?? "");
     await createProgram(declareCommands).parseAsync(asks ? [...args, "--yes"] : args, { from: "user" });
     expect(process.exitCode, `bqbm ${args.join(" ")}\n${output}`).toBe(args[0] === "diff" ? 1 : 0);
+    // Only a command to copy has the exact time.
+    if (!args.includes("--json"))
+      expect(output, `bqbm ${args.join(" ")}`).not.toMatch(
+        /(?<!--[a-z-]+ |\/|_)\b\d{4}-\d\d-\d\dT\d\d:|\d \d\d:\d\d UTC/,
+      );
   } finally {
     process.exitCode = undefined;
     vi.unstubAllEnvs();

@@ -1,12 +1,11 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
-import { DAY_MS, isoTime, parseTable, placeUri } from "@bqbm/core";
+import { DAY_MS, isoTime, parseTable, placeUri, timeText } from "@bqbm/core";
 import { Cloud } from "@bqbm/gcp";
 import { explainTable } from "@bqbm/operations/explain";
 import { explanationLines } from "@bqbm/operations/reports/explain";
 import { detailLines, summaryLines } from "@bqbm/operations/reports/status";
-import { timeText } from "@bqbm/operations/reports/wording";
 import { prepareRunHere, runHere } from "@bqbm/operations/runs/run-here";
 import { applyImport, planImport } from "@bqbm/recovery";
 import { describe, expect, it, onTestFinished } from "vitest";

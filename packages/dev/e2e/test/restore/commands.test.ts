@@ -23,7 +23,10 @@ test("lists backups, shows the plan, overwrites, and prints an undo that works",
     /^ID +METHOD +INSTANT.*\n[0-9a-f]{16} +snapshot .* UTC +2 +\d+ B .* vault\.snapshots\./,
   );
   expect([refused.code, refused.stdout]).toEqual([1, expect.stringContaining("exists. Add --overwrite")]);
-  expect([unasked.code, unasked.stdout]).toEqual([2, expect.stringMatching(/^Restoring as of .*Z.*overwrite 0 rows/s)]);
+  expect([unasked.code, unasked.stdout]).toEqual([
+    2,
+    expect.stringMatching(/^Restoring as of .* UTC.*overwrite 0 rows/s),
+  ]);
   expect([ambiguous.code, ambiguous.stderr]).toEqual([2, expect.stringContaining("ambiguous")]);
   expect(bigquery.readRows(ORDERS)).toEqual([]);
 

@@ -67,7 +67,7 @@ test("an emptied table gets its last rows back, and a backup that was unchanged 
   await runRestore(context, await storeRestore(context, await planUndo(context, status.id)));
   await deployment.nextDay();
   const [{ why }] = (await plan(deployment, ORDERS, { mode: "overwrite" })).tables;
-  expect(why).toMatch(/has 0 rows, but the time travel to \S+ has 3 rows/);
+  expect(why).toMatch(/has 0 rows, but the time travel to \S+ \S+ UTC has 3 rows/);
 });
 
 test("many dropped tables are told from one query, and targets that are there from a listing", async () => {

@@ -143,7 +143,7 @@ test("a trial is copied anew once it is locked, and an erased copy is not restor
   emulator.clock.advance(DAY_MS);
   await vault.markErased({ scope: { project: "shop" }, before: "2020-01-01T00:00:00.000Z", reason: "old rows" });
   const { stderr } = await bqbm("verify", ...FROM_VAULT, "--as-of", asOf);
-  expect(stderr).toContain("shop from before 2020-01-01T00:00:00.000Z is left out");
+  expect(stderr).toContain("shop from before 2020-01-01 00:00:00 UTC is left out");
 });
 
 test("a snapshot comes back with its partition times and its row access policies", async () => {

@@ -1,5 +1,5 @@
 // What a restore does about each view and routine. Pure.
-import { datasetName, formatName, minuteText, shellWord } from "@bqbm/core";
+import { datasetName, formatName, shellWord, timeText } from "@bqbm/core";
 import { isWrite } from "../planned.ts";
 import type { RestoreRequest } from "../request.ts";
 import type { DefinitionsToRestore, ObjectToRestore } from "./facts.ts";
@@ -58,7 +58,7 @@ function decide({ mode, skipExisting, asOf }: RestoreRequest, object: ObjectToRe
   const before = present.definition;
   if (before && isSame(before, wanted)) {
     // Whoever asks for one view that is there thinks it wrong, and a run may have backed the mistake up.
-    const hint = ` It is the same as its backup of ${minuteText(object.instant)}. \`bqbm backups ${shellWord(formatName(object.source))}\` lists the others, for --as-of.`;
+    const hint = ` It is the same as its backup of ${timeText(object.instant)}. \`bqbm backups ${shellWord(formatName(object.source))}\` lists the others, for --as-of.`;
     return taken("skip", `It is already there.${isNamed && isInPlace(object) ? hint : ""}`);
   }
   if (before && mode === "overwrite") return { action: "overwrite", before };
