@@ -4,6 +4,7 @@ import {
   CloudError,
   type Column,
   decorated,
+  type GcsPath,
   type JobRef,
   type RowPolicy,
   SCRATCH_PREFIX,
@@ -18,6 +19,7 @@ import {
   type JobResource,
   type JobsApi,
   type ListedObject,
+  LockedObjects,
   listRows,
   queryRows,
   runJob,
@@ -103,6 +105,13 @@ export class Lab {
   async freeFolder(): Promise<{ bucket: string; path: string; uri: string }> {
     const [bucket, path] = [await this.context.scratch.bucket(), `probes/${this.id}/${this.names++}/`];
     return { bucket, path, uri: `gs://${bucket}/${path}*` };
+  }
+
+  /** The first generation of a new object, which holds "first", in the bucket that keeps versions and retains them. */
+  async keptObject(): Promise<GcsPath & { generation: string }> {
+    const object = { bucket: await this.context.scratch.keptBucket(), path: `probes/${this.id}/${this.names++}` };
+    const { generation } = await new LockedObjects(this.cloud.storage).add(object, "first");
+    return { ...object, generation };
   }
 
   /** The id and location of a new job on a table. */

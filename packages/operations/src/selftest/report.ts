@@ -2,7 +2,7 @@ import { formatName } from "@bqbm/core";
 import { counted } from "../reports/wording.ts";
 import { ASSUMPTIONS } from "./assumptions/all.ts";
 import { METHODS } from "./round-trip.ts";
-import type { ScratchPlan } from "./scratch.ts";
+import { RETAINED_SECONDS, type ScratchPlan } from "./scratch.ts";
 import type { CheckResult, SelftestResult } from "./selftest.ts";
 
 const WORDS: Record<CheckResult["outcome"], string> = {
@@ -12,7 +12,7 @@ const WORDS: Record<CheckResult["outcome"], string> = {
   notTried: "not tried",
 };
 
-export function scratchPlanLines({ project, bucket, datasets }: ScratchPlan, only?: string[]): string[] {
+export function scratchPlanLines({ project, bucket, keptBucket, datasets }: ScratchPlan, only?: string[]): string[] {
   const count = (ids: string[]): number => ids.filter((id) => only?.includes(id) ?? true).length;
   const probed = ASSUMPTIONS.filter(({ probe }) => !("needs" in probe)).map(({ id }) => id);
   return [
@@ -21,6 +21,7 @@ export function scratchPlanLines({ project, bucket, datasets }: ScratchPlan, onl
     `It creates these in ${project} as it needs them, touches nothing else, and deletes them at its end or after Ctrl-C:`,
     ...Object.values(datasets).map((ref) => `  dataset ${formatName(ref)} (${ref.location})`),
     `  bucket  gs://${bucket} (${datasets.main.location})`,
+    `  bucket  gs://${keptBucket} (${datasets.main.location}), which keeps each object for ${RETAINED_SECONDS} seconds and is never locked`,
     "Expect up to ten minutes, and a bill of a few cents.",
   ];
 }

@@ -1,12 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { CloudError, DAY_MS, type DatasetRef, formatName, isPermanent, messageOf, SELFTEST_PREFIX } from "@bqbm/core";
-import { allItems, type Cloud, TableEdits, unlessStatus } from "@bqbm/gcp";
+import { type BucketResource, type Cloud, LockedObjects, TableEdits, unlessStatus } from "@bqbm/gcp";
 import pMap from "p-map";
 import pMemoize from "p-memoize";
 
 const LABELS = { "created-by": "bqbm-selftest" };
 const DELETES_AT_ONCE = 16;
 const EMPTYING_ROUNDS = 5;
+export const RETAINED_SECONDS = 45;
 
 type DatasetRole = "main" | "hidden" | "elsewhere" | "clones";
 
@@ -15,6 +16,8 @@ export interface ScratchPlan {
   id: string;
   project: string;
   bucket: string;
+  /** Keeps versions, under a retention policy that is never locked. */
+  keptBucket: string;
   datasets: Record<DatasetRole, DatasetRef & { location: string }>;
 }
 
@@ -27,7 +30,7 @@ export function planScratch(project: string, location: string): ScratchPlan {
     hidden: { project, dataset: `_${name}`, location },
     elsewhere: { project, dataset: `${name}_elsewhere`, location: /^(eu|europe-.*)$/i.test(location) ? "US" : "EU" },
   };
-  return { id, project, bucket: `bqbm-selftest-${id}`, datasets };
+  return { id, project, bucket: `bqbm-selftest-${id}`, keptBucket: `bqbm-selftest-${id}-kept`, datasets };
 }
 
 export interface Leftover {
@@ -58,17 +61,26 @@ export class Scratch {
     return ref;
   });
 
-  readonly bucket = pMemoize(async (): Promise<string> => {
-    const { bucket, datasets } = this.plan;
+  readonly bucket = pMemoize(() => this.makeBucket(this.plan.bucket));
+
+  readonly keptBucket = pMemoize(() =>
+    this.makeBucket(this.plan.keptBucket, {
+      versioning: { enabled: true },
+      retentionPolicy: { retentionPeriod: RETAINED_SECONDS },
+    }),
+  );
+
+  private async makeBucket(bucket: string, settings: BucketResource = {}): Promise<string> {
     const command = `gcloud storage rm --recursive gs://${bucket}`;
-    this.removals.set(command, () => this.removeBucket());
-    const creation = this.cloud.storage.createBucket(bucket, datasets.main.location, {
+    this.removals.set(command, () => this.removeBucket(bucket, settings));
+    const creation = this.cloud.storage.createBucket(bucket, this.plan.datasets.main.location, {
+      ...settings,
       labels: LABELS,
       lifecycle: { rule: [{ action: { type: "Delete" }, condition: { age: 1 } }] },
     });
     await this.create(command, creation);
     return bucket;
-  });
+  }
 
   /** Has `remove` delete a dataset, also one that a backup run makes. */
   adopt(role: DatasetRole): string {
@@ -99,15 +111,19 @@ export class Scratch {
   }
 
   /** An export that an interruption left running may write another file meanwhile. */
-  private async removeBucket(): Promise<void> {
-    const { storage } = this.cloud;
-    const { bucket } = this.plan;
+  private async removeBucket(bucket: string, { retentionPolicy }: BucketResource): Promise<void> {
+    const { storage, versions } = this.cloud;
+    const generations = new LockedObjects(storage);
     for (let round = 1; ; round++) {
       try {
-        const objects = await allItems((pageToken) => storage.list({ bucket, path: "" }, { pageToken }));
-        await pMap(objects, ({ name, generation }) => storage.remove({ bucket, path: name }, generation), {
-          concurrency: DELETES_AT_ONCE,
-        });
+        if (retentionPolicy) await generations.changeBucket(bucket, { retentionPolicy: null });
+        await pMap(
+          generations.list({ bucket, path: "" }),
+          ({ name, generation }) => versions.remove({ bucket, path: name, generation }),
+          {
+            concurrency: DELETES_AT_ONCE,
+          },
+        );
         return await storage.deleteBucket(bucket);
       } catch (error) {
         const status = error instanceof CloudError ? error.status : 0;

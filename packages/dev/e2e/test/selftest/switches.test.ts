@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { HOUR_MS } from "@bqbm/core";
 import { ASSUMPTIONS } from "@bqbm/operations/selftest/assumptions/all";
 import { METHODS } from "@bqbm/operations/selftest/round-trip";
 import { expect, test } from "vitest";
@@ -26,8 +27,9 @@ test("with every switch off and the roles that the docs name, every backup comes
   for (const role of [...roles, "pastOfGuarded"])
     emulator.iam.grant("user:me@example.com", role, `projects/${plan.project}`);
   const result = await selftest();
-  // The emulator takes any grantee that it has not been told is gone, so that probe has a test of its own.
-  expect(notHeld(result).filter((line) => !line.startsWith("refusalNamesGrantee notTried"))).toEqual(
+  // The emulator takes any grantee that it has not been told is gone, and two jobs need not overlap. So those probes
+  // have tests of their own.
+  expect(notHeld(result).filter((line) => !/^(refusalNamesGrantee|appendDuringMerge) notTried/.test(line))).toEqual(
     ASSUMPTIONS.flatMap(({ id, probe }) => ("needs" in probe ? `${id} notTried: It needs ${probe.needs}.` : [])),
   );
   expect(result.checks.find(({ id }) => id === "PARQUET")?.note).toBe("Changed as the plan warns: a_float.");
@@ -63,6 +65,40 @@ test("a refused grantee is looked for in the refusal", async () => {
     fail.message = message;
     expect((await selftest({ only: ["refusalNamesGrantee"] })).checks).toMatchObject([{ outcome }]);
   }
+});
+
+test.each([
+  [undefined, "held"],
+  [{ reason: "invalidQuery" }, "differs"],
+])("a MERGE that an INSERT overlaps, and that fails with %j, has %s", async (fail, outcome) => {
+  const { selftest, emulator } = await bareCloud();
+  const isDml = ({ configuration }) => /^(INSERT|MERGE)/.test(configuration.query?.query ?? "");
+  emulator.bigquery.jobRules.add((job) => {
+    if (!isDml(job)) return undefined;
+    return job.configuration.query.query.startsWith("MERGE")
+      ? { durationMs: HOUR_MS, fail }
+      : { durationMs: HOUR_MS / 2 };
+  });
+  // Each job is first polled once it has read its input.
+  const polled = new Set<string>();
+  emulator.faults.add(({ method, resource }) => {
+    if (method === "bigquery.jobs.get") polled.add(resource);
+    const isPolled = ({ jobId }) => [...polled].some((name) => name.includes(jobId));
+    if (emulator.bigquery.listJobs().filter((job) => isDml(job) && job.state !== "DONE" && isPolled(job)).length === 2)
+      emulator.clock.advance(HOUR_MS);
+    return undefined;
+  });
+  expect((await selftest({ only: ["appendDuringMerge"] })).checks).toMatchObject([{ outcome }]);
+});
+
+test("the probes of retention differ in a bucket that retains nothing", async () => {
+  const { selftest, emulator, plan, resources } = await bareCloud();
+  emulator.faults.add(({ method }) => {
+    if (method === "storage.objects.insert") emulator.storage.patchBucket(plan.keptBucket, { retentionPolicy: null });
+    return undefined;
+  });
+  const { checks } = await selftest({ only: ["retainedOutlivesReplacement", "listingGivesRetention"] });
+  expect([checks.map(({ outcome }) => outcome), await resources()]).toEqual([["differs", "differs"], []]);
 });
 
 test.runIf(process.env.BQBM_SWEEP)("every backup comes back when jobs are slow and the runs overlap", async () => {

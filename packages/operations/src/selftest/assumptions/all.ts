@@ -5,6 +5,7 @@ import { EXPORTS, FORMATS } from "./exports.ts";
 import { RESTORING, ROW_POLICIES } from "./restoring.ts";
 import { SNAPSHOTS, TIME_TRAVEL } from "./snapshots.ts";
 import { TRANSFER } from "./transfer.ts";
+import { VAULT } from "./vault.ts";
 import { VIEW_CHANGES } from "./views.ts";
 
 /** By the headings of docs/reference/assumptions.md. */
@@ -17,6 +18,7 @@ export const TOPICS: Record<string, Assumption[]> = {
   Restoring: RESTORING,
   "Row access policies": ROW_POLICIES,
   "Reading and loading rows": TRANSFER,
+  "The vault": VAULT,
   Monitoring: MONITORING,
   Permissions: PERMISSIONS,
 };

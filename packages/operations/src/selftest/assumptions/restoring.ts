@@ -1,8 +1,9 @@
 import { DAY_MS, decorated, isoTime, messageOf, quoteTable } from "@bqbm/core";
-import { tablePath, toTableReference } from "@bqbm/gcp";
+import { DefinitionEdits, tablePath, toTableReference } from "@bqbm/gcp";
 import type { Assumption } from "../assumption.ts";
 import { asItWas, BY_DAY, isRefused, PLAIN, TWO_ROWS, Undecided } from "../lab.ts";
 
+const OVERLAP_ROUNDS = 4;
 const REPLACING = { writeDisposition: "WRITE_TRUNCATE" };
 
 export const RESTORING: Assumption[] = [
@@ -16,6 +17,48 @@ export const RESTORING: Assumption[] = [
       const [snapshot, empty] = [await lab.copy(await lab.table(), "SNAPSHOT"), await lab.table(PLAIN, [])];
       return !(await isRefused(lab.copyInto(snapshot, empty, { operationType: "RESTORE" })));
     },
+  },
+  {
+    id: "appendDuringMerge",
+    question: "Does a row that is inserted while a `MERGE` runs survive it, and do both statements succeed?",
+    assumed: "Yes; an `INSERT` conflicts with nothing",
+    otherwise: "`restore --where` fails, or loses such a row, while others write to the table",
+    async probe(lab): Promise<boolean> {
+      for (let round = 0; round < OVERLAP_ROUNDS; round++) {
+        const table = await lab.table();
+        const name = quoteTable(table);
+        const statements = [
+          `INSERT INTO ${name} (id) VALUES (3)`,
+          `MERGE ${name} AS t USING (SELECT 1 AS id) AS s ON t.id = s.id WHEN MATCHED THEN UPDATE SET id = 0`,
+        ];
+        const both = Promise.all(statements.map((query) => lab.run(table, { query: { query, useLegacySql: false } })));
+        if (await isRefused(both)) return false;
+        if ((await lab.rows(table)).map(([id]) => id).join() !== "0,2,3") return false;
+        const [insert, merge] = (await both).map(({ statistics }) => statistics);
+        const insertedAt = Number(insert?.endTime);
+        if (Number(merge?.startTime) < insertedAt && insertedAt <= Number(merge?.endTime)) return true;
+      }
+      throw new Undecided(`In ${OVERLAP_ROUNDS} tries, no INSERT ended while the MERGE ran.`);
+    },
+  },
+  {
+    id: "undeleteOfLiving",
+    question: "Is undeleting a dataset that is there refused as a conflict, and one that never was as not found?",
+    assumed: "Yes",
+    otherwise: "A restore that repeats an undelete, or is too late for one, fails with BigQuery's message",
+    async probe(lab): Promise<boolean> {
+      const { project, dataset } = await lab.context.scratch.dataset("main");
+      const edits = new DefinitionEdits(lab.cloud.bigquery);
+      const both = Promise.all([dataset, `${dataset}_never`].map((name) => edits.undelete({ project, dataset: name })));
+      return !(await isRefused(both)) && (await both).join() === "true,false";
+    },
+  },
+  {
+    id: "undeleteBringsAllBack",
+    question: "Does an undeleted dataset have its tables, views and access again, apart from what it had authorized?",
+    assumed: "Yes, as documented",
+    otherwise: "The restore then brings back from the backups whatever the dataset lacks",
+    probe: { needs: "a dataset that may stay for a week, since an undeleted one cannot be deleted sooner" },
   },
   {
     id: "tooManyPartitions",

@@ -152,8 +152,16 @@ export const TRANSFER: Assumption[] = [
   {
     id: "overwrittenGeneration",
     question: "Can an overwritten generation be read and copied in a bucket that keeps versions?",
-    assumed: "Yes; the emulator keeps none",
+    assumed: "Yes",
     otherwise: "The autoloader reports the file as `gone`",
-    probe: { needs: "a bucket that keeps versions" },
+    async probe(lab): Promise<boolean> {
+      const { storage, versions } = lab.cloud;
+      const first = await lab.keptObject();
+      await storage.writeJson(first, "later", first.generation);
+      const copy = { bucket: first.bucket, path: `${first.path}-copy` };
+      await versions.copy(first, copy);
+      const texts = await Promise.all([first, copy].map((object) => versions.readRange(object, 0, "first".length)));
+      return texts.every((text) => text?.toString() === "first");
+    },
   },
 ];
