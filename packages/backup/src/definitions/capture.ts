@@ -28,16 +28,16 @@ import {
   withCarriedOver,
   withRule,
 } from "@bqbm/core";
-import { DefinitionsReader, type ListedTable, readDefinitions, unlessStatus } from "@bqbm/gcp";
+import { type DefinitionsChoice, DefinitionsReader, type ListedTable, readDefinitions, unlessStatus } from "@bqbm/gcp";
 import { DefinitionVersions } from "@bqbm/repository";
 import type { Engine } from "../engine.ts";
 import { bucketOwnerGuard } from "../export/bucket-owner.ts";
 import type { CaptureContext } from "./context.ts";
 import { GrantsReader } from "./grants.ts";
 import { storeLosses } from "./losses.ts";
+import { UnlessUnchanged } from "./unchanged.ts";
 import { NOT_ALL_GRANTS, problemOf, withStableMessage } from "./unread.ts";
 import type { ViewDigests } from "./view-digests.ts";
-import { readViews } from "./views.ts";
 
 /** Our own scratch tables and snapshots come and go daily, and are no part of what a dataset is. */
 export const isOwn = ({ ref, type }: ListedTable): boolean =>
@@ -74,7 +74,7 @@ export class Capturer {
     const last = (state.version && (await repository.definitions.read(state.version))) ?? (await this.newest(dataset));
     const read = listed && (await this.read(dataset, listed, state, last));
     if (!listed || !read) return undefined;
-    const { definitions, round, unread, seal } = read;
+    const { definitions, round, unread, seals } = read;
 
     const fallback = await resolveFallback(settings.fallback, dataset, () => foldersOf(dataset.project));
     const policy = policyIn(fallback.policy, definitions.location);
@@ -97,7 +97,7 @@ export class Capturer {
       cron: policy.cron,
       settings: this.settings,
       census: viewCensus(listed),
-      seal,
+      seals,
       grants: round,
       rule: withRule(state.rule, policy, { now, graceDays: settings.retentionGraceDays }, last !== undefined),
       problems: problems.length > 0 ? problems : undefined,
@@ -113,7 +113,10 @@ export class Capturer {
     listed: ListedTable[],
     state: DefinitionsState,
     last: DefinitionsVersion | undefined,
-  ): Promise<{ definitions: DatasetDefinitions; round: GrantsRound; unread: Unread[]; seal?: string } | undefined> {
+  ): Promise<
+    | { definitions: DatasetDefinitions; round: GrantsRound; unread: Unread[]; seals: DefinitionsState["seals"] }
+    | undefined
+  > {
     const { run, rest, scheduled, foldersOf } = this.step;
     // Two schedulers with different exclusions must not take turns at changing the version.
     const others = await scheduled.scopesOver(dataset, () => foldersOf(dataset.project)).catch(() => []);
@@ -121,18 +124,14 @@ export class Capturer {
       [run.scope, ...others].some((scope) => keepsTable(scope, { ...dataset, table: name }));
     const before = last?.definitions;
     const runTime = runTimeOf(run.id);
-    let { seal } = state;
-    const found = await readDefinitions(rest, dataset, {
-      listed,
-      keeps,
-      readsGrants: () => false,
-      readViews: async (reader, names, location) => {
-        const shown = run.trigger.isForceRun ? undefined : await this.digests.of(dataset, location, countViews(listed));
-        const read = await readViews(reader, { dataset, runTime, names, shown, last: before?.views ?? [], seal });
-        seal = read.seal;
-        return read.views;
-      },
-    });
+    const unless = new UnlessUnchanged(dataset, runTime, before, state.seals);
+    const shortcuts: DefinitionsChoice = {
+      readViews: async (reader, names, location) =>
+        unless.views(reader, names, await this.digests.of(dataset, location, countViews(listed))),
+      readRoutines: (reader, routines) => unless.routines(reader, routines),
+    };
+    const choice = { listed, keeps, readsGrants: () => false, ...(!run.trigger.isForceRun && shortcuts) };
+    const found = await readDefinitions(rest, dataset, choice);
     if (!found) return undefined;
 
     const granted = new Set(before?.grants.map(objectKey));
@@ -156,7 +155,12 @@ export class Capturer {
       ...unread.map(withStableMessage),
       ...(round.isFirst && refused.unread.length === 0 ? [NOT_ALL_GRANTS] : []),
     ];
-    return { definitions: withCarriedOver({ ...found, grants, unread: noted }, before), round, unread, seal };
+    return {
+      definitions: withCarriedOver({ ...found, grants, unread: noted }, before),
+      round,
+      unread,
+      seals: unless.seals,
+    };
   }
 
   private async newest(dataset: DatasetRef): Promise<DefinitionsVersion | undefined> {

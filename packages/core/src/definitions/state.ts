@@ -20,8 +20,8 @@ export const definitionsStateSchema = z.object({
   settings: z.string().optional(),
   /** A digest of the views' names. */
   census: z.string().optional(),
-  /** See `viewsSeal`. */
-  seal: z.string().optional(),
+  /** See `definitionsSeal`. */
+  seals: z.object({ views: z.string().optional(), routines: z.string().optional() }).optional(),
   grants: grantsRoundSchema.optional(),
   rule: ruleHistorySchema.optional(),
   /** What the last capture could not do, each with its cure. */

@@ -64,6 +64,12 @@ export const routinePath = (dataset: DatasetRef, name: string): string =>
 export const grantablePath = (dataset: DatasetRef, { on, name }: Grantable): string =>
   on === "table" ? tablePath({ ...dataset, table: name }) : routinePath(dataset, name);
 
+export interface ListedRoutine {
+  name: string;
+  etag?: string;
+  modifiedAt?: string;
+}
+
 /** Reads the parts of a dataset's definitions. Each look-up gives undefined for what does not exist. */
 export class DefinitionsApi {
   constructor(private readonly rest: BigQueryRest) {}
@@ -75,14 +81,18 @@ export class DefinitionsApi {
     return unlessStatus(404, this.rest.request(`look up dataset ${datasetName(dataset)}`, request));
   }
 
-  listRoutines(dataset: DatasetRef): Promise<{ name: string; etag?: string }[]> {
+  listRoutines(dataset: DatasetRef): Promise<ListedRoutine[]> {
     return allItems(async (pageToken) => {
       const { routines = [], nextPageToken } = await this.list<bigquery.IListRoutinesResponse>(
         dataset,
         "routines",
         pageToken,
       );
-      const items = routines.map(({ routineReference, etag }) => ({ name: routineReference?.routineId ?? "", etag }));
+      const items = routines.map(({ routineReference, etag, lastModifiedTime }) => ({
+        name: routineReference?.routineId ?? "",
+        etag,
+        modifiedAt: lastModifiedTime,
+      }));
       return { items, nextPageToken };
     });
   }

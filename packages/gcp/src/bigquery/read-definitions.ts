@@ -13,7 +13,13 @@ import {
 } from "@bqbm/core";
 import PQueue from "p-queue";
 import { allItems } from "../pages.ts";
-import { accessEntriesOf, DefinitionsApi, datasetSettingsOf, viewDefinitionOf } from "./definitions.ts";
+import {
+  accessEntriesOf,
+  DefinitionsApi,
+  datasetSettingsOf,
+  type ListedRoutine,
+  viewDefinitionOf,
+} from "./definitions.ts";
 import type { BigQueryRest, DatasetResource } from "./rest.ts";
 import { type ListedTable, TablesApi } from "./tables.ts";
 
@@ -58,7 +64,7 @@ export class DefinitionsReader {
     return allItems((pageToken) => this.tables.listTables(this.dataset, pageToken));
   }
 
-  async listRoutines(): Promise<{ name: string; etag?: string }[]> {
+  async listRoutines(): Promise<ListedRoutine[]> {
     return (await this.attempt("routines", () => this.api.listRoutines(this.dataset), "bigquery.routines.list")) ?? [];
   }
 
@@ -134,8 +140,9 @@ export interface DefinitionsChoice {
   readsGrants?(object: Grantable): boolean;
   /** Its tables of all types, if the caller has just listed them. */
   listed?: ListedTable[];
-  /** Gives the views of these names, sorted. By default, each is read. */
+  /** These two give the definitions, sorted. By default, each is read. */
   readViews?(reader: DefinitionsReader, names: string[], location: string): Promise<ViewDefinition[]>;
+  readRoutines?(reader: DefinitionsReader, listed: ListedRoutine[]): Promise<RoutineDefinition[]>;
 }
 
 /** A dataset's definitions as they are now, or undefined if there is no such dataset. */
@@ -147,6 +154,7 @@ export async function readDefinitions(
     readsGrants = () => true,
     listed,
     readViews = (reader, names) => reader.views(names),
+    readRoutines = (reader, routines) => reader.routines(routines.map(({ name }) => name)),
   }: DefinitionsChoice = {},
 ): Promise<DatasetDefinitions | undefined> {
   const reader = new DefinitionsReader(rest, dataset);
@@ -162,14 +170,16 @@ export async function readDefinitions(
     ...routines.map(({ name }) => ({ on: "routine" as const, name, type: "ROUTINE" })),
   ];
   const kept = objects.filter(keeps);
-  const namesOf = (fits: (type: string) => boolean): string[] =>
-    kept.filter(({ type }) => fits(type)).map(({ name }) => name);
+  const views = kept.flatMap(({ name, type }) => (isViewType(type) ? name : []));
   return {
     location: resource.location ?? "",
     settings: datasetSettingsOf(resource),
     access: accessEntriesOf(resource),
-    views: await readViews(reader, namesOf(isViewType), resource.location ?? ""),
-    routines: await reader.routines(namesOf((type) => type === "ROUTINE")),
+    views: await readViews(reader, views, resource.location ?? ""),
+    routines: await readRoutines(
+      reader,
+      routines.filter(({ name }) => keeps({ on: "routine", name })),
+    ),
     grants: (await reader.grants(kept.filter(readsGrants))).filter(({ bindings }) => bindings.length > 0),
     contents: [
       ...objects.map((each) => ({ name: each.name, type: each.type, ...(!keeps(each) && { isExcluded: true }) })),

@@ -1,6 +1,6 @@
 import { memberOfAccount } from "@bqbm/cli/local/grants";
 import { DAY_MS, MINUTE_MS } from "@bqbm/core";
-import { readDefinitions } from "@bqbm/gcp";
+import { DefinitionEdits, readDefinitions } from "@bqbm/gcp";
 import { expect, it } from "vitest";
 import { HOST, startProcess } from "../../src/index.ts";
 import { deploy } from "../deploy.ts";
@@ -132,4 +132,28 @@ it("shares one query among the captures that a dispatcher has handed over", asyn
   );
   // One for the capture that the first step still makes. None of the others has enough views for a query of its own.
   expect((await run()).queries).toBe(2);
+});
+
+it("reads routines once a week, when forced, and when their listing shows a change", async () => {
+  const deployment = await deploy();
+  const { bigquery, calls, clock } = deployment.emulator;
+  const ref = { project: "shop", dataset: "sales" };
+  const routine = (definitionBody: string) => ({ routineType: "SCALAR_FUNCTION", language: "SQL", definitionBody });
+  bigquery.createRoutine("shop.sales.one", routine("1"));
+  const reads = async (days: number, trigger = {}) => {
+    clock.advance(days * DAY_MS);
+    calls.reset();
+    await deployment.run(trigger);
+    return calls.count({ method: "bigquery.routines.get" });
+  };
+  await reads(0);
+  expect([await reads(3.5), await reads(3.5)].sort()).toEqual([0, 1]);
+  expect(await reads(0, { isForceRun: true })).toBe(1);
+
+  const edits = new DefinitionEdits(deployment.cloud.bigquery);
+  await edits.replace({ ...ref, on: "routine", table: "one" }, routine("2"), undefined);
+  await reads(1);
+  const { definitions } = deployment.repository;
+  const [newest] = await definitions.versionsOf(ref);
+  expect((await definitions.read(newest)).definitions.routines).toMatchObject([{ resource: routine("2") }]);
 });
