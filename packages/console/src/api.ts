@@ -44,6 +44,8 @@ export interface Protection {
   ok: boolean;
   protected: number;
   unprotected: number;
+  /** How many of those two are views. */
+  views: number;
   unlisted: number;
   counts: StatusCount[];
   findings: string[];

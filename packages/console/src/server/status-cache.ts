@@ -1,7 +1,7 @@
 import { MINUTE_MS, messageOf } from "@bqbm/core";
 import { statusFindings, uncountedText } from "@bqbm/operations/reports/status";
 import { type CloudSession, openSession } from "@bqbm/operations/session";
-import { protectionStatus, type StatusReport } from "@bqbm/recovery";
+import { PROTECTION_STATUSES, protectionStatus, type StatusReport } from "@bqbm/recovery";
 import type { Freshness, Protection, Reads, TablePage } from "../api.ts";
 import {
   definitionsFinding,
@@ -96,8 +96,17 @@ export class StatusCache {
   }
 }
 
+/** The console lists views among the tables, so its totals are of both. */
+function withViews({ counts, unprotected, views }: StatusReport): StatusReport["views"] {
+  const both = { ...counts };
+  for (const status of PROTECTION_STATUSES) both[status] += views.counts[status];
+  return { counts: both, unprotected: unprotected + views.unprotected };
+}
+
 /** Keeps little of each table. Broken policies, then notes, follow the unprotected tables. */
-function rowsOf({ tables, unprotected }: StatusReport): Taken["rows"] {
+function rowsOf(report: StatusReport): Taken["rows"] {
+  const { tables } = report;
+  const { unprotected } = withViews(report);
   const rows = tables.map(({ table, status, reason, notes, recoveryPoint, isPolicyBroken }) => {
     const key = searchKey(table);
     return { table, status, reason, notes, recoveryPoint, isPolicyBroken, key };
@@ -110,7 +119,8 @@ function rowsOf({ tables, unprotected }: StatusReport): Taken["rows"] {
 const isNoLoss = ({ status }: Pick<TableRow, "status">): boolean => status !== "openLoss";
 
 function protectionOf(report: StatusReport, rows: TableRow[], project: string): Protection {
-  const { ok, unlisted, unprotected, counts, losses, definitions } = report;
+  const { ok, unlisted, losses, definitions, views } = report;
+  const { counts, unprotected } = withViews(report);
   const exposed = rows.slice(0, unprotected).filter(isNoLoss);
   const noted = rows.slice(unprotected).filter(({ notes }) => notes.length > 0);
   const datasets = definitions.datasets
@@ -129,6 +139,7 @@ function protectionOf(report: StatusReport, rows: TableRow[], project: string): 
     ok,
     protected: counts.protected,
     unprotected,
+    views: views.counts.protected + views.unprotected,
     unlisted: unlisted.length,
     counts: statusCounts(counts),
     findings: statusFindings(report).filter((finding) => finding !== vault?.text),

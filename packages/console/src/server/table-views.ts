@@ -3,7 +3,14 @@
 import { fateOf, formatName, isOpenLoss, lossLines, type TableRef } from "@bqbm/core";
 import { explainTable } from "@bqbm/operations/explain";
 import { backupTexts } from "@bqbm/operations/reports/backups";
-import { nextDueText, originText, problemLines, schedulerRows, whyUnscheduled } from "@bqbm/operations/reports/explain";
+import {
+  nextDueText,
+  originText,
+  problemLines,
+  schedulerRows,
+  shownMethods,
+  whyUnscheduled,
+} from "@bqbm/operations/reports/explain";
 import { entryText } from "@bqbm/operations/runs/log-entries";
 import { readLogs } from "@bqbm/operations/runs/logs";
 import { type CloudSession, openSession } from "@bqbm/operations/session";
@@ -50,8 +57,7 @@ export async function policyView(session: CloudSession, table: TableRef): Promis
       ...problemLines("error", problems).map((text): Label => ({ text, tone: "bad" })),
       ...problemLines("warning", warnings).map((text): Label => ({ text, tone: "warn" })),
     ],
-    // A view has no snapshots to wait for.
-    methods: ((explanation.type ?? "TABLE") === "TABLE" ? explanation.methods : []).map((each) => ({
+    methods: shownMethods(explanation).map((each) => ({
       title: `${each.method}s`,
       lastLabel: each.isUnchanged ? "Found unchanged" : "Last backup",
       lastAt: each.lastBackupAt,

@@ -5,7 +5,7 @@ import { tableLines } from "./table.ts";
 const COVERAGE = { covered: "covers it", excluded: "excludes it", notIncluded: "does not include it" };
 
 export function explanationLines(explanation: Explanation): string[] {
-  const { table, policyFile, problems, warnings, methods } = explanation;
+  const { table, policyFile, problems, warnings } = explanation;
   const { isScheduled, history } = explanation;
   return [
     ...(isScheduled ? [] : [whyUnscheduled(explanation), ""]),
@@ -17,12 +17,16 @@ export function explanationLines(explanation: Explanation): string[] {
       ? "To give it its own policy, upload:"
       : "Policy file:",
     ...indented([policyFile, ...problemLines("error", problems), ...problemLines("warning", warnings)]),
-    ...methods.flatMap((method) => methodLines(method, isScheduled, history.length > 0)),
+    ...shownMethods(explanation).flatMap((method) => methodLines(method, isScheduled, history.length > 0)),
     "",
     "Schedulers:",
     ...indented(tableLines(schedulerRows(explanation))),
   ];
 }
+
+/** A view or routine has no snapshots or exports to wait for. */
+export const shownMethods = ({ type, isDefinition, methods }: Explanation): MethodExplanation[] =>
+  (type ?? "TABLE") === "TABLE" && !isDefinition ? methods : [];
 
 export function schedulerRows({ schedulers }: Explanation): string[][] {
   return schedulers.map(({ name, cron, coverage, isDryRun, isForceRun }) => [

@@ -1,6 +1,6 @@
 import { groupBy, lossLines, timeText } from "@bqbm/core";
 import { PROTECTION_STATUSES, type StatusReport, type TableStatus } from "@bqbm/recovery";
-import { tableLines } from "./table.ts";
+import { type Cell, tableLines } from "./table.ts";
 import { vaultFinding } from "./vault.ts";
 import { counted, numberText } from "./wording.ts";
 
@@ -83,27 +83,34 @@ export const uncountedText = (rowsCountedAt: string, advice: string): string =>
   `Rows were last counted at each table's last backup, the oldest as of ${timeText(rowsCountedAt)}. Rows lost since then show at the next one, ${advice}.`;
 
 export function statusFindings(report: StatusReport): string[] {
-  const { ok, counts, losses, unlisted, unprotected, unchanged, definitions, vault, rowsCountedAt } = report;
+  const { ok, counts, losses, unlisted, unprotected, unchanged, views, definitions, vault, rowsCountedAt } = report;
   const allProtected = `Every table in scope is protected${rowsCountedAt ? ", as of its last backup" : ""}.`;
+  const exposed = (count: number, noun: string): string | false =>
+    count > 0 && `${counted(count, noun)} ${count === 1 ? "is" : "are"} unprotected.`;
+  const erased = (count: number, noun: string): string | false =>
+    count > 0 && `${counted(count, noun)} with erased backups will get a new one at the next run.`;
   const findings = [
     losses.length > 0 && `${losses.length === 1 ? "1 loss is" : `${numberText(losses.length)} losses are`} open.`,
     unchanged > 0 && `${counted(unchanged, "protected table")} needed no new backup, being unchanged.`,
-    unprotected > 0 && `${counted(unprotected, "table")} ${unprotected === 1 ? "is" : "are"} unprotected.`,
+    exposed(unprotected, "table"),
+    exposed(views.unprotected, "view"),
     definitions.unprotected > 0 && `The definitions of ${counted(definitions.unprotected, "dataset")} are unprotected.`,
     unlisted.length > 0 && `${counted(unlisted.length, "part")} of the scope could not be listed.`,
     vault && vaultFinding(vault),
-    counts.erased > 0 && `${counted(counts.erased, "table")} with erased backups will get a new one at the next run.`,
-    ok && counts.erased === 0 && (counts.protected > 0 ? allProtected : "There is no table to back up in scope."),
+    erased(counts.erased, "table"),
+    erased(views.counts.erased, "view"),
+    ok &&
+      counts.erased + views.counts.erased === 0 &&
+      (counts.protected > 0 ? allProtected : "There is no table to back up in scope."),
   ];
   return findings.filter((finding) => typeof finding === "string");
 }
 
 export function summaryLines(report: StatusReport): string[] {
   const { counts, snapshots, oldestRecoveryPoint: oldest, rowsCountedAt } = report;
-  const rows = PROTECTION_STATUSES.filter((each) => counts[each] > 0).map((each) => [
-    STATUS_LABELS[each],
-    counts[each],
-  ]);
+  const rowsOf = (totals: StatusReport["counts"], prefix = ""): Cell[][] =>
+    PROTECTION_STATUSES.filter((each) => totals[each] > 0).map((each) => [prefix + STATUS_LABELS[each], totals[each]]);
+  const rows = [...rowsOf(counts), ...rowsOf(report.views.counts, "views: ")];
   return [
     ...tableLines([...rows, ...(snapshots > 0 ? [["snapshots, which need no backup", snapshots]] : [])]),
     ...(oldest ? [`Oldest recovery point: ${timeText(oldest.instant)} (${oldest.method} of ${oldest.table})`] : []),

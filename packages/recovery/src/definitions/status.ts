@@ -49,17 +49,21 @@ export class DefinitionsCheck {
 
     const found = await this.examine(dataset, state, inventory.listed);
     const verdict = await this.judge(dataset, state, found);
-    const add = (table: string, of: Verdict): unknown =>
-      reports.set(table, { ...of, table: formatName({ ...dataset, table }), methods: [], notes: [] });
+    const add = (table: string, kind: TableReport["kind"], of: Verdict): unknown =>
+      reports.set(table, { ...of, table: formatName({ ...dataset, table }), kind, methods: [], notes: [] });
     const held = found.last && new Set(found.last.definitions.views.map(({ name }) => name));
     const unheld = (await this.judgeErased(dataset, state)) ?? NEVER;
-    for (const name of views) add(name, held?.has(name) === false ? unheld : verdict);
+    for (const name of views) add(name, "view", held?.has(name) === false ? unheld : verdict);
     const routines = new Set(found.last?.definitions.routines.map(({ name }) => name));
     for (const name of inventory.missing) {
       const loss = found.losses.find((each) => each.name === name);
       if (loss)
-        add(name, { status: "sourceDeleted", reason: "It is gone, and can be restored.", recoveryPoint: loss.goodAt });
-      else if (routines.has(name) && !found.isGone) add(name, verdict);
+        add(name, loss.on === "routine" ? "routine" : "view", {
+          status: "sourceDeleted",
+          reason: "It is gone, and can be restored.",
+          recoveryPoint: loss.goodAt,
+        });
+      else if (routines.has(name) && !found.isGone) add(name, "routine", verdict);
     }
 
     if (isWhole && !found.isGone) {

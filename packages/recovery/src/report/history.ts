@@ -53,6 +53,12 @@ export function dayOf(status: StatusReport, dayBefore: Day | undefined): Day {
     ...tables.filter((table) => FAILURES.has(table.status)),
     ...definitions.datasets.flatMap((each) => (FAILURES.has(each.status) ? { ...each, table: each.dataset } : [])),
   ];
+  const exposedDatasets = [
+    ...definitions.datasets.slice(0, definitions.unprotected).map(({ dataset }) => dataset),
+    ...tables.flatMap(({ table, kind, status }) =>
+      kind && (FAILURES.has(status) || status === "erased") ? table.slice(0, table.lastIndexOf(".")) : [],
+    ),
+  ];
   const hadFailed = new Set(dayBefore?.failures.map(({ name }) => name));
   const sequelOf = (name: string, status: string): Day["sequels"] & {} =>
     hadFailed.has(name) ? [{ name, status }] : [];
@@ -62,7 +68,7 @@ export function dayOf(status: StatusReport, dayBefore: Day | undefined): Day {
       protected: counts.protected,
       // `status` forgives these until the next run, but they have no backup.
       unprotected: unprotected + counts.erased,
-      unprotectedDefinitions: definitions.unprotected,
+      unprotectedDefinitions: new Set(exposedDatasets).size,
       unlisted: unlisted.length,
       openLosses: losses.length,
       worstRecoveryPoint: oldestRecoveryPoint,

@@ -8,6 +8,8 @@ export type TableStatus = (typeof PROTECTION_STATUSES)[number];
 
 export interface TableReport {
   table: string;
+  /** Absent for a table with rows. `view` takes in materialized views and external tables. */
+  kind?: "view" | "routine";
   status: TableStatus;
   reason: string;
   /** The instant of its newest backup that can be restored, by any method. */
@@ -19,7 +21,7 @@ export interface TableReport {
   isPolicyBroken?: boolean;
 }
 
-/** On a dataset's settings, access, views and routines. Its views also count among the tables. */
+/** On a dataset's settings, access, views and routines. Each of its views also has a `TableReport`. */
 export interface DefinitionsReport extends Pick<TableReport, "status" | "reason" | "recoveryPoint" | "notes"> {
   dataset: string;
   counts?: DefinitionsSummary["counts"];
@@ -33,7 +35,7 @@ export interface Unlisted {
 
 export interface StatusReport {
   at: string;
-  /** False when a loss is open, a table or a dataset's definitions are unprotected, or any part of the scope is unlisted. */
+  /** False when a loss is open, a table, a view or a dataset's definitions are unprotected, or any part of the scope is unlisted. */
   ok: boolean;
   /** Open ones, oldest first. Many tables of one dataset that were lost in the same way are one. */
   losses: LossReport[];
@@ -42,7 +44,9 @@ export interface StatusReport {
   vault?: VaultState;
   /** The protected tables whose last due backup was skipped, since they had not changed. */
   unchanged: number;
+  /** Of tables with rows, as is `unprotected`. */
   counts: Record<TableStatus, number>;
+  views: Pick<StatusReport, "counts" | "unprotected">;
   /** Tables that are themselves snapshots. They are only counted, since a backup dataset can hold millions. */
   snapshots: number;
   /** Of each living table's newest backup by each method, the one that lies furthest back. */
@@ -78,7 +82,7 @@ export function livingTable(table: string, methods: MethodVerdict[], notes: stri
 }
 
 export function briefly(report: TableReport): TableReport {
-  const { table, status, methods } = report;
+  const { table, kind, status, methods } = report;
   if (status !== "protected") return report;
   const brief = methods.map(({ method, status, recoveryPoint, isUnchanged }) => ({
     method,
@@ -87,7 +91,7 @@ export function briefly(report: TableReport): TableReport {
     recoveryPoint,
     isUnchanged,
   }));
-  return { table, status, reason: "", methods: brief, notes: [] };
+  return { table, kind, status, reason: "", methods: brief, notes: [] };
 }
 
 /** No table with an open loss is protected, and one that is gone says what became of it. */
@@ -108,6 +112,12 @@ export function withLosses(report: TableReport, losses: Loss[] | undefined, now:
   };
 }
 
+function totalsOf(reports: TableReport[]): StatusReport["views"] {
+  const counts = Object.fromEntries(PROTECTION_STATUSES.map((status) => [status, 0])) as StatusReport["counts"];
+  for (const { status } of reports) counts[status]++;
+  return { counts, unprotected: reports.filter(({ status }) => isUnprotected(status)).length };
+}
+
 export function summarize(
   found: Pick<StatusReport, "at" | "tables" | "unlisted" | "snapshots" | "losses" | "vault"> & {
     definitions: DefinitionsReport[];
@@ -116,18 +126,16 @@ export function summarize(
 ): StatusReport {
   const { at, snapshots, unlisted, vault } = found;
   const tables = found.tables.toSorted((a, b) => rank(a.status) - rank(b.status) || (a.table < b.table ? -1 : 1));
-  const counts = Object.fromEntries(PROTECTION_STATUSES.map((status) => [status, 0])) as StatusReport["counts"];
+  const { counts, unprotected } = totalsOf(tables.filter(({ kind }) => !kind));
   let oldest: StatusReport["oldestRecoveryPoint"];
   let rowsCountedAt: string | undefined;
   for (const { table, status, methods } of tables) {
-    counts[status]++;
     const countedAt = status === "protected" && newestOf(methods.map(({ recoveryPoint }) => recoveryPoint));
     if (countedAt && (!rowsCountedAt || countedAt < rowsCountedAt)) rowsCountedAt = countedAt;
     for (const { method, recoveryPoint: instant } of methods) {
       if (instant && (!oldest || instant < oldest.instant)) oldest = { table, method, instant };
     }
   }
-  const unprotected = tables.filter(({ status }) => isUnprotected(status)).length;
   const unchanged = tables.filter(
     ({ status, methods }) => status === "protected" && methods.length > 0 && methods.every((each) => each.isUnchanged),
   ).length;
@@ -143,7 +151,8 @@ export function summarize(
     unprotected: exposed,
     datasets,
   };
-  const ok = unprotected + exposed + unlisted.length + losses.length === 0 && !vault?.isOverdue;
+  const isAnyExposed = tables.some(({ status }) => isUnprotected(status));
+  const ok = !isAnyExposed && exposed + unlisted.length + losses.length === 0 && !vault?.isOverdue;
   return {
     at,
     ok,
@@ -153,6 +162,7 @@ export function summarize(
     unprotected,
     unchanged,
     counts,
+    views: totalsOf(tables.filter(({ kind }) => kind === "view")),
     snapshots,
     oldestRecoveryPoint: oldest,
     rowsCountedAt: found.areRowsCounted ? undefined : rowsCountedAt,

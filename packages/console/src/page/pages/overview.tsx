@@ -74,7 +74,17 @@ function Losses({ items, total }: Protection["losses"]): VNode {
   );
 }
 
-function Share({ ok, protected: safe, unprotected, unlisted, counts, findings, uncounted, oldest }: Protection): VNode {
+function Share({
+  ok,
+  protected: safe,
+  unprotected,
+  views,
+  unlisted,
+  counts,
+  findings,
+  uncounted,
+  oldest,
+}: Protection): VNode {
   const total = safe + unprotected;
   // Rounded down: 100% must mean every table.
   const percent = Math.floor((safe * 1000) / total) / 10;
@@ -84,7 +94,7 @@ function Share({ ok, protected: safe, unprotected, unlisted, counts, findings, u
         <p class="figure">{total > 0 ? `${percent}%` : "–"}</p>
         <p class="muted">
           {number(safe)} of {number(total)} {unlisted > 0 && "listed "}
-          {total === 1 ? "table" : "tables"} protected
+          {views > 0 ? "tables and views" : total === 1 ? "table" : "tables"} protected
         </p>
       </div>
       <div class="body">

@@ -22,14 +22,11 @@ export function Table({ table = "" }: Params): VNode {
         <a class="button" href={href("new-restore", { source: table })}>
           Restore…
         </a>
-        <button
-          type="button"
-          class="primary"
-          disabled={backUp.isPending || policy.data?.canBackUp === false}
-          onClick={() => backUp.mutate({ table })}
-        >
-          Back up now
-        </button>
+        {policy.data?.canBackUp !== false && (
+          <button type="button" class="primary" disabled={backUp.isPending} onClick={() => backUp.mutate({ table })}>
+            Back up now
+          </button>
+        )}
       </Heading>
       <Failure error={backUp.error} />
       <RunsUnderWay table={table} />

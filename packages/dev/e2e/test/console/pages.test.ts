@@ -127,6 +127,19 @@ it("puts broken policies first, keeps a filter that is in use, and promises no b
   }
 });
 
+it("says that its totals take in views, and shows a dropped view no schedule", async () => {
+  const deployment = await deployWithOrders();
+  const { bigquery } = deployment.emulator;
+  const table = "shop.sales.recent";
+  bigquery.createTable(table, { view: { query: "SELECT 1 AS one", useLegacySql: false } });
+  await deployment.run();
+  const ui = await openConsole(deployment);
+  await ui.until("overview", {}, { protection: { protected: 2, views: 1 } });
+  bigquery.deleteTable(table);
+  await deployment.run();
+  expect(await ui.read("policy", { table })).toMatchObject({ methods: [], canBackUp: false });
+});
+
 it("works without the services, and notices that the emulator's clock has moved", async () => {
   const { emulator, init, command } = await bareCloud();
   await init("shop");

@@ -1,5 +1,6 @@
 import { memberOfAccount } from "@bqbm/cli/local/grants";
 import { DAY_MS, HOUR_MS, parseScope } from "@bqbm/core";
+import { statusFindings } from "@bqbm/operations/reports/status";
 import { applyImport, listDefinitions, planImport, verifyBackups } from "@bqbm/recovery";
 import { describe, expect, it } from "vitest";
 import { type Deployment, EXPORT_BUCKET, EXPORT_POLICY, SNAPSHOT_POLICY, startProcess } from "../../src/index.ts";
@@ -87,7 +88,15 @@ describe.each([
       1,
     ]);
     expect(deployment.errors()).toEqual([]);
-    expect(await status(deployment)).toMatchObject({ ok: true, definitions: { protected: 1, unprotected: 0 } });
+    expect(await status(deployment)).toMatchObject({
+      ok: true,
+      counts: { protected: 1 },
+      views: { counts: { protected: 3 } },
+      definitions: { protected: 1, unprotected: 0 },
+    });
+    bigquery.createTable("shop.sales.new", view());
+    const report = await status(deployment);
+    expect([report.ok, report.unprotected, statusFindings(report)]).toEqual([false, 0, ["1 view is unprotected."]]);
   });
 });
 
