@@ -65,6 +65,7 @@ function datasetNote({ action, target, location, definition }: PlannedDefinition
   const name = formatName(target);
   if (action === "create")
     return [`Dataset ${name} will be created in ${location}${definition ? ", with its settings" : ""}.`];
+  if (action === "drop") return [`Dataset ${name} will be removed: the restore created it, and it will be empty.`];
   if (action !== "undelete") return [];
   if (!location) return [`Dataset ${name} has been undeleted, and only what it still lacks is restored.`];
   return [
@@ -74,14 +75,14 @@ function datasetNote({ action, target, location, definition }: PlannedDefinition
 
 /** @param some Shortens a list that may be long. Who gains access is never shortened. */
 export function definitionNotes(lines: PlannedDefinition[], some: (lines: string[]) => string[]): string[] {
-  const changes = lines.flatMap(({ action, target, entries = [] }) =>
+  const changes = lines.flatMap(({ action, target, instant, entries = [] }) =>
     entries.map((entry) => ({
       who: `${action === "revoke" ? "loses" : "gains"} access: ${describeEntry(entry)}`,
-      target,
+      where: formatName(target) + (instant ? ` (as of ${timeText(instant)})` : ""),
     })),
   );
   const access = [...groupBy(changes, ({ who }) => who)].map(
-    ([who, same]) => `${who}, on ${some(same.map(({ target }) => formatName(target))).join(", ")}`,
+    ([who, same]) => `${who}, on ${some(same.map(({ where }) => where)).join(", ")}`,
   );
   const differences = lines.flatMap((line) => {
     const difference = differenceOf(line);
@@ -94,6 +95,9 @@ export function definitionNotes(lines: PlannedDefinition[], some: (lines: string
       ? ["A materialized view is rebuilt only if the restore breaks it."]
       : []),
     ...access,
+    ...(lines.some((line) => isAccess(line) && line.instant)
+      ? ["Access with a time is as a run last read it. What was taken away between then and the drop comes back too."]
+      : []),
   ];
 }
 

@@ -5,6 +5,7 @@ import pMap from "p-map";
 import { reversal } from "../rows/undo.ts";
 import { LOOKUPS_AT_ONCE, type RestoreContext } from "./context.ts";
 import { undoDefinitions } from "./definitions/undo.ts";
+import { undoDatasets } from "./definitions/undo-datasets.ts";
 import { Journal, type Outcome, type RestoreHead } from "./journal.ts";
 import { isWrite, type PlannedTable, type RestorePlan } from "./planned.ts";
 import { planRestore } from "./prepare.ts";
@@ -23,22 +24,23 @@ export async function planUndo(context: RestoreContext, id: string, reason?: str
     (table, index) => (isWrite(table) ? undoTable(context, head, index, table, outcomes.get(index)) : []),
     { concurrency: LOOKUPS_AT_ONCE },
   );
-  const warnings = head.newDatasets.map(
-    ({ project, dataset }) =>
-      `Dataset ${formatName({ project, dataset })} stays: the safety snapshots of its tables lie there.`,
+  const [definitions, ended] = await Promise.all([journal.definitions(head), journal.definitionOutcomes(head)]);
+  const undo = { tables: planned.flat().reverse(), definitions: await undoDefinitions(context, definitions, ended) };
+  const startedAt = Date.parse(head.createdAt);
+  const endedAt = [...outcomes.values(), ...ended.values()].reduce(
+    (last, { at }) => Math.max(last, Date.parse(at)),
+    startedAt,
   );
+  const done = { tables, definitions, newDatasets: head.newDatasets, startedAt, endedAt };
+  const { lines, warnings } = await undoDatasets(context, done, undo);
   return {
     newDatasets: [],
     jobProject: head.jobProject,
     reason,
     undoes: id,
     warnings,
-    tables: planned.flat().reverse(),
-    definitions: await undoDefinitions(
-      context,
-      await journal.definitions(head),
-      await journal.definitionOutcomes(head),
-    ),
+    tables: undo.tables,
+    definitions: [...undo.definitions, ...lines],
   };
 }
 

@@ -1,9 +1,10 @@
 import { ANALYTICS_DATASETS, createAnalytics, pictureOf } from "@bqbm/cli/demo/analytics";
-import { DAY_MS, HOUR_MS, parseTable } from "@bqbm/core";
+import { DAY_MS, HOUR_MS, isoTime, parseTable, runTimeOf } from "@bqbm/core";
 import { BigQueryRest } from "@bqbm/gcp";
 import { explainTable } from "@bqbm/operations/explain";
 import { explanationLines } from "@bqbm/operations/reports/explain";
 import { planLines } from "@bqbm/operations/reports/restore";
+import { timeText } from "@bqbm/operations/reports/wording";
 import { isWrite, planHold, planUndo, runRestore, storeRestore } from "@bqbm/recovery";
 import { expect, test } from "vitest";
 import { BOTH_POLICY, type DeploymentOptions } from "../../src/index.ts";
@@ -162,6 +163,7 @@ test("what was taken away stays away, and a view that a run found dropped comes 
   bigquery.patchDataset("shop.marts", { access: members });
   const explained = await explainTable({ ...deployment, onClose: () => {} }, parseTable(REVENUE));
   expect(explanationLines(explained)[0]).toContain("Its backups are in its dataset's definitions");
+  expect(explanationLines(explained).join("\n")).not.toContain("last backup");
   await expect(planHold(deployment, parseTable(REVENUE))).rejects.toThrow("Only snapshots and exports can be held");
   await expect(plan(deployment, "shop.marts.revenu")).rejects.toThrow("Did you mean revenue?");
   await expect(plan(deployment, "shop.marts", { asOf: asOf - DAY_MS })).rejects.toThrow("lists the later ones");
@@ -311,6 +313,56 @@ test("a broken view fails with those that need it, a member who has left fails n
   );
   expect(problems(await undo(status.id))).toEqual([]);
   expect([bigquery.listTables("shop.marts"), bigquery.findRoutine("shop.staging.gross")]).toEqual([[], undefined]);
+});
+
+test("an undo removes the datasets that --to created, once they are empty and if they are still its own", async () => {
+  const { deployment, emulator, bigquery, undo } = await analytics({}, (bigquery) => {
+    for (const dataset of ["used", "remade"]) {
+      bigquery.createDataset(`shop.${dataset}`);
+      bigquery.createTable(`shop.${dataset}.one`, VIEW);
+    }
+  });
+  const there = () =>
+    ["raw", "staging", "marts", "used", "remade"].filter((dataset) => bigquery.findDataset(`standby.${dataset}`));
+  const { status } = await restore(deployment, "shop", { to: "standby", withAccess: true });
+  const { access, labels } = bigquery.findDataset("standby.marts");
+  emulator.clock.advance(HOUR_MS);
+  bigquery.createModel("standby.used.churn");
+  bigquery.deleteDataset("standby.remade");
+  bigquery.createDataset("standby.remade");
+
+  const undone = await undo(status.id);
+  expect([problems(undone), there()]).toEqual([[], ["raw", "used", "remade"]]);
+  const redone = await undo(undone.id);
+  expect(problems(redone)).toEqual([]);
+  expect(bigquery.findDataset("standby.marts")).toMatchObject({ labels, access: expect.arrayContaining(access) });
+  expect(bigquery.findTable("standby.marts.revenue")).toBeDefined();
+
+  const { status: one } = await restore(deployment, "shop.raw.orders", { to: "shop.copy.orders" });
+  await undo(one.id);
+  emulator.clock.advance(15 * DAY_MS);
+  expect(problems(await undo(one.id))).toEqual([]);
+  expect(bigquery.findDataset("shop.copy")).toBeUndefined();
+});
+
+test("the plan says when a run last read the access that comes from a backup", async () => {
+  const { deployment, lose } = await analytics();
+  const seenAt = isoTime(runTimeOf(await deployment.nextDay()));
+  const grants = async (request) => {
+    const made = await plan(deployment, "shop.marts", request);
+    const lines = made.definitions.filter(({ action }) => action === "grant");
+    return { times: lines.map(({ kind, instant }) => [kind, instant]), text: planLines(made, true).join("\n") };
+  };
+  const kinds = ["tableGrants", "authorizations", "access"];
+  const living = await grants({ to: "shop.copy", withAccess: true });
+  expect(living.times).toEqual(kinds.map((kind) => [kind, undefined]));
+  expect(living.text).not.toContain("comes back too");
+
+  lose(["marts"]);
+  const gone = await grants({ createDataset: true });
+  expect(gone.times).toEqual(kinds.map((kind) => [kind, seenAt]));
+  expect(gone.text).toContain(`on shop.marts (as of ${timeText(seenAt)})`);
+  expect(gone.text).toContain("comes back too");
 });
 
 test("a materialized view over a restored table is rebuilt, with its grants and its columns' descriptions", async () => {

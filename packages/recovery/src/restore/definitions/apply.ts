@@ -13,6 +13,7 @@ import {
   referencesOf,
   withoutColumns,
 } from "./resources.ts";
+import { contentKeys } from "./undo-datasets.ts";
 
 const changedSincePlan = (ref: Securable): Refusal =>
   new Refusal(
@@ -39,6 +40,14 @@ export async function applyDataset(
     return ["Refresh any materialized views in it. If it was shared in a listing, subscribers must subscribe again."];
   }
   const present = (await findPresent(edits, ref))?.definition;
+  if (action === "drop") {
+    const isAsPlanned =
+      !present || (isSame(present, before) && (await contentKeys(bigQueryOf(context), line.target)).length === 0);
+    if (!isAsPlanned) throw changedSincePlan(ref);
+    // BigQuery refuses this if a table has come meanwhile.
+    await edits.drop(ref);
+    return [];
+  }
   if (present && isSame(present, definition)) return [];
   if (!present || !isSame(present, before)) throw changedSincePlan(ref);
   await edits.patch(ref, patchFrom(before, definition));

@@ -24,6 +24,7 @@ import type { AccessFacts } from "./plan-access.ts";
 import { isInPlace } from "./plan-datasets.ts";
 import { keyOf, type PlannedDefinition } from "./planned.ts";
 import { referencesOf } from "./resources.ts";
+import { wasRefused } from "./saved.ts";
 import { wasRestoredSince } from "./undeletes.ts";
 
 const AT_ONCE = { concurrency: LOOKUPS_AT_ONCE };
@@ -37,9 +38,9 @@ interface LastSeen {
   presumedUntil: number;
 }
 
-/** What runs were refused is carried over from version to version, so it may have been taken away long ago. */
+/** What runs were refused may have been taken away long ago. */
 const causeOfMade = (version: DefinitionsVersion | undefined, part: Unread["part"]): AccessFacts["cause"] =>
-  version?.definitions.unread.some((each) => each.part === part && each.permission) ? "unsure" : "made";
+  version && wasRefused(version, part) ? "unsure" : "made";
 
 const datasetOf = ({ project, dataset }: DatasetRef): DatasetRef => ({ project, dataset });
 
@@ -99,20 +100,20 @@ export class AccessSearch {
         if (present && !now) return [];
         const base = { on: "dataset", source, target, present: now ?? [] } as const;
         const cause = causeOfMade(newest, "access");
-        if (!present)
-          return [{ ...base, cause, isNewDataset: true, entries: (await this.liveSource(dataset)) ?? last }];
+        const seenAt = newest && (await this.search.saved.seenAt(newest, "access"));
+        const live = await this.liveSource(dataset);
+        const known = live ? { entries: live } : { entries: last, seenAt };
+        if (!present) return [{ ...base, cause, isNewDataset: true, ...known }];
         // An undelete has brought the members back as they last were.
-        if (isMade) return [{ ...base, cause, entries: last.filter(authorizedKey) }];
-        if (!isInPlace(dataset))
-          return [{ ...base, cause: "present", entries: (await this.liveSource(dataset)) ?? last }];
+        if (isMade) return [{ ...base, cause, entries: last.filter(authorizedKey), seenAt }];
+        if (!isInPlace(dataset)) return [{ ...base, cause: "present", ...known }];
         // Once a run or a restore has been to a dataset that was made anew, what it lacks may have been given and taken away again.
         const { checkedAt = newest?.instant ?? "" } = await this.search.saved.state(source);
         const isMadeAnew =
           present.createdAt > Date.parse(checkedAt) &&
           !(await wasRestoredSince(this.search.context, "access", target, checkedAt));
-        return [
-          { ...base, cause: isMadeAnew ? "present" : "taken", entries: isMadeAnew ? last : version.definitions.access },
-        ];
+        if (isMadeAnew) return [{ ...base, cause: "present", ...known }];
+        return [{ ...base, cause: "taken", entries: version.definitions.access }];
       },
       AT_ONCE,
     );
@@ -141,10 +142,14 @@ export class AccessSearch {
         const version = await this.search.saved.lastWith(source, object);
         const bindings = version && grantsIn(version).get(objectKey(object))?.[0].bindings;
         if (!bindings) return [];
-        const entries = (await this.liveSource(line)) ?? entriesOfBindings(bindings);
         const { on } = object;
+        const live = await this.liveSource(line);
+        const entries = live ?? entriesOfBindings(bindings);
+        const seenAt = live ? undefined : await this.search.saved.seenAt(version, `${on}Grants`);
         const present = line.action === "create" ? [] : await this.live(securableOf(line));
-        return present ? [{ on, source, target, entries, cause: causeOfMade(version, `${on}Grants`), present }] : [];
+        return present
+          ? [{ on, source, target, entries, seenAt, cause: causeOfMade(version, `${on}Grants`), present }]
+          : [];
       },
       AT_ONCE,
     );
@@ -171,15 +176,15 @@ export class AccessSearch {
     const byKey = new Map(timed.map((each) => [keyOf({ ...each.line, target: each.line.source }), each]));
     const times = new Set(timed.flatMap(({ seenAt, presumedUntil }) => [seenAt, presumedUntil]));
     const ofHolder = async (source: DatasetRef): Promise<AccessFacts[]> => {
-      const candidates: { entry: AccessEntry; line: Line }[] = [];
+      const candidates: { entry: AccessEntry; line: Line; version: DefinitionsVersion }[] = [];
       const doubtful: AccessEntry[] = [];
       let cause: AccessFacts["cause"] = "made";
       for (const time of times) {
         const version = await saved.asOf(source, time);
         for (const entry of version?.definitions.access ?? []) {
           const { line, seenAt, presumedUntil } = byKey.get(authorizedKey(entry) ?? "") ?? {};
-          if (line && time === presumedUntil && isBack(line)) {
-            candidates.push({ entry, line });
+          if (version && line && time === presumedUntil && isBack(line)) {
+            candidates.push({ entry, line, version });
             if (cause === "made") cause = causeOfMade(version, "access");
           } else if (line && time === seenAt && isInPlace(line)) doubtful.push(entry);
         }
@@ -191,13 +196,15 @@ export class AccessSearch {
       if (!present && !isMade && !(await this.isThere(target))) return [];
       // While the authorized thing is there, the dataset's present list is the truth.
       const now = avoidsSource(request) ? undefined : await this.live({ ...source, on: "dataset" });
-      const stands = async ({ entry, line }: (typeof candidates)[number]): Promise<AccessEntry[]> =>
-        !now || now.some((other) => authorizedKey(other) === authorizedKey(entry)) || !(await this.liveSource(line))
-          ? [entry]
-          : [];
       const base = { on: "dataset", source, target, present: present ?? [] } as const;
+      const standing = async ({ entry, line, version }: (typeof candidates)[number]): Promise<AccessFacts[]> => {
+        const fact = { ...base, cause, entries: [entry] };
+        if (now?.some((other) => authorizedKey(other) === authorizedKey(entry))) return [fact];
+        if (now && (await this.liveSource(line))) return [];
+        return [{ ...fact, seenAt: await saved.seenAt(version, "access") }];
+      };
       return [
-        { ...base, cause, entries: (await pMap(candidates, stands, AT_ONCE)).flat() },
+        ...(await pMap(candidates, standing, AT_ONCE)).flat(),
         { ...base, cause: "taken", entries: present && isInPlace(base) ? doubtful : [] },
       ];
     };

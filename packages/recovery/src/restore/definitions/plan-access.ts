@@ -19,6 +19,8 @@ export interface AccessFacts extends Pick<PlannedDefinition, "source" | "target"
    * were not allowed to read the list.
    */
   cause: "made" | "replaced" | "present" | "taken" | "unsure";
+  /** When a run last read `entries`. Absent if they have just been read. */
+  seenAt?: string;
   /** What the target has now. */
   present: AccessEntry[];
   /** The target is a dataset that the restore creates. */
@@ -49,7 +51,7 @@ export function planAccess(facts: AccessFacts[], { withAccess, moves, written }:
   });
   const lines = [...groupBy(decided, keyOf).values()].flatMap((group): PlannedDefinition[] => {
     const { kind, source, target } = group[0];
-    const present = [...new Set(group.map(({ list }) => list))].flatMap((list) => list.present);
+    const present = [...new Set(group.map(({ list }) => list.present))].flat();
     const having = (fate: string): AccessEntry[] =>
       group.filter((each) => each.fate === fate).map(({ entry }) => entry);
     const kept = entriesNotIn([], having("kept"));
@@ -66,7 +68,9 @@ export function planAccess(facts: AccessFacts[], { withAccess, moves, written }:
       ? [keyOf({ kind: kind === "tableGrants" ? "view" : "routine", target })]
       : [];
     const replacesOwners = (kind === "access" && group.some(({ list }) => list.isNewDataset)) || undefined;
-    const line = { kind, source, target, action: "grant", entries, kept, replacesOwners } as const;
+    const given = new Set(entries);
+    const [instant] = group.flatMap(({ entry, list }) => (given.has(entry) && list.seenAt) || []).sort();
+    const line = { kind, source, target, action: "grant", instant, entries, kept, replacesOwners } as const;
     return [
       ...(entries.length + kept.length > 0 ? [{ ...line, needs: objects.filter((key) => written.has(key)) }] : []),
       ...skipped("withheld", "--with-access gives it."),

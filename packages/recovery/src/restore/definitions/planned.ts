@@ -28,7 +28,7 @@ export const plannedDefinitionSchema = z.object({
   /** A short code for why it is skipped or refused, and the same in words. */
   reason: z.string().optional(),
   why: z.string().optional(),
-  /** When the definition was backed up. */
+  /** When the definition was backed up. Of access, when a run last read it, unless the source still has it. */
   instant: z.string().optional(),
   location: z.string().optional(),
   definition: resourceSchema.optional(),

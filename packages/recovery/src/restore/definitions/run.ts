@@ -43,15 +43,16 @@ export class DefinitionsRun {
   }
 
   beforeTables(): Promise<void> {
-    return this.runAll(({ kind }) => kind === "dataset");
+    return this.runAll(({ kind, action }) => kind === "dataset" && action !== "drop");
   }
 
-  /** Access comes last, since changing a view ends its authorizations. */
+  /** Access follows the views, since changing one ends its authorizations. A dataset is dropped once it is empty. */
   async afterTables(tables: Iterable<Outcome>): Promise<void> {
     for (const { state, target } of tables) if (state === "failed") this.unfinished.add(datasetName(target));
     await this.runAll((line) => line.kind !== "dataset" && !isAccess(line));
     await this.runAll((line) => isAccess(line) && line.kind !== "access");
     await this.runAll(({ kind }) => kind === "access");
+    await this.runAll(({ kind, action }) => kind === "dataset" && action === "drop");
   }
 
   private async runAll(isInTurn: (line: PlannedDefinition) => boolean): Promise<void> {

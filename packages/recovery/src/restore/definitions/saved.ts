@@ -11,6 +11,7 @@ import {
   isDatasetId,
   type NameScope,
   objectKey,
+  type Unread,
 } from "@bqbm/core";
 import type { Catalog } from "@bqbm/repository";
 import { catalogOf, type RestoreContext } from "../context.ts";
@@ -86,6 +87,17 @@ export class SavedDefinitions {
     return Infinity;
   }
 
+  /** The last time that a run is known to have read a part as this version has it. */
+  async seenAt(version: DefinitionsVersion, part: Unread["part"]): Promise<string> {
+    const { version: newest, checkedAt, losses = [] } = await this.state(version.source);
+    for await (const each of this.upTo(version.source, Date.parse(version.instant))) {
+      if (wasRefused(each, part)) continue;
+      const held = losses.filter((loss) => loss.version === each.id).map(({ goodAt }) => goodAt);
+      return (newest?.id === each.id && checkedAt) || held.sort().at(-1) || each.instant;
+    }
+    return version.instant;
+  }
+
   /** What runs have noticed of the dataset. */
   state({ project, dataset }: DatasetRef): Promise<DefinitionsState> {
     const ref = { project, dataset };
@@ -100,6 +112,10 @@ export class SavedDefinitions {
     });
   }
 }
+
+/** What runs were refused is carried over from version to version. */
+export const wasRefused = (version: DefinitionsVersion, part: Unread["part"]): boolean =>
+  version.definitions.unread.some((each) => each.part === part && each.permission);
 
 const keys = new WeakMap<DefinitionsVersion, Set<string>>();
 

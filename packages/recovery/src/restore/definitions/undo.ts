@@ -62,10 +62,12 @@ async function undoLine(
   isDone: boolean,
 ): Promise<PlannedDefinition[]> {
   const { kind, target, action, definition, before } = line;
-  if (kind === "dataset" && action !== "overwrite") return [];
+  if (kind === "dataset" && action !== "overwrite" && action !== "drop") return [];
   const base = { kind, source: target, target };
   const present = await findPresent(edits, securableOf(line));
   const now = present?.definition;
+  if (kind === "dataset" && action === "drop")
+    return present ? [] : [{ ...base, action: "create", location: line.location, definition: before }];
   if (action === "rebuild") return now?.materializedView ? [{ ...base, action, definition: now, before: now }] : [];
   const isAsLeft =
     now && definition ? isSame(withoutColumns(now), withoutColumns(definition)) : !present && (!definition || !isDone);
