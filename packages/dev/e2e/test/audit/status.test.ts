@@ -88,7 +88,7 @@ test("views and what is gone are counted, and are no reason for alarm once it is
   expect(await statusOf(deployment, "vault")).toMatchObject({ snapshots: 4, tables: [] });
   await accept(deployment, "shop");
   const { code, stdout } = await cli(deployment, "status");
-  expect([code, stdout]).toEqual([0, expect.stringMatching(/protected +3\nsource deleted +3\n/)]);
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/protected +1\nsource deleted +3\nviews: protected +2\n/)]);
 });
 
 test("it covers what the schedulers do, once, under the policies that the services apply", async () => {
