@@ -196,7 +196,7 @@ run "schedules_a_drill" {
   assert {
     condition = alltrue([
       contains(keys(google_storage_bucket_iam_member.service), "drill catalogBucket roles/storage.objectUser drills/"),
-      join(",", keys(google_project_iam_member.job)) == "drill roles/bigquery.user",
+      join(",", keys(google_project_iam_member.job)) == "dispatcher roles/bigquery.jobUser,drill roles/bigquery.user",
       contains(keys(google_monitoring_alert_policy.alert), "drill_failed"),
     ])
     error_message = "The drill lacks its grants or its alert."
