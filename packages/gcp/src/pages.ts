@@ -15,6 +15,18 @@ export async function* eachItem<T>(list: (pageToken?: string) => Promise<Page<T>
   } while (pageToken);
 }
 
+/** As `eachItem`, for a caller that goes to the end: the next page is on its way while it works through this one. */
+export function eachItemAhead<T>(list: (pageToken?: string) => Promise<Page<T>>): AsyncGenerator<T> {
+  let next: Promise<Page<T>> | undefined;
+  return eachItem(async () => {
+    const page = await (next ?? list());
+    next = page.nextPageToken ? list(page.nextPageToken) : undefined;
+    // Its failure is thrown when its turn comes.
+    next?.catch(() => undefined);
+    return page;
+  });
+}
+
 export async function allItems<T>(list: (pageToken?: string) => Promise<Page<T>>): Promise<T[]> {
   const items: T[] = [];
   for await (const item of eachItem(list)) items.push(item);

@@ -24,7 +24,15 @@ import {
   type TableRef,
   withChange,
 } from "@bqbm/core";
-import { ABSENT, type Cloud, eachItem, type ListedObject, type ListOptions, listExportFiles } from "@bqbm/gcp";
+import {
+  ABSENT,
+  type Cloud,
+  eachItem,
+  eachItemAhead,
+  type ListedObject,
+  type ListOptions,
+  listExportFiles,
+} from "@bqbm/gcp";
 import type { DatasetReader } from "./dataset-documents.ts";
 import { DefinitionVersions } from "./definitions/versions.ts";
 import {
@@ -156,7 +164,7 @@ export class Catalog {
   async *list(scope?: NameScope, onUnreadable?: OnUnreadable): AsyncGenerator<BackupSummary> {
     const prefix = { bucket: this.bucket, path: prefixOf(this.root, scope) };
     const withNotes = this.noteTaker(scope, onUnreadable);
-    for await (const object of eachItem((pageToken) => this.cloud.storage.list(prefix, { pageToken }))) {
+    for await (const object of eachItemAhead((pageToken) => this.cloud.storage.list(prefix, { pageToken }))) {
       const summary = await this.summaryOf(object, onUnreadable);
       if (summary && scope && patternOf(scope) && !isInScope(scope, summary.source)) continue;
       if (summary) yield await withNotes(summary);

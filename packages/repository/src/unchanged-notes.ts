@@ -62,7 +62,7 @@ function format(notes: Notes, replaces: DocumentText): string {
 
 export class UnchangedNotes extends DatasetDocuments<Notes> {
   constructor(cloud: Cloud, bucket: string) {
-    super(cloud, bucket, { root: "unchanged", file: "backups.json", parse });
+    super(cloud, bucket, { root: "unchanged", file: "backups.json", parse, isRemembered: true });
   }
 
   /** Of two notes on one table and method, the later run's stays. */

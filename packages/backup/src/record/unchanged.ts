@@ -16,8 +16,10 @@ export function isPlainSkip({ request, expiresAt }: Unchanged): boolean {
 
 /** Notes skips, many of a dataset in one write. */
 export function skipNoter(engine: Engine): (message: Unchanged) => Promise<void> {
-  const note = gatherer<UnchangedNote>(engine, (notes) =>
-    engine.repository.catalog.unchanged.add(notes[0].table, notes),
+  const note = gatherer<UnchangedNote>(
+    engine,
+    (notes) => engine.repository.catalog.unchanged.add(notes[0].table, notes),
+    { isEager: true },
   );
   return ({ request: { table, method, runId }, backup, instant }) =>
     note(datasetName(table), { table, method, backupId: backup.id, runId, instant });

@@ -5,11 +5,11 @@ import {
   type DatasetRef,
   formatName,
   isoTime,
+  methodState,
   type Policy,
   Refusal,
   runTimeOf,
   type SourceTimes,
-  type TableRef,
 } from "@bqbm/core";
 import { contentsOf, type DatasetResource, DEFAULT_WINDOW_HOURS, expiryOf, type TableResource } from "@bqbm/gcp";
 import type { Engine } from "../engine.ts";
@@ -34,15 +34,18 @@ export class SourceLookups {
     return this.datasets(runId, formatName(ref), () => this.engine.cloud.tables.findDataset(ref));
   }
 
-  /** A table's two methods share a look that is still under way. */
-  lookAt(runId: string, ref: TableRef): Promise<Look> {
+  /**
+   * A table's two methods share a look that is still under way. One that changed last time goes first, so that its
+   * job runs while the others are looked at.
+   */
+  lookAt({ runId, table: ref, method, state }: BackupRequest): Promise<Look> {
     const { cloud, now } = this.engine;
     const key = `${runId} ${formatName(ref)}`;
     const askedAt = now();
     const look =
       this.looks.get(key) ??
       cloud.tables
-        .findTable(ref)
+        .findTable(ref, { isUrgent: !methodState(state.value, method).backup?.unchangedUntil })
         .then((table) => ({ table, askedAt }))
         .finally(() => this.looks.delete(key));
     this.looks.set(key, look);
@@ -62,14 +65,12 @@ export interface SourcePlan {
 /** @throws Refusal when the table is gone, or of a kind that BigQuery cannot copy. */
 export async function planSource(
   sources: SourceLookups,
-  { table: ref, runId, isUnscheduled }: BackupRequest,
+  request: BackupRequest,
   policy: Policy,
   asOfNow: boolean,
 ): Promise<SourcePlan> {
-  const [{ table, askedAt }, dataset] = await Promise.all([
-    sources.lookAt(runId, ref),
-    sources.findDataset(runId, ref),
-  ]);
+  const { table: ref, runId, isUnscheduled } = request;
+  const [{ table, askedAt }, dataset] = await Promise.all([sources.lookAt(request), sources.findDataset(runId, ref)]);
   if (!table || !dataset) throw tableDeleted();
   refuseUnsupported(table, dataset);
   const createdAt = Number(table.creationTime);

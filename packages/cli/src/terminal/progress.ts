@@ -5,11 +5,17 @@ import ora from "ora";
 export async function withProgress<T>(text: string, work: (update: (text: string) => void) => Promise<T>): Promise<T> {
   // Only a terminal has a width, and ora cannot draw on one whose width is 0.
   const spinner = ora({ text: printable(text), isSilent: !process.stderr.columns, discardStdin: false }).start();
+  // ora measures each text that it is given, and a command may tell of every table.
+  let latest = text;
+  const timer = setInterval(() => {
+    spinner.text = printable(latest);
+  }, spinner.interval);
   try {
     return await work((next) => {
-      spinner.text = printable(next);
+      latest = next;
     });
   } finally {
+    clearInterval(timer);
     spinner.stop();
   }
 }

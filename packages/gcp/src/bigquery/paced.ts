@@ -34,7 +34,8 @@ export class PacedBigQueryRest extends BigQueryRest {
     const intervalCap = { "POST datasets/*/tables": newTables, "GET jobs/*": jobReads }[method] ?? perMethod;
     const queue = this.queues.get(method) ?? new PQueue({ interval: 1000, intervalCap, strict: true });
     this.queues.set(method, queue);
-    const send = (): Promise<T> => queue.add(() => super.request<T>(operation, request));
+    const send = (): Promise<T> =>
+      queue.add(() => super.request<T>(operation, request), { priority: request.isUrgent ? 1 : 0 });
     return /(tables|routines)\/[^/]+:[gs]etIamPolicy$/.test(request.path) ? this.iam.add(send) : send();
   }
 }

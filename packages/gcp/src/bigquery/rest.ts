@@ -18,6 +18,8 @@ export interface RestRequest {
   body?: object;
   /** Makes a change fail with 412 unless the resource still has this etag. */
   etag?: string;
+  /** Goes ahead of the calls that wait for the rate limit. */
+  isUrgent?: boolean;
 }
 
 interface HttpRequest {

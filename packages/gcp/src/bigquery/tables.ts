@@ -8,6 +8,7 @@ import {
   datasetPath,
   expiryOf,
   fromTableReference,
+  type RestRequest,
   type TableResource,
   tablePath,
 } from "./rest.ts";
@@ -83,8 +84,8 @@ export class TablesApi {
     return unlessStatus(404, this.rest.request(`look up dataset ${formatName(dataset)}`, request));
   }
 
-  findTable(table: TableRef): Promise<TableResource | undefined> {
-    const request = { project: table.project, path: tablePath(table) };
+  findTable(table: TableRef, { isUrgent }: Pick<RestRequest, "isUrgent"> = {}): Promise<TableResource | undefined> {
+    const request = { project: table.project, path: tablePath(table), isUrgent };
     return unlessStatus(404, this.rest.request(`look up table ${formatName(table)}`, request));
   }
 

@@ -14,7 +14,7 @@ import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
 import { Journal } from "../restore/journal.ts";
 import { settledAt } from "./restores.ts";
-import { didCount, type TaskResult, type UpkeepContext, type UpkeepTask } from "./task.ts";
+import { didCount, hasTurn, type TaskResult, type UpkeepContext, type UpkeepTask } from "./task.ts";
 
 /** Until then, the same command run again finishes with it. */
 const ABANDONED_MS = 14 * DAY_MS;
@@ -49,17 +49,19 @@ const unlessRefused = <T>(listing: Promise<T[]>): Promise<T[]> =>
     return [];
   });
 
-/** In the datasets that have backups, and in those that restores have lately written to. */
+/** In the datasets that have backups, a share at a time, and in those that restores have lately written to. */
 async function abandonedTables(context: UpkeepContext): Promise<TableRef[]> {
   const { cloud, catalog, round, now, signal } = context;
   const datasets = new Map<string, DatasetRef>();
   const add = ({ project, dataset }: DatasetRef): unknown =>
     datasets.set(datasetName({ project, dataset }), { project, dataset });
+  const isAfterPause = round.startedAt - round.since > ABANDONED_MS / 2;
   const folders = await allItems((token) =>
     cloud.storage.listFolders({ bucket: catalog.bucket, path: "backups/" }, token),
   );
   for (const project of folders.flatMap((folder) => /=(.+)\/$/.exec(folder)?.[1] ?? [])) {
-    for (const dataset of await catalog.namesUnder({ project })) add({ project, dataset });
+    for (const dataset of await catalog.namesUnder({ project }))
+      if (isAfterPause || hasTurn({ project, dataset }, round)) add({ project, dataset });
   }
   const heads = await Journal.heads(context);
   const targetsOf = async (head: (typeof heads)[number]): Promise<TableRef[]> =>

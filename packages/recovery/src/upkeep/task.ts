@@ -1,4 +1,4 @@
-import { digest, formatName, type TableRef } from "@bqbm/core";
+import { type DatasetRef, digest, formatName, type TableRef } from "@bqbm/core";
 import type { RepositoryContext } from "@bqbm/repository";
 import type { AuditContext } from "../audit-context.ts";
 
@@ -32,8 +32,8 @@ export interface UpkeepTask {
   run(context: UpkeepContext): Promise<TaskResult>;
 }
 
-export const hasTurn = (table: TableRef, { number }: UpkeepRound): boolean =>
-  (Number.parseInt(digest(formatName(table), 6), 16) + number) % ROUNDS_PER_ROTATION === 0;
+export const hasTurn = (ref: DatasetRef | TableRef, { number }: UpkeepRound): boolean =>
+  (Number.parseInt(digest(formatName(ref), 6), 16) + number) % ROUNDS_PER_ROTATION === 0;
 
 /** "pruned 3 backups", or nothing for none. */
 export const didCount = (verb: string, count: number, noun: string): string =>

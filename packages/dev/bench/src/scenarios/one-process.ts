@@ -30,14 +30,24 @@ export const versusScript: Scenario = {
   title: "One process and a plain script",
   measure: (size) =>
     Rig.use({ policy: POLICY, variables: ESTATE_SCHEDULER, stages: [] }, async (rig) => {
-      const { bigquery, clock } = rig.emulator;
+      const { bigquery, calls, clock } = rig.emulator;
       const { tables } = createEstate(rig, "estate", { datasets: size === "quick" ? 4 : 20, tables: 100 });
       bigquery.jobRules.add(() => ({ durationMs: JOB_MS }));
       const first = await runHere(rig, { backedUp: tables.length });
       const changed = shuffled(tables).slice(0, tables.length / 20);
-      clock.advance(DAY_MS);
-      for (const table of changed) bigquery.appendRows(formatName(table), [{ id: "1" }]);
-      const usual = await runHere(rig, { backedUp: changed.length, unchanged: tables.length - changed.length });
+      let upkeepAt = 0;
+      calls.observe(({ resource }) => {
+        if (resource.includes("/upkeep/")) upkeepAt ||= performance.now();
+      });
+      const nextDay = async (): Promise<Metered & { upkeepSeconds: number }> => {
+        clock.advance(DAY_MS);
+        for (const table of changed) bigquery.appendRows(formatName(table), [{ id: "1" }]);
+        upkeepAt = 0;
+        const run = await runHere(rig, { backedUp: changed.length, unchanged: tables.length - changed.length });
+        assert(upkeepAt > 0);
+        return { ...run, upkeepSeconds: (performance.now() - upkeepAt) / 1000 };
+      };
+      const [second, usual] = [await nextDay(), await nextDay()];
       const script = await runScript(rig);
       return [
         {
@@ -52,12 +62,33 @@ export const versusScript: Scenario = {
           value: first.seconds / script.seconds,
           target: { atMost: 1.15 },
         },
-        { key: "usual_day_seconds", label: "Seconds for `bqbm run` on a day with 5% changed", value: usual.seconds },
+        {
+          key: "second_day_seconds",
+          label: "Seconds for `bqbm run` on the second day, with 5% changed",
+          value: second.seconds,
+        },
+        {
+          key: "script_over_second_day",
+          label: "The script's, over the same",
+          value: script.seconds / second.seconds,
+          target: { atLeast: 2 },
+        },
+        {
+          key: "usual_day_seconds",
+          label: "Seconds on the third day, when the same 5% change again",
+          value: usual.seconds,
+        },
         {
           key: "script_over_usual_day",
           label: "The script's, over the same",
           value: script.seconds / usual.seconds,
           target: { atLeast: 2 },
+        },
+        { key: "usual_day_upkeep_seconds", label: "Of those seconds, the day's upkeep", value: usual.upkeepSeconds },
+        {
+          key: "script_over_usual_backups",
+          label: "The script's, over the backups alone",
+          value: script.seconds / (usual.seconds - usual.upkeepSeconds),
         },
       ];
     }),

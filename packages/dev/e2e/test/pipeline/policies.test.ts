@@ -8,7 +8,7 @@ const methodsOf = async (deployment, table = ORDERS) =>
 const keptFor = (days: number) => ({ ...SNAPSHOT_POLICY, bq_snapshot_expiration_days: String(days) });
 
 describe("the fallback policy", () => {
-  async function layered() {
+  async function layered(timing = {}) {
     const fallback_policy = {
       default_policy: keptFor(1),
       folder_overrides: { 1: keptFor(2), 2: keptFor(3) },
@@ -16,7 +16,7 @@ describe("the fallback policy", () => {
       dataset_overrides: { "special.own": keptFor(5) },
       table_overrides: { "special.own.single": keptFor(6) },
     };
-    const deployment = await deploy({ variables: { fallback_policy }, timing: { deadlineMs: 1000 } });
+    const deployment = await deploy({ variables: { fallback_policy }, timing });
     const { resourceManager, bigquery } = deployment.emulator;
     resourceManager.createFolder({ id: 1 });
     resourceManager.createFolder({ id: 2, parent: "folders/1" });
@@ -52,7 +52,7 @@ describe("the fallback policy", () => {
   });
 
   it("is found while Firestore is down", async () => {
-    const { deployment, run, days } = await layered();
+    const { deployment, run, days } = await layered({ deadlineMs: 1000 });
     deployment.emulator.faults.add(({ method }) =>
       method.startsWith("firestore") ? { fail: { status: 503, reason: "backendError" } } : undefined,
     );
