@@ -1,3 +1,5 @@
+import { setImmediate as endOfTurn } from "node:timers/promises";
+
 export interface Page<T> {
   items: T[];
   nextPageToken?: string;
@@ -23,6 +25,8 @@ export function eachItemAhead<T>(list: (pageToken?: string) => Promise<Page<T>>)
     next = page.nextPageToken ? list(page.nextPageToken) : undefined;
     // Its failure is thrown when its turn comes.
     next?.catch(() => undefined);
+    // The request leaves only when the event loop turns.
+    await endOfTurn();
     return page;
   });
 }

@@ -1,3 +1,4 @@
+import { setImmediate as endOfTurn } from "node:timers/promises";
 import type { GcsPath } from "@bqbm/core";
 import type { ListedObject, StorageApi } from "@bqbm/gcp";
 import { LRUCache } from "lru-cache";
@@ -41,6 +42,8 @@ export class Listing {
   /** The one that gave the last answer, and most likely has the next. */
   private latest: Stretch | undefined;
   private fetching: Promise<void> | undefined;
+  /** A request leaves only when the event loop turns, which answers from memory would put off until they run out. */
+  private sending: Promise<void> | undefined;
   private lookups = 0;
   private pages = 0;
 
@@ -67,6 +70,7 @@ export class Listing {
       const stretch = this.covering(key);
       if (stretch) {
         if (++stretch.answers === ANSWERS_BEFORE_READING_AHEAD) this.readAhead(stretch);
+        if (this.sending) await this.sending;
         return stretch.objects.get(name) ?? null;
       }
       if (!this.fetching) {
@@ -79,7 +83,11 @@ export class Listing {
   }
 
   private readAhead({ last }: Stretch): void {
-    if (last !== undefined && !this.fetching && !this.covering(`${last}\0`)) this.begin(nameOf(last));
+    if (last === undefined || this.fetching || this.covering(`${last}\0`)) return;
+    this.begin(nameOf(last));
+    this.sending = endOfTurn().then(() => {
+      this.sending = undefined;
+    });
   }
 
   private begin(startOffset: string): void {

@@ -28,6 +28,7 @@ const MAX_SHARING_FILES = 100;
 /** A page of tables costs about as much as this many single looks. */
 const LOOKUPS_PER_PAGE = 10;
 const FREE_PAGES = 3;
+const MAX_OVERLOOKED = 30;
 const MAX_REMEMBERED_SNAPSHOTS = 300_000;
 
 /** A snapshot that is missing this close to its expiry has only expired. */
@@ -59,7 +60,14 @@ export class StoredBackups {
     const listed = await listing.find(ref.table);
     if (listed || listing.isGone) return listed;
     const table = await this.cloud.tables.findTable(ref);
+    if (table) listing.overlooked++;
     return table?.snapshotDefinition && { expiresAt: expiryOf(table) };
+  }
+
+  /** True when a snapshot lies among so many that the listing does not get to it, so that finding it takes a call. */
+  isHardToFind({ uri }: MethodState): boolean {
+    const snapshot = snapshotAt(uri);
+    return !!snapshot && (this.datasets.get(datasetName(snapshot))?.overlooked ?? 0) >= MAX_OVERLOOKED;
   }
 
   /** @returns The backup as it is found: with its snapshot's true expiry, or lost. */
@@ -132,6 +140,8 @@ class SnapshotListing {
   private fetching: Promise<void> | undefined;
   /** The dataset itself does not exist. */
   isGone = false;
+  /** How many snapshots were there, although it had not shown them. */
+  overlooked = 0;
   private lookups = 0;
   private pages = 0;
 

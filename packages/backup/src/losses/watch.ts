@@ -75,15 +75,17 @@ export class LossWatch {
     const check = async (table: TableRef): Promise<void> => {
       const { value } = await this.readState(table);
       for (const method of ["snapshot", "export"] as const) {
-        if (!(await this.stored.seemsThere(table, method, methodState(value, method), this.engine.now())))
-          suspects.add(table.table);
+        const last = methodState(value, method);
+        if (!this.isAlarmed && this.stored.isHardToFind(last)) continue;
+        if (!(await this.stored.seemsThere(table, method, last, this.engine.now()))) suspects.add(table.table);
       }
     };
     try {
       await pMap(sample, check, { concurrency: 16 });
       if (suspects.size === 0) return suspects;
       this.isAlarmed = true;
-      await pMap(tables.slice(sample.length), check, { concurrency: 16 });
+      const others = tables.filter(({ table }) => !suspects.has(table));
+      await pMap(others, check, { concurrency: 16 });
       await this.notice(dataset, { suspects: [...suspects] });
     } catch (error) {
       if (isPermanent(error)) this.onUnchecked(error);

@@ -37,7 +37,7 @@ type Tell = (title: string, lines: string[]) => Promise<boolean>;
 
 export async function run(options: RunOptions): Promise<ExitCode> {
   // A run streams through the estate, and V8 would let its garbage grow to three times what is in use.
-  setFlagsFromString("--heap-growing-percent=30");
+  setFlagsFromString("--heap-growing-percent=50");
   const webhook = options.webhook && !options.dryRun ? parseWebhook(options.webhook) : undefined;
   const tell: Tell = async (title, lines) => {
     try {
