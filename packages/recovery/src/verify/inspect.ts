@@ -10,8 +10,10 @@ import {
   type SnapshotPlace,
   type StoredFiles,
 } from "@bqbm/core";
+import { TablesApi } from "@bqbm/gcp";
 import pLimit from "p-limit";
 import { type AuditContext, CALLS_AT_ONCE } from "../audit-context.ts";
+import { bigQueryOf } from "../restore/context.ts";
 import {
   hasAgedOut,
   type Integrity,
@@ -73,10 +75,11 @@ export class Inspector {
   }
 
   private async lookAtSnapshot(backup: BackupSummary, place: SnapshotPlace): Promise<Inspection> {
-    const { cloud, now } = this.context;
+    const { now } = this.context;
     if (hasExpired(backup, now())) return { outcome: "expired" };
     if (!backup.lost && (await this.snapshots?.shows(backup))) return { outcome: "whole" };
-    return judgeSnapshot(backup, place, await this.limit(() => cloud.tables.findTable(place.table)), now());
+    const tables = new TablesApi(bigQueryOf(this.context));
+    return judgeSnapshot(backup, place, await this.limit(() => tables.findTable(place.table)), now());
   }
 
   /** Only an incremental export's record has to be read, for its list of partitions. */
