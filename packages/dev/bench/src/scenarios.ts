@@ -1,4 +1,5 @@
 import type { Scenario } from "./scenario.ts";
+import { commands } from "./scenarios/commands.ts";
 import { webConsole } from "./scenarios/console.ts";
 import { definitions } from "./scenarios/definitions.ts";
 import { dispatch } from "./scenarios/dispatch.ts";
@@ -40,6 +41,7 @@ export const SCENARIOS: Record<string, Scenario> = {
   rows,
   offcloud,
   status,
+  commands,
   console: webConsole,
   load,
   "load-large": loadLarge,

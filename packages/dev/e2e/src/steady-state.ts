@@ -1,5 +1,6 @@
 // Large estates in which every table has been backed up, without the time that backing them up would take.
 import {
+  backupIdOf,
   captureSettingsDigest,
   type DatasetRef,
   datasetName,
@@ -9,6 +10,7 @@ import {
   type GcsPath,
   groupBy,
   isoTime,
+  parseTable,
   placeName,
   runTimeOf,
   type Settings,
@@ -58,19 +60,22 @@ export async function backUpModel(
 
   const copy = (table: TableRef): void => {
     const { generation } = storage.writeObject(policies.bucket, policies.location(table).path, policy.data);
-    const adapt = (text: unknown): string =>
+    const rename = (text: unknown): string =>
       String(text)
         .replaceAll(model.project, table.project)
         .replaceAll(model.dataset, table.dataset)
-        .replaceAll(model.table, table.table)
-        .replaceAll(`"${policy.generation}"`, `"${generation}"`);
+        .replaceAll(model.table, table.table);
+    const place = rename(placeName(backup.place));
+    const id = backupIdOf({ method: "snapshot", table: parseTable(place) });
+    const adapt = (text: unknown): string =>
+      rename(text).replaceAll(backup.id, id).replaceAll(`"${policy.generation}"`, `"${generation}"`);
     const write = ({ bucket, path }: GcsPath, { data, metadata = {} }: typeof state): unknown =>
       storage.writeObject(bucket, path, adapt(data), {
         metadata: Object.fromEntries(Object.entries(metadata).map(([key, text]) => [key, adapt(text)])),
       });
     write(states.location(table), state);
-    write(catalog.location({ ...backup, source: table }), record);
-    bigquery.createSnapshot(adapt(placeName(backup.place)), formatName(table));
+    write(catalog.location({ ...backup, id, source: table }), record);
+    bigquery.createSnapshot(place, formatName(table), backup.instant);
   };
   const settings = await pipeline.cloud.loadConfig();
   const copyTo = (tables: TableRef[]): void => {

@@ -139,10 +139,11 @@ export class BigQuery {
   }
 
   /** A snapshot of a table as it is now, without a job. */
-  createSnapshot(snapshot: TableName, base: TableName): void {
+  createSnapshot(snapshot: TableName, base: TableName, instant?: string): void {
     const { tables, now } = this.#warehouse;
     const { definition, partitions } = tables.get(tableRef(base));
-    const snapshotDefinition = { baseTableReference: tableRef(base), snapshotTime: new Date(now()).toISOString() };
+    const snapshotTime = instant ?? new Date(now()).toISOString();
+    const snapshotDefinition = { baseTableReference: tableRef(base), snapshotTime };
     tables.create(tableRef(snapshot), { schema: definition.schema, snapshotDefinition }, { partitions });
   }
 
