@@ -2,15 +2,14 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { DAY_MS, isoTime, parseTable, placeUri, timeText } from "@bqbm/core";
-import { Cloud } from "@bqbm/gcp";
 import { explainTable } from "@bqbm/operations/explain";
 import { explanationLines } from "@bqbm/operations/reports/explain";
 import { detailLines, summaryLines } from "@bqbm/operations/reports/status";
-import { prepareRunHere, runHere } from "@bqbm/operations/runs/run-here";
 import { applyImport, planImport } from "@bqbm/recovery";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { gatherer } from "../../../../backup/src/gather.ts";
 import { bqbm } from "../../../../cli/test/process.ts";
-import { BOTH_POLICY, EXPORT_BUCKET, HOST, publishTrigger, SNAPSHOT_POLICY, SNAPSHOTS } from "../../src/index.ts";
+import { BOTH_POLICY, EXPORT_BUCKET, publishTrigger, SNAPSHOT_POLICY, SNAPSHOTS } from "../../src/index.ts";
 import { cli, contextOf, emptyBucket } from "../audit/tools.ts";
 import { envFor } from "../cli/processes.ts";
 import { deploy, deployWithOrders, ORDERS, PLAIN, ROWS, writeState } from "../deploy.ts";
@@ -129,12 +128,14 @@ it("tells of many tables of a dataset that are emptied together as one loss", as
   for (const table of tables) bigquery.createTable(table, PLAIN, rows(4));
   await runAfter(deployment, 0, true);
   for (const table of tables) bigquery.replaceRows(table, []);
-  deployment.emulator.clock.advance(DAY_MS);
-  // Long enough for all their snapshots to end within one batch, on a busy machine too.
-  const timing = { ...deployment.timing, pauseMs: 400 };
-  const cloud = new Cloud({ project: HOST, caller: "cli", emulator: deployment.emulator.address, timing });
-  const { losses } = await runHere({ ...deployment, cloud }, prepareRunHere(deployment, {}), { silenceMs: 20_000 });
-  expect(losses).toMatchObject([{ scope: "shop.sales", kind: "emptied" }]);
+  // How many reach the run's batch together depends on when their snapshots end.
+  expect(await runAfter(deployment, 1, true)).toContainEqual(expect.stringMatching(/^emptied shop.sales/));
+  expect((await status(deployment)).losses).toMatchObject([{ scope: "shop.sales", tables: { length: 8 } }]);
+
+  const batches: string[][] = [];
+  const gather = gatherer<string>(deployment, async (items) => void batches.push(items));
+  await Promise.all([...tables.map((table) => gather("sales", table)), gather("other", "shop.other.t")]);
+  expect(batches).toEqual([tables, ["shop.other.t"]]);
 });
 
 it("says as of when rows are known, and shows a loss in small steps as soon as a backup has it", async () => {
