@@ -12,3 +12,7 @@ export const isoTime = (epochMs: number): string => new Date(epochMs).toISOStrin
 /** How people read a time, given in RFC 3339 or as epoch ms. JSON, and commands to copy, have the exact one. */
 export const timeText = (time: string | number): string =>
   `${(typeof time === "number" ? isoTime(time) : time).slice(0, 19).replace("T", " ")} UTC`;
+
+/** Whether a backup of that instant counts at `asOf`. A whole second takes in its fractions, as `timeText` does. */
+export const isTakenBy = (instant: string, asOf = Number.POSITIVE_INFINITY): boolean =>
+  Date.parse(instant) <= asOf + (asOf % 1000 === 0 ? 999 : 0);

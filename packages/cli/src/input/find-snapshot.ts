@@ -1,4 +1,4 @@
-import { formatName, InputError, parseInstant, Refusal, shellWord, type TableRef } from "@bqbm/core";
+import { formatName, InputError, isTakenBy, parseInstant, Refusal, shellWord, type TableRef } from "@bqbm/core";
 import type { CatalogSession } from "@bqbm/operations/session";
 import { listBackups } from "@bqbm/recovery";
 import { Catalog } from "@bqbm/repository";
@@ -14,7 +14,7 @@ export async function findSnapshot(
   const time = asOf === undefined ? Number.NaN : parseInstant(asOf, session.now());
   const found = (await listBackups(session, source)).find(({ id, place, method, state, instant }) =>
     backup === undefined
-      ? method === "snapshot" && state === "available" && Date.parse(instant) <= time
+      ? method === "snapshot" && state === "available" && isTakenBy(instant, time)
       : [id, place].includes(backup.trim()),
   );
   const advice = `\`bqbm backups ${shellWord(name)}\` lists what there is.`;

@@ -12,6 +12,7 @@ import {
   isInScope,
   isOneTable,
   isProjectId,
+  isTakenBy,
   type NameScope,
   patternOf,
   placeName,
@@ -97,7 +98,7 @@ export function eligible(
   const wanted = backups.filter(({ id, place }) =>
     backup ? [id, placeName(place)].includes(backup.replace(/\*$/, "")) : !from || from === place.method,
   );
-  const isTooNew = ({ instant }: BackupSummary): boolean => Date.parse(instant) > (asOf ?? Infinity);
+  const isTooNew = ({ instant }: BackupSummary): boolean => !isTakenBy(instant, asOf);
   return { candidates: wanted.filter((each) => !isTooNew(each)), tooNew: wanted.find(isTooNew) };
 }
 
@@ -125,7 +126,7 @@ async function tablesOf(search: Search, selection: Selection, to: ResourceRef | 
       const likely = (): BackupSummary[] => candidates.filter((each) => !each.lost && !hasExpired(each, context.now()));
       facts.candidates.push(...(isTrimmed ? rank(likely(), request.asOf).slice(0, MAX_CANDIDATES) : candidates));
       if (root === "safety") continue;
-      const hasLaterBackup = backups.some(({ instant }) => Date.parse(instant) > (request.asOf ?? Infinity));
+      const hasLaterBackup = backups.some(({ instant }) => !isTakenBy(instant, request.asOf));
       Object.assign(facts.presence, { cadence: cadenceOf(backups, request.asOf), hasLaterBackup });
       facts.erasure = context.vault?.erasureOfAll(backups);
       const isGone = !isNamed && !context.vault && facts.presence.createdAt === undefined;

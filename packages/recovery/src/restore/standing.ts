@@ -1,5 +1,5 @@
 // Which tables a dataset had at the time that it is restored to. Pure.
-import { type BackupSummary, DAY_MS, runTimeOf, timeText } from "@bqbm/core";
+import { type BackupSummary, DAY_MS, isTakenBy, runTimeOf, timeText } from "@bqbm/core";
 
 /** A run may start a little before its usual time. */
 const SLACK = 0.9;
@@ -13,7 +13,7 @@ export interface Cadence {
 
 export function cadenceOf(backups: BackupSummary[], asOf = Infinity): Cadence | undefined {
   const timeOf = (runId: string, instant: string): number => runTimeOf(runId) || Date.parse(instant);
-  const taken = backups.filter(({ instant }) => Date.parse(instant) <= asOf);
+  const taken = backups.filter(({ instant }) => isTakenBy(instant, asOf));
   const times = [...new Set(taken.map(({ runId, instant }) => timeOf(runId, instant)))].sort((a, b) => b - a);
   const [last, before] = times;
   if (last === undefined) return undefined;

@@ -1,4 +1,4 @@
-import { DAY_MS, HOUR_MS, parseGcsUri, parseResource, parseTable, placeName } from "@bqbm/core";
+import { DAY_MS, HOUR_MS, parseGcsUri, parseInstant, parseResource, parseTable, placeName, timeText } from "@bqbm/core";
 import { runJob, toTableReference } from "@bqbm/gcp";
 import { listBackups } from "@bqbm/recovery";
 import { expect, test } from "vitest";
@@ -57,6 +57,9 @@ test("as of a time, takes time travel while it reaches, with the table's options
   clock.advance(8 * DAY_MS);
   await restore(deployment, ORDERS, { asOf, to: "shop.sales.far" });
   expect(bigquery.readRows("shop.sales.far")).toEqual(ROWS);
+  const [backup] = await deployment.backups(ORDERS);
+  const pasted = parseInstant(timeText(backup.instant), deployment.now());
+  expect((await plan(deployment, ORDERS, { asOf: pasted })).tables[0]?.point?.instant).toBe(backup.instant);
   const refused = await plan(deployment, ORDERS, { asOf: tooEarly, to: "shop.sales.never" });
   expect(refused.tables).toMatchObject([
     { action: "refuse", why: expect.stringContaining("The oldest backup after it is snapshot") },
