@@ -7,16 +7,23 @@ import { count, type Figure, type Scenario } from "../scenario.ts";
 import { ESTATE_SCHEDULER, runHere } from "./one-process.ts";
 
 const DAYS = 28;
-const CASES = [
+const RULE = { retention_keep_daily: "7" };
+const CASES: { key: string; label: string; policy: Fields; isHere: boolean }[] = [
   {
-    key: "services",
-    label: "five services, snapshots that expire",
-    policy: SNAPSHOT_POLICY,
+    key: "services_rule",
+    label: "five services, snapshots under a retention rule",
+    policy: { ...SNAPSHOT_POLICY, ...RULE },
     isHere: false,
-    atMost: 1.5,
   },
-  { key: "process", label: "one process, snapshots that expire", policy: SNAPSHOT_POLICY, isHere: true, atMost: 1.5 },
-  { key: "process_both", label: "one process, snapshots and exports", policy: BOTH_POLICY, isHere: true },
+  { key: "process_rule", label: "one process, the same", policy: { ...SNAPSHOT_POLICY, ...RULE }, isHere: true },
+  { key: "services", label: "five services, snapshots that expire", policy: SNAPSHOT_POLICY, isHere: false },
+  { key: "process", label: "one process, the same", policy: SNAPSHOT_POLICY, isHere: true },
+  {
+    key: "process_both",
+    label: "one process, snapshots and exports under a rule",
+    policy: { ...BOTH_POLICY, ...RULE },
+    isHere: true,
+  },
 ];
 
 export const unchanged: Scenario = {
@@ -24,11 +31,11 @@ export const unchanged: Scenario = {
   async measure(size): Promise<Figure[]> {
     const tables = { quick: 100, normal: 200, full: 2000 }[size];
     return Promise.all(
-      CASES.map(async ({ key, label, policy, isHere, atMost }) => ({
+      CASES.map(async ({ key, label, policy, isHere }) => ({
         key: `unchanged_calls_${key}`,
         label: `${count(tables)} tables, ${label}`,
         value: (await callsOfMonth(policy, tables, isHere)) / tables / DAYS,
-        target: atMost ? { atMost } : undefined,
+        target: key === "process_both" ? undefined : { atMost: 1.5 },
       })),
     );
   },

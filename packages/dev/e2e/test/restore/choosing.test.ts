@@ -59,7 +59,9 @@ test("as of a time, takes time travel while it reaches, with the table's options
   expect(bigquery.readRows("shop.sales.far")).toEqual(ROWS);
   const [backup] = await deployment.backups(ORDERS);
   const pasted = parseInstant(timeText(backup.instant), deployment.now());
-  expect((await plan(deployment, ORDERS, { asOf: pasted })).tables[0]?.point?.instant).toBe(backup.instant);
+  expect((await plan(deployment, ORDERS, { asOf: pasted, to: "shop.sales.then" })).tables[0]?.point?.instant).toBe(
+    backup.instant,
+  );
   const refused = await plan(deployment, ORDERS, { asOf: tooEarly, to: "shop.sales.never" });
   expect(refused.tables).toMatchObject([
     { action: "refuse", why: expect.stringContaining("The oldest backup after it is snapshot") },

@@ -1,10 +1,9 @@
 import { ANALYTICS_DATASETS, createAnalytics, pictureOf } from "@bqbm/cli/demo/analytics";
-import { DAY_MS, HOUR_MS, isoTime, parseTable, runTimeOf } from "@bqbm/core";
+import { DAY_MS, HOUR_MS, isoTime, parseTable, runTimeOf, timeText } from "@bqbm/core";
 import { BigQueryRest } from "@bqbm/gcp";
 import { explainTable } from "@bqbm/operations/explain";
 import { explanationLines } from "@bqbm/operations/reports/explain";
 import { planLines } from "@bqbm/operations/reports/restore";
-import { timeText } from "@bqbm/operations/reports/wording";
 import { isWrite, planHold, planUndo, runRestore, storeRestore } from "@bqbm/recovery";
 import { expect, test } from "vitest";
 import { BOTH_POLICY, type DeploymentOptions } from "../../src/index.ts";
