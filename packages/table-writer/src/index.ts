@@ -3,7 +3,7 @@ export * from "./drop-table.ts";
 export * from "./history.ts";
 export * from "./interrupted.ts";
 export { ownPolicies, RowGuards } from "./row-guards.ts";
-export { SafetySnapshots, saveLastMoment } from "./safety-snapshots.ts";
+export { isPlaceholder, SafetySnapshots, saveLastMoment } from "./safety-snapshots.ts";
 export * from "./table-work.ts";
 export { PUBLISH } from "./target.ts";
 export * from "./write.ts";

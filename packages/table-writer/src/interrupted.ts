@@ -27,6 +27,12 @@ export const workLabels = (id: string, savedStep?: string): Record<string, strin
 
 export const isScratchTable = ({ ref }: ListedTable): boolean => ref.table.startsWith(SCRATCH_PREFIX);
 
+const NAME_OF_WORK = new RegExp(`^${SCRATCH_PREFIX}[0-9a-f]{16}_\\w+$`);
+
+/** Whether a `TableWork` has made it. Someone's own table may begin like ours, and must not be deleted. */
+export const isScratchOfWork = ({ ref, type }: ListedTable): boolean =>
+  type === "TABLE" && NAME_OF_WORK.test(ref.table);
+
 export async function listScratchTables(tables: TablesApi, dataset: DatasetRef): Promise<ListedTable[]> {
   const found: ListedTable[] = [];
   for await (const table of eachItem((pageToken) => tables.listTables(dataset, pageToken))) {

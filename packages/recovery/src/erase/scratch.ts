@@ -14,9 +14,9 @@ import {
   scratchMark,
   type TableRef,
 } from "@bqbm/core";
-import { allItems, type ListedTable, unlessStatus } from "@bqbm/gcp";
+import { allItems, existingTable, type ListedTable, unlessStatus } from "@bqbm/gcp";
 import type { RepositoryContext } from "@bqbm/repository";
-import { listScratchTables, scratchPrefix, WORK_LABEL } from "@bqbm/table-writer";
+import { isPlaceholder, isScratchOfWork, listScratchTables, scratchPrefix, WORK_LABEL } from "@bqbm/table-writer";
 import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
 import { Journal } from "../restore/journal.ts";
@@ -65,12 +65,12 @@ export async function findScratch(context: RepositoryContext, search: ScratchSea
   for (const id of new Set(all.flatMap(({ labels }) => labels?.[WORK_LABEL] ?? [])))
     for (const target of tables) owners.set(prefixFor(id, target), { source: target, target });
   const marked = new Map(all.length > 0 ? tables.map((source) => [scratchMark(source), { source }]) : []);
-  const isOfWholeDataset = ({ ref }: ListedTable): boolean =>
-    isInScope(scope, { project: ref.project, dataset: ref.dataset }) && !ref.dataset.startsWith(SCRATCH_PREFIX);
+  const isInWholeDataset = ({ project, dataset }: DatasetRef): boolean =>
+    scope.table === undefined && isInScope(scope, { project, dataset }) && !dataset.startsWith(SCRATCH_PREFIX);
   const ownerOf = (table: ListedTable): Owner | undefined =>
     marked.get(markIn(table.ref.table) ?? "") ??
     owners.get(prefixOf(table)) ??
-    (scope.table === undefined && isOfWholeDataset(table) ? { source: table.ref } : undefined);
+    (isScratchOfWork(table) && isInWholeDataset(table.ref) ? { source: table.ref } : undefined);
   const isAnothers = (table: ListedTable): boolean =>
     markIn(table.ref.table) !== undefined || owners.has(prefixOf(table));
   return {
@@ -147,7 +147,11 @@ export async function refuseWhileWritten(
 ): Promise<void> {
   const found = await tables.findTable(scratch);
   if (!found?.labels?.[WORK_LABEL]) return;
-  if (Number(found.lastModifiedTime) < now() - WRITING_MS && target && (await tables.findTable(target))) return;
+  const written = target && (await tables.findTable(target));
+  const isTargetWhole = written !== undefined && !isPlaceholder(existingTable(written, []));
+  // Work that marks its tables, as a drill does, replaces nobody's.
+  const isSpare = isTargetWhole || markIn(scratch.table) !== undefined;
+  if (isSpare && Number(found.lastModifiedTime) < now() - WRITING_MS) return;
   throw new Refusal(
     "underWay",
     `A restore or upload is writing ${target ? formatName(target) : "a table"} from ${formatName(scratch)}, or was killed ` +

@@ -10,6 +10,7 @@ import {
   type TableRef,
 } from "@bqbm/core";
 import { allItems, eachItem, TableEdits } from "@bqbm/gcp";
+import { isScratchOfWork } from "@bqbm/table-writer";
 import pMap from "p-map";
 import { CALLS_AT_ONCE } from "../audit-context.ts";
 import { Journal } from "../restore/journal.ts";
@@ -18,7 +19,6 @@ import { didCount, hasTurn, type TaskResult, type UpkeepContext, type UpkeepTask
 
 /** Until then, the same command run again finishes with it. */
 const ABANDONED_MS = 14 * DAY_MS;
-const SCRATCH_TABLE = new RegExp(`^${SCRATCH_PREFIX}[0-9a-f]{16}_\\w+$`);
 const DRILL_DATASET = new RegExp(`^${SCRATCH_PREFIX}drill_[0-9a-f]{12}_\\w+$`);
 
 /** What may not be listed is passed over, and what may not be deleted is named: no service may delete a source table. */
@@ -73,11 +73,8 @@ async function abandonedTables(context: UpkeepContext): Promise<TableRef[]> {
   const search = async (dataset: DatasetRef): Promise<TableRef[]> => {
     signal.throwIfAborted();
     const found: TableRef[] = [];
-    for await (const { ref, type, createdAt, expiresAt } of eachItem((token) =>
-      cloud.tables.listTables(dataset, token),
-    )) {
-      if (type === "TABLE" && SCRATCH_TABLE.test(ref.table) && !expiresAt && createdAt < now() - ABANDONED_MS)
-        found.push(ref);
+    for await (const table of eachItem((token) => cloud.tables.listTables(dataset, token))) {
+      if (isScratchOfWork(table) && !table.expiresAt && table.createdAt < now() - ABANDONED_MS) found.push(table.ref);
     }
     return found;
   };

@@ -1,7 +1,16 @@
 import { DAY_MS, formatName, HOUR_MS, isoTime, parseScope, parseTable } from "@bqbm/core";
 import { LockedObjects } from "@bqbm/gcp";
 import { makeVault, planVault } from "@bqbm/operations/vault/init";
-import { gatherEvidence, parsePrices, planErase, planImport, runErase, verifyBackups } from "@bqbm/recovery";
+import {
+  gatherEvidence,
+  parsePrices,
+  planErase,
+  planImport,
+  runDrill,
+  runErase,
+  runRestore,
+  verifyBackups,
+} from "@bqbm/recovery";
 import { noteVaultUsed, Vault } from "@bqbm/repository";
 import { expect, it } from "vitest";
 import { BOTH_POLICY, EXPORT_BUCKET, EXPORT_POLICY, SNAPSHOT_POLICY, SNAPSHOTS } from "../../src/index.ts";
@@ -96,6 +105,50 @@ it("deletes the scratch tables that have a table's rows, wherever they are, and 
   const { ok, lingering } = await erase(admin, ORDERS);
   expect([ok, left(), lingering.some(({ kind }) => kind === "scratchTables")]).toEqual([true, [1, 0, 2], false]);
   expect(bigquery.readRows("shop.copies.orders")).toEqual(ROWS);
+});
+
+it("deletes what a drill has left, an hour later", async () => {
+  const deployment = await deployWithOrders({ policy: EXPORT_POLICY });
+  const { faults, clock } = deployment.emulator;
+  await deployment.run();
+  const allow = faults.add(({ method }) =>
+    /^bigquery.\w+.delete$/.test(method) ? { fail: { status: 403, reason: "accessDenied" } } : undefined,
+  );
+  await Promise.allSettled([runDrill(contextOf(deployment), [await deployment.backups(ORDERS)])]);
+  allow();
+  clock.advance(2 * HOUR_MS);
+  const { problems, deleted } = await erase(deployment, ORDERS);
+  expect([problems, deleted.filter(({ kind }) => kind === "scratchTable").length]).toEqual([[], 2]);
+});
+
+it("spares a table that is only named like a scratch table, and the rows of one that is half rebuilt", async () => {
+  const deployment = await deploy({ policy: SNAPSHOT_POLICY });
+  const { bigquery, faults, clock } = deployment.emulator;
+  const table = "shop.brief.events";
+  bigquery.createDataset("shop.brief", { defaultPartitionExpirationMs: String(900 * DAY_MS) });
+  const schema = { fields: [{ name: "day", type: "DATE" }] };
+  const rows = [{ day: isoTime(deployment.now()).slice(0, 10) }];
+  bigquery.createTable(table, { schema, timePartitioning: { type: "DAY", field: "day" } }, rows);
+  bigquery.createTable("shop.brief.bqbm_scratch_mine", PLAIN, ROWS);
+  await deployment.run();
+  bigquery.deleteTable(table);
+  bigquery.createTable(table, { schema }, rows);
+  const mend = faults.add(({ method }) =>
+    method.startsWith("bigquery.jobs") && bigquery.findTable(table)?.labels?.bqbm_placeholder
+      ? { fail: { status: 403, reason: "accessDenied" } }
+      : undefined,
+  );
+  const { status } = await restore(deployment, table, { mode: "overwrite" });
+  mend();
+  clock.advance(2 * HOUR_MS);
+  expect(bigquery.readRows(table)).toEqual([]);
+  expect(await erase(deployment, "shop.brief")).toMatchObject({
+    problems: [{ reason: expect.stringContaining(`is writing ${table}`) }],
+  });
+
+  await runRestore(deployment, status.id);
+  expect((await erase(deployment, "shop.brief")).ok).toBe(true);
+  expect([bigquery.readRows(table), scratchTables(deployment, "shop.brief")]).toEqual([rows, ["bqbm_scratch_mine"]]);
 });
 
 it("goes on after a failure, closes a dropped table's loss, and lets nothing back in by accident", async () => {
