@@ -191,24 +191,28 @@ test.each(["TIMESTAMP", "TIME"])("a Parquet %s in nanoseconds fails only if a va
     { name: "root", num_children: 1 },
     { ...at, repetition_type: "OPTIONAL" },
   ] as never;
-  const readTimes = (last) => {
+  const readTimes = (last, known?) => {
     const file = parquetWriteBuffer({
       schema,
       columnData: [{ name: "at", data: [1000n, null, last] }],
       rowGroupSize: 2,
     });
-    return readBinary(requestFor(Buffer.from(file), undefined, { sourceFormat: "PARQUET" }));
+    return readBinary(requestFor(Buffer.from(file), known, { sourceFormat: "PARQUET" }));
   };
   expect((await readTimes(2000n)).names).toEqual(["at"]);
   await expect(readTimes(2001n)).rejects.toThrow(/^at has a time with nanoseconds/);
+  await expect(readTimes(2001n, `at:${type}`)).rejects.toThrow(/^at has a time with nanoseconds/);
+  expect((await readTimes(2001n, "at:INTEGER")).columns()).toEqual(columnsOf("at:INTEGER"));
 });
 
-test("Avro times in nanoseconds load only as whole numbers, on request", async () => {
+test("Avro times in nanoseconds load only as whole numbers, on request or into such a column", async () => {
   const fields = [{ name: "at", type: ["null", { type: "long", logicalType: "timestamp-nanos" }] }];
   const encoder = new avsc.streams.BlockEncoder({ type: "record", name: "row", fields } as never);
   const file = await buffer(encoder.end({ at: 1 }));
-  const readAvro = (set) => readBinary(requestFor(file, undefined, { sourceFormat: "AVRO", ...set }));
+  const readAvro = (set, known?) => readBinary(requestFor(file, known, { sourceFormat: "AVRO", ...set }));
   await expect(readAvro({})).rejects.toThrow(/times in nanoseconds/);
+  await expect(readAvro({}, "at:TIMESTAMP")).rejects.toThrow(/times in nanoseconds/);
+  expect((await readAvro({}, "at:INTEGER")).columns()).toEqual(columnsOf("at:INTEGER"));
   expect((await readAvro({ useAvroLogicalTypes: false })).settings).toMatchObject({ useAvroLogicalTypes: false });
 });
 

@@ -1,5 +1,5 @@
 // Avro and Parquet files name their own columns.
-import { InputError, isForeseen, messageOf } from "@bqbm/core";
+import { apiType, type Column, InputError, isForeseen, messageOf } from "@bqbm/core";
 import type { SchemaElement, SchemaTree } from "hyparquet";
 import type { Reading, ReadRequest } from "./text.ts";
 import { findColumn, scaleOf } from "./types.ts";
@@ -8,13 +8,19 @@ const NANOSECONDS = { type: "TIMESTAMP", unit: "NANOS", isAdjustedToUTC: true } 
 
 type FileColumn = { name: string; scale?: number };
 
+/** A time that goes into a column of whole numbers keeps every digit. */
+const isWholeNumber = (known: Column[], name: string): boolean => {
+  const column = findColumn(known, name);
+  return !!column && apiType(column) === "INTEGER";
+};
+
 const isInNanoseconds = ({ type, logical_type }: SchemaElement): boolean =>
   type === "INT96" || Object.values(logical_type ?? {}).includes("NANOS");
 const hasNanoseconds = ({ element, children }: SchemaTree): boolean =>
   isInNanoseconds(element) || children.some(hasNanoseconds);
 
 /** pandas and Spark store every time in nanoseconds, so only the values tell whether BigQuery would cut any. */
-async function parquetColumns({ source: { size, read } }: ReadRequest): Promise<FileColumn[]> {
+async function parquetColumns({ source: { size, read }, known = [] }: ReadRequest): Promise<FileColumn[]> {
   const { parquetMetadataAsync, parquetRead, parquetSchema } = await import("hyparquet");
   const { compressors } = await import("hyparquet-compressors");
   const slice = async (start: number, end = size): Promise<ArrayBuffer> =>
@@ -25,6 +31,7 @@ async function parquetColumns({ source: { size, read } }: ReadRequest): Promise<
   for (const element of metadata.schema.filter(isInNanoseconds)) element.logical_type = NANOSECONDS;
   const { children } = parquetSchema(metadata);
   for (const { element } of children.filter(hasNanoseconds)) {
+    if (isWholeNumber(known, element.name)) continue;
     const timestampFromNanoseconds = (nanoseconds: bigint): void => {
       if (nanoseconds % 1000n === 0n) return;
       const advice = "Write it in microseconds or as text. To have it cut, set configuration.load.schema.fields.";
@@ -41,18 +48,20 @@ async function parquetColumns({ source: { size, read } }: ReadRequest): Promise<
   return children.map(({ element }) => element);
 }
 
-async function avroColumns({ source, options }: ReadRequest): Promise<FileColumn[]> {
+async function avroColumns({ source, options, known = [] }: ReadRequest): Promise<FileColumn[]> {
   const { default: avsc } = await import("avsc");
   const header = avsc.Type.forSchema({ type: "map", values: "bytes" });
   const { value } = header.decode(await source.read(0, 4 * 1024 * 1024), "Obj1".length);
-  const schema = String(value["avro.schema"]);
+  const { fields } = JSON.parse(String(value["avro.schema"])) as { fields: { name: string; type: FileColumn }[] };
+  const mayBeCut = fields.some(
+    ({ name, type }) => /timestamp-nanos"/.test(JSON.stringify(type)) && !isWholeNumber(known, name),
+  );
   // Google's pages leave open whether such a time is cut or becomes a number.
-  if (/timestamp-nanos"/.test(schema) && options.get("useAvroLogicalTypes") === undefined) {
+  if (mayBeCut && options.get("useAvroLogicalTypes") === undefined) {
     const advice =
       "Write them in microseconds, or set configuration.load.useAvroLogicalTypes to false for whole numbers.";
     throw new InputError(`It has times in nanoseconds, which BigQuery may cut. ${advice}`);
   }
-  const { fields } = JSON.parse(schema) as { fields: { name: string; type: FileColumn }[] };
   return fields.map(({ name, type }) => ({ name, scale: [type].flat().find((branch) => branch.scale)?.scale }));
 }
 
