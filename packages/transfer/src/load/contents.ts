@@ -15,6 +15,8 @@ const CHECKED_UP_TO_BYTES = 64_000_000;
 const SAMPLED_NOTE =
   "Of a file over 64 MB, only a sample is checked. In the other rows, BigQuery may drop leading zeros, round " +
   "decimals or replace bytes that are not UTF-8. To have every value checked, set configuration.labels.bqbm_check to all.";
+const TOO_LONG_ADVICE =
+  "Use bqbm load. If it is CSV or JSON for a table that exists, setting configuration.labels.bqbm_check to sample may do.";
 
 type FileReading = Reading & { isGzip: boolean; isSampled?: boolean };
 
@@ -50,7 +52,7 @@ function sourceOf(
   let total = 0;
   const read = async (start: number, length: number): Promise<Buffer> => {
     signal?.throwIfAborted();
-    if (total > maxReadBytes) throw new InputError(`Over ${maxReadBytes} bytes of it must be read. Use bqbm load.`);
+    if (total > maxReadBytes) throw new InputError(`Over ${maxReadBytes} bytes of it must be read. ${TOO_LONG_ADVICE}`);
     total += length;
     const bytes = await cloud.versions.readRange(file.bytesAt, start, length);
     if (bytes) return bytes;
@@ -115,7 +117,8 @@ export async function readContents(
   const untidy =
     readings.find((one) => one.untidy)?.untidy ?? (first.tidy && layouts.size > 1 && "is unlike others of its set");
   const isSampled = readings.some((one) => one.isSampled);
-  if (untidy && isSampled) return readContents(context, all, options, { destination, existing, readsWhole: true });
+  if (isSampled && (untidy || first.infersTypes?.()))
+    return readContents(context, all, options, { destination, existing, readsWhole: true });
 
   const columns = first.columns();
   const layer = options.layerOf("schema.fields") ?? (known ? "existing table" : LAYER);

@@ -1,4 +1,5 @@
 // Finds a JSON file's columns and types. It may hold one object a line, one list, or what `bqbm download` wrote.
+import { isDeepStrictEqual } from "node:util";
 import { type Column, InputError, messageOf } from "@bqbm/core";
 import { LosslessNumber, parse, stringify } from "lossless-json";
 import { MARK, PARTITION_TIME, parseHeader } from "../files/copy.ts";
@@ -111,7 +112,9 @@ export async function readJsonFile({ source, options, known, shape }: ReadReques
   // A member that the job's schema lacks fails the job, and the file is then read whole. Not so if it is skipped.
   const skips = options.get("ignoreUnknownValues") || options.get("maxBadRecords");
   const isSelfChecking = !skips || (!adds && columns().length === known?.length);
-  return { columns, notes, isSelfChecking, untidy, tidy: (bytes) => tidyJson(entriesOf(bytes), downloaded) };
+  const infersTypes = (): boolean => !!adds && !isDeepStrictEqual(widened(known ?? [], shape.columns()), known);
+  const tidy: Reading["tidy"] = (bytes) => tidyJson(entriesOf(bytes), downloaded);
+  return { columns, notes, isSelfChecking, infersTypes, untidy, tidy };
 }
 
 /** A download holds a JSON column's value as text, where a load wants the value itself. */

@@ -32,6 +32,8 @@ export interface Reading {
   hasLineBreaks?: boolean;
   /** BigQuery itself refuses a row that is laid out unlike these, so a sample will do. */
   isSelfChecking?: boolean;
+  /** The job adds a column whose type follows from its values, so no sample will do. Asked like `columns`. */
+  infersTypes?(): boolean;
   /** Why BigQuery cannot read the file as it is. Completes "It ...". */
   untidy?: string | null | false;
   /** The rows alone, in BigQuery's own dialect and with these columns. */

@@ -218,13 +218,13 @@ test("a set of Parquet files with different columns makes no table that lacks on
 });
 
 /** Loads a file that counts as large, with `middle` where its sample does not reach. */
-async function loadLarge(bucket, { name = "t.csv", middle = "", end = "", id = "1,", check = "" }) {
+async function loadLarge(bucket, { name = "t.csv", middle = "", end = "", id = "1,", check = "" }, limits = {}) {
   const rows = `${id}${"x".repeat(4000)}\n`.repeat(80);
   const text = `${id ? "id," : ""}item\n${rows}${middle}${rows}${end}`;
   bucket.drop(name, name.endsWith(".gz") ? gzipSync(text, { level: 0 }) : text, {
     "bigquery.configuration.labels.bqbm_check": check,
   });
-  const [result] = await bucket.load("", {}, { checkedUpToBytes: 300_000 });
+  const [result] = await bucket.load("", {}, { checkedUpToBytes: 300_000, ...limits });
   return result.reason ?? [result.rows, result.notes.some((note) => note.includes("only a sample"))];
 }
 
@@ -247,7 +247,25 @@ test("a large file is read whole where BigQuery would accept a misplaced row, un
   create(bucket, "Staging.lone", [ITEM]);
   expect(await loadLarge(bucket, { middle: "item,id\na,2\n" })).toMatch(/^Line 82 .* is a header/);
   expect(await loadLarge(bucket, { name: "lone.csv", id: "", middle: "\n" })).toEqual(["161", false]);
-  expect(await loadLarge(bucket, { check: "sample" })).toEqual(["160", true]);
+  const short = { maxReadBytes: 400_000 };
+  expect(await loadLarge(bucket, {}, short)).toMatch(/must be read.*bqbm_check to sample/);
+  expect(await loadLarge(bucket, { check: "sample" }, short)).toEqual(["160", true]);
+});
+
+test("a column that JSON adds gets its type from all of a large file", async () => {
+  const bucket = await dropBucket();
+  create(bucket, "Staging.t", [ID, ITEM]);
+  const load = async (end, middle) => {
+    const rows = `{"id":1,"item":"${"x".repeat(4000)}"}\n`.repeat(80);
+    bucket.drop("t.json", `${rows}${middle}${rows}${end}`, {
+      "bigquery.configuration.load.schemaUpdateOptions": "ALLOW_FIELD_ADDITION",
+    });
+    const [result] = await bucket.load("", {}, { checkedUpToBytes: 300_000 });
+    return result.reason ?? result.notes.some((note) => note.includes("only a sample"));
+  };
+  expect(await load("", "")).toBe(true);
+  const isSampled = await load('{"id":3,"zip":75001}\n', '{"id":2,"zip":"01234"}\n');
+  expect([bucket.rows("Staging.t").flatMap(({ zip }) => zip ?? []), isSampled]).toEqual([["01234", "75001"], false]);
 });
 
 test("a value that an existing table would change is found at the end of a long file", async () => {
