@@ -70,7 +70,8 @@ export class LossWatch {
   async checkLastBackups(dataset: DatasetRef, tables: TableRef[], location = ""): Promise<Set<string>> {
     const taken = this.sampled.get(location) ?? 0;
     this.sampled.set(location, taken + tables.length);
-    const sample = tables.slice(0, this.isAlarmed ? undefined : Math.max(SAMPLE_TABLES - taken, 0));
+    const seesAll = this.isAlarmed;
+    const sample = tables.slice(0, seesAll ? undefined : Math.max(SAMPLE_TABLES - taken, 0));
     const suspects = new Set<string>();
     const check = async (table: TableRef): Promise<void> => {
       const { value } = await this.readState(table);
@@ -84,7 +85,7 @@ export class LossWatch {
       await pMap(sample, check, { concurrency: 16 });
       if (suspects.size === 0) return suspects;
       this.isAlarmed = true;
-      const others = tables.filter(({ table }) => !suspects.has(table));
+      const others = seesAll ? [] : tables.filter(({ table }) => !suspects.has(table));
       await pMap(others, check, { concurrency: 16 });
       await this.notice(dataset, { suspects: [...suspects] });
     } catch (error) {

@@ -87,6 +87,28 @@ describe.each([
   );
 });
 
+it("looks at few snapshots that no listing gets to, and at each of them once when one is gone", async () => {
+  const deployment = await deploy();
+  const { bigquery, calls } = deployment.emulator;
+  const names = (prefix: string, length: number) => Array.from({ length }, (_, index) => `${prefix}${100 + index}`);
+  bigquery.createTables(SNAPSHOTS, names("a", 40), PLAIN);
+  bigquery.createTables("shop.sales", names("t", 40), PLAIN);
+  await runAfter(deployment, 0);
+  await runAfter(deployment, 0.01);
+  const snapshotOf = (table: string) =>
+    `${SNAPSHOTS}.${bigquery.listTables(SNAPSHOTS).find((name) => name.includes(`_${table}_`))}`;
+  const [first, last, kept] = ["t100", "t139", "t138"].map(snapshotOf);
+  const looksAtKept = async (losses: string[]) => {
+    let looks = 0;
+    calls.observe(({ method, resource }) => method === "bigquery.tables.get" && resource === kept && looks++);
+    expect(await runAfter(deployment, 0.01)).toEqual(losses);
+    return looks;
+  };
+  expect(await looksAtKept([])).toBe(0);
+  for (const snapshot of [first, last]) bigquery.deleteTable(snapshot);
+  expect(await looksAtKept(["vanished shop.sales.t100", "vanished shop.sales.t139"])).toBe(1);
+});
+
 it("closes a loss when the data is back or it is accepted, and then lets its snapshot expire", async () => {
   const deployment = await deploy();
   const { bigquery, clock } = deployment.emulator;
