@@ -13,6 +13,8 @@ export const isoTime = (epochMs: number): string => new Date(epochMs).toISOStrin
 export const timeText = (time: string | number): string =>
   `${(typeof time === "number" ? isoTime(time) : time).slice(0, 19).replace("T", " ")} UTC`;
 
-/** Whether a backup of that instant counts at `asOf`. A whole second takes in its fractions, as `timeText` does. */
-export const isTakenBy = (instant: string, asOf = Number.POSITIVE_INFINITY): boolean =>
-  Date.parse(instant) <= asOf + (asOf % 1000 === 0 ? 999 : 0);
+/** The last instant that a time from the user takes in: a whole second has its fractions, as in `timeText`. */
+export const reachOf = (asOf = Number.POSITIVE_INFINITY): number => asOf + (asOf % 1000 === 0 ? 999 : 0);
+
+/** Whether a backup of that instant counts at a time from the user. */
+export const isTakenBy = (instant: string, asOf?: number): boolean => Date.parse(instant) <= reachOf(asOf);

@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { digest, runIdSchema } from "../ids.ts";
 import { type DatasetRef, datasetName, datasetRefSchema } from "../names.ts";
-import { isoTimeSchema, isTakenBy } from "../time.ts";
+import { isoTimeSchema } from "../time.ts";
 
 const tableReferenceSchema = z.looseObject({ projectId: z.string(), datasetId: z.string(), tableId: z.string() });
 const conditionSchema = z.looseObject({ expression: z.string().optional(), title: z.string().optional() });
@@ -148,4 +148,4 @@ export function definitionsVersion(
 
 /** The version that held at an instant. @param versions Newest first. */
 export const definitionsAsOf = <T extends DefinitionsSummary>(versions: T[], instant: number): T | undefined =>
-  versions.find((version) => isTakenBy(version.instant, instant));
+  versions.find((version) => Date.parse(version.instant) <= instant);

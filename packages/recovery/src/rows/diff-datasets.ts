@@ -11,6 +11,7 @@ import {
   InputError,
   isInScope,
   type NameScope,
+  reachOf,
   tableDefinitionSchema,
 } from "@bqbm/core";
 import { readDefinitions } from "@bqbm/gcp";
@@ -101,7 +102,7 @@ async function savedDefinitions(
   const store = new DefinitionVersions(context.cloud, { bucket: catalogBucket(context), path: "" });
   const saved = new Map<string, { source: DatasetRef; definitions: DatasetDefinitions }>();
   for await (const versions of store.byDataset(scope, { onDamaged: (uri) => damaged.push(uri) })) {
-    const summary = definitionsAsOf(versions, request.asOf ?? Infinity);
+    const summary = definitionsAsOf(versions, reachOf(request.asOf));
     const version = summary && (await store.read(summary));
     if (version) saved.set(datasetName(version.source), version);
   }

@@ -1,11 +1,21 @@
 import { ANALYTICS_DATASETS, createAnalytics, pictureOf } from "@bqbm/cli/demo/analytics";
-import { DAY_MS, HOUR_MS, isoTime, parseTable, runTimeOf, timeText } from "@bqbm/core";
+import {
+  DAY_MS,
+  definitionsAsOf,
+  definitionsVersion,
+  HOUR_MS,
+  isoTime,
+  parseTable,
+  runTimeOf,
+  timeText,
+} from "@bqbm/core";
 import { BigQueryRest } from "@bqbm/gcp";
 import { explainTable } from "@bqbm/operations/explain";
 import { explanationLines } from "@bqbm/operations/reports/explain";
 import { planLines } from "@bqbm/operations/reports/restore";
 import { isWrite, planHold, planUndo, runRestore, storeRestore } from "@bqbm/recovery";
 import { expect, test } from "vitest";
+import { SavedDefinitions } from "../../../../recovery/src/restore/definitions/saved.ts";
 import { BOTH_POLICY, type DeploymentOptions } from "../../src/index.ts";
 import { cliAt } from "../cli/processes.ts";
 import { deploy, deployWithOrders, ORDERS, PLAIN, ROWS } from "../deploy.ts";
@@ -342,6 +352,22 @@ test("an undo removes the datasets that --to created, once they are empty and if
   emulator.clock.advance(15 * DAY_MS);
   expect(problems(await undo(one.id))).toEqual([]);
   expect(bigquery.findDataset("shop.copy")).toBeUndefined();
+});
+
+test("the moment before a version has the one before, though --as-of takes in a whole second", async () => {
+  const { deployment, emulator } = await analytics();
+  const { definitions } = deployment.repository;
+  const marts = { project: "shop", dataset: "marts" };
+  const first = await definitions.read((await definitions.versionsOf(marts))[0]);
+  const second = Math.ceil(deployment.now() / 1000) * 1000 + HOUR_MS;
+  const changed = { ...first.definitions, settings: { description: "later" } };
+  const later = definitionsVersion(marts, { runId: first.runId, instant: isoTime(second + 1) }, changed);
+  await definitions.add(later);
+  emulator.clock.advance(2 * HOUR_MS);
+  const before = await new SavedDefinitions(contextOf(deployment), []).asOf(marts, second);
+  expect([before.id, definitionsAsOf([later, first], second).id]).toEqual([first.id, first.id]);
+  const made = await plan(deployment, "shop.marts", { asOf: second, to: "shop.copy" });
+  expect(made.definitions[0]).toMatchObject({ kind: "dataset", definition: { description: "later" } });
 });
 
 test("the plan says when a run last read the access that comes from a backup", async () => {

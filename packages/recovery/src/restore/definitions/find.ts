@@ -10,6 +10,7 @@ import {
   isOneTable,
   isOpenLoss,
   objectKey,
+  reachOf,
   type TableRef,
 } from "@bqbm/core";
 import { DefinitionsApi, datasetSettingsOf, unlessStatus } from "@bqbm/gcp";
@@ -101,13 +102,13 @@ async function gatherDataset(
     (backup !== undefined && !named) || (isOneTable(scope) && request.from !== undefined && !avoidsSource(request));
   const isRowsOnly = asksForTable || request.partitions !== undefined || request.mode === "append";
   const isWhole = scope.table === undefined && !isRowsOnly;
-  const version = await (named ? saved.read(named) : saved.asOf(source, request.asOf));
+  const version = await (named ? saved.read(named) : saved.asOf(source, reachOf(request.asOf)));
   const dataset: DatasetToRestore = { source, target, isWhole, version, wasKnown: false };
   found.datasets.push(dataset);
   if (
     isOneTable(scope) &&
     request.asOf !== undefined &&
-    !(await saved.lastWith(source, { name: scope.table }, request.asOf))
+    !(await saved.lastWith(source, { name: scope.table }, reachOf(request.asOf)))
   ) {
     const { views = [], routines = [] } = (await saved.asOf(source))?.definitions ?? {};
     if ([...views, ...routines].some(({ name }) => name === scope.table))
@@ -153,7 +154,8 @@ async function gatherDataset(
 
   // A table that has backups is not looked for among all the views of old.
   const isLookedFor = isOneTable(scope) && !named && !tables.get(formatName(scope))?.candidates.length;
-  const latest = (isLookedFor && (await saved.lastWith(source, { name: scope.table }, request.asOf))) || version;
+  const latest =
+    (isLookedFor && (await saved.lastWith(source, { name: scope.table }, reachOf(request.asOf)))) || version;
   add(latest, () => true);
   const taken = new Set(keysIn(latest));
   const wanted = isOneTable(scope) ? open.filter(({ name }) => name === scope.table) : losses;

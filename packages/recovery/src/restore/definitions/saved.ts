@@ -9,7 +9,6 @@ import {
   type Grantable,
   grantablesOf,
   isDatasetId,
-  isTakenBy,
   type NameScope,
   objectKey,
   type Unread,
@@ -60,7 +59,7 @@ export class SavedDefinitions {
   /** The version that held at a time, then the earlier ones. A damaged one is passed over. */
   async *upTo(dataset: DatasetRef, asOf = Infinity): AsyncGenerator<DefinitionsVersion, undefined> {
     for (const summary of await this.summaries(dataset)) {
-      const version = isTakenBy(summary.instant, asOf) ? await this.read(summary) : undefined;
+      const version = Date.parse(summary.instant) <= asOf ? await this.read(summary) : undefined;
       if (version) yield version;
     }
   }
