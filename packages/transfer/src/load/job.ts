@@ -8,7 +8,7 @@ import { fileSchema, readNote } from "./notes.ts";
 import { type FileRef, loadIdOf, placesOf } from "./places.ts";
 
 const LABELS = { app: "bqbm_load" };
-/** Marks a job of a file whose start alone was checked. If BigQuery refuses that file, it is read whole. */
+/** Marks a job of a file of which only a sample was checked. If BigQuery refuses that file, it is read whole. */
 export const SAMPLED = { bqbm_checked: "start" };
 
 const claimSchema = fileSchema.extend({
