@@ -48,7 +48,10 @@ export async function load(uri: string, options: LoadOptions): Promise<ExitCode>
       findFiles(cloud, address),
     ]);
     if (files.length === 0) {
-      throw new InputError(`There is no file to load at ${formatGcsUri(address)}. Loaded files move to archive/.`);
+      const advice = address.path.includes("*")
+        ? "A * is not a wildcard here. Name one file, or give a prefix to load every file that begins with it."
+        : "Loaded files move to archive/.";
+      throw new InputError(`There is no file to load at ${formatGcsUri(address)}. ${advice}`);
     }
     const context = { cloud, now, settings, overrides, mappings: async () => mappings, memory: new Memory() };
     const previews = await counting("Planning", files.length, (onEach) => previewFiles(context, files, onEach));

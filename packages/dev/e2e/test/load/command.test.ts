@@ -68,6 +68,13 @@ test("a broken mapping stops load before anything moves", async () => {
   expect(stderr).toContain("mappings/a.hbs, line 2:");
 });
 
+test("load says what to give in place of a wildcard", async () => {
+  const bucket = await dropBucket();
+  bucket.drop("t.csv", "id\n1\n");
+  const { code, stderr } = await cliAt(bucket.emulator.address)("load", "gs://drop/*.csv", "--yes");
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/not a wildcard.*give a prefix/)]);
+});
+
 test("load moves nothing when no file has a dataset to go to", async () => {
   const bucket = await dropBucket();
   bucket.drop("t.csv", "id\n1\n");
