@@ -77,6 +77,7 @@ export async function finishTable(
   if (table.expirationTime !== expiresAt?.toString()) changes.expirationTime = expiresAt?.toString() ?? null;
 
   const finished = await patchIfAny(work, target, table, changes);
+  work.modifiedAt = Number(finished.lastModifiedTime);
   const [difference] = definitionDifferences(definition, tableDefinitionSchema.parse(finished));
   if (difference)
     throw new Refusal("definitionDiffers", `${formatName(target)} is not as it should be: ${difference}.`);

@@ -68,6 +68,8 @@ export class TableWork {
   private readonly scratchTables = new Map<string, TableRef>();
   /** Who we are, as IAM names it. BigQuery tells with the first job. */
   worker: string | undefined;
+  /** When the target last changed, by BigQuery's clock, as the work left it. */
+  modifiedAt: number | undefined;
   private signal: AbortSignal | undefined;
 
   constructor(

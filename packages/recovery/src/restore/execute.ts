@@ -203,6 +203,7 @@ async function attempt(
     const outcome = ended({
       state: "restored",
       ...written,
+      modifiedAt: work.modifiedAt ? isoTime(work.modifiedAt) : undefined,
       isDropped: table.action === "drop" || undefined,
       notes: notes.length > 0 ? notes : undefined,
     });

@@ -56,6 +56,8 @@ const outcomeSchema = z.object({
   /** A refused table needs a new plan; a failed one is tried again by resuming. */
   state: z.enum(["restored", "failed", "refused"]),
   at: isoTimeSchema,
+  /** When the table last changed as the restore left it. It is by BigQuery's clock, and `at` by this machine's. */
+  modifiedAt: isoTimeSchema.optional(),
   /** How often it has failed. */
   failures: z.number().int(),
   /** Part of its job ids. It goes up only once no job of the last round can still take effect. */

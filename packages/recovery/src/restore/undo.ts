@@ -90,7 +90,7 @@ async function undoTable(
   if (!existing) return skip("unchanged", "It is gone already.");
   const refusal = writeRefusal({ ...existing, target, mode: "overwrite" }, existing);
   if (refusal) return refuse(refusal);
-  const warnings = existing.modifiedAt > Date.parse(outcome.at) ? [CHANGED_SINCE] : [];
+  const warnings = existing.modifiedAt > Date.parse(outcome.modifiedAt ?? outcome.at) ? [CHANGED_SINCE] : [];
   return [{ ...base, action: "drop", why: "The restore created it.", targetRows: existing.rows, warnings }];
 }
 

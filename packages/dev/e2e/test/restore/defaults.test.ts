@@ -182,6 +182,19 @@ test("a dataset comes back as it stood, says what it left out, and can be undone
   expect(actions(await plan(deployment, "shop.sales", { asOf, to: "shop.then" }))).toEqual(then);
 });
 
+test("an undo tells whether a table has changed since, also when this machine's clock is behind", async () => {
+  const deployment = await deployWithOrders();
+  const { bigquery, clock } = deployment.emulator;
+  await deployment.run();
+  const context = { ...contextOf(deployment), now: () => deployment.now() - HOUR_MS };
+  const planned = await plan(deployment, ORDERS, { to: "shop.sales.copy" });
+  const { id } = await runRestore(context, await storeRestore(context, planned));
+  expect((await planUndo(context, id)).tables).toMatchObject([{ action: "drop", warnings: [] }]);
+  clock.advance(5);
+  bigquery.appendRows("shop.sales.copy", [LATER]);
+  expect((await planUndo(context, id)).tables[0]?.warnings).toEqual([expect.stringContaining("has changed since")]);
+});
+
 test("asks before rows lose their partition times, and passes over a snapshot that the restorer may not read", async () => {
   const deployment = await deployWithOrders({ ...LARGE_PAGES, policy: BOTH_POLICY });
   const { bigquery, clock } = deployment.emulator;
