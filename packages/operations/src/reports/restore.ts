@@ -240,6 +240,10 @@ export function statusLines(status: RestoreStatus, isFull: boolean): string[] {
   const lines = (wanted: boolean): string[] =>
     some(outcomes.filter((outcome) => (outcome.state === "restored") === wanted).map(outcomeLine));
   const origin = restoreOriginText(status);
+  const undeleted = status.definitions.outcomes.filter(
+    ({ action, state }) => action === "undelete" && state === "restored",
+  ).length;
+  const undoable = status.restored + status.definitions.restored - undeleted;
   return [
     ...lines(true),
     ...some(skipped.map(({ target, message }) => `skipped: ${formatName(target)}: ${message}`)),
@@ -249,7 +253,9 @@ export function statusLines(status: RestoreStatus, isFull: boolean): string[] {
     ...(canResume(status)
       ? [`${state === "unfinished" ? "If it was interrupted" : "To try what failed again"}: ${command("resume")}`]
       : []),
-    ...(status.restored + status.definitions.restored > 0 ? [`To take all of it back: ${command("undo")}`] : []),
+    ...(undoable > 0
+      ? [`To take ${undeleted > 0 ? "all but the undelete" : "all of it"} back: ${command("undo")}`]
+      : []),
   ];
 }
 

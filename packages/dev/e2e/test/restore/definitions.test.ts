@@ -12,7 +12,7 @@ import {
 import { BigQueryRest } from "@bqbm/gcp";
 import { explainTable } from "@bqbm/operations/explain";
 import { explanationLines } from "@bqbm/operations/reports/explain";
-import { planLines } from "@bqbm/operations/reports/restore";
+import { planLines, statusLines } from "@bqbm/operations/reports/restore";
 import { isWrite, planHold, planUndo, runRestore, storeRestore } from "@bqbm/recovery";
 import { expect, test } from "vitest";
 import { SavedDefinitions } from "../../../../recovery/src/restore/definitions/saved.ts";
@@ -159,6 +159,10 @@ test("an undelete is filled in, also by a second try: a view that had gone befor
   ]);
   expect(await picture()).toEqual(before);
   expect((await plan(deployment, "shop.marts")).definitions.filter(isWrite)).toEqual([]);
+  expect(statusLines(status, false).at(-1)).toMatch(/^To take all but the undelete back: /);
+  expect((await planUndo(contextOf(deployment), status.id)).warnings).toEqual([
+    "Dataset shop.marts stays, with all that its undelete brought back.",
+  ]);
 });
 
 test("what was taken away stays away, and a view that a run found dropped comes back", async () => {

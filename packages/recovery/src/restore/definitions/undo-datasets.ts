@@ -65,8 +65,11 @@ export async function undoDatasets(
     return { kind: "dataset", source: target, target, action: "drop", location, before };
   };
   const decided = await pMap(created.values(), ([dataset]) => decide(dataset), { concurrency: LOOKUPS_AT_ONCE });
+  const undeleted = done.definitions
+    .filter(({ action }) => action === "undelete")
+    .map(({ target }) => `Dataset ${datasetName(target)} stays, with all that its undelete brought back.`);
   return {
     lines: decided.filter((each) => typeof each === "object"),
-    warnings: decided.filter((each) => typeof each === "string"),
+    warnings: [...undeleted, ...decided.filter((each) => typeof each === "string")],
   };
 }
