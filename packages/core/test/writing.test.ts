@@ -130,3 +130,8 @@ test.each([
 ])("each row lies in one slice: %#", (bounds, conditions) => {
   expect(sliceConditions("k", bounds)).toEqual(conditions);
 });
+
+test("a CSV delimiter beyond ASCII is named as a risk", () => {
+  const losses = (csvDelimiter) => formatLosses({ format: "CSV", csvDelimiter }, { schema: { fields: [] } });
+  expect([losses("|"), losses("§")]).toEqual([[], [expect.stringContaining("delimiter § may not load back")]]);
+});

@@ -118,6 +118,18 @@ describe("types that do not round-trip", () => {
     expect(rows("wrapped")[0].tags).toEqual({ list: [{ element: "a" }, { element: "" }] });
   });
 
+  test.each(["AVRO", "PARQUET"])(
+    "%s gives a decimal its own digits, which decide the type it loads as",
+    async (format) => {
+      const { bigquery, extract, load, rows } = await warehouse();
+      const fields = [{ name: "price", type: "BIGNUMERIC", precision: "10", scale: "2" }];
+      bigquery.createTable(ref("t"), { schema: { fields } }, [{ price: "-1.25" }]);
+      await extract("t", "x", { destinationFormat: format });
+      await load("x", "back", { ...CAREFUL_LOAD, sourceFormat: format });
+      expect([typesOf(bigquery.findTable(ref("back"))), rows("back")]).toEqual([{ price: "NUMERIC" }, rows("t")]);
+    },
+  );
+
   test("CSV loses empty strings and microseconds, and needs allowQuotedNewlines", async () => {
     const { extract, load, rows } = await seeded();
     await extract("t", "t.csv");
@@ -202,6 +214,22 @@ describe("load jobs", () => {
     expect(rows("marked")).toEqual([{ s: "\uFEFFa" }, { s: "\uFEFFa" }]);
     emulator.storage.writeObject("files", "in", '"say \\"hi\\""\n');
     expect(outcome(await load("in", "marked", {}))).toMatch(/Data between close quote/);
+  });
+
+  test("JSON takes an INTERVAL in ISO 8601 only, and rounds a bare integer beyond 2^53", async () => {
+    const { emulator, load, rows } = await withFile('{"gap":"1-2 3 4:5:6"}\n');
+    const options = { sourceFormat: JSON_LINES, schema: schema("gap:INTERVAL id:INT64") };
+    expect(outcome(await load("in", "t", options))).toMatch("Invalid ISO 8601 interval");
+    emulator.storage.writeObject("files", "in", '{"gap":"P-1Y-2M3DT-4H0M-0.25S","id":9007199254740993}\n');
+    await load("in", "t", options);
+    expect(rows("t")).toEqual([{ gap: "-1-2 3 -4:0:0.250", id: "9007199254740992" }]);
+  });
+
+  test("a delimiter is a single byte", async () => {
+    const { load } = await withFile(Buffer.from("1§a\n", "latin1"));
+    const options = { schema: schema("id:INT64 s:STRING"), fieldDelimiter: "§" };
+    expect(outcome(await load("in", "t", options))).toMatch("must be a single byte");
+    expect(outcome(await load("in", "t", { ...options, encoding: "ISO-8859-1" }))).toBe("ok");
   });
 
   test("Parquet may be compressed with ZSTD", async () => {

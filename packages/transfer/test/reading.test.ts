@@ -239,3 +239,11 @@ test.each([
   applyFileName(options, `${folder}part-00001-3f2a1b4c-1111-2222-3333-444455556666-c000.csv`, ["Staging"]);
   expect(options.get("destinationTable.tableId")).toBe(table);
 });
+
+test("a tidied copy has long integers in quotes and intervals in ISO 8601, and other values as they were", async () => {
+  const line = (id, gap) => `{"id":${id},"n":9007199254740993,"gap":"${gap}"}\n`;
+  const known = "id:INTEGER,n:NUMERIC,gap:INTERVAL";
+  expect(await read(line("9007199254740993", "-10000-0 -3660000 -87840000:0:0"), known)).toBe(
+    `${known}\n${line('"9007199254740993"', "P-10000Y0M-3660000DT-87840000H0M0S")}`,
+  );
+});

@@ -34,8 +34,8 @@ const ROW = "bqbm_row";
 const NULL_BLOCK = 100_000;
 
 /** The columns whose values this format may change, as sentences. */
-export function valueLosses({ format }: ExportOptions, { schema }: TableDefinition): string[] {
-  return (LOSSES[exportFormatParts(format).destinationFormat] ?? []).flatMap(({ types, message }) => {
+export function valueLosses(options: ExportOptions, { schema }: TableDefinition): string[] {
+  const changes = (LOSSES[exportFormatParts(options.format).destinationFormat] ?? []).flatMap(({ types, message }) => {
     const paths = allColumns(schema.fields).flatMap(({ path, column }) =>
       types.includes(apiType(column)) ? [path] : [],
     );
@@ -43,6 +43,13 @@ export function valueLosses({ format }: ExportOptions, { schema }: TableDefiniti
       paths.slice(0, MAX_NAMED_COLUMNS).join(", ") + (paths.length > MAX_NAMED_COLUMNS ? " and others" : "");
     return paths.length > 0 ? [`${message} (in ${named}).`] : [];
   });
+  return [...changes, ...delimiterLosses(options)];
+}
+
+/** A load splits UTF-8 at a single byte, which beyond ASCII is also a part of other characters. */
+function delimiterLosses({ csvDelimiter = "," }: ExportOptions): string[] {
+  if (Buffer.byteLength(csvDelimiter) === csvDelimiter.length) return [];
+  return [`CSV with the delimiter ${csvDelimiter} may not load back as it was. An ASCII delimiter does.`];
 }
 
 /** What an export of this whole table may not bring back, as sentences. */
@@ -65,6 +72,7 @@ export function formatLimits({ export: options, offsetDays }: Policy): string[] 
   const changes = LOSSES[destinationFormat]?.map(({ message }) => `${message}. Snapshots, AVRO and JSON do not.`);
   return [
     ...(changes ?? []),
+    ...delimiterLosses(options),
     `${UNFIT[destinationFormat]}: the export of such a table fails. A snapshot holds every type.`,
     ...(offsetDays === 0 ? [] : ["An export of the past holds no _PARTITIONTIME. An offset of 0 keeps it."]),
   ];
@@ -95,16 +103,29 @@ export function nullRowsStatement(table: TableRef, column: Column, rows: bigint)
   return `INSERT INTO ${quoteTable(table)} (${quoteIdentifier(column.name)}) SELECT NULL FROM ${blocks}, ${inBlock}`;
 }
 
+/** A load picks a decimal's type by its digits. Where it must allow NUMERIC, a narrow BIGNUMERIC comes as that. */
+function narrowDecimals({ format }: ExportOptions, columns: Column[]): Column[] {
+  const all = allColumns(columns).map(({ column }) => column);
+  if (!/^(AVRO|PARQUET)/.test(format) || !all.some(({ type }) => type === "NUMERIC")) return [];
+  return all.filter(
+    ({ type, precision, scale = 0 }) =>
+      type === "BIGNUMERIC" && Number(scale) <= 9 && Number(precision) - Number(scale) <= 29,
+  );
+}
+
 /** The columns as the files can be loaded, or undefined if they load as they are. */
 export function stagedColumns(options: ExportOptions, columns: Column[]): Column[] | undefined {
   const types = textTypes(options);
+  const narrow = narrowDecimals(options, columns);
   const stage = (column: Column): Column => {
     if (column.fields) return { ...column, fields: column.fields.map(stage) };
     if (isRequiredText(options, column)) return { ...column, mode: "NULLABLE" };
     const { name, mode } = column;
+    if (narrow.includes(column)) return { name, type: "NUMERIC", mode, ...guardsOf(column) };
     return types.includes(column.type) ? { name, type: "STRING", mode, ...guardsOf(column) } : column;
   };
-  const isStaged = (column: Column): boolean => types.includes(column.type) || isRequiredText(options, column);
+  const isStaged = (column: Column): boolean =>
+    types.includes(column.type) || narrow.includes(column) || isRequiredText(options, column);
   return allColumns(columns).some(({ column }) => isStaged(column)) ? columns.map(stage) : undefined;
 }
 

@@ -1,5 +1,5 @@
 // Avro and Parquet files name their own columns.
-import { apiType, type Column, InputError, isForeseen, messageOf } from "@bqbm/core";
+import { allColumns, apiType, type Column, InputError, isForeseen, messageOf } from "@bqbm/core";
 import type { SchemaElement, SchemaTree } from "hyparquet";
 import type { Reading, ReadRequest } from "./text.ts";
 import { findColumn, scaleOf } from "./types.ts";
@@ -72,9 +72,12 @@ export async function readBinary(request: ReadRequest): Promise<Reading> {
   if (format === "ORC") return { columns: () => stated, notes: [] };
   const own = format === "AVRO" ? "useAvroLogicalTypes" : "parquetOptions.enableListInference";
   const decimals = options.get("decimalTargetTypes");
+  // BigQuery takes the first that fits, which for a narrow decimal would be NUMERIC.
+  const types = new Set(allColumns(known).map(({ column }) => column.type));
+  const isAllBig = types.has("BIGNUMERIC") && !types.has("NUMERIC");
   const settings = {
     [own]: options.get(own) ?? true,
-    decimalTargetTypes: decimals ?? ["NUMERIC", "BIGNUMERIC", "STRING"],
+    decimalTargetTypes: decimals ?? [...(isAllBig ? [] : ["NUMERIC"]), "BIGNUMERIC", "STRING"],
   };
   if (stated) return { columns: () => stated, settings, notes: [] };
   const found = await (format === "AVRO" ? avroColumns : parquetColumns)(request).catch((error: unknown) => {

@@ -14,7 +14,7 @@ const LAYER = "file contents";
 const CHECKED_UP_TO_BYTES = 64_000_000;
 const SAMPLED_NOTE =
   "Of a file over 64 MB, only a sample is checked. In the other rows, BigQuery may drop leading zeros, round " +
-  "decimals or replace bytes that are not UTF-8. To have every value checked, set configuration.labels.bqbm_check to all.";
+  "numbers or replace bytes that are not UTF-8. To have every value checked, set configuration.labels.bqbm_check to all.";
 const TOO_LONG_ADVICE =
   "Use bqbm load. If it is CSV or JSON for a table that exists, setting configuration.labels.bqbm_check to sample may do.";
 

@@ -119,10 +119,14 @@ async function readAs(dialect: Dialect, { source, options, known, shape }: ReadR
   if (!known && stated === undefined && header && !hasLabel(header, body))
     notes.header += " All its columns are text, so check that. If it is a row of data, set skipLeadingRows to 0.";
   if (stated === undefined && header && header.line > 1) notes.title = `What is above line ${header.line} is left out.`;
+  const encoding = source.encoding === "UTF-8" ? "utf8" : "latin1";
   let untidy = [
     // Whether BigQuery counts empty lines among those it skips is not documented, so it is given none.
     above(skip).length < skip && "has empty lines above its data",
     hasSpare && "ends its lines with a delimiter",
+    // BigQuery splits the raw bytes, by the first byte of each.
+    [dialect.delimiter, options.get("quote") ?? ""].some((mark) => Buffer.byteLength(mark, encoding) > 1) &&
+      "has a delimiter or quote of several bytes",
     dialect.trim && "has spaces after its delimiters",
     dialect.escape === "\\" && "escapes quotes with a backslash",
     source.byteOrderMark && (source.byteOrderMark !== "utf-8" ? "is UTF-16" : !skip && "begins with a byte order mark"),

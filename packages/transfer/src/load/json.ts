@@ -1,9 +1,10 @@
 // Finds a JSON file's columns and types. It may hold one object a line, one list, or what `bqbm download` wrote.
 import { isDeepStrictEqual } from "node:util";
-import { type Column, InputError, messageOf } from "@bqbm/core";
+import { apiType, type Column, InputError, messageOf } from "@bqbm/core";
 import { LosslessNumber, parse, stringify } from "lossless-json";
 import { MARK, PARTITION_TIME, parseHeader } from "../files/copy.ts";
 import { splitLines } from "../files/text.ts";
+import { isoInterval } from "../values/text.ts";
 import { MAX_ROW_BYTES, type Reading, type ReadRequest, type SourceFile } from "./text.ts";
 import { findColumn, requireUnchanged } from "./types.ts";
 
@@ -11,6 +12,8 @@ import { findColumn, requireUnchanged } from "./types.ts";
 const MAX_LIST_BYTES = 16 * 1024 * 1024;
 /** A list, or an object that is spread over lines. */
 const DOCUMENT = /^\s*(\[|\{\s*[\r\n]|\{.*[,[{]\s*[\r\n]\s+")/;
+/** Finds each line that may have a bare number of 2^53 or more. */
+const LONG_NUMBER = /[:,[]\s*-?(?:9|\d\d)\d{15}/;
 const ADVICE = "Write one object a line, or one list of objects.";
 
 type Members = Record<string, unknown>;
@@ -79,6 +82,13 @@ export async function readJsonFile({ source, options, known, shape }: ReadReques
       ? "is not written as one JSON object a line"
       : source.byteOrderMark && `is ${source.byteOrderMark.toUpperCase()} with a byte order mark`;
   let downloaded: Column[] = [];
+  const columns = (): Column[] => {
+    const found = shape.columns();
+    if (!known) return widened(downloaded, found);
+    // BigQuery gives a column its default only if the job does not name it.
+    const named = known.filter((column) => !column.defaultValueExpression || findColumn(found, column.name));
+    return adds ? widened(named, found) : named;
+  };
   for await (const { members, text, line, fault } of entriesOf(source)) {
     if (!members && !options.get("maxBadRecords"))
       throw new InputError(`Line ${line} is not a row. ${fault}. ${ADVICE}`);
@@ -101,29 +111,41 @@ export async function readJsonFile({ source, options, known, shape }: ReadReques
       if (typeof value === "string" || value instanceof LosslessNumber) requireUnchanged(column, String(value), line);
       return value;
     });
+    if (untidy || !LONG_NUMBER.test(text)) continue;
+    visit(members, columns(), (value, column) => {
+      if (isLongInteger(value, column)) untidy = "has integers that BigQuery keeps exact only in quotes";
+      return value;
+    });
   }
-  const columns = (): Column[] => {
-    const found = shape.columns();
-    if (!known) return widened(downloaded, found);
-    // BigQuery gives a column its default only if the job does not name it.
-    const named = known.filter((column) => !column.defaultValueExpression || findColumn(found, column.name));
-    return adds ? widened(named, found) : named;
-  };
   // A member that the job's schema lacks fails the job, and the file is then read whole. Not so if it is skipped.
   const skips = options.get("ignoreUnknownValues") || options.get("maxBadRecords");
   const isSelfChecking = !skips || (!adds && columns().length === known?.length);
   const infersTypes = (): boolean => !!adds && !isDeepStrictEqual(widened(known ?? [], shape.columns()), known);
-  const tidy: Reading["tidy"] = (bytes) => tidyJson(entriesOf(bytes), downloaded);
+  const tidy: Reading["tidy"] = (bytes, loaded) => tidyJson(entriesOf(bytes), downloaded, loaded);
   return { columns, notes, isSelfChecking, infersTypes, untidy, tidy };
 }
 
+const isLongInteger = (value: unknown, column: Column): boolean =>
+  value instanceof LosslessNumber && apiType(column) === "INTEGER" && Math.abs(Number(value.value)) >= 2 ** 53;
+
+function asLoaded(value: unknown, column: Column): unknown {
+  if (isLongInteger(value, column)) return String(value);
+  return column.type === "INTERVAL" && typeof value === "string" ? isoInterval(value) : value;
+}
+
 /** A download holds a JSON column's value as text, where a load wants the value itself. */
-async function* tidyJson(entries: AsyncIterable<Entry>, downloaded: Column[]): AsyncGenerator<string> {
+async function* tidyJson(
+  entries: AsyncIterable<Entry>,
+  downloaded: Column[],
+  loaded: Column[],
+): AsyncGenerator<string> {
   const unquote = (value: unknown, { type }: Column): unknown =>
     type === "JSON" && typeof value === "string" ? (entryOf(`{"":${value}}`, 0).members ?? { "": value })[""] : value;
   for await (const { members, text } of entries) {
-    if (!members || downloaded.length === 0) yield `${text}\n`;
-    else if (!members[MARK])
-      yield `${stringify(visit({ ...members, [PARTITION_TIME.name]: undefined }, downloaded, unquote))}\n`;
+    if (!members || (downloaded.length === 0 && !LONG_NUMBER.test(text))) yield `${text}\n`;
+    else if (!members[MARK]) {
+      if (downloaded.length > 0) delete members[PARTITION_TIME.name];
+      yield `${stringify(visit(visit(members, downloaded, unquote), loaded, asLoaded))}\n`;
+    }
   }
 }

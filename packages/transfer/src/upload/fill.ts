@@ -17,6 +17,7 @@ import { joinLines } from "../files/lines.ts";
 import { ArrowCodec } from "../values/arrow.ts";
 import { lineWriter } from "../values/json.ts";
 import { columnList, Parameters } from "../values/sql.ts";
+import { isoInterval } from "../values/text.ts";
 import { type Row, type Shape, shapeOf } from "../values/types.ts";
 import { Unsuitable } from "../values/unsuitable.ts";
 import type { Watcher } from "../watcher.ts";
@@ -111,9 +112,12 @@ export class Filler {
 
   private async loadJob(scratch: TableRef): Promise<void> {
     const { cloud, partitions, watcher } = this;
-    const write = lineWriter(this.columns, (json) => {
-      if (json === "null") throw new Unsuitable("A load job cannot tell JSON's null from NULL.");
-      return json.replace(/[\r\n]/g, " ");
+    const write = lineWriter(this.columns, {
+      JSON: (json) => {
+        if (json === "null") throw new Unsuitable("A load job cannot tell JSON's null from NULL.");
+        return json.replace(/[\r\n]/g, " ");
+      },
+      INTERVAL: (text) => `"${isoInterval(text)}"`,
     });
     const rows = (): AsyncIterable<Iterable<Row>> => this.rows(true);
     async function* lines(): AsyncGenerator<Buffer> {

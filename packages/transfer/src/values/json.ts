@@ -4,26 +4,26 @@ import type { Row, Scalar, ScalarType, Shape, Value } from "./types.ts";
 
 type Writer = (value: Value) => string;
 type Reader = (json: unknown) => Value;
+/** By GoogleSQL type, from a value's text to its JSON. */
+type OwnForms = Record<string, (text: string) => string>;
 
 /** Only FLOAT64 is written as a number: most JSON readers would round the other types. */
-function scalarWriter({ sql, format }: ScalarType, writeJson: (text: string) => string): (value: Scalar) => string {
+function scalarWriter({ sql, format }: ScalarType, forms: OwnForms): (value: Scalar) => string {
+  const own = forms[sql];
+  if (own) return (value) => own(format(value));
   if (sql === "BOOL") return format;
   if (sql === "FLOAT64") return (value) => (Number.isFinite(value) ? format(value) : `"${value}"`);
-  if (sql === "JSON") return writeJson as (value: Scalar) => string;
-  return sql === "STRING" || sql === "GEOGRAPHY" ? JSON.stringify : (value) => `"${format(value)}"`;
+  return sql === "STRING" || sql === "GEOGRAPHY" || sql === "JSON" ? JSON.stringify : (value) => `"${format(value)}"`;
 }
 
-/** @param writeJson How a JSON column's text is written. As a string, its `null` stays apart from NULL. */
-export function lineWriter(
-  columns: Shape[],
-  writeJson: (text: string) => string = JSON.stringify,
-): (row: Row) => string {
+/** Unless `forms` says otherwise, a JSON column is written as a string, so that its `null` stays apart from NULL. */
+export function lineWriter(columns: Shape[], forms: OwnForms = {}): (row: Row) => string {
   const writer = (shape: Shape): Writer => {
     if (shape.kind === "list") {
       const writeItem = writer(shape.item);
       return (items) => `[${(items as Value[]).map(writeItem).join(",")}]`;
     }
-    const write = shape.kind === "scalar" ? scalarWriter(shape.type, writeJson) : lineWriter(shape.fields, writeJson);
+    const write = shape.kind === "scalar" ? scalarWriter(shape.type, forms) : lineWriter(shape.fields, forms);
     return (value) => (value === null ? "null" : write(value as never));
   };
   const members = columns.map((shape, at) => ({

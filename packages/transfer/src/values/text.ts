@@ -54,6 +54,11 @@ export function parseInterval(text: string): bigint {
   return calendar + ((timeSign ? -nanos : nanos) << 64n);
 }
 
+/** The one form that a JSON load takes, with a sign on each part. Text that is not `Y-M D H:M:S` is left alone. */
+export function isoInterval(text: string): string {
+  return text.replace(INTERVAL, "P$1$2Y$1$3M$4DT$5$6H$5$7M$5$8S").replace(/-0(?=[YMHS])/g, "0");
+}
+
 export function formatInterval(packed: bigint): string {
   const signed = (value: bigint, format: (size: bigint) => string): string =>
     value < 0n ? `-${format(-value)}` : format(value);

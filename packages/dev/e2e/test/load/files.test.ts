@@ -80,6 +80,35 @@ test("a list of objects keeps its numbers exact", async () => {
   expect(await load("t.json", '[{"id": 9223372036854775807}]')).toEqual([{ id: "9223372036854775807" }]);
 });
 
+test("bare integers beyond 2^53 stay exact, in a new table and an existing one", async () => {
+  const [text, rows] = ['{"id":1}\n{"id": -9007199254740993}\n', [{ id: "1" }, { id: "-9007199254740993" }]];
+  expect([await load("t.json", text), await load("t.json", text, { id: "INTEGER" })]).toEqual([rows, rows]);
+});
+
+test.each(["§", "||"])(
+  "the delimiter %s, which BigQuery cannot split at, leaves nothing in the cells",
+  async (mark) => {
+    const metadata = { "bigquery.configuration.load.fieldDelimiter": mark };
+    expect(await load("t.csv", CLEAN.replaceAll(",", mark), COLUMNS, metadata)).toEqual(ROWS);
+  },
+);
+
+test("a narrow Parquet decimal loads into a BIGNUMERIC column", async () => {
+  const bucket = await watchedBucket();
+  const fields = [{ name: "price", type: "BIGNUMERIC", precision: "10", scale: "2" }] as const;
+  bucket.emulator.bigquery.createTable(`${HOST}.Test.source`, { schema: { fields: [...fields] } }, [{ price: "1.25" }]);
+  bucket.createTable("Staging.t", { price: "BIGNUMERIC" });
+  const cloud = new Cloud({ project: HOST, caller: "test", emulator: bucket.emulator.address });
+  const extract = {
+    sourceTable: { projectId: HOST, datasetId: "Test", tableId: "source" },
+    destinationUris: [`gs://${BUCKET}/t_*.parquet`],
+    destinationFormat: "PARQUET",
+  };
+  await runJob(cloud.jobs, { project: HOST, location: "US", id: "out" }, { extract });
+  await bucket.settle();
+  expect(bucket.rows("Staging.t")).toEqual([{ price: "1.25" }]);
+});
+
 test("a file longer than the sample loads whole", async () => {
   const lines = Array.from({ length: 3000 }, (_, id) => `${id},${"ü".repeat(60)}\n`);
   expect(await load("t.csv.gz", gzipSync(`\nid,city\n${lines.join("")}`))).toHaveLength(3000);

@@ -111,7 +111,11 @@ test("more partitions than one job may write are divided between jobs", async ()
 });
 
 test("an INTERVAL too long for Arrow is refused there, and comes back through NDJSON", async () => {
-  const rig = await copying({ schema: schema("span:INTERVAL") }, [{ span: "0-0 0 87840000:0:0" }, {}, {}]);
+  const rig = await copying({ schema: schema("span:INTERVAL") }, [
+    { span: "0-0 0 87840000:0:0" },
+    { span: "-1-2 3 -0:5:0.25" },
+    {},
+  ]);
   await expect(rig.download("t.arrow")).rejects.toThrow("more hours than Arrow can hold");
   await rig.download("t.ndjson");
   expect(await rig.upload("t.ndjson")).toMatchObject({ path: "loadJob" });

@@ -88,6 +88,9 @@ export const SHAPES = {
   "no rows": { fields: FLAT, timePartitioning: { type: "DAY", field: "day" }, clustering },
   nested: { fields: NESTED, clustering },
   by_day: { fields: FLAT, timePartitioning: { type: "DAY", field: "day" }, clustering, requirePartitionFilter: true },
+  narrow_decimals: {
+    fields: [...KEYS, column("NUMERIC"), { ...column("BIGNUMERIC", "price"), precision: "10", scale: "2" }],
+  },
   by_hour: { fields: KEYS, timePartitioning: { type: "HOUR", field: "at" } },
   by_month: { fields: KEYS, timePartitioning: { type: "MONTH", field: "local" } },
   by_year: { fields: KEYS, timePartitioning: { type: "YEAR", field: "day" } },
@@ -105,6 +108,7 @@ function cellOf(field, row: number): fc.Arbitrary<unknown> {
   if (field.mode === "REPEATED") return fc.array(cellOf({ ...field, mode: "REQUIRED" }, row), { maxLength: 3 });
   if (field.name === "id") return fc.constant(String(row));
   if (row === 0 && field.mode !== "REQUIRED") return fc.constant(null);
+  if (field.precision) return decimal(field.precision - field.scale, Number(field.scale));
   if (field.fields) return recordOf(field.fields, row);
   const [edges, any] = VALUES[field.type] ?? [[], fc.constant("")];
   const edge = edges[row - 1];

@@ -1,5 +1,5 @@
 // The type mapping between BigQuery and Avro, out and back.
-import { DECIMALS, fromSignedBytes, fromUnscaled, toSignedBytes, toUnscaled } from "../values/decimal.ts";
+import { fromSignedBytes, fromUnscaled, toSignedBytes, toUnscaled } from "../values/decimal.ts";
 import type { Field } from "../values/schema.ts";
 import {
   dateToDays,
@@ -12,7 +12,7 @@ import {
 } from "../values/time.ts";
 import { ValueError } from "../values/value-error.ts";
 import { asIs, type Column, optional, recordColumn, repeated, scalarColumn } from "./columns.ts";
-import { decimalTarget, type ReadOptions } from "./format.ts";
+import { decimalTarget, exportedDecimal, type ReadOptions } from "./format.ts";
 
 export type AvroSchema = string | AvroSchema[] | AvroNode;
 
@@ -65,7 +65,7 @@ export function avroScalar(
       return { schema: "boolean", encode: (value) => value === "true" };
     case "NUMERIC":
     case "BIGNUMERIC": {
-      const { precision, scale, bytes } = DECIMALS[field.type];
+      const { precision, scale, bytes } = exportedDecimal(field);
       return {
         schema: { type: "bytes", logicalType: "decimal", precision, scale },
         encode: (value) => toSignedBytes(toUnscaled(value, scale), bytes),

@@ -32,6 +32,7 @@ export const csv: Format = {
 
   read(bytes, given, options): FileContent {
     const text = decodeText(bytes, options.encoding === "UTF-8" ? "utf8" : "latin1");
+    requireSingleBytes(options);
     requireClosedQuotes(text, options);
     const records: Cells[] = parse(text, {
       delimiter: delimiterOf(options),
@@ -53,6 +54,13 @@ export const csv: Format = {
 
 function delimiterOf({ fieldDelimiter }: { fieldDelimiter: string }): string {
   return ["\\t", "tab"].includes(fieldDelimiter) ? "\t" : fieldDelimiter;
+}
+
+/** BigQuery splits a file's raw bytes, and would leave the rest of a longer mark in the cells. */
+function requireSingleBytes(options: ReadOptions): void {
+  const encoding = options.encoding === "UTF-8" ? "utf8" : "latin1";
+  const long = [delimiterOf(options), options.quote].find((mark) => Buffer.byteLength(mark, encoding) > 1);
+  if (long) throw new ValueError(`A field delimiter or quote must be a single byte, found: ${long}`);
 }
 
 /** A quote inside a bare cell is text, but one that closes a quoted cell must end it. A backslash escapes nothing. */

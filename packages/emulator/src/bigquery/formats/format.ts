@@ -1,4 +1,5 @@
 import type { Quirks } from "../quirks.ts";
+import { DECIMALS } from "../values/decimal.ts";
 import type { Row } from "../values/rows.ts";
 import type { Field, FieldType } from "../values/schema.ts";
 import { ValueError } from "../values/value-error.ts";
@@ -70,6 +71,12 @@ export function attempt<T>(parse: () => T): T | ValueError {
     if (error instanceof ValueError) return error;
     throw error;
   }
+}
+
+/** A column such as NUMERIC(10, 2) is exported with its own precision and scale. */
+export function exportedDecimal(field: Field): { precision: number; scale: number; bytes: number } {
+  const widest = DECIMALS[field.type as keyof typeof DECIMALS];
+  return field.precision ? { ...widest, precision: Number(field.precision), scale: Number(field.scale ?? 0) } : widest;
 }
 
 /** The first allowed type that holds such decimals, else the widest allowed one. */

@@ -2,6 +2,7 @@ import { LosslessNumber, stringify } from "lossless-json";
 import { mapScalars, parseRow } from "../values/rows.ts";
 import { isRecord, parseJson, parseScalar } from "../values/scalars.ts";
 import type { Field } from "../values/schema.ts";
+import { intervalFromIso, intervalToIso } from "../values/time.ts";
 import { ValueError } from "../values/value-error.ts";
 import { attempt, type Encoder, type FileContent, type Format } from "./format.ts";
 import { decodeText, detectType, encodeText, exportedText, requireTextTypes, SAMPLE_ROWS } from "./text.ts";
@@ -23,9 +24,7 @@ export const json: Format = {
     const lines = decodeText(bytes, "utf8").split("\n");
     const records = lines.filter((line) => line.trim()).map((line) => attempt(() => parseJson(line)));
     const fields = given ?? detectFields(records.slice(0, SAMPLE_ROWS));
-    // In a file, a JSON column holds the value itself, not its text.
-    const scalar = (field: Field, value: unknown): string =>
-      parseScalar(field, field.type === "JSON" ? stringify(value) : value);
+    const scalar = (field: Field, value: unknown): string => parseScalar(field, fromJsonValue(value, field));
     const rows = records.map((record) =>
       record instanceof ValueError ? record : attempt(() => parseRow(fields, record, { ignoreUnknownValues, scalar })),
     );
@@ -33,9 +32,19 @@ export const json: Format = {
   },
 };
 
+function fromJsonValue(value: unknown, { type }: Field): unknown {
+  // In a file, a JSON column holds the value itself, not its text.
+  if (type === "JSON") return stringify(value);
+  if (type === "INTERVAL") return intervalFromIso(String(value));
+  // Google warns that an integer beyond 2^53 is corrupted unless it is a string.
+  const isBareInteger = type === "INTEGER" && value instanceof LosslessNumber && /^-?\d{1,20}$/.test(value.value);
+  return isBareInteger ? BigInt(Number(value.value)) : value;
+}
+
 function toJsonValue(value: string, field: Field): unknown {
   if (field.type === "BOOLEAN") return value === "true";
   if (field.type === "JSON") return parseJson(value);
+  if (field.type === "INTERVAL") return intervalToIso(value);
   if (field.type === "FLOAT" && Number.isFinite(Number(value))) return new LosslessNumber(value);
   return exportedText(value, field);
 }

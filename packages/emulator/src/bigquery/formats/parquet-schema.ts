@@ -3,7 +3,7 @@ import type { SchemaElement, SchemaTree } from "hyparquet";
 import { geojsonToWkb } from "hyparquet-writer";
 import wkx from "wkx";
 import type { Quirks } from "../quirks.ts";
-import { DECIMALS, fromSignedBytes, fromUnscaled, toUnscaled } from "../values/decimal.ts";
+import { fromSignedBytes, fromUnscaled, toUnscaled } from "../values/decimal.ts";
 import type { Field } from "../values/schema.ts";
 import {
   dateToDays,
@@ -16,7 +16,7 @@ import {
 } from "../values/time.ts";
 import { ValueError } from "../values/value-error.ts";
 import { asIs, type Column, optional, recordColumn, repeated, scalarColumn } from "./columns.ts";
-import { decimalTarget, type ReadOptions } from "./format.ts";
+import { decimalTarget, exportedDecimal, type ReadOptions } from "./format.ts";
 
 interface Scalar {
   element: Omit<SchemaElement, "name">;
@@ -71,7 +71,7 @@ export function parquetScalar(field: Field, isGeo: boolean, quirks: Quirks): Sca
       return { element: { type: "BOOLEAN" }, encode: (value) => value === "true" };
     case "NUMERIC":
     case "BIGNUMERIC": {
-      const { precision, scale, bytes } = DECIMALS[field.type];
+      const { precision, scale, bytes } = exportedDecimal(field);
       return {
         element: { type: "FIXED_LEN_BYTE_ARRAY", type_length: bytes, converted_type: "DECIMAL", precision, scale },
         encode: (value) => toUnscaled(value, scale),

@@ -1,6 +1,6 @@
 // Date does the calendar arithmetic on whole seconds only; microseconds stay in a bigint.
 import { DAY_MS } from "../../host/clock.ts";
-import { floorDivide, toUnscaled } from "./decimal.ts";
+import { floorDivide, fromUnscaled, toUnscaled } from "./decimal.ts";
 import { ValueError } from "./value-error.ts";
 
 const SECOND = 1_000_000n;
@@ -13,6 +13,7 @@ const TIME = /^([01]?\d|2[0-3]):([0-5]?\d)(?::([0-5]?\d)(?:\.(\d{1,6})0*)?)?$/;
 const DATETIME = /^([\d/-]+)(?:[T ]([\d:.]+))?$/i;
 const ZONED = /^([\d/-]+[T ][\d:.]+) ?(?:Z|UTC|([+-])(\d\d?)(?::?(\d\d))?)$/i;
 const INTERVAL = /^([+-]?)(\d+)-(\d+) ([+-]?\d+) ([+-]?)(\d+):(\d+):(\d+(?:\.\d{1,6})?)$/;
+const ISO_INTERVAL = /^P(-?\d+)Y(-?\d+)M(-?\d+)DT(-?\d+)H(-?\d+)M(-?\d+(?:\.\d{1,6})?)S$/;
 
 export function dateToDays(text: string): number {
   const [, year, month = "", day = ""] = DATE.exec(text) ?? [];
@@ -61,6 +62,21 @@ export function timestampToMicros(text: string): bigint {
 
 export function microsToTimestamp(micros: bigint): string {
   return `${microsToDatetime(micros)}Z`;
+}
+
+/** From `PYMDTHMS`, in which each part has its own sign. */
+export function intervalFromIso(text: string): string {
+  const match = ISO_INTERVAL.exec(text);
+  if (!match) throw new ValueError(`Invalid ISO 8601 interval: ${text}`);
+  const [, years = "", months = "", days = "", hours = "", minutes = "", seconds = ""] = match;
+  const calendar = String(BigInt(years) * 12n + BigInt(months));
+  const clock = fromUnscaled((BigInt(hours) * 60n + BigInt(minutes)) * 60n * SECOND + toUnscaled(seconds, 6), 6);
+  return normalizeInterval(`${calendar.replace(/^-?/, "$&0-")} ${days} ${clock.replace(/^-?/, "$&0:0:")}`);
+}
+
+export function intervalToIso(text: string): string {
+  const [, monthSign, years, months, days, timeSign, hours, minutes, seconds] = INTERVAL.exec(text) ?? [];
+  return `P${monthSign}${years}Y${monthSign}${months}M${days}DT${timeSign}${hours}H${timeSign}${minutes}M${timeSign}${seconds}S`;
 }
 
 /** `Y-M D H:M:S[.F]`, with months carried into years and seconds into hours. */

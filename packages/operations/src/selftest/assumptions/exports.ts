@@ -73,7 +73,7 @@ export const EXPORTS: Assumption[] = [
     otherwise: "Nothing: such an export succeeds, and `check`'s warning is needless",
     isHarmless: true,
     quirk: "extractsIntervalAndRange",
-    probe: async (lab) => lab.refusesExport(await tableOf(lab, "INTERVAL", "1-2 3 4:5:6")),
+    probe: async (lab) => lab.refusesExport(await tableOf(lab, "INTERVAL", "P1Y2M3DT4H5M6S")),
   },
   {
     id: "exportOfNothing",

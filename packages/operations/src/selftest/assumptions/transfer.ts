@@ -70,7 +70,7 @@ export const TRANSFER: Assumption[] = [
     assumed: "Yes, as third-party clients read it. One that overflows it is refused",
     otherwise: "The download finds another type in the session's schema, and fails; `--no-read-api` works",
     async probe(lab): Promise<boolean> {
-      const table = await lab.table({ schema: columns({ span: "INTERVAL" }) }, [{ span: "1-2 3 0:0:4" }]);
+      const table = await lab.table({ schema: columns({ span: "INTERVAL" }) }, [{ span: "P1Y2M3DT0H0M4S" }]);
       const expected = Buffer.from(Uint32Array.of(14, 3, 4e9, 0).buffer);
       return (await read(lab, table)).batches.some(({ message }) => Buffer.from(message).includes(expected));
     },
