@@ -43,8 +43,9 @@ export interface Protection {
   /** As the exit status of `bqbm status`. */
   ok: boolean;
   protected: number;
-  unprotected: number;
-  /** How many of those two are views. */
+  /** With the unprotected ones, and those whose backups were erased. */
+  total: number;
+  /** How many of the total are views. */
   views: number;
   unlisted: number;
   counts: StatusCount[];

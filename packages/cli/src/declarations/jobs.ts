@@ -28,6 +28,8 @@ export function declareRun(program: Command): void {
       new Option("--webhook <url>", "post failures and new losses there, as Slack-compatible JSON").env("BQBM_WEBHOOK"),
     )
     .option("--timeout <seconds>", "stop after this long without news", wholeNumber(1, 86_400), 900)
+    // It asks nothing, but people add this to every command of a script.
+    .addOption(new Option("--yes").hideHelp())
     .showHelpAfterError(`Tables go after --table. ${AFTER_ERROR}`)
     .addHelpText("after", examples("run", "run --table shop.sales.orders --force", "run --scheduler nightly --dry-run"))
     .action(lazily(async () => (await import("../commands/run.ts")).run));

@@ -138,8 +138,8 @@ function protectionOf(report: StatusReport, rows: TableRow[], project: string): 
   return {
     ok,
     protected: counts.protected,
-    unprotected,
-    views: views.counts.protected + views.unprotected,
+    total: counts.protected + counts.erased + unprotected,
+    views: views.counts.protected + views.counts.erased + views.unprotected,
     unlisted: unlisted.length,
     counts: statusCounts(counts),
     findings: statusFindings(report).filter((finding) => finding !== vault?.text),

@@ -97,7 +97,12 @@ export async function backupsView(session: CloudSession, table: TableRef, limit:
     items: items.map(backupView),
     total,
     definitions,
-    chart: backups.slice(0, CHARTED_BACKUPS).reverse().map(chartPoint),
+    // A safety snapshot may hold only the rows that a write changed.
+    chart: backups
+      .filter(({ state }) => state !== "safety")
+      .slice(0, CHARTED_BACKUPS)
+      .reverse()
+      .map(chartPoint),
   };
 }
 

@@ -7,7 +7,7 @@ export function backupTexts(backup: ListedBackup): Record<"method" | "rows" | "s
   const { method, format, rows, bytes, exact, state } = backup;
   const about = exact ? "" : "~";
   const notes = [
-    { available: "", safety: "saved before an overwrite", expired: "expired", lost: `lost: ${backup.lostBecause}` }[
+    { available: "", safety: "saved for the undo of a write", expired: "expired", lost: `lost: ${backup.lostBecause}` }[
       state
     ],
     backup.unchangedUntil && `unchanged until ${timeText(backup.unchangedUntil)}`,

@@ -118,7 +118,7 @@ export function definitionJson(line: PlannedDefinition): object {
 
 const DONE: Partial<Record<PlannedDefinition["action"], string>> = {
   create: "created",
-  undelete: "undeleted",
+  undelete: "undeleted, with all that it last had",
   overwrite: "replaced",
   rebuild: "is in working order",
   drop: "dropped again",

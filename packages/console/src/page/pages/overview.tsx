@@ -77,7 +77,7 @@ function Losses({ items, total }: Protection["losses"]): VNode {
 function Share({
   ok,
   protected: safe,
-  unprotected,
+  total,
   views,
   unlisted,
   counts,
@@ -85,7 +85,6 @@ function Share({
   uncounted,
   oldest,
 }: Protection): VNode {
-  const total = safe + unprotected;
   // Rounded down: 100% must mean every table.
   const percent = Math.floor((safe * 1000) / total) / 10;
   return (

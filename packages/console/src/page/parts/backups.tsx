@@ -28,7 +28,7 @@ export function Backups({ table }: { table: string }): VNode {
   };
   return (
     <>
-      {backups.data && backups.data.total > 0 && <History table={table} points={backups.data.chart} />}
+      {backups.data && backups.data.chart.length > 0 && <History table={table} points={backups.data.chart} />}
       <Card
         title="Backups"
         aside={Boolean(backups.data?.total) && <a href={href("erase", { source: table })}>Erase…</a>}

@@ -23,7 +23,7 @@ it("rehearses, backs up, finds nothing due, and forces", async () => {
   expect(first).toMatchObject({ code: 0, stderr: "", value: { ok: true, counts: { tables: 2, backedUp: 2 } } });
   expect(await deployment.backups(ORDERS)).toHaveLength(2);
   expect((await runInProcess(deployment)).counts).toMatchObject({ notDue: 2, backedUp: 0 });
-  const forced = await bqbm("run", "--force", "--table", "`shop:sales.orders`", "--table", ORDERS);
+  const forced = await bqbm("run", "--yes", "--force", "--table", "`shop:sales.orders`", "--table", ORDERS);
   expect(forced.stdout).toMatch(/^Run \d{13}-F: 1 table: 1 backed up, 0 not due, 0 failed\.\n$/);
   expect((await bqbm.json("run", "--follow", first.value.runId)).value).toEqual(first.value);
 });

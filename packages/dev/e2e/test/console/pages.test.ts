@@ -1,6 +1,7 @@
 import { DAY_MS } from "@bqbm/core";
 import { expect, it } from "vitest";
 import { BOTH_POLICY, HOST } from "../../src/index.ts";
+import { cliAt } from "../cli/processes.ts";
 import { deployWithOrders, ORDERS, ROWS } from "../deploy.ts";
 import { bareCloud } from "../setup/bare.ts";
 import { holdBack, openConsole, refuse } from "./console.ts";
@@ -18,7 +19,7 @@ it("searches and pages a cached status, and keeps it when a refresh fails", asyn
   const ui = await openConsole(deployment);
 
   expect(await ui.read("overview")).toMatchObject({ lookedAt: 0 });
-  const { protection, at } = await ui.until("overview", {}, { protection: { protected: 1, unprotected: 120 } });
+  const { protection, at } = await ui.until("overview", {}, { protection: { protected: 1, total: 121 } });
   expect(protection.attention).toMatchObject({ total: 120, items: expect.objectContaining({ length: 6 }) });
 
   calls.reset();
@@ -75,7 +76,7 @@ it("shows a table's policy, backups and errors, and reports on recent runs", asy
 it("backs a table up now, shows the progress, and then knows it as protected", async () => {
   const deployment = await deployWithOrders();
   const ui = await openConsole(deployment);
-  await ui.until("overview", {}, { protection: { unprotected: 1 } });
+  await ui.until("overview", {}, { protection: { protected: 0, total: 1 } });
 
   const release = holdBack(deployment, "bigquery.jobs.insert");
   const started = await ui.act("back-up", { table: ORDERS });
@@ -84,7 +85,10 @@ it("backs a table up now, shows the progress, and then knows it as protected", a
   release();
   await ui.until("run", { id }, { kind: "Forced run", state: { text: "complete" }, counts: [{ key: "backedUp" }] });
   expect(await deployment.backups(ORDERS)).toMatchObject([{ runId: id }]);
-  await ui.until("overview", {}, { protection: { protected: 1, unprotected: 0 } });
+  await ui.until("overview", {}, { protection: { protected: 1, total: 1 } });
+
+  await cliAt(deployment.emulator.address)("erase", ORDERS, "--reason", "asked", "--yes");
+  await (await openConsole(deployment)).until("overview", {}, { protection: { protected: 0, total: 1 } });
 });
 
 it("follows no more runs at once than the log quota allows, and yet each to its end", async () => {
