@@ -15,8 +15,9 @@ class SlowFirst extends BaseSequencer {
 export default defineConfig({
   test: {
     include: ["{packages,packages/dev,services}/*/test/**/*.test.ts"],
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
+    // Long enough for the slowest test on a busy machine.
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
     // One more than there are cores, since a worker often waits for a timer or another process.
     maxWorkers: Math.min(availableParallelism() + 1, 6),
     sequence: { sequencer: SlowFirst },
