@@ -66,7 +66,8 @@ export function toCloudError(operation: string, error: unknown, isCommand = fals
     }
     const isTransport = typeof code === "string" || name === "TimeoutError" || type === "request-timeout";
     const kind = isTransport ? "transient" : "unknown";
-    return new CloudError(`Could not ${operation}: ${detail}`, kind, 0, code ?? name, { cause: error });
+    const cause = name === "TimeoutError" ? "no answer came in time." : detail;
+    return new CloudError(`Could not ${operation}: ${cause}`, kind, 0, code ?? name, { cause: error });
   }
   const status = HTTP_STATUS_OF_GRPC[code] ?? code;
   const reason = errors?.[0]?.reason ?? "";

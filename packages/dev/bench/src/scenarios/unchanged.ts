@@ -29,7 +29,7 @@ const CASES: { key: string; label: string; policy: Fields; isHere: boolean }[] =
 export const unchanged: Scenario = {
   title: `Calls a day for an unchanged table, over ${DAYS} days`,
   async measure(size): Promise<Figure[]> {
-    const tables = { quick: 100, normal: 200, full: 2000 }[size];
+    const tables = { quick: 100, normal: 1000, full: 2000 }[size];
     return Promise.all(
       CASES.map(async ({ key, label, policy, isHere }) => ({
         key: `unchanged_calls_${key}`,
