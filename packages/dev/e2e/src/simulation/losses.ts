@@ -21,6 +21,11 @@ export async function prepareLosses(world: World, run: () => Promise<unknown>): 
     world.deployment.uploadPolicy(table, policy);
   }
   await run();
+  // On a busy machine calls time out even in peace, and a table with no backup has none to lose.
+  for (const table of Object.keys(VICTIMS)) {
+    const isBackedUp = (await world.deployment.backups(table)).length > 0;
+    if (!isBackedUp) throw new Error(`${table} got no first backup. Try again when the machine is less busy.`);
+  }
   return () => {
     bigquery.deleteTable("shop.sales.lost_dropped");
     bigquery.replaceRows("shop.sales.lost_emptied", []);
