@@ -138,7 +138,8 @@ async function reasonNotToStart(context: BackupContext, staged: Staged, visit: V
   const { repository } = context;
   const { key, request, turn } = staged.value;
   const current = methodState((await repository.states.read(request.table)).value, request.method);
-  const failure = visit.isNew ? undefined : failureSince(current, request.runId);
+  // Whoever stages a retry must decide as others do, or they unstage the job that it starts.
+  const failure = visit.isNew && staged.value.retry === 0 ? undefined : failureSince(current, request.runId);
   const isWanted = turn ? isCurrent(turn, current) : !(await hasForcedBackup(context, request, current));
   if (isWanted && !failure) return undefined;
   if (failure && visit.request?.runId === request.runId) return { status: "failed", failure };

@@ -1,4 +1,4 @@
-import { DAY_MS, formatName, runTimeOf } from "@bqbm/core";
+import { DAY_MS, formatName, methodState, parseTable, runTimeOf, withFailure } from "@bqbm/core";
 import { describe, expect, it } from "vitest";
 import { EXPORT_BUCKET, EXPORT_POLICY, SNAPSHOT_POLICY } from "../../src/index.ts";
 import { deployWithOrders, ORDERS, stagedNames } from "../deploy.ts";
@@ -149,6 +149,26 @@ it("takes a table as it is now when BigQuery refuses the instant before it makes
   expect(deployment.errors()).toEqual([]);
   const [{ instant }] = await deployment.backups(ORDERS);
   expect(Date.parse(instant)).toBeGreaterThan(runTimeOf(runId));
+});
+
+it("starts no further job for a run that has failed, since another delivery would unstage it", async () => {
+  const deployment = await deployWithOrders({ policy: EXPORT_POLICY });
+  const { bigquery, logging } = deployment.emulator;
+  const hear = logging.sinkFaults.add(() => ({ drop: true }));
+  const mend = bigquery.jobRules.add(() => ({ durationMs: 60_000, fail: { reason: "backendError" } }));
+  const runId = await deployment.run();
+  mend();
+  hear();
+  const failure = { runId, reason: "quotaExceeded", message: "A second delivery was refused." };
+  await deployment.repository.states.update(parseTable(ORDERS), (state) => ({
+    ...state,
+    export: withFailure(methodState(state, "export"), failure),
+  }));
+  deployment.emulator.clock.advance(DAY_MS);
+  await deployment.run({ scope: { tableIncludeList: ["shop.sales.other"] } });
+  expect([jobs(deployment).length, stagedNames(deployment)]).toEqual([1, []]);
+  const next = await deployment.run();
+  expect(await deployment.backups(ORDERS)).toMatchObject([{ runId: next }]);
 });
 
 it("logs a failed job under its own run, though another run comes upon it", async () => {
