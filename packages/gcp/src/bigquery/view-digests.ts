@@ -15,7 +15,7 @@ const SOURCES = {
 };
 
 const SHOWN_OF_TABLE = /^(view|schema|description|friendlyName|labels|expirationTime|resourceTags|defaultCollation)$/;
-const SHOWN_OF_VIEW = /^(query|useLegacySql|useExplicitColumnNames|privacyPolicy)$/;
+const SHOWN_OF_VIEW = /^(query|useLegacySql|useExplicitColumnNames)$/;
 const MAX_BYTES_BILLED = 2 ** 30;
 
 /** Whether a digest covers all of it: a GoogleSQL view, with no property that `INFORMATION_SCHEMA` may leave out. */
