@@ -1,10 +1,21 @@
 // Who changed what, when and why. Every object is written once, and Cloud Storage dates it.
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
-import { formatGcsUri, type GcsPath, InputError, isForeseen, isoTime, isoTimeSchema, isPermanent } from "@bqbm/core";
-import { ABSENT, type Cloud, eachItem, findCaller } from "@bqbm/gcp";
+import {
+  formatGcsUri,
+  type GcsPath,
+  InputError,
+  isForeseen,
+  isoTime,
+  isoTimeSchema,
+  isPermanent,
+  parseScope,
+  Refusal,
+} from "@bqbm/core";
+import { ABSENT, type Cloud, eachItem, findCaller, type ListedObject } from "@bqbm/gcp";
 import { z } from "zod";
-import { asMetadata, type DocumentType, metadataOf, parseDocument, unlessNewer } from "./documents.ts";
+import { asMetadata, type DocumentType, metadataOf, parseDocument } from "./documents.ts";
+import { folderOf } from "./paths.ts";
 
 const ROOT = "audit/";
 /** A reason is also part of a backup record's summary, which has to fit in object metadata. */
@@ -77,22 +88,22 @@ export class AuditLog {
     return result;
   }
 
-  /** Oldest first. @param onUnreadable Is told of each record that is damaged, or that a later release wrote. */
+  /** Oldest first. @param onUnreadable Is told of each record that is damaged, denied, or from a later release. */
   async list(
     action?: AuditEntry["action"],
-    onUnreadable?: (message: string, uri: string) => void,
+    onUnreadable?: (message: string, uri: string, at: string) => void,
   ): Promise<AuditEntry[]> {
     const { storage } = this.cloud;
     const prefix = { bucket: this.bucket, path: action ? `${ROOT}${action}/` : ROOT };
     const entries = new Map<string, AuditEntry>();
     for await (const object of eachItem((pageToken) => storage.list(prefix, { pageToken }))) {
-      const location = { bucket: this.bucket, path: object.name };
-      const uri = formatGcsUri(location);
-      const text = metadataOf(object) ?? (await storage.read(location, MAX_ENTRY_BYTES))?.bytes ?? "";
-      const entry = await unlessNewer(
-        () => parseDocument(ENTRY, text, uri) ?? void onUnreadable?.(`The audit record ${uri} is damaged.`, uri),
-        onUnreadable && ((message) => onUnreadable(message, uri)),
-      );
+      // The Cloud Console makes such an object for a folder.
+      if (object.name.endsWith("/")) continue;
+      const uri = formatGcsUri({ bucket: this.bucket, path: object.name });
+      const entry = await this.read(object, uri).catch((error: unknown) => {
+        if (!isPermanent(error)) throw error;
+        onUnreadable?.(error.message, uri, isoTime(Date.parse(object.timeCreated)));
+      });
       if (!entry) continue;
       const at = isoTime(Math.min(Date.parse(entry.at ?? object.timeCreated), Date.parse(object.timeCreated)));
       const begun = entries.get(entry.id) ?? { ...entry, items: entry.items.slice(0, LISTED_ITEMS), at, uri };
@@ -101,8 +112,19 @@ export class AuditLog {
     return [...entries.values()].sort((a, b) => a.at.localeCompare(b.at));
   }
 
-  private location({ action }: AuditDraft, name: string): GcsPath {
-    return { bucket: this.bucket, path: `${ROOT}${action}/${name}.json` };
+  private async read(object: ListedObject, uri: string): Promise<StoredEntry> {
+    const location = { bucket: this.bucket, path: object.name };
+    const entry =
+      parseDocument(ENTRY, metadataOf(object) ?? "", uri) ??
+      parseDocument(ENTRY, (await this.cloud.storage.read(location, MAX_ENTRY_BYTES))?.bytes ?? "", uri);
+    if (!entry) throw new Refusal("damagedRecord", `The audit record ${uri} is damaged.`);
+    return entry;
+  }
+
+  /** An erasure's scope is in its name too, which no damage to the record can change. */
+  private location({ action, erased }: AuditDraft, name: string): GcsPath {
+    const folder = erased ? folderOf(`${ROOT}${action}`, parseScope(erased.scope)) : `${ROOT}${action}/`;
+    return { bucket: this.bucket, path: `${folder}${name}.json` };
   }
 
   private async write(location: GcsPath, draft: AuditDraft, id: string): Promise<void> {

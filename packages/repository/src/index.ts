@@ -18,7 +18,7 @@ export * from "./losses/examine.ts";
 export * from "./losses/original.ts";
 export * from "./losses/reported.ts";
 export * from "./notes.ts";
-export { folderOf } from "./paths.ts";
+export { folderOf, scopeInPath } from "./paths.ts";
 export * from "./policy-files.ts";
 export * from "./policy-lookup.ts";
 export * from "./repository.ts";

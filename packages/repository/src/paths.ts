@@ -8,6 +8,13 @@ export function folderOf(root: string, { project, dataset, table }: ResourceRef)
   return `${root}/project=${project}/${datasetPart}${tablePart}`;
 }
 
+/** The scope of the `folderOf` that an object lies in. A name that was cut becomes the pattern of all that start so. */
+export function scopeInPath(path: string): NameScope | undefined {
+  const [, project, dataset, table] = /\/project=([^/]+)\/(?:dataset=([^/]+)\/(?:table=([^/]+)\/)?)?/.exec(path) ?? [];
+  const uncut = (segment?: string): string | undefined => segment?.replace(/~.*/, "*");
+  return project === undefined ? undefined : { project, dataset: uncut(dataset), table: uncut(table) };
+}
+
 /** So many characters of a name are in its path segment, however long the name is. */
 const UNCUT_CHARACTERS = 70;
 

@@ -24,8 +24,12 @@ export const erasureMarkSchema = z.object({
   reason: z.string(),
   by: z.string().optional(),
 });
-/** `markedAt` is Cloud Storage's date, which no writer can choose. */
-export type ErasureMark = z.infer<typeof erasureMarkSchema> & { markedAt: string };
+export type ErasureMark = z.infer<typeof erasureMarkSchema> & {
+  /** Cloud Storage's date, which no writer can choose. */
+  markedAt: string;
+  /** Its address, if only its name and its date could be read. */
+  unreadable?: string;
+};
 
 /** The first mark that covers a copy. No mark reaches past its own date, so none can hide the copies still to come. */
 export const erasureOf = (

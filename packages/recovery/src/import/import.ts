@@ -8,6 +8,7 @@ import {
   parseGcsUri,
   parseProject,
   placeName,
+  type ResourceRef,
   type StagedRequest,
 } from "@bqbm/core";
 import { eachItem, unlessStatus } from "@bqbm/gcp";
@@ -103,15 +104,20 @@ export async function planImport(context: AuditContext, options: ImportOptions =
     jobProjects,
     unknown.filter((found) => found.method === "export"),
   );
-  const { of: erasureOf, unreadable } = await readErasures(cloud, catalog.bucket);
+  const erasures = await readErasures(cloud, catalog.bucket);
+  const mayBeImported = (place: string, { source, instant }: { source: ResourceRef; instant: string }): boolean => {
+    const erasure = erasures.of(source, instant);
+    // What an unreadable record bars may be a good backup, so the import is not complete without it.
+    if (erasure?.isUnreadable) plan.failures.push({ place, reason: `${erasure.text}.` });
+    else if (erasure) plan.leftOut.push({ place, reason: `It is to be gone: ${erasure.text}.` });
+    return !erasure;
+  };
   const adopt = async (found: DiscoveredBackup, index: number): Promise<BackupRecord[]> => {
     options.onProgress?.(index + 1);
     try {
       if (underWay.has(nameOf(found))) throw new NotABackup("It is under way, and the services will record it.");
       const record = await recordFor(context, witnesses, found);
-      const erasure = erasureOf(record.source, record.instant);
-      if (erasure) throw new NotABackup(`It is to be gone: ${erasure}.`);
-      return [record];
+      return mayBeImported(nameOf(found), record) ? [record] : [];
     } catch (error) {
       (error instanceof NotABackup ? plan.leftOut : plan.failures).push({
         place: nameOf(found),
@@ -121,14 +127,12 @@ export async function planImport(context: AuditContext, options: ImportOptions =
     }
   };
   const records = withSiblingOptions((await pMap(unknown, adopt, { concurrency: CALLS_AT_ONCE })).flat());
-  const definitions = (await planVersions(context, copies, hasBucket, plan)).filter(({ place, version }) => {
-    const erasure = erasureOf(version.source, version.instant);
-    if (erasure) plan.leftOut.push({ place, reason: `It is to be gone: ${erasure}.` });
-    return !erasure;
-  });
+  const definitions = (await planVersions(context, copies, hasBucket, plan)).filter(({ place, version }) =>
+    mayBeImported(place, version),
+  );
   const first = records[0] ?? definitions[0];
   const newBucket = !hasBucket && first ? { name: catalog.bucket, location: first.location } : undefined;
-  return { ...plan, newBucket, records, definitions, warnings: [...witnesses.warnings, ...unreadable] };
+  return { ...plan, newBucket, records, definitions, warnings: [...witnesses.warnings] };
 }
 
 async function planVersions(

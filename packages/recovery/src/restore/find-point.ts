@@ -249,7 +249,7 @@ async function read(search: Search, table: TableToRestore, candidate: Candidate)
     if (!point) return "the table did not exist then, or that is beyond its time-travel window";
     search.erasures ??= readErasures(context.cloud, catalogBucket(context));
     const erasure = request.from ? undefined : (await search.erasures).of(source, instant);
-    if (erasure) return `${erasure}. Only --from time-travel brings that back`;
+    if (erasure) return `${erasure.text}. Only --from time-travel brings that back`;
     return elsewhere(point) ?? (await warehouse.whyUnreadable(decorated(source, `@${Date.parse(instant)}`))) ?? point;
   }
   if (lost) return `it is lost (${lost.cause})`;

@@ -12,10 +12,9 @@ import {
 import { unlessStatus } from "@bqbm/gcp";
 import { HISTORY_MS } from "@bqbm/table-writer";
 import pMap from "p-map";
-import { readErasures } from "../erase/erasures.ts";
 import { NoSuchName, requireKnownName } from "../known-names.ts";
 import { chooseTogether } from "./choose.ts";
-import { catalogBucket, damagedRecordNote, LOOKUPS_AT_ONCE, type RestoreContext } from "./context.ts";
+import { damagedRecordNote, LOOKUPS_AT_ONCE, type RestoreContext } from "./context.ts";
 import { findDefinitions } from "./definitions/find.ts";
 import { planDatasets, type Undeletes } from "./definitions/plan-datasets.ts";
 import { unreadWarnings } from "./definitions/plan-objects.ts";
@@ -99,8 +98,6 @@ export async function planRestore(
   const willUndelete = definitions.some(
     ({ action, target }) => action === "undelete" && !undeletes.has(formatName(target)),
   );
-  const erasures = await (search.erasures ??
-    (willUndelete ? readErasures(context.cloud, catalogBucket(context)) : undefined));
   return {
     ...plan,
     definitions,
@@ -108,7 +105,6 @@ export async function planRestore(
     warnings: [
       ...plan.warnings,
       ...unreadWarnings(found, request.asOf),
-      ...(erasures?.unreadable ?? []),
       ...(context.vault?.erasureNotes() ?? []),
       ...search.damaged.slice(0, MAX_DAMAGED_SHOWN).map(damagedRecordNote),
     ],

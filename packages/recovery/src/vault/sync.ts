@@ -234,7 +234,9 @@ class Sync {
       const same = copies.filter(
         ({ summary, object }) => summary.instant === backup.instant && isLockedAsWanted(object),
       );
-      const id = (await this.keep(same))?.summary.id ?? (await this.copy(backup, inVault));
+      const kept = await this.keep(same);
+      if (!kept && this.mayBeErased(backup)) return;
+      const id = kept?.summary.id ?? (await this.copy(backup, inVault));
       if (backup.unchangedUntil) this.unchanged.push({ ...backup.unchangedUntil, id });
       const mark = erasureOf(marks, backup);
       if (mark) {
@@ -255,14 +257,24 @@ class Sync {
     this.problems.push(`${formatName(source)}: ${messageOf(error)}`);
   }
 
-  /** What an erase has not finished with is neither copied nor locked for longer. */
-  private isLeftByErase({ source, instant }: { source: ResourceRef; instant: string }): boolean {
+  /**
+   * What an erase has not finished with is neither copied nor locked for longer. An erase marks the vault before it
+   * deletes, so where its record cannot be read, only the copies with a mark are left to lapse.
+   */
+  private isLeftByErase(backup: { source: ResourceRef; instant: string }): boolean {
+    const { source, instant } = backup;
     const erasure = this.context.erasures.of(source, instant);
-    if (erasure)
-      this.problems.push(
-        `${formatName(source)}: Its backup as of ${timeText(instant)} is to be gone: ${erasure}. Run that erase again.`,
-      );
-    return erasure !== undefined;
+    if (!erasure) return false;
+    if (erasure.isUnreadable) return erasureOf(this.context.marks, backup) !== undefined;
+    this.problems.push(
+      `${formatName(source)}: Its backup as of ${timeText(instant)} is to be gone: ${erasure.text}. Run that erase again.`,
+    );
+    return true;
+  }
+
+  /** A new copy could not be deleted again, so it waits until the record is mended. The sync's problems name that. */
+  private mayBeErased({ source, instant }: { source: ResourceRef; instant: string }): boolean {
+    return this.context.erasures.of(source, instant) !== undefined;
   }
 
   /** @returns The first of a backup's copies that is whole, now locked for long enough. */
@@ -318,7 +330,7 @@ class Sync {
         if (!this.options.dryRun) await vault.objects.extend(vault.bucket, object, extendedLock());
         this.counts.extended++;
       }
-      if (copies.length > 0 || !inCatalog.includes(version)) continue;
+      if (copies.length > 0 || !inCatalog.includes(version) || this.mayBeErased(version)) continue;
       if (!this.options.dryRun) {
         const text = await repository.definitions.textOf(version);
         if (!text) throw new Refusal("damagedRecord", "Its definitions are damaged. `bqbm verify` says more.");

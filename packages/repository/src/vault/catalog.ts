@@ -41,9 +41,18 @@ export const junkNote = (uri: string): string =>
   `${uri} is left out: it is junk, or a later release wrote it. If nobody has upgraded bqbm, the vault's writer may be in ` +
   "other hands. Give --as-of a time before that began.";
 
-const erasedBecause = ({ markedAt, by, reason }: ErasureMark, asOf: number): string =>
-  `erased at ${timeText(markedAt)}${by ? ` by ${by}` : ""}, for "${reason.slice(0, 200)}"` +
-  (Date.parse(markedAt) > asOf ? "; if a thief marked it so, add --ignore-later-erasures" : "");
+function erasedBecause({ markedAt, by, reason, unreadable }: ErasureMark, asOf: number): string {
+  if (unreadable) {
+    return (
+      `marked as erased at ${timeText(markedAt)} by ${unreadable}, which is junk or from a later release. Upgrade bqbm; ` +
+      "if nobody erased it, give --as-of an earlier time, with --ignore-later-erasures"
+    );
+  }
+  return (
+    `erased at ${timeText(markedAt)}${by ? ` by ${by}` : ""}, for "${reason.slice(0, 200)}"` +
+    (Date.parse(markedAt) > asOf ? "; if a thief marked it so, add --ignore-later-erasures" : "")
+  );
+}
 
 /** It only reads. */
 export class VaultCatalog extends Catalog {
@@ -92,19 +101,17 @@ export class VaultCatalog extends Catalog {
    * thief's, and of each that cannot be read.
    */
   erasureNotes(): string[] {
-    const later = this.marks.filter(({ markedAt }) => Date.parse(markedAt) > this.vault.asOf);
-    const notes = later.slice(0, MAX_MARKS_SHOWN).map((mark) => {
+    const doubtful = this.marks.filter((mark) => this.isDoubtful(mark));
+    const notes = doubtful.slice(0, MAX_MARKS_SHOWN).map((mark) => {
       const part = Date.parse(mark.before) < this.vault.asOf ? ` from before ${timeText(mark.before)}` : "";
       return `${formatName(mark.scope)}${part} is left out, as ${erasedBecause(mark, this.vault.asOf)}.`;
     });
-    const unread = (uri: string): string =>
-      `The mark of an erasure, ${uri}, is junk or from a later release. What it may have erased is not left out.`;
-    return [...notes, ...this.junkMarks.slice(0, MAX_MARKS_SHOWN).map(unread)];
+    return [...notes, ...this.junkMarks.slice(0, MAX_MARKS_SHOWN).map(junkNote)];
   }
 
-  /** Why a table's copies are all barred. Undefined if one is not, or only by a mark that is later than `asOf`. */
+  /** Why a table's copies are all barred. Undefined if one is not, or only by a doubtful mark. */
   erasureOfAll(copies: BackupSummary[]): string | undefined {
-    const trusted = this.marks.filter(({ markedAt }) => Date.parse(markedAt) <= this.vault.asOf);
+    const trusted = this.marks.filter((mark) => !this.isDoubtful(mark));
     const marks = copies.map((copy) => erasureOf(trusted, copy));
     const last = marks.at(-1);
     return last && marks.every(Boolean) ? erasedBecause(last, this.vault.asOf) : undefined;
@@ -145,6 +152,10 @@ export class VaultCatalog extends Catalog {
 
   override namesUnder(parent?: Omit<ResourceRef, "table">): Promise<string[]> {
     return namesUnder(this.vault.cloud.storage, this.vault.at(VAULT_ROOTS.copies), parent);
+  }
+
+  private isDoubtful({ markedAt, unreadable }: ErasureMark): boolean {
+    return unreadable !== undefined || Date.parse(markedAt) > this.vault.asOf;
   }
 
   /** Of several manifests for one backup, a later one counts only where the earlier ones have lost their files. */

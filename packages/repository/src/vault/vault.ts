@@ -17,7 +17,7 @@ import {
 import { type Cloud, type Generation, type ListedObject, LockedObjects, type ObjectLock } from "@bqbm/gcp";
 import pMap, { pMapIterable } from "p-map";
 import { asMetadata, type DocumentType, formatDocument, metadataOf, parseDocument, unlessNewer } from "../documents.ts";
-import { folderOf, prefixOf } from "../paths.ts";
+import { folderOf, prefixOf, scopeInPath } from "../paths.ts";
 import {
   COPY_SUMMARY,
   type CopySummary,
@@ -167,12 +167,19 @@ export class Vault {
     return this.parse(type, (await this.bytesOf(object)) ?? "", object);
   }
 
-  /** Every mark, also those later than `asOf`, oldest first. */
+  /**
+   * Every mark, also those later than `asOf`, oldest first. One that cannot be read covers all that its name and its date
+   * allow. Names never change here, so an object whose name has no scope was never a mark.
+   */
   async erasures(onJunk?: OnJunk): Promise<ErasureMark[]> {
     const read = async (object: Generation): Promise<ErasureMark[]> => {
+      const [uri, markedAt] = [formatGcsUri(this.at(object.name)), isoTime(Date.parse(object.timeCreated))];
       const mark = await this.read(ERASURE, object);
-      if (!mark) onJunk?.(formatGcsUri(this.at(object.name)));
-      return mark ? [{ ...mark, markedAt: isoTime(Date.parse(object.timeCreated)) }] : [];
+      if (mark) return [{ ...mark, markedAt }];
+      const scope = scopeInPath(object.name);
+      if (scope) return [{ formatVersion: 1, scope, before: markedAt, reason: "", markedAt, unreadable: uri }];
+      onJunk?.(uri);
+      return [];
     };
     const objects = this.originals(`${VAULT_ROOTS.erasures}/`, Number.POSITIVE_INFINITY);
     const marks: ErasureMark[] = [];
@@ -187,7 +194,7 @@ export class Vault {
    */
   async markErased(mark: Omit<ErasureMark, "markedAt" | "formatVersion">): Promise<void> {
     const json = formatDocument(ERASURE, erasureMarkSchema.parse({ formatVersion: 1, ...mark }));
-    await this.objects.add(this.at(`${VAULT_ROOTS.erasures}/${digest(json, 32)}.json`), json);
+    await this.objects.add(this.at(`${folderOf(VAULT_ROOTS.erasures, mark.scope)}${digest(json, 32)}.json`), json);
   }
 
   private parse<T>(type: DocumentType<T>, text: string | Buffer, { name }: Generation): Promise<T | undefined> {

@@ -234,31 +234,86 @@ it("keeps the partition files that later exports share, and finds what only the 
   expect([await runAfter(deployment, 0), (await status(deployment)).ok]).toEqual([[], true]);
 });
 
-it("tells of an erasure whose record or mark cannot be read, wherever that could let rows back in", async () => {
-  const { deployment, emulator, admin, sync, bqbm } = await deployWithVault({ policy: EXPORT_POLICY });
-  const { storage, bigquery } = emulator;
-  bigquery.createTable("shop.sales.other", PLAIN, ROWS);
+it("takes a record of an erasure that cannot be read to cover its scope up to its date, and no more", async () => {
+  const { deployment, emulator, admin, sync } = await deployWithVault({ policy: EXPORT_POLICY });
+  const { storage, bigquery, clock, faults } = emulator;
+  const OTHER = "shop.stock.other";
+  bigquery.createDataset("shop.stock");
+  bigquery.createTable(OTHER, PLAIN, ROWS);
   await deployment.run();
-  await sync();
-  bigquery.deleteTable(ORDERS);
+  const exported = files(deployment, "orders").map((name) => [name, storage.getObject(EXPORT_BUCKET, name).data]);
+  clock.advance(HOUR_MS);
+  for (const table of [ORDERS, OTHER]) bigquery.deleteTable(table);
   await erase(admin, ORDERS);
   const { catalog } = admin.settings.buckets;
-  const [start, outcome] = storage.listObjects(catalog, "audit/erase/").map(({ name }) => name);
-  storage.writeObject(catalog, start, "{");
-  expect([(await verifyBackups(contextOf(deployment))).ok, (await plan(deployment, ORDERS)).tables[0].action]).toEqual([
-    true,
-    "refuse",
-  ]);
+  const records = storage.listObjects(catalog, "audit/erase/").map(({ name }) => name);
+  storage.writeObject(catalog, "audit/erase/", "");
+  storage.writeObject(catalog, records[0], "{");
+  const planned = async (table: string) => (await plan(deployment, table)).tables[0];
+  expect([(await verifyBackups(contextOf(deployment))).ok, (await planned(ORDERS)).action]).toEqual([true, "refuse"]);
 
-  storage.writeObject(catalog, outcome, "{");
-  const told = [start, outcome].map((name) => expect.stringContaining(`${name}, is damaged`));
+  storage.writeObject(catalog, records[1], '{"formatVersion":99}');
+  const told = records.map((name) => expect.stringContaining(`${name}, is damaged`));
   expect(await verifyBackups(contextOf(deployment))).toMatchObject({ ok: false, unreadableErasures: told });
-  expect((await sync()).problems).toEqual(told);
-  const request = { scope: parseScope(ORDERS), reason: "Again" };
-  for (const planned of [planErase(admin, request), plan(deployment, ORDERS), planImport(contextOf(deployment))])
-    expect((await planned).warnings).toEqual(told);
+  expect(await sync()).toMatchObject({ problems: told, copied: 1 });
+  expect((await planErase(admin, { scope: parseScope(ORDERS), reason: "Again" })).warnings).toEqual(told);
+  expect(await planned(ORDERS)).toMatchObject({ action: "refuse" });
+  expect(JSON.stringify(await planned(ORDERS))).toContain("run that erase again and delete this record");
+  expect((await planned(OTHER)).action).toBe("create");
+  const allow = faults.add(({ method, resource }) =>
+    method === "storage.objects.get" && resource.includes("audit/erase/")
+      ? { fail: { status: 403, reason: "forbidden" } }
+      : undefined,
+  );
+  expect((await planned(ORDERS)).action).toBe("refuse");
+  allow();
+
+  // As when someone undeletes the files.
+  for (const [name, bytes] of exported) storage.writeObject(EXPORT_BUCKET, name, bytes);
+  expect(await planImport(contextOf(deployment))).toMatchObject({ records: [], failures: [{ reason: told[0] }] });
+  const undelete = async (dataset: string) => (await plan(deployment, dataset)).definitions[0].action;
+  for (const dataset of ["shop.sales", "shop.stock"]) bigquery.deleteDataset(dataset);
+  expect([await undelete("shop.sales"), await undelete("shop.stock")]).toEqual(["refuse", "undelete"]);
+  storage.writeObject(catalog, "audit/erase/nameless.json", "{");
+  expect(await undelete("shop.stock")).toBe("refuse");
+
+  await erase(admin, ORDERS);
+  for (const name of [...records, "audit/erase/nameless.json"]) storage.deleteObject(catalog, name);
+  expect([await undelete("shop.sales"), await undelete("shop.stock")]).toEqual(["refuse", "undelete"]);
+  expect((await verifyBackups(contextOf(deployment))).unreadableErasures).toEqual([]);
+});
+
+it("bars from the vault what an unreadable record or mark may cover, and lets no unmarked copy lapse", async () => {
+  const { deployment, emulator, admin, sync, bqbm } = await deployWithVault({ policy: EXPORT_POLICY });
+  const { storage, bigquery, clock } = emulator;
+  await deployment.run();
+  await sync();
+  bigquery.createTable("shop.sales.other", PLAIN, ROWS);
+  await deployment.run();
+  clock.advance(HOUR_MS);
+  const record = [admin.settings.buckets.catalog, "audit/erase/project=shop/damaged.json"] as const;
+  storage.writeObject(...record, "{");
+  clock.advance(9 * DAY_MS);
+  const doubting = await sync();
+  expect(doubting).toMatchObject({ ok: false, tables: 1, copied: 0, copiedDefinitions: 0 });
+  expect(doubting.extended).toBeGreaterThan(0);
+  storage.deleteObject(...record);
+  expect(await sync()).toMatchObject({ ok: true, copied: 1 });
+
+  const earlier = ["--as-of", isoTime(deployment.now())];
+  clock.advance(HOUR_MS);
   storage.writeObject(LOCKED, "erasures/junk.json", "{");
-  expect((await bqbm("verify", ...FROM_VAULT)).stderr).toContain("erasures/junk.json, is junk");
+  storage.writeObject(LOCKED, "erasures/project=shop/dataset=sales/table=orders/later.json", '{"formatVersion":99}');
+  const restoring = ["restore", "shop.sales", ...FROM_VAULT, "--to", "shop.copy", "--create-dataset", "--yes"];
+  const { code, stdout } = await bqbm(...restoring);
+  expect([code, bigquery.findTable("shop.copy.orders"), bigquery.readRows("shop.copy.other")]).toEqual([
+    1,
+    undefined,
+    ROWS,
+  ]);
+  expect(stdout).toMatch(/later\.json, which is junk.*--ignore-later-erasures.*erasures\/junk\.json is left out/s);
+  await bqbm(...restoring, ...earlier, "--ignore-later-erasures");
+  expect(bigquery.readRows("shop.copy.orders")).toEqual(ROWS);
 });
 
 it("leaves an erased table out of the vault's verify, and of a project's restore from there", async () => {
