@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { HOUR, NESTED, NESTED_ROWS, outcome, ref, SALES, SCALAR_ROWS, SCALARS, schema, warehouse } from "./bigquery.ts";
 import { PROJECT } from "./platform.ts";
@@ -187,6 +188,29 @@ describe("queries", () => {
     ]);
     emulator.storage.writeObject("files", "data/year=2025/b.json", '{"other": 1}');
     expect(await sql("SELECT * FROM sales.t")).toMatch(/400 .*no such field: other.*b\.json/);
+  });
+
+  test("a temporary external table reads CSV as its definition says, and a filter takes any size", async () => {
+    const { emulator, client } = await database();
+    const ask = (content, query, more = {}, location = "EU") => {
+      if (content) emulator.storage.writeObject("files", "t.csv", content);
+      const t = { sourceFormat: "CSV", sourceUris: [`gs://files/${content ? "t" : "none"}.csv`], ...IDS, ...more };
+      return client
+        .createQueryJob({ query, location, tableDefinitions: { t } })
+        .then(async ([job]) => (await job.getQueryResults())[0].map(Object.values).join())
+        .catch(String);
+    };
+    const all = "SELECT * FROM t";
+    const csvOptions = { fieldDelimiter: ";", skipLeadingRows: "1", encoding: "ISO-8859-1" };
+    expect(await ask(gzipSync("id;name\n1;é\n"), all, { csvOptions, compression: "GZIP" })).toBe("1,Ã©");
+    expect(await ask(gzipSync("1,a\n"), all)).toMatch(/compression is not NONE/);
+    expect(await ask("1,a,b\n", all)).toMatch(/Expected 2 column/);
+    expect(await ask('1,"a\nb"\n', all)).toMatch(/Missing close quote/);
+    expect(await ask("", all)).toMatch(/Not found: URI/);
+    expect(await ask("1,a\n", all, {}, "US")).toMatch(/different locations/);
+    const large = Array.from({ length: 50 }, (_, id) => `${id},${"x".repeat(100_000)}\n`).join("");
+    expect(await ask(large, "SELECT id FROM t WHERE name != '' AND MOD(id, 12) = 0 LIMIT 4")).toBe("0,12,24,36");
+    expect(await ask(large, "SELECT COUNT(name) FROM t")).toMatch(/queries of this size/);
   });
 
   test("INSERT, UPDATE, DELETE and DROP take effect whole or not at all", async () => {

@@ -143,6 +143,7 @@ test.each(
     ["name,n\na,1\nb,2\nGrand total:,3\n", "name:STRING,n:INTEGER", /Line 4 .* looks like totals/],
     ["id,n\n1,1.5\n2,2\nYhteensä,3.5\n", undefined, /Line 4 .* looks like totals/],
     ["name,n\na,5\nb,2\n,7\n", undefined, /Line 4 .* looks like totals/],
+    [`name,n\n${"a,5\n".repeat(600)},3000\n`, "name:STRING,n:INTEGER", /Line 602 .* looks like totals/],
     ["n\n1.0123456789\n", "n:NUMERIC", /Line 2 .* would round/],
     ['{"n":89441000301234567891}', "n:FLOAT", /Line 1 .* would round/],
     ["zip\n1\n01234\n", "zip:INTEGER", /Line 3 has "01234", which the INTEGER column zip would strip of its leading 0/],
@@ -159,24 +160,17 @@ test.each(
 });
 
 test.each([
-  ["id,a\n", `1,"${"x".repeat(100)}"\n`, "9,last\n"],
-  ["id,a\n", `1,"${"x".repeat(50)}\n${"y".repeat(50)}"\n`, "9,last\n"],
-  ["", `{"id":1,"a":"${"x".repeat(100)}"}\n`, '{"id":9}'],
-])("the sample of a large file is under 1 MB of whole rows from both its ends (%#)", async (header, row, last) => {
-  const bytes = Buffer.from(header + row.repeat(100_000) + last);
-  let total = 0;
+  [readCsv, "id,a\n", `1,"${"x".repeat(50)}\n${"y".repeat(50)}"\n`],
+  [readJsonFile, "", `{"id":1,"a":"${"x".repeat(100)}"}\n`],
+])("only the start of a large file is read, if a query may check the rest (%#)", async (readFile, header, row) => {
+  const bytes = Buffer.from(header + row.repeat(100_000));
+  let furthest = 0;
   const source = new SourceFile(bytes.length, async (start, length) => {
-    total += length;
+    furthest = Math.max(furthest, start + length);
     return bytes.subarray(start, start + length);
   });
-  const sample = await source.sample();
-  expect(total).toBeLessThan(1e6);
-  expect(
-    String(await sample.read(0, sample.size))
-      .split(row)
-      .filter(Boolean),
-  ).toEqual([header, last].filter(Boolean));
-  expect(sample.size).toBeGreaterThan(200_000);
+  const { check } = await readFile({ ...requestFor(bytes, "id:INTEGER,a:STRING"), source, mayStop: true });
+  expect([!!check, furthest < 3e6]).toEqual([true, true]);
 });
 
 test("a header that only its looks tell from data is pointed out, with the fix", async () => {

@@ -6,8 +6,14 @@ import { JobsApi } from "./jobs.ts";
 import type { BigQueryRest, JobResource } from "./rest.ts";
 import { type RunOptions, runJob } from "./run-job.ts";
 
+export type ExternalTable = bigquery.IExternalDataConfiguration;
+
 export interface Query extends Omit<JobRef, "id"> {
+  /** With one, a repeated call takes up the first call's job. */
+  id?: string;
   sql: string;
+  /** Temporary tables over files, by their names in the query. */
+  tableDefinitions?: Record<string, ExternalTable>;
   /** Named STRING parameters. */
   parameters?: Record<string, string>;
   labels?: Record<string, string>;
@@ -17,7 +23,16 @@ export interface Query extends Omit<JobRef, "id"> {
 
 /** Runs a query that changes nothing and gives a few flat rows. Each value is BigQuery's own text for it. */
 export async function queryRows(rest: BigQueryRest, query: Query, options?: RunOptions): Promise<(string | null)[][]> {
-  const { project, location, sql, parameters = {}, labels, maxBytesBilled } = query;
+  const {
+    project,
+    location,
+    id = `bqbm_query_${randomUUID()}`,
+    sql,
+    tableDefinitions,
+    parameters = {},
+    labels,
+    maxBytesBilled,
+  } = query;
   const queryParameters = Object.entries(parameters).map(([name, value]) => ({
     name,
     parameterType: { type: "STRING" },
@@ -30,15 +45,11 @@ export async function queryRows(rest: BigQueryRest, query: Query, options?: RunO
       useLegacySql: false,
       parameterMode: "NAMED",
       queryParameters,
+      tableDefinitions,
       maximumBytesBilled: maxBytesBilled?.toString(),
     },
   };
-  const job = await runJob(
-    new JobsApi(rest),
-    { project, location, id: `bqbm_query_${randomUUID()}` },
-    configuration,
-    options,
-  );
+  const job = await runJob(new JobsApi(rest), { project, location, id }, configuration, options);
   return resultRows(rest, job);
 }
 

@@ -13,6 +13,7 @@ import {
 import {
   allItems,
   type Cloud,
+  type ExternalTable,
   findCaller,
   type JobConfiguration,
   JobFailed,
@@ -206,8 +207,8 @@ export class Lab {
     return cells.sort(([a], [b]) => Number(a) - Number(b));
   }
 
-  query(sql: string): Promise<(string | null)[][]> {
-    return queryRows(this.cloud.bigquery, { ...this.where, sql }, { signal: this.context.signal });
+  query(sql: string, tableDefinitions?: Record<string, ExternalTable>): Promise<(string | null)[][]> {
+    return queryRows(this.cloud.bigquery, { ...this.where, sql, tableDefinitions }, { signal: this.context.signal });
   }
 
   /** For a statement that has no rows to read. */

@@ -33,7 +33,7 @@ export interface Preview {
   file: FileRef;
   target?: Target;
   /** The files of a set share one. */
-  plan?: Omit<LoadPlan, "tidy">;
+  plan?: Omit<LoadPlan, "tidy" | "checks">;
   /** Why there is no plan. */
   problem?: string;
   lacksDataset?: boolean;
@@ -92,7 +92,7 @@ export async function previewFiles(context: PlanContext, files: FileRef[], onEac
   };
   const plan = async (set: Preview[]): Promise<void> => {
     const dropped = set.flatMap((preview) => found.get(preview) ?? []);
-    const outcome = await planLoad(context, dropped).then(({ tidy: _, ...plan }) => ({ plan }), refuse);
+    const outcome = await planLoad(context, dropped).then(({ tidy: _, checks: __, ...plan }) => ({ plan }), refuse);
     for (const preview of set) Object.assign(preview, outcome);
   };
   await eachFile(previews, async (preview) => Object.assign(preview, await locate(preview).catch(refuse)));

@@ -3,22 +3,23 @@ import { CloudError, digest, InputError, type TableDefinition, withoutGuards } f
 import type { Cloud } from "@bqbm/gcp";
 import { LRUCache } from "lru-cache";
 import { readBinary } from "./binary.ts";
+import type { RowCheck } from "./check.ts";
 import { readCsv, tidyOptions } from "./csv.ts";
 import { readJsonFile } from "./json.ts";
 import type { JobOptions } from "./options.ts";
 import { type Dropped, hasBytes, loadIdOf } from "./places.ts";
-import { type Reading, type ReadRequest, SourceFile } from "./text.ts";
+import { type Reading, SourceFile } from "./text.ts";
 import { InferredType } from "./types.ts";
 
 const LAYER = "file contents";
-const CHECKED_UP_TO_BYTES = 64_000_000;
-const SAMPLED_NOTE =
-  "Of a file over 64 MB, only a sample is checked. In the other rows, BigQuery may drop leading zeros, round " +
-  "numbers or replace bytes that are not UTF-8. To have every value checked, set configuration.labels.bqbm_check to all.";
-const TOO_LONG_ADVICE =
-  "Use bqbm load. If it is CSV or JSON for a table that exists, setting configuration.labels.bqbm_check to sample may do.";
+/** A query takes a few seconds, and is billed for 10 MB at least. Reading this much takes no longer. */
+const READ_UP_TO_BYTES = 10_000_000;
+const CHECK_NOTE =
+  "Of a large file, only the start is read here. Before the load, a query checks the rest, and is billed for reading " +
+  "the whole file. If it finds a doubtful row, the file is read whole, and may yet be tidied or fail.";
+const TOO_LONG_ADVICE = "Use bqbm load, which has no such limit, or split the file.";
 
-type FileReading = Reading & { isGzip: boolean; isSampled?: boolean };
+type FileReading = Reading & { isGzip: boolean };
 
 /** What one command has read, so that a new table suits all its files and a load need not repeat its plan's reading. */
 export class Memory {
@@ -33,13 +34,14 @@ export interface ReadContext {
   memory?: Memory;
   /** How much of one file there is time to read. */
   maxReadBytes?: number;
-  /** The largest file whose every value is checked against known columns. */
-  checkedUpToBytes?: number;
+  /** The largest file that is read whole where a query could check it. */
+  readUpToBytes?: number;
 }
 
 export interface FileContents {
   notes: string[];
-  isSampled: boolean;
+  /** For each file of which only the start was read, by its name, what a query must look for in the rest. */
+  checks: Record<string, RowCheck | undefined>;
   /** What to load in place of each file's own bytes. */
   tidy?(file: Dropped): AsyncIterable<string>;
 }
@@ -61,21 +63,6 @@ function sourceOf(
   return new SourceFile(Number(file.facts.size), read, encoding);
 }
 
-/** A sample stands for its file only if nothing is wrong with it. Otherwise the whole file tells what, and where. */
-async function readFile(request: ReadRequest, maySample: boolean): Promise<FileReading> {
-  const { source, options } = request;
-  const format = options.get("sourceFormat");
-  const read = format === "CSV" ? readCsv : format === "NEWLINE_DELIMITED_JSON" ? readJsonFile : readBinary;
-  try {
-    const sampled = maySample && read !== readBinary && (await read({ ...request, source: await source.sample() }));
-    const isEnough = sampled && (sampled.isSelfChecking || options.configuration().labels?.bqbm_check === "sample");
-    if (isEnough && !sampled.untidy) return { ...sampled, isGzip: source.isGzip, isSampled: true };
-  } catch (error) {
-    if (error instanceof CloudError) throw error;
-  }
-  return { ...(await read(request)), isGzip: source.isGzip };
-}
-
 const namesOf = (reading: Reading): string[] => reading.names ?? reading.columns()?.map(({ name }) => name) ?? [];
 
 /** @throws InputError */
@@ -85,8 +72,10 @@ export async function readContents(
   options: JobOptions,
   { destination, existing, readsWhole }: { destination: string; existing?: TableDefinition; readsWhole: boolean },
 ): Promise<FileContents> {
-  const { memory = new Memory(), checkedUpToBytes = CHECKED_UP_TO_BYTES } = context;
-  const isCsv = options.get("sourceFormat") === "CSV";
+  const { memory = new Memory(), readUpToBytes = READ_UP_TO_BYTES } = context;
+  const format = options.get("sourceFormat");
+  const isCsv = format === "CSV";
+  const read = isCsv ? readCsv : format === "NEWLINE_DELIMITED_JSON" ? readJsonFile : readBinary;
   const open = (file: Dropped): SourceFile => sourceOf(context, file, isCsv ? options.get("encoding") : undefined);
   const known = options.get("schema.fields") ?? (existing?.schema.fields.length ? existing.schema.fields : undefined);
   const files = all.filter(hasBytes);
@@ -94,17 +83,17 @@ export async function readContents(
   // BigQuery makes columns of a feature's properties.
   if (options.get("jsonExtension")) {
     options.set("default", { autodetect: !known });
-    return { notes: [], isSampled: false };
+    return { notes: [], checks: {} };
   }
 
   const shape = known ? new InferredType() : memory.newTables.field(destination);
-  const maySample = !!known && !readsWhole && options.configuration().labels?.bqbm_check !== "all";
   const key = digest([files.map(loadIdOf), options.configuration(), known, readsWhole], 40);
   const readings = memory.readings.get(key) ?? [];
   for (const file of files.slice(readings.length)) {
     const source = open(file);
     try {
-      readings.push(await readFile({ source, options, known, shape }, maySample && source.size > checkedUpToBytes));
+      const mayStop = !!known && !readsWhole && source.size > readUpToBytes;
+      readings.push({ ...(await read({ source, options, known, shape, mayStop })), isGzip: source.isGzip });
     } catch (error) {
       throw error instanceof InputError && all.length > 1 ? new InputError(`${file.name}: ${error.message}`) : error;
     }
@@ -116,22 +105,23 @@ export async function readContents(
   const layouts = new Set(readings.map((one) => JSON.stringify([namesOf(one), one.settings, one.isGzip])));
   const untidy =
     readings.find((one) => one.untidy)?.untidy ?? (first.tidy && layouts.size > 1 && "is unlike others of its set");
-  const isSampled = readings.some((one) => one.isSampled);
-  if (isSampled && (untidy || first.infersTypes?.()))
-    return readContents(context, all, options, { destination, existing, readsWhole: true });
+  const isChecked = readings.some((one) => one.check);
+  // The query would check the file, and not its tidied copy.
+  if (isChecked && untidy) return readContents(context, all, options, { destination, existing, readsWhole: true });
+  const checks = Object.fromEntries(files.map(({ name }, at) => [name, readings[at]?.check]));
 
   const columns = first.columns();
   const layer = options.layerOf("schema.fields") ?? (known ? "existing table" : LAYER);
   if (columns) options.set(layer, { "schema.fields": withoutGuards(columns), autodetect: false });
-  // Otherwise two stray quotes further down would join rows, where they now fail the job.
+  // Without it, BigQuery reads a file in parallel.
   const allowQuotedNewlines = options.get("allowQuotedNewlines") ?? readings.some((one) => one.hasLineBreaks);
   options.set(LAYER, { ...first.settings, ...(isCsv && { allowQuotedNewlines }) });
   if (untidy) options.set(LAYER, { encoding: "UTF-8", ...(isCsv && tidyOptions(columns?.length)) });
-  const notes = [...new Set(readings.flatMap((one) => one.notes)), ...(isSampled ? [SAMPLED_NOTE] : [])];
+  const notes = [...new Set(readings.flatMap((one) => one.notes)), ...(isChecked ? [CHECK_NOTE] : [])];
   if (columns && !known) notes.push(...shape.describe(columns));
-  if (!untidy) return { notes, isSampled };
+  if (!untidy) return { notes, checks };
   const byName = new Map(files.map(({ name }, at) => [name, readings[at]]));
   const tidy = (file: Dropped): AsyncIterable<string> =>
     byName.get(file.name)?.tidy?.(open(file), columns ?? []) as AsyncIterable<string>;
-  return { notes: [...notes, `It ${untidy}, so a tidied copy is loaded.`], isSampled, tidy };
+  return { notes: [...notes, `It ${untidy}, so a tidied copy is loaded.`], checks, tidy };
 }

@@ -4,11 +4,22 @@ import { type Column, InputError, show } from "@bqbm/core";
 import { CsvError, type Options, parse } from "csv-parse";
 import { parse as parseAll } from "csv-parse/sync";
 import { stringify } from "csv-stringify/sync";
-import { type CsvRecord, findHeader, hasLabel, isTotal, isUnits, quoted, skippedHeader } from "./header.ts";
+import { literal, type RowCheck, SPACES } from "./check.ts";
+import {
+  addUp,
+  type CsvRecord,
+  findHeader,
+  hasLabel,
+  isTotal,
+  isUnits,
+  quoted,
+  skippedHeader,
+  totalPatterns,
+} from "./header.ts";
 import { columnNames, namedColumns, requireDistinct } from "./headings.ts";
 import type { JobOptions, LoadValues } from "./options.ts";
-import { MAX_ROW_BYTES, type Reading, type ReadRequest, SAMPLE_BYTES, type SourceFile } from "./text.ts";
-import { holdsText, isTyped, MAX_COLUMNS, requireUnchanged } from "./types.ts";
+import { MAX_ROW_BYTES, type Reading, type ReadRequest, type SourceFile, START_BYTES } from "./text.ts";
+import { changePattern, holdsText, isTyped, MAX_COLUMNS, requireUnchanged } from "./types.ts";
 
 const HEAD_ROWS = 500;
 const LINE_END = /\r\n?|\n/;
@@ -93,13 +104,13 @@ async function headOf(source: SourceFile, dialect: Dialect, skip = 0): Promise<[
     if (row.cells.length > MAX_COLUMNS) throw new InputError(`Line ${row.line} has over ${MAX_COLUMNS} cells.`);
     if (!isBlank(row)) head.push(row);
     size += row.written.join().length + 1;
-    if (row.line > skip + 2 && (head.length > HEAD_ROWS || size > SAMPLE_BYTES)) break;
+    if (row.line > skip + 2 && (head.length > HEAD_ROWS || size > START_BYTES)) break;
   }
   if (!head[0]) throw new InputError("The file is empty.");
   return head as [Row];
 }
 
-async function readAs(dialect: Dialect, { source, options, known, shape }: ReadRequest): Promise<Reading> {
+async function readAs(dialect: Dialect, { source, options, known, shape, mayStop }: ReadRequest): Promise<Reading> {
   const stated = options.get("skipLeadingRows");
   const head = await headOf(source, dialect, stated);
   const above = (skip: number): CsvRecord[] => head.filter(({ line }) => line <= skip);
@@ -129,11 +140,15 @@ async function readAs(dialect: Dialect, { source, options, known, shape }: ReadR
       "has a delimiter or quote of several bytes",
     dialect.trim && "has spaces after its delimiters",
     dialect.escape === "\\" && "escapes quotes with a backslash",
-    source.byteOrderMark && (source.byteOrderMark !== "utf-8" ? "is UTF-16" : !skip && "begins with a byte order mark"),
+    source.byteOrderMark &&
+      (source.byteOrderMark !== "utf-8"
+        ? "is UTF-16"
+        : (!skip || encoding !== "utf8") && "begins with a byte order mark"),
   ].find(Boolean);
+  const isDoubtSettled = /^(--set|object metadata)$/.test(options.layerOf("skipLeadingRows") ?? "");
   const doubt = (row: CsvRecord, what: string): void => {
     const text = `${quoted(row)} looks like ${what}`;
-    if (!/^(--set|object metadata)$/.test(options.layerOf("skipLeadingRows") ?? ""))
+    if (!isDoubtSettled)
       throw new InputError(`${text}. Remove it. If it is data, load this file with --set skipLeadingRows=${skip}.`);
     notes[what] ??= `${text}, and loads as data.`;
   };
@@ -143,10 +158,55 @@ async function readAs(dialect: Dialect, { source, options, known, shape }: ReadR
   const shapes = known ? [] : names.map((name) => shape.field(name));
   const checked = options.get("schema.fields") ? [] : (ordered ?? []);
   const titles = new Set([...headings, ...names].map((name) => name.toLowerCase()));
-  const dropsRows = options.get("maxBadRecords");
-  const isLenient = dropsRows || options.get("allowJaggedRows") || options.get("ignoreUnknownValues");
+  const isLenient = !!(
+    options.get("maxBadRecords") ||
+    options.get("allowJaggedRows") ||
+    options.get("ignoreUnknownValues")
+  );
+  const sums: number[] = [];
   let [last, hasLineBreaks] = [undefined as CsvRecord | undefined, false];
+  const rest = (): CsvRecord[] => body.filter((row) => row.line !== last?.line && row.cells.some(Boolean));
+
+  /** What the loop below would object to. A row with too many or too few cells fails the query. */
+  const checkOfRest = (columns: Column[]): RowCheck => {
+    const [fieldDelimiter, quote] = [dialect.delimiter, options.get("quote")];
+    const lineBreaks = options.get("allowQuotedNewlines") ?? (hasLineBreaks || undefined);
+    const split = String.raw`\x00${literal(fieldDelimiter)}`;
+    const wholeLine = String.raw`[^${split}\r\n]*([${split}][^${split}\r\n]*){${isLenient ? 1 : Math.min(names.length - 1, 100)},}`;
+    const title = `${SPACES}(${[...headings, ...names].map(literal).join("|")})${SPACES}`;
+    const padded = String.raw`[^!-~\x00]|[^\x00]*[^!-~\x00](\x00|$)`;
+    const width = Math.max(names.length, ...body.map(({ cells }) => cells.length));
+    return {
+      dialects: (lineBreaks === undefined ? [false, true] : [lineBreaks]).map((allowQuotedNewlines) => ({
+        fieldDelimiter,
+        quote,
+        skipLeadingRows: String(skip),
+        allowJaggedRows: isLenient,
+        allowQuotedNewlines,
+      })),
+      cells: Array.from({ length: width }, (_, at) =>
+        holdsText(columns[at])
+          ? undefined
+          : [padded, checked[at] && changePattern(checked[at])].filter(Boolean).join("|"),
+      ),
+      rows: [
+        String.raw`^(${SPACES}\x00)*${SPACES}$`,
+        String.raw`^(${title}(\x00|$))+\x00*$`,
+        ...(quote === "" ? [] : [String.raw`(^|\x00)${literal(quote ?? '"')}`]),
+        ...(quote === undefined ? [String.raw`^[\r\n]*${wholeLine}([\r\n]+${wholeLine})+[\r\n]*$`] : []),
+        ...(isDoubtSettled ? [] : totalPatterns(rest())),
+      ],
+      isUtf8: encoding === "utf8",
+      isGzip: source.isGzip,
+    };
+  };
+  let check: RowCheck | undefined;
   for await (const row of rowsOf(source, layout)) {
+    // No query sees an empty line, which is a lone column's NULL.
+    if (mayStop && ordered && !untidy && names.length > 1 && row.line > (head.at(-1)?.line ?? 0)) {
+      check = checkOfRest(ordered);
+      break;
+    }
     const { cells, written, line } = row;
     if (isBlank(row)) {
       if (names.length === 1) notes.empty ??= "Each empty line between its rows loads as a NULL.";
@@ -164,6 +224,7 @@ async function readAs(dialect: Dialect, { source, options, known, shape }: ReadR
         throw new InputError(`${quoted(row)} is a header, but would load as data. Remove it, or skip it.`);
       doubt(row, "a header");
     }
+    addUp(sums, row);
     if (cells.some(Boolean)) last = row;
     else notes.empty ??= `Line ${line} has only empty cells, and loads as a row of NULLs.`;
     for (const [at, cell] of cells.entries()) {
@@ -174,17 +235,14 @@ async function readAs(dialect: Dialect, { source, options, known, shape }: ReadR
       if (checked[at]) requireUnchanged(checked[at], cell, line);
     }
   }
-  const rest = body.filter((row) => row.line !== last?.line && row.cells.some(Boolean));
-  if (last && isTotal(last, rest)) doubt(last, "totals");
+  if (last && !check && isTotal(last, rest(), sums)) doubt(last, "totals");
 
   return {
     columns: () => ordered ?? names.map((name) => shape.field(name).column(name)),
     settings: { fieldDelimiter: dialect.delimiter, skipLeadingRows: skip },
     notes: Object.values(notes),
     hasLineBreaks,
-    // Only a number or a time stops a second header, and BigQuery skips the empty line that is a lone column's NULL.
-    isSelfChecking:
-      !dropsRows && names.length > 1 && ordered?.some(({ type }) => /INT|FLOAT|NUMERIC|DATE|TIME/.test(type)),
+    check,
     untidy,
     tidy: tidier(layout, names),
   };

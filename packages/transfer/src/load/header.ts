@@ -1,5 +1,6 @@
 // Which lines of a CSV file are its header, and which could be something other than data.
 import { type Column, InputError, show } from "@bqbm/core";
+import { SPACES } from "./check.ts";
 import { namedColumns } from "./headings.ts";
 import { holdsText, isTyped } from "./types.ts";
 
@@ -7,7 +8,10 @@ const MAX_TITLE_ROWS = 20;
 const NO_VALUE = /^(#?n\/?a|nan|null|none|nil|unknown|\\N|-+|\?|#.*[!?])?$/i;
 const USUAL_HEADING =
   /^((.*[ _]|first|last|user)?(id|name|code|type|date)|key|value|title|description|category|status|city|country|notes?|comments?|text)$/i;
-const TOTAL = /^((grand|sub)\W?)?(totals?|totale|totaal|sum|summe|gesamt\w*|итого|合计|合計)(?![\p{L}\d])/iu;
+const TOTAL_WORD = String.raw`((grand|sub)\W?)?(totals?|totale|totaal|sum|summe|gesamt\w*|итого|合计|合計)`;
+const TOTAL = new RegExp(String.raw`^${TOTAL_WORD}(?![\p{L}\d])`, "iu");
+/** What a row of totals may begin with, where no other row does: nothing, or a word. */
+const ODD_STARTS = [String.raw`(\x00|$)`, String.raw`[^\d\x00]*\p{L}`];
 
 export interface CsvRecord {
   /** Without the spaces around them. */
@@ -87,7 +91,7 @@ export function findHeader(rows: CsvRecord[], known: Column[] | undefined): CsvR
     return isData && !above[0] ? undefined : names(first) === cells.length ? first : unsure(above[0] ?? first);
   }
   // A line of totals at the end says nothing of the columns.
-  const body = isTotal(below.at(-1), below.slice(0, -1)) ? below.slice(0, -1) : below;
+  const body = isTotal(below.at(-1) ?? first, below.slice(0, -1)) ? below.slice(0, -1) : below;
   if (cells.some(isValue)) {
     const later = [first, ...body].slice(0, MAX_TITLE_ROWS).find((row, at) => hasLabel(row, body.slice(at)));
     const hasCorner = !cells[0] && body.every((row) => row.cells[0]);
@@ -115,18 +119,38 @@ export function skippedHeader(skipped: CsvRecord[], known: Column[] | undefined)
 export const isUnits = (row: CsvRecord, below: CsvRecord[]): boolean =>
   (hasLabel(row, below) || (row.cells.length > 1 && /^-+$/.test(row.cells.join("")))) && !row.cells.some(isTyped);
 
-/** A last row that says "Total" beside numbers, or that sums a column up and begins unlike the rows above. */
-export function isTotal(row: CsvRecord | undefined, above: CsvRecord[]): boolean {
-  if (!row || above.length === 0) return false;
+const oddStarts = (above: CsvRecord[]): string[] =>
+  ODD_STARTS.filter((start) => !above.some(({ cells }) => new RegExp(`^${start}`, "u").test(cells[0] ?? "")));
+
+/** Adds a row to the sums of its columns. That of a column with text is NaN. */
+export function addUp(sums: number[], { cells }: CsvRecord): number[] {
+  for (const [at, cell] of cells.entries())
+    if (!Number.isNaN(sums[at]))
+      sums[at] = (sums[at] ?? 0) + (Number(cell) || (NO_VALUE.test(cell) ? 0 : Number(cell)));
+  return sums;
+}
+
+/**
+ * A last row that says "Total" beside numbers, or that sums a column up and begins unlike the rows above.
+ * @param sums Of all rows, this one too.
+ */
+export function isTotal(row: CsvRecord, above: CsvRecord[], sums = [...above, row].reduce(addUp, [])): boolean {
   const labelAt = row.cells.findIndex((cell) => TOTAL.test(cell));
   const isLabelled = labelAt >= 0 && filled(row).filter(isText).length === 1 && /\d/.test(row.cells.join());
-  const sumAt = (at: number): number => valuesAt(above, at).reduce((sum, cell) => sum + Number(cell), 0);
   // A counter adds up by chance: 1, 2, 3.
   const isSum = (cell: string, at: number): boolean =>
-    Math.abs(sumAt(at) / Number(cell) - 1) < 1e-9 && Number(cell) !== Number(above.at(-1)?.cells[at]) + 1;
-  const sums = above.length > 1 && row.cells.some(isSum);
-  const [label = ""] = row.cells;
-  if (!isLabelled)
-    return sums && (label ? isText(label) && holdsNoText(above, 0) : above.every(({ cells }) => cells[0]));
-  return sums || !valuesAt(above, labelAt).includes(row.cells[labelAt] ?? "");
+    Math.abs(Number(sums[at]) / Number(cell) - 2) < 1e-9 && Number(cell) !== Number(above.at(-1)?.cells[at]) + 1;
+  const addsUp = above.length > 1 && row.cells.some(isSum);
+  if (isLabelled) return addsUp || (above.length > 0 && !valuesAt(above, labelAt).includes(row.cells[labelAt] ?? ""));
+  return addsUp && oddStarts(above).some((start) => new RegExp(`^${start}`, "u").test(row.cells[0] ?? ""));
+}
+
+/** For a query, which cannot tell the last row: any row that `isTotal` might take for one. */
+export function totalPatterns(above: CsvRecord[]): string[] {
+  const noText = String.raw`[^\pL\x00]*(\d[^\x00]*|true|false|nan|inf|infinity)?${SPACES}`;
+  const label = String.raw`${TOTAL_WORD}([^\pL\d\x00][^\x00]*)?`;
+  return [
+    String.raw`^(${noText}\x00)*${SPACES}${label}(\x00${noText})*$`,
+    ...oddStarts(above).map((start) => `^${SPACES}${start}`),
+  ];
 }

@@ -8,8 +8,6 @@ import { fileSchema, readNote } from "./notes.ts";
 import { type FileRef, loadIdOf, placesOf } from "./places.ts";
 
 const LABELS = { app: "bqbm_load" };
-/** Marks a job of a file of which only a sample was checked. If BigQuery refuses that file, it is read whole. */
-export const SAMPLED = { bqbm_checked: "start" };
 
 const claimSchema = fileSchema.extend({
   // A job's id is unique only within a project and a location, and a changed mapping could choose others.
@@ -50,19 +48,15 @@ export async function adoptJob(
   file: FileRef,
   claim: LoadClaim,
   isCurable: (error: JobFailed) => boolean,
-): Promise<{ job: JobResource } | { round: number; readsWhole: boolean }> {
-  let readsWhole = false;
+): Promise<{ job: JobResource } | { round: number }> {
   for (let round = 0; ; round++) {
     const first = await context.cloud.jobs.find(attemptOf(jobOf(file, claim, round), 0));
-    if (!first) return { round, readsWhole };
+    if (!first) return { round };
     try {
       const { load, labels, jobTimeoutMs } = first.configuration ?? {};
       return { job: await startJob(context, file, claim, round, { load, labels, jobTimeoutMs }) };
     } catch (error) {
-      if (!(error instanceof JobFailed)) throw error;
-      if (isCurable(error)) continue;
-      if (first.configuration?.labels?.bqbm_checked !== SAMPLED.bqbm_checked) throw error;
-      readsWhole = true;
+      if (!(error instanceof JobFailed && isCurable(error))) throw error;
     }
   }
 }

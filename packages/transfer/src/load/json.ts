@@ -1,12 +1,13 @@
 // Finds a JSON file's columns and types. It may hold one object a line, one list, or what `bqbm download` wrote.
 import { isDeepStrictEqual } from "node:util";
-import { apiType, type Column, InputError, messageOf } from "@bqbm/core";
+import { allColumns, apiType, type Column, groupBy, InputError, messageOf } from "@bqbm/core";
 import { LosslessNumber, parse, stringify } from "lossless-json";
 import { MARK, PARTITION_TIME, parseHeader } from "../files/copy.ts";
 import { splitLines } from "../files/text.ts";
 import { isoInterval } from "../values/text.ts";
-import { MAX_ROW_BYTES, type Reading, type ReadRequest, type SourceFile } from "./text.ts";
-import { findColumn, requireUnchanged } from "./types.ts";
+import { literal, type RowCheck } from "./check.ts";
+import { MAX_ROW_BYTES, type Reading, type ReadRequest, type SourceFile, START_BYTES } from "./text.ts";
+import { changePattern, findColumn, requireUnchanged } from "./types.ts";
 
 /** A list is parsed in memory. */
 const MAX_LIST_BYTES = 16 * 1024 * 1024;
@@ -14,6 +15,8 @@ const MAX_LIST_BYTES = 16 * 1024 * 1024;
 const DOCUMENT = /^\s*(\[|\{\s*[\r\n]|\{.*[,[{]\s*[\r\n]\s+")/;
 /** Finds each line that may have a bare number of 2^53 or more. */
 const LONG_NUMBER = /[:,[]\s*-?(?:9|\d\d)\d{15}/;
+/** For a query: an escaped colon, or ASCII that is escaped in a name. */
+const HIDING_ESCAPE = String.raw`\\u003a|\\u00[2-7][^"]*"\s*:`;
 const ADVICE = "Write one object a line, or one list of objects.";
 
 type Members = Record<string, unknown>;
@@ -73,7 +76,51 @@ function widened(known: Column[], found: Column[]): Column[] {
   return [...kept, ...found.filter(({ name }) => !findColumn(known, name))];
 }
 
-export async function readJsonFile({ source, options, known, shape }: ReadRequest): Promise<Reading> {
+const escaped = (text: string): string =>
+  text.replace(/./gs, (unit) => String.raw`\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
+/** For a query: the start of a member with one of these names. Python escapes what is not ASCII. */
+function memberPattern(columns: Column[]): string {
+  const spelt = (one: string): string => `(${one}|${escaped(one.toLowerCase())}|${escaped(one.toUpperCase())})`;
+  return String.raw`"(${columns.map(({ name }) => literal(name).replace(/[^ -~]/gu, spelt)).join("|")})"\s*:\s*`;
+}
+
+/** For a query: the members of an object that has only these columns. No colon outside them is in the pattern. */
+function membersPattern(columns: Column[]): string {
+  const members = columns.map(
+    (column) =>
+      memberPattern([column]) + (column.fields ? String.raw`[\s[]*(\{${membersPattern(column.fields)}\}[\s,]*)*` : ""),
+  );
+  return String.raw`("([^"\\]|\\.)*"|[^"{}:]|${members.join("|")})*`;
+}
+
+/**
+ * What `readJsonFile` would object to, in any line. A name counts at any depth.
+ * @param named The job's columns. It would have to name any other known one that a row has.
+ */
+function checkOf({ source, options, known = [] }: ReadRequest, named: Column[], adds?: boolean): RowCheck {
+  const patternOf = (column: Column): string => {
+    const change = !options.get("schema.fields") && changePattern(column);
+    const long = apiType(column) === "INTEGER" && String.raw`-?((9|\d\d)\d{15}|[\d.]+e)`;
+    return [change && String.raw`"?(${change})|"[^"]*\\u`, long].filter(Boolean).join("|");
+  };
+  const all = allColumns(known).map(({ column }) => column);
+  const values = [...groupBy(all, (column) => patternOf(column) || undefined)].map(
+    ([pattern, alike]) => String.raw`${memberPattern(alike)}(\[([^\]]*,)?\s*)?(${pattern})`,
+  );
+  const unnamed = known.filter(({ name }) => !findColumn(named, name));
+  return {
+    dialects: [{ fieldDelimiter: "\x01", quote: "" }],
+    cells: [undefined],
+    rows: [literal(`"${MARK}"`), HIDING_ESCAPE, ...values, ...(unnamed[0] ? [memberPattern(unnamed)] : [])],
+    json: String.raw`^\s*\{${adds ? String.raw`${membersPattern(known)}\}\s*$` : ""}`,
+    isUtf8: true,
+    isGzip: source.isGzip,
+  };
+}
+
+export async function readJsonFile(request: ReadRequest): Promise<Reading> {
+  const { source, options, known, shape, mayStop } = request;
   const adds = !options.get("schema.fields") && options.get("schemaUpdateOptions")?.includes("ALLOW_FIELD_ADDITION");
   const notes: string[] = [];
   const entriesOf = DOCUMENT.test(await source.opening()) ? listEntries : lineEntries;
@@ -89,7 +136,16 @@ export async function readJsonFile({ source, options, known, shape }: ReadReques
     const named = known.filter((column) => !column.defaultValueExpression || findColumn(found, column.name));
     return adds ? widened(named, found) : named;
   };
+  let [check, startLeft] = [undefined as RowCheck | undefined, mayStop ? START_BYTES : Infinity];
   for await (const { members, text, line, fault } of entriesOf(source)) {
+    if (startLeft < 0) {
+      // The type of a column that the job adds follows from all its values.
+      const addsNone = !adds || isDeepStrictEqual(widened(known ?? [], shape.columns()), known);
+      if (addsNone && !untidy) check = checkOf(request, columns(), adds);
+      if (check) break;
+      startLeft = Infinity;
+    }
+    startLeft -= text.length;
     if (!members && !options.get("maxBadRecords"))
       throw new InputError(`Line ${line} is not a row. ${fault}. ${ADVICE}`);
     if (members?.[MARK] && downloaded.length === 0) {
@@ -117,12 +173,8 @@ export async function readJsonFile({ source, options, known, shape }: ReadReques
       return value;
     });
   }
-  // A member that the job's schema lacks fails the job, and the file is then read whole. Not so if it is skipped.
-  const skips = options.get("ignoreUnknownValues") || options.get("maxBadRecords");
-  const isSelfChecking = !skips || (!adds && columns().length === known?.length);
-  const infersTypes = (): boolean => !!adds && !isDeepStrictEqual(widened(known ?? [], shape.columns()), known);
   const tidy: Reading["tidy"] = (bytes, loaded) => tidyJson(entriesOf(bytes), downloaded, loaded);
-  return { columns, notes, isSelfChecking, infersTypes, untidy, tidy };
+  return { columns, notes, check, untidy, tidy };
 }
 
 const isLongInteger = (value: unknown, column: Column): boolean =>

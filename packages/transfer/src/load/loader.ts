@@ -2,7 +2,8 @@
 import { CloudError, formatGcsUri, InputError, isInExport, type JobRef, messageOf, Refusal } from "@bqbm/core";
 import { ABSENT, formatJob, JobFailed, type JobResource } from "@bqbm/gcp";
 import pMap from "p-map";
-import { adoptJob, claimFile, type LoadClaim, readClaim, SAMPLED, startJob } from "./job.ts";
+import { findPlainDialect } from "./check.ts";
+import { adoptJob, claimFile, type LoadClaim, readClaim, startJob } from "./job.ts";
 import { type Dropped, type FileRef, findDropped, hasBytes, isLoadable, loadIdOf, placesOf, uriOf } from "./places.ts";
 import { type LoadPlan, type PlanContext, planLoad } from "./plan.ts";
 import { takeTurn } from "./turns.ts";
@@ -98,7 +99,7 @@ class FileLoad {
     }
   }
 
-  private async load(dropped: Dropped, earlier?: { round: number; readsWhole: boolean }): Promise<LoadResult> {
+  private async load(dropped: Dropped, earlier?: { round: number }): Promise<LoadResult> {
     const { context, file } = this;
     const { cloud, settings } = context;
     const gone = ({ name }: FileRef): never => {
@@ -108,7 +109,7 @@ class FileLoad {
       this.others,
       async (other) => (await findDropped(cloud.versions, other)) ?? gone(other),
     );
-    let plan = await planLoad(context, [dropped, ...others], earlier?.readsWhole);
+    let plan = await planLoad(context, [dropped, ...others]);
     if (settings.environment.DRY_RUN === "True" || plan.configuration.dryRun) {
       const { destination, configuration, notes } = plan;
       return { file: this.uri, outcome: "dryRun", table: destination, configuration, notes, others: this.others };
@@ -134,27 +135,34 @@ class FileLoad {
       const turn = await takeTurn(cloud, dropped, plan, !context.isApproved, finish);
       const superseded = `The newer ${turn.newer} has replaced the rows of ${plan.destination}.`;
       if (turn.newer) return this.setAside(pinned, "superseded", superseded);
-      if (turn.hasWaited && plan.isNewTable) plan = await planLoad(context, files, earlier?.readsWhole);
+      if (turn.hasWaited && plan.isNewTable) plan = await planLoad(context, files);
       appends = turn.appends;
     }
     if (claim.project !== settings.environment.PROJECT_ID || claim.location !== plan.location) {
       throw new InputError("Its project or its dataset's location was changed while it was being loaded.");
     }
-    const { configuration, tidy, isSampled, notes } = plan;
+    const { configuration, tidy, notes } = await this.checked(plan, files, claim);
     const sourceUris = await eachFile(files.filter(hasBytes), async (one) => {
       if (tidy) await cloud.versions.writeText(placesOf(one).tidied, () => tidy(one));
       return formatGcsUri(placesOf(one)[tidy ? "tidied" : "copy"]);
     });
     const load = { ...configuration.load, sourceUris, ...(appends && { writeDisposition: "WRITE_APPEND" }) };
-    const labels = { ...configuration.labels, ...(isSampled && SAMPLED), ...(others[0] && { bqbm_set: "true" }) };
+    const labels = { ...configuration.labels, ...(others[0] && { bqbm_set: "true" }) };
     if (plan.replacesRows && !appends) await saveTable(context, file, plan.table, claim.project);
-    try {
-      const job = await startJob(context, file, claim, earlier?.round ?? 0, { ...configuration, load, labels });
-      return await this.archive(pinned, job, notes);
-    } catch (error) {
-      if (isSampled && error instanceof JobFailed && !isCurable(error)) return this.run();
-      throw error;
-    }
+    const job = await startJob(context, file, claim, earlier?.round ?? 0, { ...configuration, load, labels });
+    return this.archive(pinned, job, notes);
+  }
+
+  /** The plan, if a query finds nothing in the rows that it has not read. Otherwise one that has read them all. */
+  private async checked(plan: LoadPlan, files: Dropped[], { project, location }: LoadClaim): Promise<LoadPlan> {
+    const dialects = await eachFile(files, async (one): ReturnType<typeof findPlainDialect> => {
+      const [check, uri] = [plan.checks[one.name], formatGcsUri(placesOf(one).copy)];
+      return check ? findPlainDialect(this.context, { project, location }, uri, check) : {};
+    });
+    if (dialects.includes(undefined)) return planLoad(this.context, files, true);
+    if (!dialects.some((dialect) => dialect?.allowQuotedNewlines)) return plan;
+    const load = { ...plan.configuration.load, allowQuotedNewlines: true };
+    return { ...plan, configuration: { ...plan.configuration, load } };
   }
 
   private claim(location: string, isFirst: boolean): Promise<LoadClaim> {

@@ -1,11 +1,12 @@
 // A file's bytes and text, a piece at a time, and what reading them finds.
-import { constants, gunzipSync } from "node:zlib";
 import { type Column, InputError } from "@bqbm/core";
 import { decode, GZIP_MAGIC, type TextForm } from "../files/text.ts";
+import type { RowCheck } from "./check.ts";
 import type { JobOptions, LoadValues } from "./options.ts";
 import type { InferredType } from "./types.ts";
 
-export const SAMPLE_BYTES = 256 * 1024;
+/** How much of a file settles its layout. */
+export const START_BYTES = 256 * 1024;
 /** BigQuery's limit. */
 export const MAX_ROW_BYTES = 100_000_000;
 const RANGE_BYTES = 4 * 1024 * 1024;
@@ -19,6 +20,8 @@ export interface ReadRequest {
   known?: Column[];
   /** Learns the types of the columns that are not known. */
   shape: InferredType;
+  /** If its start is plain, the rest may be left to a query. */
+  mayStop?: boolean;
 }
 
 export interface Reading {
@@ -30,10 +33,8 @@ export interface Reading {
   settings?: LoadValues;
   notes: string[];
   hasLineBreaks?: boolean;
-  /** BigQuery itself refuses a row that is laid out unlike these, so a sample will do. */
-  isSelfChecking?: boolean;
-  /** The job adds a column whose type follows from its values, so no sample will do. Asked like `columns`. */
-  infersTypes?(): boolean;
+  /** Set if only the start was read: what a query must look for in the rest. */
+  check?: RowCheck;
   /** Why BigQuery cannot read the file as it is. Completes "It ...". */
   untidy?: string | null | false;
   /** The rows alone, in BigQuery's own dialect and with these columns. */
@@ -41,7 +42,7 @@ export interface Reading {
 }
 
 export class SourceFile implements TextForm {
-  /** Known once some text or a sample has been read. */
+  /** Known once some text has been read. */
   isGzip = false;
   byteOrderMark?: string | null;
   readonly badGzip = (cause: string): Error =>
@@ -56,7 +57,7 @@ export class SourceFile implements TextForm {
   ) {}
 
   private async first(): Promise<Buffer> {
-    this.start ??= this.read(0, SAMPLE_BYTES);
+    this.start ??= this.read(0, START_BYTES);
     this.isGzip = GZIP_MAGIC.equals((await this.start).subarray(0, 2));
     return this.start;
   }
@@ -67,20 +68,6 @@ export class SourceFile implements TextForm {
       for (let from = 0; from < range.length; from += PIECE_BYTES) yield range.subarray(from, from + PIECE_BYTES);
       at += range.length;
     }
-  }
-
-  /** A large file's first rows and, unless it is gzipped, its last. No cut falls inside quotes. */
-  async sample(): Promise<SourceFile> {
-    let start = await this.first();
-    if (this.isGzip) start = gunzipSync(start.subarray(0, PIECE_BYTES), { finishFlush: constants.Z_SYNC_FLUSH });
-    const [head] = /^(?:[^"]|"[^"]*")*[\r\n]/.exec(start.toString("latin1", 0, SAMPLE_BYTES)) ?? [""];
-    // Too little of the start would let a later row pass for the header.
-    if (head.length < PIECE_BYTES / 2) throw new InputError("The file has no sample.");
-    const end = this.isGzip ? Buffer.alloc(0) : await this.read(this.size - SAMPLE_BYTES, SAMPLE_BYTES);
-    const lines = end.toString("latin1").split(/(?<=[\r\n])/);
-    const cut = lines.findLastIndex((line, at) => at === 0 || line.split('"').length % 2 === 0);
-    const bytes = Buffer.from(head + lines.slice(cut + 1).join(""), "latin1");
-    return new SourceFile(bytes.length, async (from, length) => bytes.subarray(from, from + length), this.encoding);
   }
 
   async *text(): AsyncGenerator<string> {

@@ -138,6 +138,15 @@ function changeTo(text: string, column: Column): string | undefined {
   return isLongId || digits.length - places > scaleOf(column) ? "round" : undefined;
 }
 
+/** For a query: how a value may begin that `changeTo` objects to. It looks no further than a quote or a NUL. */
+export function changePattern(column: Column): string | undefined {
+  const [type, any] = [apiType(column), String.raw`[^"\x00]*`];
+  const code = String.raw`(-?0|\+)\d+([^.\d]|$)`;
+  if (/TIME/.test(type)) return String.raw`${any}:\d\d\.\d{6}0*[1-9]`;
+  if (/NUMERIC/.test(type)) return String.raw`${code}|${any}(\.\d{${scaleOf({ ...column, type })}}0*[1-9]|e-)`;
+  return { INTEGER: code, FLOAT: String.raw`${code}|[^".\x00]*\d{16}` }[type];
+}
+
 export function requireUnchanged(column: Column, text: string, line: number): void {
   const change = changeTo(text, column);
   if (!change) return;

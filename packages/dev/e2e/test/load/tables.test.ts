@@ -217,55 +217,53 @@ test("a set of Parquet files with different columns makes no table that lacks on
   expect(result).toMatchObject({ outcome: "failed", reason: expect.stringContaining("have different columns") });
 });
 
-/** Loads a file that counts as large, with `middle` where its sample does not reach. */
-async function loadLarge(bucket, { name = "t.csv", middle = "", end = "", id = "1,", check = "" }, limits = {}) {
-  const rows = `${id}${"x".repeat(4000)}\n`.repeat(80);
-  const text = `${id ? "id," : ""}item\n${rows}${middle}${rows}${end}`;
-  bucket.drop(name, name.endsWith(".gz") ? gzipSync(text, { level: 0 }) : text, {
-    "bigquery.configuration.labels.bqbm_check": check,
-  });
-  const [result] = await bucket.load("", {}, { checkedUpToBytes: 300_000, ...limits });
-  return result.reason ?? [result.rows, result.notes.some((note) => note.includes("only a sample"))];
+/** Loads a file that counts as large, with `middle` beyond its start. @returns Its rows, and what checked them. */
+async function loadLarge(bucket, { name = "t.csv", middle = "", end = "", id = "1,", metadata = {} }, limits = {}) {
+  const rows = `${id}${"x".repeat(4000)}\n`.repeat(70);
+  const text = name.endsWith(".json")
+    ? `${`{"id":1,"item":"${"x".repeat(4000)}"}\n`.repeat(70)}${middle}{"id":1}\n`
+    : `${id ? "id," : ""}item\n${rows}${middle}${id}x\n${end}`;
+  bucket.drop(name, name.endsWith(".gz") ? gzipSync(text) : text, metadata);
+  const [result] = await bucket.load("", {}, { readUpToBytes: 0, ...limits });
+  return result.reason ?? `${result.rows} by ${`${result.notes}`.includes("a query checks") ? "query" : "reading"}`;
 }
 
-test("a large file into an existing table is read whole only if its sample or BigQuery finds fault", async () => {
+test("a large file into an existing table is read whole only if a query finds a doubtful row or cannot run", async () => {
   const bucket = await dropBucket();
   create(bucket, "Staging.t", [ID, ITEM]);
-  expect(await loadLarge(bucket, {})).toEqual(["160", true]);
-  expect(await loadLarge(bucket, { name: "t.csv.gz" })).toEqual(["160", true]);
-  expect(await loadLarge(bucket, { middle: '2,"a\nb"\n' })).toEqual(["161", false]);
-  expect(await loadLarge(bucket, { middle: '2,"\n3,M\n4,"\n' })).toMatch(/^Lines 82 to 84/);
-  expect(await loadLarge(bucket, { middle: "item,id\n" })).toMatch(/^Line 82 .* is a header/);
-  expect(await loadLarge(bucket, { end: "007,x\n2,x\n" })).toMatch(/^Line 162 has "007"/);
-  expect(await loadLarge(bucket, { end: "160,Total\n" })).toMatch(/^Line 162 .* looks like totals/);
-  expect(await loadLarge(bucket, { middle: "007,x\n", check: "all" })).toMatch(/^Line 82 has "007"/);
-});
-
-test("a large file is read whole where BigQuery would accept a misplaced row, unless a label says not to", async () => {
-  const bucket = await dropBucket();
-  create(bucket, "Staging.t", [{ ...ID, type: "STRING" }, ITEM]);
   create(bucket, "Staging.lone", [ITEM]);
-  expect(await loadLarge(bucket, { middle: "item,id\na,2\n" })).toMatch(/^Line 82 .* is a header/);
-  expect(await loadLarge(bucket, { name: "lone.csv", id: "", middle: "\n" })).toEqual(["161", false]);
-  const short = { maxReadBytes: 400_000 };
-  expect(await loadLarge(bucket, {}, short)).toMatch(/must be read.*bqbm_check to sample/);
-  expect(await loadLarge(bucket, { check: "sample" }, short)).toEqual(["160", true]);
+  expect(await loadLarge(bucket, { name: "t.csv.gz" })).toBe("71 by query");
+  expect(await loadLarge(bucket, { middle: '2,"a\nb"\n' })).toBe("72 by query");
+  expect(await loadLarge(bucket, { middle: '2,"\n3,M\n4,"\n' })).toMatch(/^Lines 72 to 74/);
+  expect(await loadLarge(bucket, { middle: "007,x\n" })).toMatch(/^Line 72 has "007"/);
+  expect(await loadLarge(bucket, { end: "71,Total\n" })).toMatch(/^Line 73 .* looks like totals/);
+  expect(await loadLarge(bucket, { name: "lone.csv", id: "", middle: "\n" })).toBe("72 by reading");
+  expect(await loadLarge(bucket, { name: "t.json", middle: '{"id":9007199254740993}\n' })).toBe("72 by reading");
+  expect(ids(bucket).at(-1)).toBe("9007199254740993");
+  const metadata = { "bigquery.configuration.load.schemaUpdateOptions": "ALLOW_FIELD_ADDITION" };
+  expect(await loadLarge(bucket, { name: "t.json", metadata })).toBe("71 by query");
+  const middle = '{"id":3,"zip":75001}\n{"id":2,"zip":"01234"}\n';
+  expect(await loadLarge(bucket, { name: "t.json", metadata, middle })).toBe("73 by reading");
+  expect(bucket.rows("Staging.t").flatMap(({ zip }) => zip ?? [])).toEqual(["75001", "01234"]);
+
+  bucket.emulator.bigquery.jobRules.add(({ kind }) => ({
+    fail: kind === "query" ? { reason: "quotaExceeded" } : undefined,
+  }));
+  expect(await loadLarge(bucket, {})).toBe("71 by reading");
+  expect(await loadLarge(bucket, {}, { maxReadBytes: 1000 })).toMatch(/must be read. Use bqbm load/);
 });
 
-test("a column that JSON adds gets its type from all of a large file", async () => {
+test("a dry run names the query and runs none, and the autoloader's grants are enough for it", async () => {
   const bucket = await dropBucket();
   create(bucket, "Staging.t", [ID, ITEM]);
-  const load = async (end, middle) => {
-    const rows = `{"id":1,"item":"${"x".repeat(4000)}"}\n`.repeat(80);
-    bucket.drop("t.json", `${rows}${middle}${rows}${end}`, {
-      "bigquery.configuration.load.schemaUpdateOptions": "ALLOW_FIELD_ADDITION",
-    });
-    const [result] = await bucket.load("", {}, { checkedUpToBytes: 300_000 });
-    return result.reason ?? result.notes.some((note) => note.includes("only a sample"));
-  };
-  expect(await load("", "")).toBe(true);
-  const isSampled = await load('{"id":3,"zip":75001}\n', '{"id":2,"zip":"01234"}\n');
-  expect([bucket.rows("Staging.t").flatMap(({ zip }) => zip ?? []), isSampled]).toEqual([["01234", "75001"], false]);
+  const text = `id,item\n${`1,${"x".repeat(100_000)}\n`.repeat(101)}`;
+  bucket.drop("t_1.csv", text);
+  expect(await bucket.load("", { DRY_RUN: "True" })).toMatchObject([{ notes: [expect.stringContaining("a query")] }]);
+  expect(bucket.emulator.bigquery.listJobs()).toEqual([]);
+  await bucket.watch({}, 120_000);
+  await bucket.settle();
+  expect(bucket.emulator.bigquery.listJobs().map(({ kind, error }) => error ?? kind)).toEqual(["query", "load"]);
+  expect([bucket.rows("Staging.t").length, JSON.stringify(bucket.entries).includes("a query")]).toEqual([101, true]);
 });
 
 test("a value that an existing table would change is found at the end of a long file", async () => {

@@ -83,6 +83,12 @@ export function parseUri(uri: string): { bucket: string; prefix: string; suffix?
   return { bucket, prefix, suffix };
 }
 
+export function requireObjects(storage: Storage, uri: string): InputFile[] {
+  const objects = matchObjects(storage, uri);
+  if (objects.length === 0) throw bigQueryError("notFound", `Not found: URI ${uri}`);
+  return objects;
+}
+
 /** The objects that a URI with at most one wildcard names. */
 export function matchObjects(storage: Storage, uri: string): InputFile[] {
   const { bucket, prefix, suffix } = parseUri(uri);

@@ -21,8 +21,8 @@ import {
   type InputFile,
   type JobContext,
   type JobKind,
-  matchObjects,
   requireEmpty,
+  requireObjects,
   tableRefSchema,
   type Work,
 } from "./kind.ts";
@@ -39,7 +39,19 @@ export const writeShape = {
   schemaUpdateOptions: z.array(z.enum(["ALLOW_FIELD_ADDITION", "ALLOW_FIELD_RELAXATION"])).default([]),
 };
 
+export const csvShape = {
+  fieldDelimiter: z.string().min(1).default(","),
+  quote: z.string().max(1).default('"'),
+  encoding: z.enum(["UTF-8", "ISO-8859-1"]).default("UTF-8"),
+  skipLeadingRows: z.coerce.number().int().min(0).optional(),
+  nullMarker: z.string().optional(),
+  allowQuotedNewlines: flag,
+  allowJaggedRows: flag,
+  preserveAsciiControlCharacters: flag,
+};
+
 const configurationSchema = z.object({
+  ...csvShape,
   ...layoutShape,
   ...writeShape,
   destinationTable: tableRefSchema,
@@ -50,14 +62,6 @@ const configurationSchema = z.object({
   autodetect: flag,
   maxBadRecords: z.coerce.number().int().min(0).default(0),
   ignoreUnknownValues: flag,
-  fieldDelimiter: z.string().min(1).default(","),
-  quote: z.string().max(1).default('"'),
-  encoding: z.enum(["UTF-8", "ISO-8859-1"]).default("UTF-8"),
-  skipLeadingRows: z.coerce.number().int().min(0).optional(),
-  nullMarker: z.string().optional(),
-  allowQuotedNewlines: flag,
-  allowJaggedRows: flag,
-  preserveAsciiControlCharacters: flag,
   useAvroLogicalTypes: flag,
   decimalTargetTypes: z.array(z.enum(["NUMERIC", "BIGNUMERIC", "STRING"])).default([]),
   parquetOptions: z.object({ enableListInference: flag }).optional(),
@@ -120,11 +124,7 @@ async function start(load: Load, context: JobContext): Promise<Work> {
 function findFiles({ sourceUris }: Load, { storage, upload }: JobContext): InputFile[] {
   if (upload) return [{ name: "the upload", data: upload }];
   if (sourceUris.length === 0) throw bigQueryError("invalid", "A load job needs sourceUris or an uploaded file.");
-  return sourceUris.flatMap((uri) => {
-    const objects = matchObjects(storage, uri);
-    if (objects.length === 0) throw bigQueryError("notFound", `Not found: URI ${uri}`);
-    return objects;
-  });
+  return sourceUris.flatMap((uri) => requireObjects(storage, uri));
 }
 
 async function readFiles(

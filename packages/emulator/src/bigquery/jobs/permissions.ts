@@ -43,9 +43,14 @@ export function authorizeExtract(context: JobContext, source: TableRef, uris: st
 }
 
 export function authorizeLoad(context: JobContext, destination: TableRef, uris: string[]): void {
-  const { warehouse, caller, storage } = context;
   requireOnTable(context, destination, "update");
   authorizeWrite(context, destination);
+  authorizeReadingFiles(context, uris);
+}
+
+/** The files of a load, or of a temporary external table. */
+export function authorizeReadingFiles(context: JobContext, uris: string[]): void {
+  const { warehouse, caller, storage } = context;
   requireOnFiles(context, uris, "get");
   for (const { bucket, suffix } of uris.map(parseUri).filter(({ bucket }) => storage.findBucket(bucket))) {
     const listing = suffix === undefined ? [] : ["storage.objects.list"];

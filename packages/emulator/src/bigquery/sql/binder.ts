@@ -13,7 +13,7 @@ import { readAcrossReplacement, readSource, type Source } from "../sources.ts";
 import { tableName } from "../tables.ts";
 import type { Session } from "./engine.ts";
 import { Evaluation, ROW_INDEX } from "./evaluation.ts";
-import { externalRelation } from "./external.ts";
+import { externalRelation, temporaryRelation } from "./external.ts";
 import { allowedValues } from "./filters.ts";
 import { aroundArguments, calledRoutine } from "./functions.ts";
 import { type Parameter, positionalName } from "./parameters.ts";
@@ -24,7 +24,7 @@ import {
   storedRelation,
   tableStorageRelation,
 } from "./relations.ts";
-import { type Edit, findAll, type Node, namesOf, Syntax, spanOf } from "./syntax.ts";
+import { type Edit, findAll, type Node, namesOf, Syntax, spanOf, unwrap } from "./syntax.ts";
 import { METADATA_VIEWS, metadataRelation } from "./table-metadata.ts";
 import { WKT_FIELD } from "./values.ts";
 
@@ -46,6 +46,8 @@ export interface Defaults {
   inside?: { projectId: string; datasetId: string; tableId?: string; routineId?: string };
   /** A routine's body must name other routines with their project. */
   isRoutine?: boolean;
+  /** The configurations of the query's temporary external tables, by name. */
+  temporary?: Map<string, unknown>;
 }
 
 /** A project id may hold dots, so names are split from the right. A system view counts as a table of its dataset. */
@@ -88,7 +90,13 @@ export class Binder {
       const instant = forSystemTime
         ? await this.#instant(syntax.render(edits, spanOf((forSystemTime as Node).expression)))
         : undefined;
-      const table = await this.#table(resolveName(names.join("."), defaults), instant, depth, defaults.inside);
+      const name = names.join(".");
+      const temporary = defaults.temporary?.get(name);
+      if (temporary && instant)
+        throw bigQueryError("invalidQuery", `FOR SYSTEM_TIME AS OF is not supported for ${name}.`);
+      const table = temporary
+        ? this.evaluation.add(temporaryRelation(this.context, name, temporary))
+        : await this.#table(resolveName(name, defaults), instant, depth, defaults.inside);
       edits.push(this.rename(pathExpr, table, !alias));
       if (forSystemTime) edits.push({ ...spanOf(forSystemTime), text: "" });
     }
@@ -176,7 +184,12 @@ export class Binder {
     if (instant && (view || externalDataConfiguration)) {
       throw bigQueryError("invalidQuery", `FOR SYSTEM_TIME AS OF is not supported for ${tableName(ref)}.`);
     }
-    if (externalDataConfiguration) return this.evaluation.add(externalRelation(this.context.storage, source));
+    if (externalDataConfiguration) {
+      const { storage } = this.context;
+      return this.evaluation.add(
+        externalRelation(storage, tableName(ref), externalDataConfiguration, definition.schema?.fields),
+      );
+    }
     if (!view) return this.#stored(source);
     if (!materializedView && view.useLegacySql !== false) {
       throw bigQueryError("invalidQuery", `Cannot reference a legacy SQL view in a GoogleSQL query: ${tableName(ref)}`);
@@ -266,10 +279,21 @@ export class Binder {
     return [...positional, ...findAll(statement, "astFunctionCallNode").flatMap((call) => this.#callEdits(call))];
   }
 
+  /** The engine compiles a regular expression again for each row, unless it is a literal. */
+  #patternEdits(call: Node): Edit[] {
+    const [, pattern] = (call.arguments ?? []) as Node[];
+    const [kind, node] = unwrap(pattern ?? {});
+    const name = kind === "astParameterExprNode" && (node.name as { idString: string } | undefined)?.idString;
+    const text =
+      name && this.evaluation.parameters.find((given) => given.name === name.toLowerCase())?.value.stringValue;
+    return typeof text === "string" ? [{ ...spanOf(pattern), text: ` ${JSON.stringify(text)} ` }] : [];
+  }
+
   #callEdits(call: Node): Edit[] {
     const { warehouse, caller } = this.context;
     const now = `TIMESTAMP_MILLIS(${this.#now})`;
     const name = namesOf(call.function).join(".").toUpperCase();
+    if (name.startsWith("REGEXP_")) return this.#patternEdits(call);
     const span = spanOf(call);
     const [argument, ...others] = ((call.arguments ?? []) as Node[]).map(spanOf);
     const whole = (text: string): Edit[] => [{ ...span, text }];

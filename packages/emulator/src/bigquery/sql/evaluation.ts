@@ -6,6 +6,7 @@ import { costOf } from "./cost.ts";
 import type { Session } from "./engine.ts";
 import { filtersOn } from "./filters.ts";
 import type { Parameter } from "./parameters.ts";
+import { inPieces, type Piece, rowWiseLimit } from "./pieces.ts";
 import type { Relation } from "./relations.ts";
 import { findAll, type Node, unwrap } from "./syntax.ts";
 import { decodeRow, type EngineType, type EngineValue, encodeValue, engineType, fieldOf } from "./values.ts";
@@ -74,15 +75,20 @@ export class Evaluation {
 
   async select(sql: string): Promise<{ fields: Field[]; rows: Row[] }> {
     const fields = await this.analyze(sql);
-    const { content } = await this.#evaluate<{ content?: { tableData?: { row?: { cell: EngineValue[] }[] } } }>(
-      "EvaluateQuery",
-      sql,
-    );
-    const rows = (content?.tableData?.row ?? []).map(({ cell }) => {
-      const struct = cell[0]?.structValue as { field?: EngineValue[] } | undefined;
-      return decodeRow(fields, struct && this.statement.isValueTable ? struct.field : cell);
-    });
-    return { fields, rows };
+    const limit = rowWiseLimit(this.statement);
+    const [only, ...others] = this.#relations.values();
+    const pieces = only && others.length === 0 && limit !== undefined ? inPieces(await only.rows()) : [undefined];
+    const rows: Row[] = [];
+    for (const piece of pieces) {
+      type Result = { content?: { tableData?: { row?: { cell: EngineValue[] }[] } } };
+      const { content } = await this.#evaluate<Result>("EvaluateQuery", sql, piece);
+      for (const { cell } of content?.tableData?.row ?? []) {
+        const struct = cell[0]?.structValue as { field?: EngineValue[] } | undefined;
+        rows.push(decodeRow(fields, struct && this.statement.isValueTable ? struct.field : cell));
+      }
+      if (rows.length >= (limit ?? Infinity)) break;
+    }
+    return { fields, rows: rows.slice(0, limit) };
   }
 
   /** What an INSERT, UPDATE or DELETE would do to `target`. */
@@ -114,8 +120,11 @@ export class Evaluation {
     };
   }
 
-  /** The engine takes 4 MB at most, so columns that the statement does not read are sent as NULL. */
-  async #evaluate<Response>(method: string, sql: string): Promise<Response> {
+  /**
+   * The engine takes 4 MB at most, so columns that the statement does not read are sent as NULL.
+   * @param piece Stands for the rows of the statement's only table.
+   */
+  async #evaluate<Response>(method: string, sql: string, piece?: Piece): Promise<Response> {
     const scanned = findAll(this.statement, "resolvedTableScanNode").flatMap((scan) =>
       findAll(scan, "columnList").flat(),
     );
@@ -125,9 +134,10 @@ export class Evaluation {
       for (const hidden of relation.maskedAmong?.(relation.fields.filter((field) => read.has(field.name))) ?? [])
         read.delete(hidden);
       const columns = columnsOf(relation).map((field) => (name === this.#keyed || read.has(field.name)) && field);
-      const row = (await relation.rows()).map((values, index) => ({
+      const { rows, start } = piece ?? { rows: await relation.rows(), start: 0 };
+      const row = rows.map((values, index) => ({
         cell: columns.map((field) =>
-          field ? encodeValue(field, field === INDEX_FIELD ? String(index) : values[field.name]) : {},
+          field ? encodeValue(field, field === INDEX_FIELD ? String(start + index) : values[field.name]) : {},
         ),
       }));
       tableContent[name] = { tableData: { row } };

@@ -21,7 +21,7 @@ import { engineParameters, parametersSchema } from "./parameters.ts";
 import { Syntax } from "./syntax.ts";
 
 const RESULT_LIFE_MS = DAY_MS;
-const UNSUPPORTED = ["tableDefinitions", "connectionProperties", "createSession", "userDefinedFunctionResources"];
+const UNSUPPORTED = ["connectionProperties", "createSession", "userDefinedFunctionResources"];
 
 const configurationSchema = z.looseObject({
   ...layoutShape,
@@ -33,6 +33,7 @@ const configurationSchema = z.looseObject({
   defaultDataset: z.object({ projectId: z.string().optional(), datasetId: z.string() }).optional(),
   maximumBytesBilled: z.coerce.number().optional(),
   queryParameters: parametersSchema,
+  tableDefinitions: z.record(z.string(), z.unknown()).default({}),
   destinationTable: tableRefSchema.optional(),
   ...writeShape,
   writeDisposition: writeShape.writeDisposition.unwrap().default("WRITE_EMPTY"),
@@ -61,9 +62,11 @@ export const queryJob: JobKind = (input) => {
   const unsupported = UNSUPPORTED.find((key) => query[key]);
   if (unsupported) throw notImplemented(`${unsupported} in a query`);
   const parameters = engineParameters(query.queryParameters);
+  const temporary = new Map(Object.entries(query.tableDefinitions));
   const defaultsIn = (projectId: string): Defaults => ({
     projectId: query.defaultDataset?.projectId ?? projectId,
     datasetId: query.defaultDataset?.datasetId,
+    temporary,
   });
   const parse = async ({
     sql,
@@ -79,9 +82,9 @@ export const queryJob: JobKind = (input) => {
   };
   return {
     findAnchor: async (context) => {
-      // A region's INFORMATION_SCHEMA is in no dataset.
+      // A region's INFORMATION_SCHEMA is in no dataset, nor is a temporary table.
       const name = (await parse(context)).syntax.tableNames.find(
-        (each) => !/(^|\.)region-[\w-]+\.INFORMATION_SCHEMA\./.test(each),
+        (each) => !temporary.has(each) && !/(^|\.)region-[\w-]+\.INFORMATION_SCHEMA\./.test(each),
       );
       return query.destinationTable ?? (name ? resolveName(name, defaultsIn(context.projectId)) : undefined);
     },

@@ -36,6 +36,19 @@ async function writeToNew(lab: Lab, definition: object, rows?: object[]): Promis
   return (await isRefused(writing)) ? undefined : table;
 }
 
+/** The rows of a temporary external table of two columns, defined as for the check of a large file. */
+async function queryCsv(lab: Lab, text: string): Promise<(string | null)[][]> {
+  const { bucket, path } = await lab.freeFolder();
+  await lab.cloud.versions.writeText({ bucket, path: `${path}file` }, () => Readable.from([text]));
+  const file = {
+    sourceUris: [`gs://${bucket}/${path}file`],
+    sourceFormat: "CSV",
+    csvOptions: { encoding: "ISO-8859-1", allowQuotedNewlines: true },
+    schema: columns({ a: "STRING", b: "STRING" }),
+  };
+  return lab.query("SELECT a, b FROM file", { file });
+}
+
 export const TRANSFER: Assumption[] = [
   {
     id: "filterInQuery",
@@ -147,6 +160,23 @@ export const TRANSFER: Assumption[] = [
       const table = await lab.table(PLAIN, []);
       await lab.upload(table, "\n1,2024-01-01\n2,2024-01-01\n", { skipLeadingRows: 1 });
       return (await lab.rows(table)).length === 1;
+    },
+  },
+  {
+    id: "externalBytes",
+    question: "Does an external CSV table in ISO-8859-1 give each byte as that code point, and keep spaces?",
+    assumed: "Yes",
+    otherwise: "The query that checks a large file may miss bytes that are not UTF-8, or spaces around a number",
+    probe: async (lab) => String(await queryCsv(lab, ' é€ ,"a\nb"\n')) === Buffer.from(" é€ ,a\nb").toString("latin1"),
+  },
+  {
+    id: "externalMisfits",
+    question: "Does a query over such a table fail at a cell too many or too few, and at text after a closing quote?",
+    assumed: "Yes, as a load does",
+    otherwise: "That query may pass a large file whose quotes BigQuery then reads otherwise than they were meant",
+    async probe(lab): Promise<boolean> {
+      const rows = ["a,b,c\n", "a\n", '"a"b,c\n'];
+      return (await Promise.all(rows.map((row) => isRefused(queryCsv(lab, row))))).every(Boolean);
     },
   },
   {
