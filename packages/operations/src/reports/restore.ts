@@ -231,6 +231,17 @@ export function undoText(command: string, life: UndoLife | undefined): string {
   return `To undo${life?.until ? `, until ${timeText(life.until)}` : ""}: ${command}`;
 }
 
+/** What is there already, as all of an undeleted dataset is, shares a line. What is not back gets its own. */
+function skippedLines(skipped: RestoreStatus["skipped"], isFull: boolean): string[] {
+  const groups = groupBy(skipped, (skip) => (skip.reason === "targetExists" && !isFull ? "there" : skip));
+  return [...groups.values()].flatMap((group) =>
+    remarks(
+      "skipped",
+      group.map(({ target, message = "" }) => ({ table: formatName(target), text: message })),
+    ),
+  );
+}
+
 export function statusLines(status: RestoreStatus, isFull: boolean): string[] {
   const { id, project, state, skipped } = status;
   const command = (verb: string): string => `bqbm restore ${verb} ${id} --project ${shellWord(project)}`;
@@ -246,7 +257,7 @@ export function statusLines(status: RestoreStatus, isFull: boolean): string[] {
   const undoable = status.restored + status.definitions.restored - undeleted;
   return [
     ...lines(true),
-    ...some(skipped.map(({ target, message }) => `skipped: ${formatName(target)}: ${message}`)),
+    ...some(skippedLines(skipped, isFull)),
     ...lines(false),
     ...(isFull && origin ? [origin] : []),
     `Restore ${id} ${state === "unfinished" ? "is unfinished" : state}: ${restoreCountsText(status)}.`,

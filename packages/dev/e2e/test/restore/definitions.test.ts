@@ -131,6 +131,18 @@ test("what was dropped 40 days ago is made anew, by the command that its loss pr
   expect(await actions("shop.old")).toEqual(["undelete"]);
 });
 
+test("the result of an undelete says in one line what is already there, and its status names each", async () => {
+  const deployment = await deployWithOrders();
+  const { bigquery } = deployment.emulator;
+  for (const name of ["a", "b"]) bigquery.createTable(`shop.sales.${name}`, VIEW);
+  await deployment.run();
+  bigquery.deleteDataset("shop.sales");
+  const { status } = await restore(deployment, "shop.sales");
+  const there = (isFull) => statusLines(status, isFull).filter((line) => line.includes("already there"));
+  expect(there(false)).toEqual([`skipped: ${ORDERS} and 2 others: It is already there.`]);
+  expect(there(true)).toHaveLength(3);
+});
+
 test("an undelete is filled in, also by a second try: a view that had gone before, and lapsed authorizations", async () => {
   const { deployment, emulator, bigquery, picture, before, lose } = await analytics({}, (bigquery) =>
     bigquery.createModel("shop.marts.churn"),
