@@ -46,7 +46,9 @@ export async function findStrays(
   places: string[],
   known: ReadonlySet<string>,
 ): Promise<{ copies: StoredCopy[]; stores: DefinitionVersions[]; scratch: ListedTable[]; living: TableRef[] }> {
-  const start = plain([scope.project, scope.dataset, scope.table].join("_").replace(/[_*]*$/, "")).slice(0, 200);
+  // With the underscore that follows a whole name, the snapshots of `sales10` cost `sales1` no look.
+  const parts = [scope.project, scope.dataset, scope.table].filter((part) => part !== undefined);
+  const start = plain(`${parts.join("_")}_`.replace(/\*_$/, "")).slice(0, 200);
   const inPaths = { ...scope, dataset: inPath(scope.dataset), table: inPath(scope.table) };
   const { safety, scratch, living } = await besideSources(context, scope);
   const snapshots = new Map(safety.map((ref) => [formatName(ref), ref]));

@@ -75,6 +75,19 @@ it("refuses under a hold, then erases one table's backups and no other's, and le
   expect([await runAfter(deployment, 0), (await deployment.backups(ORDERS)).length]).toEqual([[], 2]);
 });
 
+it("looks at no snapshot of a table or a dataset whose name only starts with the scope's", async () => {
+  const deployment = await deployWithOrders({ policy: SNAPSHOT_POLICY });
+  const { bigquery, calls } = deployment.emulator;
+  bigquery.createDataset("shop.sales2");
+  for (const table of ["shop.sales2.orders", `${ORDERS}2`]) bigquery.createTable(table, PLAIN, ROWS);
+  await deployment.run();
+  calls.reset();
+  const planned = async (scope: string) =>
+    (await planErase(deployment, { scope: parseScope(scope), reason: "Request 7" })).tables.length;
+  expect([await planned(ORDERS), await planned("shop.sales"), await planned("shop.sales*")]).toEqual([1, 2, 3]);
+  expect(calls.count({ method: "bigquery.tables.get" })).toBe(0);
+});
+
 it("deletes the scratch tables that have a table's rows, wherever they are, and no other table's", async () => {
   const { deployment, emulator, admin, sync, bqbm } = await deployWithVault({ policy: SNAPSHOT_POLICY });
   const { bigquery, faults, clock } = emulator;
