@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { HOUR_MS } from "@bqbm/core";
 import { createEstate } from "../estate.ts";
-import { Rig } from "../rig.ts";
+import { Rig, type Run } from "../rig.ts";
 import { count, type Figure, growth, type Scenario, type Usage } from "../scenario.ts";
 
 const TABLES_PER_DATASET = 1000;
@@ -16,9 +17,9 @@ export const dispatch: Scenario = {
   },
 };
 
-type Dispatch = Usage & { cpuSeconds: number };
+type Dispatch = Usage & { cpuSeconds: number; later: Run };
 
-/** A fresh dispatcher, whose messages are counted and dropped. */
+/** A fresh dispatcher, whose messages are counted and dropped. Its first run also examines and captures each dataset. */
 function dispatchOnce(tables: number): Promise<Dispatch> {
   return Rig.use({ stages: ["dispatcher"] }, async (rig) => {
     const shape = { projects: 10, datasets: tables / TABLES_PER_DATASET / 10, tables: TABLES_PER_DATASET };
@@ -27,11 +28,14 @@ function dispatchOnce(tables: number): Promise<Dispatch> {
     options.countOnly = true;
     const { seconds, cpuSeconds, log } = await rig.run(trigger);
     assert.deepEqual({ published: stats.received, logged: log.dispatched.size }, { published: tables, logged: tables });
-    return { tables, seconds, cpuSeconds, megabytes: rig.peakMegabytes("dispatcher") };
+    rig.emulator.clock.advance(HOUR_MS);
+    const later = await rig.run(trigger);
+    assert.equal(later.log.dispatched.size, tables);
+    return { tables, seconds, cpuSeconds, later, megabytes: rig.peakMegabytes("dispatcher") };
   });
 }
 
-function figuresOf({ tables, seconds, cpuSeconds, megabytes }: Dispatch): Figure[] {
+function figuresOf({ tables, seconds, cpuSeconds, later, megabytes }: Dispatch): Figure[] {
   return [
     {
       key: "dispatch_tables_per_s",
@@ -41,6 +45,16 @@ function figuresOf({ tables, seconds, cpuSeconds, megabytes }: Dispatch): Figure
       original: "50 at most",
     },
     { key: "dispatcher_cpu_us_per_table", label: "CPU time per table, µs", value: (cpuSeconds * 1e6) / tables },
+    {
+      key: "dispatch_later_tables_per_s",
+      label: "Tables a second in the next run, which has no dataset to examine or capture",
+      value: tables / later.seconds,
+    },
+    {
+      key: "dispatcher_later_cpu_us_per_table",
+      label: "CPU time per table in that run, µs",
+      value: (later.cpuSeconds * 1e6) / tables,
+    },
     {
       key: "dispatcher_peak_rss_mb",
       label: "Peak memory, MB",

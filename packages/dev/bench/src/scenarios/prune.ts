@@ -18,6 +18,10 @@ export const prune: Scenario = {
       const { emulator, cloud, config, repository } = rig;
       const { tables } = createEstate(rig, "estate", { datasets: TABLES[size] / 1000, tables: 1000 });
       (await backUpModel(rig)).copyTo(tables);
+      // The copied record would be a fourth backup, and its empty table a loss.
+      const { bucket } = repository.catalog;
+      for (const { name } of emulator.storage.listObjects(bucket, "backups/project=estate-"))
+        emulator.storage.deleteObject(bucket, name);
       for (const table of tables) for (let age = 0; age < BACKUPS; age++) addRecord(rig, table, age);
       const context = { cloud, settings: config, repository, now: () => emulator.clock.now() };
       const figures: Figure[] = [];
