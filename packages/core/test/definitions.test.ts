@@ -3,6 +3,8 @@ import {
   captureReason,
   DAY_MS,
   decideDefinitionsRetention,
+  definitionChecksum,
+  digest,
   findDefinitionLosses,
   type GrantsRound,
   HOUR_MS,
@@ -13,6 +15,11 @@ import {
 
 const START = Date.UTC(2024, 4, 1, 6);
 const day = (days: number) => isoTime(START + days * DAY_MS);
+
+it("gives a checksum that no order of keys changes, at any depth", () => {
+  const inOrder = { a: { b: 1, c: null }, d: [{ e: 1, f: 2 }] };
+  expect(definitionChecksum({ a: { c: null, b: 1 }, d: [{ f: 2, e: 1 }] })).toBe(digest(inOrder, 32));
+});
 
 describe("captureReason", () => {
   const state = { checkedAt: day(0), cron: "0 0 0 * * *", settings: "s", census: "c" };

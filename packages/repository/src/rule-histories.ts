@@ -24,21 +24,39 @@ function parse(text: string | Buffer, uri: string): Histories {
   return new Map(groups.flatMap(({ history, tables }) => tables.map((table) => [table, history] as const)));
 }
 
+/** A group without its tables: as it is stored, and what the schema leaves of that. */
+interface Entry {
+  stored: unknown;
+  known: unknown;
+  json: string;
+}
+
+const entryOf = (stored: unknown, known?: unknown): Entry => ({ stored, known, json: JSON.stringify(stored) });
+
 /** Changes the stored JSON table by table, so that unknown keys stay with their tables when those are grouped anew. */
 function withChanges(text: DocumentText, uri: string, changes: Map<string, RuleHistory | undefined>): string {
   const known = parseDocument(RULES, text, uri);
   const stored = known ? (jsonOf(text) as RulesDocument) : { formatVersion: RULES.version, groups: [] };
-  const entries = new Map<string, { stored: unknown; known?: unknown }>();
-  for (const [index, { tables, ...entry }] of stored.groups.entries()) {
-    for (const table of tables)
-      entries.set(table, { stored: entry, known: { history: known?.groups[index]?.history } });
+  const entries = new Map<string, Entry>();
+  for (const [index, { tables, ...rest }] of stored.groups.entries()) {
+    const entry = entryOf(rest, { history: known?.groups[index]?.history });
+    for (const table of tables) entries.set(table, entry);
   }
+  // Most of a dataset's tables go from one history to the same other.
+  const changed = new Map<string, Entry>();
   for (const [table, history] of changes) {
-    const before = entries.get(keyOf(table));
-    if (history) entries.set(keyOf(table), { stored: withUnknownKeys(before?.stored, before?.known, { history }) });
-    else entries.delete(keyOf(table));
+    const key = keyOf(table);
+    if (!history) {
+      entries.delete(key);
+      continue;
+    }
+    const before = entries.get(key);
+    const change = `${before?.json} ${JSON.stringify(history)}`;
+    const entry = changed.get(change) ?? entryOf(withUnknownKeys(before?.stored, before?.known, { history }));
+    changed.set(change, entry);
+    entries.set(key, entry);
   }
-  const groups = [...groupBy(entries, ([, entry]) => JSON.stringify(entry.stored))].map(([json, group]) => ({
+  const groups = [...groupBy(entries, ([, { json }]) => json)].map(([json, group]) => ({
     ...JSON.parse(json),
     tables: group.map(([table]) => table),
   }));

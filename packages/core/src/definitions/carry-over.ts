@@ -8,9 +8,9 @@ export const byName = (a: { name: string }, b: { name: string }): number =>
 
 /** Those of a dataset's contents that can have grants: all but models. */
 export const grantablesOf = (contents: Contents): Grantable[] =>
-  contents.flatMap(({ name, type }) =>
-    type === "MODEL" ? [] : { on: type === "ROUTINE" ? "routine" : "table", name },
-  );
+  contents
+    .filter(({ type }) => type !== "MODEL")
+    .map(({ name, type }) => ({ on: type === "ROUTINE" ? "routine" : "table", name }));
 
 /**
  * Completes what a capture has read with the last version's word on what it has not. Otherwise a missing permission

@@ -119,8 +119,13 @@ export type DefinitionsVersion = z.infer<typeof definitionsVersionSchema>;
 function canonical(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(canonical);
   if (typeof value !== "object" || value === null) return value;
-  const entries = Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1));
-  return Object.fromEntries(entries.map(([key, each]) => [key, canonical(each)]));
+  const entries = Object.entries(value);
+  // As is each of a dataset's thousands of contents.
+  const isFlatAndInOrder = entries.every(
+    ([key, each], index) => typeof each !== "object" && (entries[index - 1]?.[0] ?? "") < key,
+  );
+  if (isFlatAndInOrder) return value;
+  return Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1)).map(([key, each]) => [key, canonical(each)]));
 }
 
 /** Equal for two definitions, or two parts of them, that mean the same. */

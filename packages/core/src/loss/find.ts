@@ -162,20 +162,20 @@ export function settledBefore(
 
 /** Known losses add their counts, so that they are found again after their backups have been pruned. */
 function rowCounts({ backups, known, liveRows, now }: LossFacts): RowCount[] {
-  const count = (at: string | number, rows: bigint | string | undefined): RowCount[] =>
-    rows === undefined ? [] : [{ time: new Date(at).getTime(), rows: BigInt(rows) }];
-  const counts = [
-    ...backups.flatMap((backup) =>
-      count(countedAt(backup), rowsOf(backup)).map((each) => ({ ...each, life: backup.sourceLife })),
-    ),
-    ...known
-      .filter(({ status, kind }) => kind !== "dropped" || status === "open")
-      .flatMap(({ goodAt, rows }) => count(goodAt, rows)),
-    ...known.flatMap(({ badAt, rowsAfter, back }) => [...count(badAt, rowsAfter), ...count(back?.at ?? 0, back?.rows)]),
-    ...count(now, liveRows),
-  ];
   const floor = settledBefore(known);
-  return counts.filter(({ time }) => time >= floor);
+  const counts: RowCount[] = [];
+  const add = (time: number, rows: bigint | string | undefined, life?: RowCount["life"]): void => {
+    if (rows !== undefined && time >= floor) counts.push({ time, rows: BigInt(rows), life });
+  };
+  for (const backup of backups) add(countedAt(backup), rowsOf(backup), backup.sourceLife);
+  for (const { status, kind, goodAt, rows } of known)
+    if (kind !== "dropped" || status === "open") add(timeOf(goodAt), rows);
+  for (const { badAt, rowsAfter, back } of known) {
+    add(timeOf(badAt), rowsAfter);
+    if (back) add(timeOf(back.at), back.rows);
+  }
+  add(Math.trunc(now), liveRows);
+  return counts;
 }
 
 function shrinkages(facts: LossFacts): Finding[] {
@@ -250,6 +250,7 @@ function absence({ table, presence, why, backups, known, lastBackupAt, now }: Lo
 
 /** The data is back once a newer backup by the same method is there. */
 function vanished({ backups, known, methods = METHODS, now }: LossFacts): Finding[] {
+  if (!backups.some(({ lost }) => lost)) return [];
   const settled = known.filter((loss) => loss.kind === "vanished" && isClosedByDecision(loss));
   const [gone] = methods
     .flatMap(

@@ -69,6 +69,7 @@ export function hasLapsed({ retention }: Rule, goneSince: string | undefined, gr
 
 function decideMethod(facts: RetentionFacts): Decision[] {
   const { backups, history, now, graceDays } = facts;
+  if (backups.length === 0) return [];
   const usable = backups.filter((backup) => !backup.lost && !hasExpired(backup, now));
   // An import that may be partial is kept like any other, but takes no place from one that is whole.
   const whole = usable.filter((backup) => !mayBePartial(backup));
@@ -149,7 +150,8 @@ export function* keptBy<T extends Dated>(rule: Rule, backups: T[], grace: Grace)
     (backup, index) => !isOld(backup) && !isExtra(rule, backup, backups[index + 1], grace),
   );
   for (const count of COUNTS) {
-    const limit = retention[count] ?? 0;
+    const limit = retention[count];
+    if (!limit) continue;
     const chosen = count === "last" ? counted : onePerPeriod(counted, PERIODS[count]);
     for (const [index, backup] of chosen.slice(0, limit).entries()) yield [backup, `${count} ${index + 1} of ${limit}`];
   }

@@ -46,10 +46,11 @@ export function withRule(
 ): RuleHistory | undefined {
   if (!retention) return undefined;
   const current = { retention, cron };
-  const first = { retention: {}, cron, ...(!hasOldBackups && { isNewTable: true }) };
-  const replaced = { ...(known?.current ?? first), replacedAt: isoTime(grace.now) };
-  const earlier = [...(known?.earlier ?? []), replaced].filter(
-    (rule) => keyOf(rule) !== keyOf(current) && endOfGrace(rule.replacedAt, grace) > grace.now,
+  const key = keyOf(current);
+  const last = known?.current ?? { retention: {}, cron, ...(!hasOldBackups && { isNewTable: true }) };
+  const replaced = keyOf(last) === key ? [] : [{ ...last, replacedAt: isoTime(grace.now) }];
+  const earlier = [...(known?.earlier ?? []), ...replaced].filter(
+    (rule) => endOfGrace(rule.replacedAt, grace) > grace.now && keyOf(rule) !== key,
   );
   return { current, earlier, goneSince: known?.goneSince };
 }

@@ -46,6 +46,6 @@ export function compileScope(scope: Scope): CompiledScope {
     excludesProject: compileExclusions(scope.projectExcludeList),
     excludesDataset: (ref) =>
       excludesDataset(datasetName(ref)) || (SELFTEST_DATASET.test(ref.dataset) && !rootNames.has(datasetName(ref))),
-    excludesTable: (ref) => excludesTable(formatName(ref)),
+    excludesTable: (ref) => scope.tableExcludeList.length > 0 && excludesTable(formatName(ref)),
   };
 }

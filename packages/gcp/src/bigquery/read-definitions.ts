@@ -182,7 +182,10 @@ export async function readDefinitions(
     ),
     grants: (await reader.grants(kept.filter(readsGrants))).filter(({ bindings }) => bindings.length > 0),
     contents: [
-      ...objects.map((each) => ({ name: each.name, type: each.type, ...(!keeps(each) && { isExcluded: true }) })),
+      ...objects.map((each) => {
+        const { name, type } = each;
+        return kept.length === objects.length || keeps(each) ? { name, type } : { name, type, isExcluded: true };
+      }),
       ...models.map((name) => ({ name, type: "MODEL" })),
     ].sort(byName),
     unread: reader.unread,

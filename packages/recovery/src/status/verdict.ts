@@ -80,15 +80,15 @@ export function lastInState({
 }: Pick<MethodFacts, "method" | "policy" | "state">): LastBackup | undefined {
   const { lastBackupAt: runAt, backup, isUnchanged } = state;
   if (!runAt) return undefined;
-  const readAt = isoTime(Date.parse(runAt) - policy.offsetDays * DAY_MS);
+  const readAt = (): string => isoTime(Date.parse(runAt) - policy.offsetDays * DAY_MS);
   if (backup) {
-    const instant = isUnchanged && readAt > backup.instant ? readAt : backup.instant;
+    const instant = isUnchanged && readAt() > backup.instant ? readAt() : backup.instant;
     return { id: backup.id, runAt, instant, expiresAt: backup.expiresAt, isUnchanged };
   }
   // The original keeps neither instant nor expiry, so they are worked out from today's policy.
   const days = method === "snapshot" ? policy.snapshot?.expirationDays : undefined;
   const expiresAt = days === undefined ? undefined : isoTime(Date.parse(runAt) + Math.round(days * DAY_MS));
-  return { runAt, instant: readAt, expiresAt };
+  return { runAt, instant: readAt(), expiresAt };
 }
 
 /** Takes in one more record of a method. They must come oldest first. */
