@@ -17,6 +17,7 @@ export * from "./bigquery/query.ts";
 export * from "./bigquery/read-definitions.ts";
 export * from "./bigquery/rest.ts";
 export * from "./bigquery/run-job.ts";
+export * from "./bigquery/scan-file.ts";
 export * from "./bigquery/table-data.ts";
 export * from "./bigquery/table-edits.ts";
 export * from "./bigquery/tables.ts";

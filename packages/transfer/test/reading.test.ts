@@ -210,6 +210,11 @@ test("Avro times in nanoseconds load only as whole numbers, on request or into s
   expect((await readAvro({ useAvroLogicalTypes: false })).settings).toMatchObject({ useAvroLogicalTypes: false });
 });
 
+test("the plan of an ORC file says that its times are cut", async () => {
+  const { notes } = await readBinary(requestFor(Buffer.from("ORC"), undefined, { sourceFormat: "ORC" }));
+  expect(notes).toEqual([expect.stringContaining("to microseconds")]);
+});
+
 test("options settle what a file leaves open", async () => {
   expect(await read("n\n01\n", "n:INTEGER", { "schema.fields": columnsOf("n:INTEGER") })).toBe("n:INTEGER\n01\n");
   expect(await read('id\tsize\n1\t"\n2\t"\n', undefined, { quote: "" })).toContain('1,""""\n2,""""\n');

@@ -1,10 +1,13 @@
 // Avro and Parquet files name their own columns.
 import { allColumns, apiType, type Column, InputError, isForeseen, messageOf } from "@bqbm/core";
 import type { SchemaElement, SchemaTree } from "hyparquet";
+import type { LoadValues } from "./options.ts";
 import type { Reading, ReadRequest } from "./text.ts";
 import { findColumn, scaleOf } from "./types.ts";
 
 const NANOSECONDS = { type: "TIMESTAMP", unit: "NANOS", isAdjustedToUTC: true } as const;
+
+const ORC_NOTE = "BigQuery cuts the times of an ORC file to microseconds, unchecked. Those in Parquet are checked.";
 
 type FileColumn = { name: string; scale?: number };
 
@@ -69,20 +72,19 @@ async function avroColumns({ source, options, known = [] }: ReadRequest): Promis
 export async function readBinary(request: ReadRequest): Promise<Reading> {
   const { options, known = [] } = request;
   const [format, stated] = [options.get("sourceFormat"), options.get("schema.fields")];
-  if (format === "ORC") return { columns: () => stated, notes: [] };
+  if (format === "ORC") return { columns: () => stated, notes: [ORC_NOTE] };
   const own = format === "AVRO" ? "useAvroLogicalTypes" : "parquetOptions.enableListInference";
   const decimals = options.get("decimalTargetTypes");
-  // BigQuery takes the first that fits, which for a narrow decimal would be NUMERIC.
-  const types = new Set(allColumns(known).map(({ column }) => column.type));
-  const isAllBig = types.has("BIGNUMERIC") && !types.has("NUMERIC");
-  const settings = {
-    [own]: options.get(own) ?? true,
-    decimalTargetTypes: decimals ?? [...(isAllBig ? [] : ["NUMERIC"]), "BIGNUMERIC", "STRING"],
+  const settingsFor = (columns: Column[]): LoadValues => {
+    // BigQuery takes the first that fits, which for a narrow decimal would be NUMERIC.
+    const types = new Set(allColumns(columns).map(({ column }) => apiType(column)));
+    const narrow = types.has("BIGNUMERIC") && !types.has("NUMERIC") ? [] : ["NUMERIC"];
+    return { [own]: options.get(own) ?? true, decimalTargetTypes: decimals ?? [...narrow, "BIGNUMERIC", "STRING"] };
   };
-  if (stated) return { columns: () => stated, settings, notes: [] };
+  if (stated) return { columns: () => stated, settings: settingsFor(stated), notes: [] };
   const found = await (format === "AVRO" ? avroColumns : parquetColumns)(request).catch((error: unknown) => {
     if (isForeseen(error) || (error as Error).name === "AbortError") throw error;
-    throw new InputError(`The file is not ${format}: ${messageOf(error)}.`);
+    throw new InputError(`The file is not ${format}: ${messageOf(error)}. Write it again, or correct its extension.`);
   });
   const held = found.flatMap(({ name, scale = 0 }) => {
     const column = findColumn(known, name);
@@ -95,7 +97,7 @@ export async function readBinary(request: ReadRequest): Promise<Reading> {
     columns: () => (held.length === found.length ? known.filter((each) => held.includes(each)) : undefined),
     // BigQuery takes a job's columns from its last file, and leaves out what only the others have.
     names: found.map(({ name }) => name.toLowerCase()),
-    settings,
+    settings: settingsFor(held),
     notes: [],
   };
 }

@@ -1,9 +1,8 @@
 // Sets the job's options that follow from what its files hold.
 import { CloudError, digest, InputError, type TableDefinition, withoutGuards } from "@bqbm/core";
-import type { Cloud } from "@bqbm/gcp";
+import type { Cloud, RowCheck } from "@bqbm/gcp";
 import { LRUCache } from "lru-cache";
 import { readBinary } from "./binary.ts";
-import type { RowCheck } from "./check.ts";
 import { readCsv, tidyOptions } from "./csv.ts";
 import { readJsonFile } from "./json.ts";
 import type { JobOptions } from "./options.ts";
@@ -38,6 +37,8 @@ export interface ReadContext {
   readUpToBytes?: number;
 }
 
+export const readingWhole = <T extends ReadContext>(context: T): T => ({ ...context, readUpToBytes: Infinity });
+
 export interface FileContents {
   notes: string[];
   /** For each file of which only the start was read, by its name, what a query must look for in the rest. */
@@ -70,7 +71,8 @@ export async function readContents(
   context: ReadContext,
   all: Dropped[],
   options: JobOptions,
-  { destination, existing, readsWhole }: { destination: string; existing?: TableDefinition; readsWhole: boolean },
+  destination: string,
+  existing?: TableDefinition,
 ): Promise<FileContents> {
   const { memory = new Memory(), readUpToBytes = READ_UP_TO_BYTES } = context;
   const format = options.get("sourceFormat");
@@ -87,12 +89,12 @@ export async function readContents(
   }
 
   const shape = known ? new InferredType() : memory.newTables.field(destination);
-  const key = digest([files.map(loadIdOf), options.configuration(), known, readsWhole], 40);
+  const key = digest([files.map(loadIdOf), options.configuration(), known, readUpToBytes], 40);
   const readings = memory.readings.get(key) ?? [];
   for (const file of files.slice(readings.length)) {
     const source = open(file);
     try {
-      const mayStop = !!known && !readsWhole && source.size > readUpToBytes;
+      const mayStop = !!known && source.size > readUpToBytes;
       readings.push({ ...(await read({ source, options, known, shape, mayStop })), isGzip: source.isGzip });
     } catch (error) {
       throw error instanceof InputError && all.length > 1 ? new InputError(`${file.name}: ${error.message}`) : error;
@@ -103,11 +105,10 @@ export async function readContents(
   const odd = files[readings.findIndex((one) => `${namesOf(one).toSorted()}` !== `${namesOf(first).toSorted()}`)];
   if (odd) throw new InputError(`${files[0]?.name} and ${odd.name} have different columns. Make them alike.`);
   const layouts = new Set(readings.map((one) => JSON.stringify([namesOf(one), one.settings, one.isGzip])));
-  const untidy =
-    readings.find((one) => one.untidy)?.untidy ?? (first.tidy && layouts.size > 1 && "is unlike others of its set");
+  const isUntidy = readings.some((one) => one.isUntidy) || (!!first.tidy && layouts.size > 1);
   const isChecked = readings.some((one) => one.check);
   // The query would check the file, and not its tidied copy.
-  if (isChecked && untidy) return readContents(context, all, options, { destination, existing, readsWhole: true });
+  if (isChecked && isUntidy) return readContents(readingWhole(context), all, options, destination, existing);
   const checks = Object.fromEntries(files.map(({ name }, at) => [name, readings[at]?.check]));
 
   const columns = first.columns();
@@ -116,12 +117,14 @@ export async function readContents(
   // Without it, BigQuery reads a file in parallel.
   const allowQuotedNewlines = options.get("allowQuotedNewlines") ?? readings.some((one) => one.hasLineBreaks);
   options.set(LAYER, { ...first.settings, ...(isCsv && { allowQuotedNewlines }) });
-  if (untidy) options.set(LAYER, { encoding: "UTF-8", ...(isCsv && tidyOptions(columns?.length)) });
+  if (isUntidy) options.set(LAYER, { encoding: "UTF-8", ...(isCsv && tidyOptions(columns?.length)) });
   const notes = [...new Set(readings.flatMap((one) => one.notes)), ...(isChecked ? [CHECK_NOTE] : [])];
   if (columns && !known) notes.push(...shape.describe(columns));
-  if (!untidy) return { notes, checks };
-  const byName = new Map(files.map(({ name }, at) => [name, readings[at]]));
+  if (!isUntidy) return { notes, checks };
   const tidy = (file: Dropped): AsyncIterable<string> =>
-    byName.get(file.name)?.tidy?.(open(file), columns ?? []) as AsyncIterable<string>;
-  return { notes: [...notes, `It ${untidy}, so a tidied copy is loaded.`], checks, tidy };
+    readings[files.findIndex(({ name }) => name === file.name)]?.tidy?.(
+      open(file),
+      columns ?? [],
+    ) as AsyncIterable<string>;
+  return { notes: [...notes, "BigQuery would misread it as it is written, so a tidied copy is loaded."], checks, tidy };
 }

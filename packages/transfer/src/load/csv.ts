@@ -1,10 +1,10 @@
 // Settles what BigQuery would guess at, or get wrong without a word: a CSV file's dialect, header, columns and types.
 import { pipeline } from "node:stream";
 import { type Column, InputError, show } from "@bqbm/core";
+import { RE2_SPACES, type RowCheck, re2Literal } from "@bqbm/gcp";
 import { CsvError, type Options, parse } from "csv-parse";
 import { parse as parseAll } from "csv-parse/sync";
 import { stringify } from "csv-stringify/sync";
-import { literal, type RowCheck, SPACES } from "./check.ts";
 import {
   addUp,
   type CsvRecord,
@@ -25,12 +25,14 @@ const HEAD_ROWS = 500;
 const LINE_END = /\r\n?|\n/;
 const RECORDS: Options = { record_delimiter: ["\r\n", "\n", "\r"], relax_column_count: true };
 const LENIENT: Options = { ...RECORDS, relax_quotes: true, skip_empty_lines: true, skip_records_with_error: true };
+/** With one of these, a row may have too many or too few cells. */
+const LENIENCIES = ["maxBadRecords", "allowJaggedRows", "ignoreUnknownValues"] as const;
 const NO_QUOTES = "If quotes are ordinary characters in this file, set configuration.load.quote to nothing.";
 
 type Dialect = Options & { delimiter: string };
 
 /** Where the data is: below `skip` lines, in `width` cells. With `hasSpare`, a delimiter follows the last. */
-type Layout = { dialect: Dialect; skip: number; width: number; hasSpare: boolean };
+type Layout = { dialect: Dialect; skip?: number; width?: number; hasSpare?: boolean };
 
 type Row = CsvRecord & { written: (string | null)[] };
 
@@ -72,7 +74,7 @@ function findDialect(start: string, { options, known }: ReadRequest): Dialect {
 const isBlank = ({ cells }: CsvRecord): boolean => cells.length === 1 && !cells[0];
 
 /** Every record with its lines, and its cells without the spaces around them. */
-async function* rowsOf(source: SourceFile, { dialect, skip, width, hasSpare }: Layout): AsyncGenerator<Row> {
+async function* rowsOf(source: SourceFile, { dialect, skip = 0, width = 0, hasSpare }: Layout): AsyncGenerator<Row> {
   let lastLine = 0;
   for await (const written of pipeline(source.text(), parse(dialect), () => {}) as AsyncIterable<string[]>) {
     const line = lastLine + 1;
@@ -100,8 +102,9 @@ export async function readCsv(request: ReadRequest): Promise<Reading> {
 async function headOf(source: SourceFile, dialect: Dialect, skip = 0): Promise<[Row, ...Row[]]> {
   const head: Row[] = [];
   let size = 0;
-  for await (const row of rowsOf(source, { dialect, skip: 0, width: 0, hasSpare: false })) {
-    if (row.cells.length > MAX_COLUMNS) throw new InputError(`Line ${row.line} has over ${MAX_COLUMNS} cells.`);
+  for await (const row of rowsOf(source, { dialect })) {
+    if (row.cells.length > MAX_COLUMNS)
+      throw new InputError(`Line ${row.line} has over ${MAX_COLUMNS} cells. Split the file.`);
     if (!isBlank(row)) head.push(row);
     size += row.written.join().length + 1;
     if (row.line > skip + 2 && (head.length > HEAD_ROWS || size > START_BYTES)) break;
@@ -130,21 +133,19 @@ async function readAs(dialect: Dialect, { source, options, known, shape, mayStop
   if (!known && stated === undefined && header && !hasLabel(header, body))
     notes.header += " All its columns are text, so check that. If it is a row of data, set skipLeadingRows to 0.";
   if (stated === undefined && header && header.line > 1) notes.title = `What is above line ${header.line} is left out.`;
-  const encoding = source.encoding === "UTF-8" ? "utf8" : "latin1";
-  let untidy = [
+  const isUtf8 = source.encoding === "UTF-8";
+  const { delimiter: fieldDelimiter } = dialect;
+  const quote = options.get("quote");
+  let isUntidy =
+    hasSpare ||
+    !!dialect.trim ||
+    dialect.escape === "\\" ||
     // Whether BigQuery counts empty lines among those it skips is not documented, so it is given none.
-    above(skip).length < skip && "has empty lines above its data",
-    hasSpare && "ends its lines with a delimiter",
+    above(skip).length < skip ||
     // BigQuery splits the raw bytes, by the first byte of each.
-    [dialect.delimiter, options.get("quote") ?? ""].some((mark) => Buffer.byteLength(mark, encoding) > 1) &&
-      "has a delimiter or quote of several bytes",
-    dialect.trim && "has spaces after its delimiters",
-    dialect.escape === "\\" && "escapes quotes with a backslash",
-    source.byteOrderMark &&
-      (source.byteOrderMark !== "utf-8"
-        ? "is UTF-16"
-        : (!skip || encoding !== "utf8") && "begins with a byte order mark"),
-  ].find(Boolean);
+    [fieldDelimiter, quote ?? ""].some((mark) => Buffer.byteLength(mark, isUtf8 ? "utf8" : "latin1") > 1) ||
+    // A byte order mark is harmless only in a line of UTF-8 that is skipped.
+    (!!source.byteOrderMark && !(source.byteOrderMark === "utf-8" && isUtf8 && skip));
   const isDoubtSettled = /^(--set|object metadata)$/.test(options.layerOf("skipLeadingRows") ?? "");
   const doubt = (row: CsvRecord, what: string): void => {
     const text = `${quoted(row)} looks like ${what}`;
@@ -158,62 +159,57 @@ async function readAs(dialect: Dialect, { source, options, known, shape, mayStop
   const shapes = known ? [] : names.map((name) => shape.field(name));
   const checked = options.get("schema.fields") ? [] : (ordered ?? []);
   const titles = new Set([...headings, ...names].map((name) => name.toLowerCase()));
-  const isLenient = !!(
-    options.get("maxBadRecords") ||
-    options.get("allowJaggedRows") ||
-    options.get("ignoreUnknownValues")
-  );
+  const isLenient = LENIENCIES.some((key) => options.get(key));
   const sums: number[] = [];
   let [last, hasLineBreaks] = [undefined as CsvRecord | undefined, false];
   const rest = (): CsvRecord[] => body.filter((row) => row.line !== last?.line && row.cells.some(Boolean));
 
   /** What the loop below would object to. A row with too many or too few cells fails the query. */
   const checkOfRest = (columns: Column[]): RowCheck => {
-    const [fieldDelimiter, quote] = [dialect.delimiter, options.get("quote")];
-    const lineBreaks = options.get("allowQuotedNewlines") ?? (hasLineBreaks || undefined);
-    const split = String.raw`\x00${literal(fieldDelimiter)}`;
+    const allowQuotedNewlines = options.get("allowQuotedNewlines") ?? (hasLineBreaks || undefined);
+    const split = String.raw`\x00${re2Literal(fieldDelimiter)}`;
     const wholeLine = String.raw`[^${split}\r\n]*([${split}][^${split}\r\n]*){${isLenient ? 1 : Math.min(names.length - 1, 100)},}`;
-    const title = `${SPACES}(${[...headings, ...names].map(literal).join("|")})${SPACES}`;
+    const title = `${RE2_SPACES}(${[...headings, ...names].map(re2Literal).join("|")})${RE2_SPACES}`;
     const padded = String.raw`[^!-~\x00]|[^\x00]*[^!-~\x00](\x00|$)`;
     const width = Math.max(names.length, ...body.map(({ cells }) => cells.length));
     return {
-      dialects: (lineBreaks === undefined ? [false, true] : [lineBreaks]).map((allowQuotedNewlines) => ({
+      dialect: {
         fieldDelimiter,
         quote,
         skipLeadingRows: String(skip),
         allowJaggedRows: isLenient,
         allowQuotedNewlines,
-      })),
+      },
       cells: Array.from({ length: width }, (_, at) =>
         holdsText(columns[at])
           ? undefined
           : [padded, checked[at] && changePattern(checked[at])].filter(Boolean).join("|"),
       ),
       rows: [
-        String.raw`^(${SPACES}\x00)*${SPACES}$`,
+        String.raw`^(${RE2_SPACES}\x00)*${RE2_SPACES}$`,
         String.raw`^(${title}(\x00|$))+\x00*$`,
-        ...(quote === "" ? [] : [String.raw`(^|\x00)${literal(quote ?? '"')}`]),
+        ...(quote === "" ? [] : [String.raw`(^|\x00)${re2Literal(quote ?? '"')}`]),
         ...(quote === undefined ? [String.raw`^[\r\n]*${wholeLine}([\r\n]+${wholeLine})+[\r\n]*$`] : []),
         ...(isDoubtSettled ? [] : totalPatterns(rest())),
       ],
-      isUtf8: encoding === "utf8",
+      isUtf8,
       isGzip: source.isGzip,
     };
   };
   let check: RowCheck | undefined;
   for await (const row of rowsOf(source, layout)) {
     // No query sees an empty line, which is a lone column's NULL.
-    if (mayStop && ordered && !untidy && names.length > 1 && row.line > (head.at(-1)?.line ?? 0)) {
+    if (mayStop && ordered && !isUntidy && names.length > 1 && row.line > (head.at(-1)?.line ?? 0)) {
       check = checkOfRest(ordered);
       break;
     }
     const { cells, written, line } = row;
     if (isBlank(row)) {
       if (names.length === 1) notes.empty ??= "Each empty line between its rows loads as a NULL.";
-      if (names.length === 1 || written[0]) untidy ??= "has blank lines";
+      isUntidy ||= names.length === 1 || !!written[0];
       continue;
     }
-    if (row.lastLine > line && options.get("quote") === undefined) requireOneRow(row, dialect.delimiter);
+    if (row.lastLine > line && quote === undefined) requireOneRow(row, fieldDelimiter);
     hasLineBreaks ||= row.lastLine > line;
     if (cells.length !== names.length && !isLenient) {
       const advice = "Put quotes around a value that holds the delimiter, and remove lines that are not rows.";
@@ -228,8 +224,7 @@ async function readAs(dialect: Dialect, { source, options, known, shape, mayStop
     if (cells.some(Boolean)) last = row;
     else notes.empty ??= `Line ${line} has only empty cells, and loads as a row of NULLs.`;
     for (const [at, cell] of cells.entries()) {
-      const isPadded = cell !== written[at] && (ordered ? !holdsText(ordered[at]) : nulls.has(cell) || isTyped(cell));
-      if (isPadded) untidy ??= "has spaces around values";
+      isUntidy ||= cell !== written[at] && (ordered ? !holdsText(ordered[at]) : nulls.has(cell) || isTyped(cell));
       if (nulls.has(cell)) continue;
       shapes[at]?.addCell(cell);
       if (checked[at]) requireUnchanged(checked[at], cell, line);
@@ -237,15 +232,9 @@ async function readAs(dialect: Dialect, { source, options, known, shape, mayStop
   }
   if (last && !check && isTotal(last, rest(), sums)) doubt(last, "totals");
 
-  return {
-    columns: () => ordered ?? names.map((name) => shape.field(name).column(name)),
-    settings: { fieldDelimiter: dialect.delimiter, skipLeadingRows: skip },
-    notes: Object.values(notes),
-    hasLineBreaks,
-    check,
-    untidy,
-    tidy: tidier(layout, names),
-  };
+  const columns = (): Column[] => ordered ?? names.map((name) => shape.field(name).column(name));
+  const [settings, tidy] = [{ fieldDelimiter, skipLeadingRows: skip }, tidier(layout, names)];
+  return { columns, settings, notes: Object.values(notes), hasLineBreaks, check, isUntidy, tidy };
 }
 
 /** Two stray quotes, such as ditto or inch marks, would join the rows between them into one cell. */

@@ -1,6 +1,6 @@
 // Which lines of a CSV file are its header, and which could be something other than data.
 import { type Column, InputError, show } from "@bqbm/core";
-import { SPACES } from "./check.ts";
+import { RE2_SPACES } from "@bqbm/gcp";
 import { namedColumns } from "./headings.ts";
 import { holdsText, isTyped } from "./types.ts";
 
@@ -147,10 +147,10 @@ export function isTotal(row: CsvRecord, above: CsvRecord[], sums = [...above, ro
 
 /** For a query, which cannot tell the last row: any row that `isTotal` might take for one. */
 export function totalPatterns(above: CsvRecord[]): string[] {
-  const noText = String.raw`[^\pL\x00]*(\d[^\x00]*|true|false|nan|inf|infinity)?${SPACES}`;
+  const noText = String.raw`[^\pL\x00]*(\d[^\x00]*|true|false|nan|inf|infinity)?${RE2_SPACES}`;
   const label = String.raw`${TOTAL_WORD}([^\pL\d\x00][^\x00]*)?`;
   return [
-    String.raw`^(${noText}\x00)*${SPACES}${label}(\x00${noText})*$`,
-    ...oddStarts(above).map((start) => `^${SPACES}${start}`),
+    String.raw`^(${noText}\x00)*${RE2_SPACES}${label}(\x00${noText})*$`,
+    ...oddStarts(above).map((start) => `^${RE2_SPACES}${start}`),
   ];
 }

@@ -7,7 +7,23 @@ import type { ReadContext } from "./contents.ts";
 import { fileSchema, readNote } from "./notes.ts";
 import { type FileRef, loadIdOf, placesOf } from "./places.ts";
 
-const LABELS = { app: "bqbm_load" };
+export const LABELS = { app: "bqbm_load" };
+/** Nothing is wrong with the file, so it stays for another try. */
+export const isCurable = ({ failure }: JobFailed): boolean =>
+  failure.isTransient || ["quotaExceeded", "accessDenied", "billingNotEnabled"].includes(failure.reason);
+
+/** By BigQuery's reason for refusing a load. */
+const FIXES: Record<string, string> = {
+  duplicate: "Empty the table, or set configuration.load.writeDisposition to WRITE_APPEND or WRITE_TRUNCATE.",
+  notFound: "If the table is missing, create it or set configuration.load.createDisposition to CREATE_IF_NEEDED.",
+  stopped: "Drop the file again. If the job ran out of time, raise configuration.jobTimeoutMs first.",
+  invalid:
+    "Correct the file, the table's column or the option that this names. " +
+    "To add columns to the table, set configuration.load.schemaUpdateOptions to ALLOW_FIELD_ADDITION.",
+};
+
+export const withFix = ({ message, reason }: JobFailed | CloudError): string =>
+  `${message} ${FIXES[reason] ?? FIXES.invalid}`;
 
 const claimSchema = fileSchema.extend({
   // A job's id is unique only within a project and a location, and a changed mapping could choose others.
@@ -43,18 +59,13 @@ const jobOf = (file: FileRef, { project, location }: LoadClaim, round: number): 
  * followed by another.
  * @returns The job that succeeded, or the round that has yet to start.
  */
-export async function adoptJob(
-  context: ReadContext,
-  file: FileRef,
-  claim: LoadClaim,
-  isCurable: (error: JobFailed) => boolean,
-): Promise<{ job: JobResource } | { round: number }> {
+export async function adoptJob(context: ReadContext, file: FileRef, claim: LoadClaim): Promise<JobResource | number> {
   for (let round = 0; ; round++) {
     const first = await context.cloud.jobs.find(attemptOf(jobOf(file, claim, round), 0));
-    if (!first) return { round };
+    if (!first) return round;
     try {
       const { load, labels, jobTimeoutMs } = first.configuration ?? {};
-      return { job: await startJob(context, file, claim, round, { load, labels, jobTimeoutMs }) };
+      return await startJob(context, file, claim, round, { load, labels, jobTimeoutMs });
     } catch (error) {
       if (!(error instanceof JobFailed && isCurable(error))) throw error;
     }
@@ -73,6 +84,6 @@ export function startJob(
   const options = { signal, pauseMs: cloud.connection.timing.pauseMs };
   return runJob(cloud.jobs, jobOf(file, claim, round), labelled, options).catch((error: unknown) => {
     const isRefused = error instanceof CloudError && error.kind === "permanent" && [400, 501].includes(error.status);
-    throw isRefused ? new InputError(error.message, { cause: error }) : error;
+    throw isRefused ? new InputError(withFix(error), { cause: error }) : error;
   });
 }

@@ -1,11 +1,11 @@
 // Finds a JSON file's columns and types. It may hold one object a line, one list, or what `bqbm download` wrote.
 import { isDeepStrictEqual } from "node:util";
 import { allColumns, apiType, type Column, groupBy, InputError, messageOf } from "@bqbm/core";
+import { type RowCheck, re2Literal } from "@bqbm/gcp";
 import { LosslessNumber, parse, stringify } from "lossless-json";
 import { MARK, PARTITION_TIME, parseHeader } from "../files/copy.ts";
 import { splitLines } from "../files/text.ts";
 import { isoInterval } from "../values/text.ts";
-import { literal, type RowCheck } from "./check.ts";
 import { MAX_ROW_BYTES, type Reading, type ReadRequest, type SourceFile, START_BYTES } from "./text.ts";
 import { changePattern, findColumn, requireUnchanged } from "./types.ts";
 
@@ -82,7 +82,7 @@ const escaped = (text: string): string =>
 /** For a query: the start of a member with one of these names. Python escapes what is not ASCII. */
 function memberPattern(columns: Column[]): string {
   const spelt = (one: string): string => `(${one}|${escaped(one.toLowerCase())}|${escaped(one.toUpperCase())})`;
-  return String.raw`"(${columns.map(({ name }) => literal(name).replace(/[^ -~]/gu, spelt)).join("|")})"\s*:\s*`;
+  return String.raw`"(${columns.map(({ name }) => re2Literal(name).replace(/[^ -~]/gu, spelt)).join("|")})"\s*:\s*`;
 }
 
 /** For a query: the members of an object that has only these columns. No colon outside them is in the pattern. */
@@ -110,9 +110,9 @@ function checkOf({ source, options, known = [] }: ReadRequest, named: Column[], 
   );
   const unnamed = known.filter(({ name }) => !findColumn(named, name));
   return {
-    dialects: [{ fieldDelimiter: "\x01", quote: "" }],
+    dialect: { fieldDelimiter: "\x01", quote: "", allowQuotedNewlines: false },
     cells: [undefined],
-    rows: [literal(`"${MARK}"`), HIDING_ESCAPE, ...values, ...(unnamed[0] ? [memberPattern(unnamed)] : [])],
+    rows: [re2Literal(`"${MARK}"`), HIDING_ESCAPE, ...values, ...(unnamed[0] ? [memberPattern(unnamed)] : [])],
     json: String.raw`^\s*\{${adds ? String.raw`${membersPattern(known)}\}\s*$` : ""}`,
     isUtf8: true,
     isGzip: source.isGzip,
@@ -124,10 +124,7 @@ export async function readJsonFile(request: ReadRequest): Promise<Reading> {
   const adds = !options.get("schema.fields") && options.get("schemaUpdateOptions")?.includes("ALLOW_FIELD_ADDITION");
   const notes: string[] = [];
   const entriesOf = DOCUMENT.test(await source.opening()) ? listEntries : lineEntries;
-  let untidy =
-    entriesOf === listEntries
-      ? "is not written as one JSON object a line"
-      : source.byteOrderMark && `is ${source.byteOrderMark.toUpperCase()} with a byte order mark`;
+  let isUntidy = entriesOf === listEntries || !!source.byteOrderMark;
   let downloaded: Column[] = [];
   const columns = (): Column[] => {
     const found = shape.columns();
@@ -141,7 +138,7 @@ export async function readJsonFile(request: ReadRequest): Promise<Reading> {
     if (startLeft < 0) {
       // The type of a column that the job adds follows from all its values.
       const addsNone = !adds || isDeepStrictEqual(widened(known ?? [], shape.columns()), known);
-      if (addsNone && !untidy) check = checkOf(request, columns(), adds);
+      if (addsNone && !isUntidy) check = checkOf(request, columns(), adds);
       if (check) break;
       startLeft = Infinity;
     }
@@ -150,7 +147,7 @@ export async function readJsonFile(request: ReadRequest): Promise<Reading> {
       throw new InputError(`Line ${line} is not a row. ${fault}. ${ADVICE}`);
     if (members?.[MARK] && downloaded.length === 0) {
       const { definition, rowPolicies, hasPartitionTime } = parseHeader("The file", JSON.parse(text)[MARK]);
-      [downloaded, untidy] = [definition.schema.fields, "was written by bqbm download"];
+      [downloaded, isUntidy] = [definition.schema.fields, true];
       if (!known) notes.push("The table gets the columns on line 1, but no partitioning, clustering or keys.");
       if (!known && rowPolicies?.length)
         throw new InputError("Its table had row access policies, which a new one would lack. Create the table first.");
@@ -167,14 +164,15 @@ export async function readJsonFile(request: ReadRequest): Promise<Reading> {
       if (typeof value === "string" || value instanceof LosslessNumber) requireUnchanged(column, String(value), line);
       return value;
     });
-    if (untidy || !LONG_NUMBER.test(text)) continue;
+    if (isUntidy || !LONG_NUMBER.test(text)) continue;
+    // BigQuery keeps such an integer exact only in quotes.
     visit(members, columns(), (value, column) => {
-      if (isLongInteger(value, column)) untidy = "has integers that BigQuery keeps exact only in quotes";
+      isUntidy ||= isLongInteger(value, column);
       return value;
     });
   }
   const tidy: Reading["tidy"] = (bytes, loaded) => tidyJson(entriesOf(bytes), downloaded, loaded);
-  return { columns, notes, check, untidy, tidy };
+  return { columns, notes, check, isUntidy, tidy };
 }
 
 const isLongInteger = (value: unknown, column: Column): boolean =>

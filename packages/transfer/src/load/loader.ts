@@ -1,13 +1,13 @@
 // Takes one generation of a file to its end. Any step can be repeated, by any number of workers at once.
 import { CloudError, formatGcsUri, InputError, isInExport, type JobRef, messageOf, Refusal } from "@bqbm/core";
-import { ABSENT, formatJob, JobFailed, type JobResource } from "@bqbm/gcp";
+import { ABSENT, findPlainDialect, formatJob, JobFailed, type JobResource } from "@bqbm/gcp";
+import { saveAfterLoad, saveBeforeLoad, type UndoContext } from "@bqbm/table-writer";
 import pMap from "p-map";
-import { findPlainDialect } from "./check.ts";
-import { adoptJob, claimFile, type LoadClaim, readClaim, startJob } from "./job.ts";
+import { readingWhole } from "./contents.ts";
+import { adoptJob, claimFile, isCurable, LABELS, type LoadClaim, readClaim, startJob, withFix } from "./job.ts";
 import { type Dropped, type FileRef, findDropped, hasBytes, isLoadable, loadIdOf, placesOf, uriOf } from "./places.ts";
 import { type LoadPlan, type PlanContext, planLoad } from "./plan.ts";
 import { takeTurn } from "./turns.ts";
-import { saveReplaced, saveTable, type UndoContext } from "./undo.ts";
 
 const FILES_AT_ONCE = 16;
 
@@ -41,10 +41,6 @@ export interface LoadResult {
   /** The other files of its set, which ended as it did. `rows` counts theirs too. */
   others?: FileRef[];
 }
-
-/** Nothing is wrong with the file, so it stays for another try. */
-const isCurable = ({ failure }: JobFailed): boolean =>
-  failure.isTransient || ["quotaExceeded", "accessDenied", "billingNotEnabled"].includes(failure.reason);
 
 /**
  * Loads a file and archives it, or sets it aside with the reason.
@@ -81,8 +77,8 @@ class FileLoad {
     const asked = this.others;
     if (claim) this.others = claim.others.map((other) => ({ ...other, bucket: this.file.bucket }));
     try {
-      const adopted = claim && (await adoptJob(this.context, this.file, claim, isCurable));
-      if (adopted && "job" in adopted) return await this.archive(dropped, adopted.job, []);
+      const adopted = claim && (await adoptJob(this.context, this.file, claim));
+      if (typeof adopted === "object") return await this.archive(dropped, adopted, []);
       if (this.others.length === 0) this.others = asked;
       return await this.load(dropped, adopted);
     } catch (error) {
@@ -90,7 +86,7 @@ class FileLoad {
       if (error instanceof JobFailed ? isCurable(error) : !(error instanceof InputError)) throw error;
       const reason = [this.file, ...this.others].reduce(
         (text, file) => text.replace(new RegExp(`gs://\\S+${loadIdOf(file)}(.tidied)?`, "g"), () => uriOf(file)),
-        messageOf(error),
+        error instanceof JobFailed ? withFix(error) : messageOf(error),
       );
       if (this.context.settings.environment.DRY_RUN === "True") return { file: this.uri, outcome: "dryRun", reason };
       // If this is cut short, what is left of the set must not load without the rest.
@@ -99,11 +95,12 @@ class FileLoad {
     }
   }
 
-  private async load(dropped: Dropped, earlier?: { round: number }): Promise<LoadResult> {
+  /** @param round Given if an earlier call has claimed the file. */
+  private async load(dropped: Dropped, round?: number): Promise<LoadResult> {
     const { context, file } = this;
     const { cloud, settings } = context;
     const gone = ({ name }: FileRef): never => {
-      throw new InputError(`${name}, a file of its set, was overwritten, deleted or set aside.`);
+      throw new InputError(`${name}, a file of its set, was overwritten, deleted or set aside. Drop the set again.`);
     };
     const others = await eachFile(
       this.others,
@@ -117,7 +114,7 @@ class FileLoad {
     if (!this.turn && context.isApproved?.(plan) === false) {
       throw new Refusal("planChanged", "A file or its table has changed since the plan was shown.");
     }
-    const claim = await this.claim(plan.location, !earlier);
+    const claim = await this.claim(plan.location, round === undefined);
 
     // A job reads whatever is at an address when it runs, and takes * for a wildcard. The copy is safe from both.
     const pin = async (one: Dropped): Promise<Dropped | undefined> => {
@@ -139,7 +136,7 @@ class FileLoad {
       appends = turn.appends;
     }
     if (claim.project !== settings.environment.PROJECT_ID || claim.location !== plan.location) {
-      throw new InputError("Its project or its dataset's location was changed while it was being loaded.");
+      throw new InputError("Its project or its dataset's location changed while it was loading. Drop it again.");
     }
     const { configuration, tidy, notes } = await this.checked(plan, files, claim);
     const sourceUris = await eachFile(files.filter(hasBytes), async (one) => {
@@ -148,18 +145,20 @@ class FileLoad {
     });
     const load = { ...configuration.load, sourceUris, ...(appends && { writeDisposition: "WRITE_APPEND" }) };
     const labels = { ...configuration.labels, ...(others[0] && { bqbm_set: "true" }) };
-    if (plan.replacesRows && !appends) await saveTable(context, file, plan.table, claim.project);
-    const job = await startJob(context, file, claim, earlier?.round ?? 0, { ...configuration, load, labels });
+    if (plan.replacesRows && !appends) await saveBeforeLoad(context, loadIdOf(file), plan.table, claim.project);
+    const job = await startJob(context, file, claim, round ?? 0, { ...configuration, load, labels });
     return this.archive(pinned, job, notes);
   }
 
   /** The plan, if a query finds nothing in the rows that it has not read. Otherwise one that has read them all. */
   private async checked(plan: LoadPlan, files: Dropped[], { project, location }: LoadClaim): Promise<LoadPlan> {
+    const { cloud, signal } = this.context;
+    const job = { project, location, labels: LABELS };
     const dialects = await eachFile(files, async (one): ReturnType<typeof findPlainDialect> => {
       const [check, uri] = [plan.checks[one.name], formatGcsUri(placesOf(one).copy)];
-      return check ? findPlainDialect(this.context, { project, location }, uri, check) : {};
+      return check ? findPlainDialect(cloud.bigquery, job, uri, check, { signal }) : {};
     });
-    if (dialects.includes(undefined)) return planLoad(this.context, files, true);
+    if (dialects.includes(undefined)) return planLoad(readingWhole(this.context), files);
     if (!dialects.some((dialect) => dialect?.allowQuotedNewlines)) return plan;
     const load = { ...plan.configuration.load, allowQuotedNewlines: true };
     return { ...plan, configuration: { ...plan.configuration, load } };
@@ -176,7 +175,7 @@ class FileLoad {
     if (!job.configuration?.labels?.bqbm_set) this.others = [];
     const { destinationTable: to, writeDisposition = "" } = job.configuration?.load ?? {};
     const replaces = writeDisposition.startsWith("WRITE_TRUNCATE");
-    const undo = replaces ? await saveReplaced(this.context, this.file, job) : undefined;
+    const undo = replaces ? await saveAfterLoad(this.context, loadIdOf(this.file), job) : undefined;
     await this.move(dropped, "archive");
     const { outputRows, badRecords = "0" } = job.statistics?.load ?? {};
     const { projectId: project, location, jobId: id } = job.jobReference ?? {};

@@ -10,12 +10,12 @@ import {
   tableDefinitionSchema,
 } from "@bqbm/core";
 import type { JobConfiguration } from "@bqbm/gcp";
+import { keepDefinition } from "@bqbm/table-writer";
 import { type FileContents, type ReadContext, readContents } from "./contents.ts";
 import type { Mapping } from "./mappings.ts";
 import { applyFileName, EXTENSIONS } from "./naming.ts";
 import { type JobOption, JobOptions } from "./options.ts";
 import { type Dropped, uriOf } from "./places.ts";
-import { keepDefinition } from "./replacing.ts";
 
 const METADATA_PREFIX = "bigquery.";
 /** What a template may know of a file. */
@@ -65,7 +65,7 @@ export async function findTarget(context: PlanContext, file: Dropped): Promise<[
  * @param files One, or a set that replaces a table's rows together.
  * @throws InputError when they cannot be loaded as they are.
  */
-export async function planLoad(context: PlanContext, files: Dropped[], readsWhole = false): Promise<LoadPlan> {
+export async function planLoad(context: PlanContext, files: Dropped[]): Promise<LoadPlan> {
   const { tables } = context.cloud;
   const [first, ...others] = files as [Dropped, ...Dropped[]];
   const [target, options] = await findTarget(context, first);
@@ -83,14 +83,14 @@ export async function planLoad(context: PlanContext, files: Dropped[], readsWhol
   }
   const existing = found && tableDefinitionSchema.parse(found);
   const stated = options.get("schema.fields");
-  const contents = await readContents(context, files, options, { ...target, existing, readsWhole });
+  const contents = await readContents(context, files, options, target.destination, existing);
   if (existing && target.replacesRows && (await tables.hasRowPolicies(table))) {
     const advice = "Append, or use another table.";
     throw new InputError(`Replacing the rows of ${formatName(table)} would remove its row access policies. ${advice}`);
   }
-  const { load, ...configuration } = options.configuration();
+  const { load = {}, ...configuration } = options.configuration();
   const sourceUris = files.map(uriOf);
-  const kept = existing && keepDefinition(target.destination, existing, options, stated);
+  const kept = existing && keepDefinition(target.destination, existing, load, stated);
   return {
     ...target,
     ...contents,

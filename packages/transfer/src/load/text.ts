@@ -1,7 +1,7 @@
 // A file's bytes and text, a piece at a time, and what reading them finds.
 import { type Column, InputError } from "@bqbm/core";
+import type { RowCheck } from "@bqbm/gcp";
 import { decode, GZIP_MAGIC, type TextForm } from "../files/text.ts";
-import type { RowCheck } from "./check.ts";
 import type { JobOptions, LoadValues } from "./options.ts";
 import type { InferredType } from "./types.ts";
 
@@ -35,8 +35,8 @@ export interface Reading {
   hasLineBreaks?: boolean;
   /** Set if only the start was read: what a query must look for in the rest. */
   check?: RowCheck;
-  /** Why BigQuery cannot read the file as it is. Completes "It ...". */
-  untidy?: string | null | false;
+  /** BigQuery would misread the file as it is. */
+  isUntidy?: boolean;
   /** The rows alone, in BigQuery's own dialect and with these columns. */
   tidy?(source: SourceFile, columns: Column[]): AsyncIterable<string>;
 }

@@ -118,18 +118,19 @@ function typesOfNumber(text: string): number {
 }
 
 /** How many decimals a column keeps. */
-export const scaleOf = ({ type, scale, precision }: Column): number =>
-  Number(scale ?? (precision ? 0 : ({ NUMERIC: 9, BIGNUMERIC: 38 }[type] ?? Infinity)));
+export const scaleOf = (column: Column): number =>
+  Number(column.scale ?? (column.precision ? 0 : ({ NUMERIC: 9, BIGNUMERIC: 38 }[apiType(column)] ?? Infinity)));
 
 export const findColumn = (columns: Column[], name: string): Column | undefined =>
   columns.find((column) => column.name === name) ??
   columns.find((column) => column.name.toLowerCase() === name.toLowerCase());
 
+const NANOSECONDS = /:\d\d\.\d{6}0*[1-9]/;
+
 /** What BigQuery would do to a value without a word. A FLOAT column accepts rounding after the point. */
 function changeTo(text: string, column: Column): string | undefined {
   const type = apiType(column);
-  if (/TIME/.test(type))
-    return /:\d\d\.\d{6}0*[1-9]/.test(text) && !(Number(column.timestampPrecision) > 6) ? "cut" : undefined;
+  if (/TIME/.test(type)) return NANOSECONDS.test(text) && !(Number(column.timestampPrecision) > 6) ? "cut" : undefined;
   if (!/INTEGER|FLOAT|NUMERIC/.test(type)) return undefined;
   if (/^(-?0|\+)\d+$/.test(text)) return `strip of its leading ${text[0] === "+" ? "+" : "0"}`;
   if (type === "INTEGER" || text.length > 100 || !Number(text)) return undefined;
@@ -140,10 +141,9 @@ function changeTo(text: string, column: Column): string | undefined {
 
 /** For a query: how a value may begin that `changeTo` objects to. It looks no further than a quote or a NUL. */
 export function changePattern(column: Column): string | undefined {
-  const [type, any] = [apiType(column), String.raw`[^"\x00]*`];
-  const code = String.raw`(-?0|\+)\d+([^.\d]|$)`;
-  if (/TIME/.test(type)) return String.raw`${any}:\d\d\.\d{6}0*[1-9]`;
-  if (/NUMERIC/.test(type)) return String.raw`${code}|${any}(\.\d{${scaleOf({ ...column, type })}}0*[1-9]|e-)`;
+  const [type, any, code] = [apiType(column), String.raw`[^"\x00]*`, String.raw`(-?0|\+)\d+(["\x00]|$)`];
+  if (/TIME/.test(type)) return any + NANOSECONDS.source;
+  if (/NUMERIC/.test(type)) return String.raw`${code}|${any}(\.\d{${scaleOf(column)}}0*[1-9]|e-)`;
   return { INTEGER: code, FLOAT: String.raw`${code}|[^".\x00]*\d{16}` }[type];
 }
 

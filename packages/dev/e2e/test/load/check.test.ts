@@ -1,8 +1,7 @@
 // The query that checks a large file must find whatever reading that file whole refuses or tidies.
 import { gzipSync } from "node:zlib";
-import { Cloud } from "@bqbm/gcp";
+import { Cloud, findPlainDialect, type RowCheck } from "@bqbm/gcp";
 import { expect, test } from "vitest";
-import { findPlainDialect, type RowCheck } from "../../../../transfer/src/load/check.ts";
 import { readCsv } from "../../../../transfer/src/load/csv.ts";
 import { readJsonFile } from "../../../../transfer/src/load/json.ts";
 import { JobOptions } from "../../../../transfer/src/load/options.ts";
@@ -118,13 +117,13 @@ test("a query passes plain files, and finds all that a whole reading objects to"
     const passes = async (text) => {
       bucket.drop(String(++files), pack(text));
       const where = { project: HOST, location: "US" };
-      return !!(await findPlainDialect({ cloud }, where, `gs://${BUCKET}/${files}`, long.check as RowCheck));
+      return !!(await findPlainDialect(cloud.bigquery, where, `gs://${BUCKET}/${files}`, long.check as RowCheck));
     };
     expect(await passes(start), `seed ${seed}`).toBe(true);
     for (let count = 0; count < FILES_PER_SEED; count++) {
       const odd = random.pick(table.oddRows)();
       const fault = await read(table, pack(start + odd), false).then(
-        (whole) => whole.untidy || JSON.stringify(whole.columns()) !== JSON.stringify(long.columns()),
+        (whole) => whole.isUntidy || JSON.stringify(whole.columns()) !== JSON.stringify(long.columns()),
         String,
       );
       if (fault && ++faults) expect(await passes(start + odd), `seed ${seed}: ${odd}: ${fault}`).toBe(false);

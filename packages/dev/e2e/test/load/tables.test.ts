@@ -200,6 +200,31 @@ test.each(["PARQUET", "AVRO"])("%s keeps its decimals, fills a REQUIRED column a
   expect([strict.rows("Staging.t"), strict.fields("Staging.t")]).toEqual([rows, before]);
 });
 
+test.each(["PARQUET", "AVRO"])("a narrow %s decimal for a BIGNUMERIC column beside a NUMERIC one", async (format) => {
+  const bucket = await dropBucket();
+  const [big, small] = ["big", "small"].map((name) => ({ name, type: "NUMERIC" }));
+  create(bucket, "Staging.t", [{ ...big, type: "BIGNUMERIC" }, small]);
+  await dropExport(bucket, format, [big], [{ big: "1.25" }], "t_1");
+  await dropExport(bucket, format, [big, small], [{ big: "2.5", small: "3.5" }], "t_2");
+  expect((await bucket.load()).map(({ outcome, reason }) => reason ?? outcome)).toEqual([
+    "loaded",
+    expect.stringMatching(/big has changed type .* Correct the file, the table's column/),
+  ]);
+  expect(bucket.rows("Staging.t")).toEqual([{ big: "1.25", small: null }]);
+});
+
+test("a refusal by BigQuery names a fix", async () => {
+  const bucket = await dropBucket();
+  create(bucket, "Staging.t", [ID], [{ id: 9 }] as never);
+  const reasonOf = async (name, text, environment) => {
+    bucket.drop(name, text);
+    return (await bucket.load("", environment))[0]?.reason;
+  };
+  expect(await reasonOf("t.json", '{"id":1,"more":2}', {})).toMatch(/more.* to ALLOW_FIELD_ADDITION/);
+  expect(await reasonOf("t.csv", "id\n1\n", { WRITE_DISPOSITION: "WRITE_EMPTY" })).toMatch(/Empty the table, or/);
+  expect(await reasonOf("u.csv", "id\n1\n", { CREATE_DISPOSITION: "CREATE_NEVER" })).toMatch(/to CREATE_IF_NEEDED/);
+});
+
 test("a column that a file leaves out gets its default, under the autoloader's grants", async () => {
   const bucket = await watchedBucket();
   create(bucket, "Staging.t", [ID, { ...ITEM, mode: "REQUIRED", defaultValueExpression: "'none'" }]);

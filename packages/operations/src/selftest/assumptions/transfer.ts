@@ -163,6 +163,18 @@ export const TRANSFER: Assumption[] = [
     },
   },
   {
+    id: "narrowDecimal",
+    question: "Does a narrow Parquet decimal load into a BIGNUMERIC column while `decimalTargetTypes` has NUMERIC?",
+    assumed: "No",
+    otherwise: "Nothing: a file that has such a column beside a NUMERIC one then loads, and is not refused",
+    isHarmless: true,
+    async probe(lab): Promise<boolean> {
+      const { uri } = await lab.export(await lab.table({ schema: columns({ n: "NUMERIC" }) }, [{ n: 1 }]), "PARQUET");
+      const load = { sourceFormat: "PARQUET", schema: columns({ n: "BIGNUMERIC" }) };
+      return isRefused(lab.load(uri, { ...load, decimalTargetTypes: ["NUMERIC", "BIGNUMERIC"] }));
+    },
+  },
+  {
     id: "externalBytes",
     question: "Does an external CSV table in ISO-8859-1 give each byte as that code point, and keep spaces?",
     assumed: "Yes",

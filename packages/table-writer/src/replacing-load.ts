@@ -10,7 +10,8 @@ import {
   withoutGuards,
 } from "@bqbm/core";
 import type { JobConfiguration } from "@bqbm/gcp";
-import type { JobOptions } from "./options.ts";
+
+type Load = NonNullable<JobConfiguration["load"]>;
 
 const outline = (columns: Column[]): string =>
   `${allColumns(columns)
@@ -24,11 +25,11 @@ const outline = (columns: Column[]): string =>
 export function keepDefinition(
   name: string,
   { schema, tableConstraints }: TableDefinition,
-  options: JobOptions,
+  load: Load,
   stated: Column[] | undefined,
-): JobConfiguration["load"] {
-  if (options.get("writeDisposition") !== "WRITE_TRUNCATE" || schema.fields.length === 0) return {};
-  const loaded = options.get("schema.fields");
+): Load {
+  if (load.writeDisposition !== "WRITE_TRUNCATE" || schema.fields.length === 0) return {};
+  const loaded = load.schema?.fields as Column[] | undefined;
   const isLoaded = (column: Column): boolean => loaded?.some(({ name }) => name === column.name) ?? true;
   const missing = (stated ?? schema.fields).find((column) => !isLoaded(column) && !column.defaultValueExpression);
   if (missing) {

@@ -1,11 +1,15 @@
-// Has BigQuery look through a large file where it lies, for any row that a whole reading might refuse or tidy.
-import { CloudError, digest, type JobRef } from "@bqbm/core";
-import { type Cloud, type ExternalTable, JobFailed, queryRows } from "@bqbm/gcp";
+// Has BigQuery look through a text file where it lies in Cloud Storage, for any row that matches a pattern.
+import { CloudError, digest } from "@bqbm/core";
+import { type ExternalTable, type Query, queryRows } from "./query.ts";
+import type { BigQueryRest } from "./rest.ts";
+import { JobFailed, type RunOptions } from "./run-job.ts";
+
+type Dialect = NonNullable<ExternalTable["csvOptions"]>;
 
 /** What to look for. Its patterns are RE2's, ignore case, and see a NUL between cells. */
 export interface RowCheck {
-  /** The ways to read the file, each tried if BigQuery cannot read it in the last. */
-  dialects: NonNullable<ExternalTable["csvOptions"]>[];
+  /** If it leaves `allowQuotedNewlines` open, a file that fails without it is tried with it. */
+  dialect: Dialect;
   /** For each cell, a pattern of what it must not begin with, if any. */
   cells: (string | undefined)[];
   /** Patterns that no row may hold. */
@@ -17,9 +21,9 @@ export interface RowCheck {
 }
 
 /** What JavaScript's `trim` removes. */
-export const SPACES = String.raw`[\s\v\pZ\x{FEFF}]*`;
+export const RE2_SPACES = String.raw`[\s\v\pZ\x{FEFF}]*`;
 
-export const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|-]/g, "\\$&");
+export const re2Literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|-]/g, "\\$&");
 
 /** A decoded file would hide its bad bytes, so the query reads bytes, and this is NULL where they are not UTF-8. */
 const DECODED = String.raw`IF(REGEXP_CONTAINS(bytes, r'[^\x00-\x7F]'), SAFE_CAST(CODE_POINTS_TO_BYTES(TO_CODE_POINTS(bytes)) AS STRING), bytes)`;
@@ -50,14 +54,21 @@ function queryOf({ cells, rows, json, isUtf8 }: RowCheck): { sql: string; parame
   return { sql: `SELECT 1 FROM ${table} WHERE ${faults.join(" OR ")} LIMIT 1`, parameters };
 }
 
-/** @returns The dialect in which every row is plain. None if a row is not, or if the query cannot run. */
+/**
+ * The file must not change: a repeated call takes up the first call's job.
+ * @returns The dialect in which every row is plain. None if a row is not, or if the query cannot run.
+ */
 export async function findPlainDialect(
-  { cloud, signal }: { cloud: Cloud; signal?: AbortSignal },
-  where: Omit<JobRef, "id">,
+  rest: BigQueryRest,
+  job: Pick<Query, "project" | "location" | "labels">,
   uri: string,
   check: RowCheck,
-): Promise<RowCheck["dialects"][number] | undefined> {
-  for (const dialect of check.dialects) {
+  options?: RunOptions,
+): Promise<Dialect | undefined> {
+  const { allowQuotedNewlines: stated } = check.dialect;
+  // Without it, BigQuery reads a file in parallel.
+  for (const allowQuotedNewlines of stated === undefined ? [false, true] : [stated]) {
+    const dialect = { ...check.dialect, allowQuotedNewlines };
     const file: ExternalTable = {
       sourceUris: [uri],
       sourceFormat: "CSV",
@@ -65,11 +76,10 @@ export async function findPlainDialect(
       csvOptions: { ...dialect, encoding: "ISO-8859-1" },
       schema: { fields: check.cells.map((_, at) => ({ name: `c${at}`, type: "STRING" })) },
     };
-    const query = { ...where, ...queryOf(check), tableDefinitions: { file }, labels: { app: "bqbm_load" } };
+    const query = { ...job, ...queryOf(check), tableDefinitions: { file } };
     try {
       const id = `bqbm_check_${digest(query, 40)}`;
-      const options = { signal, pauseMs: cloud.connection.timing.pauseMs };
-      return (await queryRows(cloud.bigquery, { ...query, id }, options)).length === 0 ? dialect : undefined;
+      return (await queryRows(rest, { ...query, id }, options)).length === 0 ? dialect : undefined;
     } catch (error) {
       if (!(error instanceof JobFailed || (error instanceof CloudError && error.kind === "permanent"))) throw error;
     }
