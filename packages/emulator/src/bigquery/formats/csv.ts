@@ -42,7 +42,10 @@ export const csv: Format = {
       relax_column_count: true,
       relax_quotes: true,
       skip_empty_lines: true,
-      cast: (value, { quoting }) => (value === "" && !quoting ? null : value),
+      // The parser is several times slower with `cast`, which only an empty cell in quotes needs.
+      ...(options.quote && text.includes(options.quote.repeat(2))
+        ? { cast: (value, { quoting }) => (value === "" && !quoting ? null : value) }
+        : { on_record: (cells: string[]) => cells.map((cell) => cell || null) as string[] }),
     });
     const { fields, skip } = given
       ? { fields: given, skip: options.skipLeadingRows ?? 0 }
