@@ -1,4 +1,4 @@
-import type { Settings, StepOutput, Trace } from "@bqbm/core";
+import type { BackupRequest, Settings, StepOutput, Trace } from "@bqbm/core";
 import type { RepositoryContext } from "@bqbm/repository";
 import type { Queue } from "./queue.ts";
 
@@ -13,6 +13,8 @@ export interface Engine extends RepositoryContext {
   reloadSettings?(): Promise<Settings>;
   /** Set where no log sink tells the tagger that an export has ended. */
   awaitsExports?: boolean;
+  /** Set where looks at tables wait their turn: which go first. */
+  expectsChange?(request: BackupRequest, location: string): boolean;
 }
 
 /** A stage's work on one message. It can be repeated, and cut off at any line. */

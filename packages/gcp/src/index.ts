@@ -3,6 +3,8 @@ export * from "./backup/contents.ts";
 export * from "./backup/export-files.ts";
 export * from "./backup/jobs.ts";
 export * from "./backup/load-export.ts";
+export * from "./backup/recent-writes.ts";
+export * from "./backup/row-policy-probe.ts";
 export * from "./backup/sees-all.ts";
 export * from "./backup/snapshot-record.ts";
 export * from "./bigquery/caller.ts";

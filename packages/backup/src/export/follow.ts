@@ -1,5 +1,5 @@
-import { type BackupRecord, fileSetsOf, firstDamage, recordOf, withSeals } from "@bqbm/core";
-import { backupJobFacts, isJobDone, type JobResource, jobFailure, listExportFiles } from "@bqbm/gcp";
+import { type BackupRecord, fileSetsOf, firstDamage, recordOf, type StagedRequest, withSeals } from "@bqbm/core";
+import { backupJobFacts, isJobDone, type JobFailure, type JobResource, jobFailure, listExportFiles } from "@bqbm/gcp";
 import type { Staged } from "@bqbm/repository";
 import { awaitJob } from "../take/await-job.ts";
 import type { BackupContext, JobProgress } from "../take/method.ts";
@@ -12,8 +12,15 @@ export async function followExport(
 ): Promise<JobProgress> {
   const job = context.awaitsExports ? await awaitJob(context, value.job, started) : started;
   if (!isJobDone(job)) return { status: "running" };
-  const failure = jobFailure(job);
+  const failure = exportFailure(value, job);
   return failure ? { status: "failed", failure } : finishIfWhole(context, recordOf(value, backupJobFacts(job)));
+}
+
+/** A job that met row access policies which its plan knew nothing of succeeds, and may leave rows out. */
+export function exportFailure({ plan, retry }: StagedRequest, job: JobResource): JobFailure | undefined {
+  const isFiltered = job.statistics?.rowLevelSecurityStatistics?.rowLevelSecurityApplied;
+  if (!isFiltered || jobFailure(job) || retry > 0 || plan.contents.rowPolicies?.length) return jobFailure(job);
+  return { reason: "rowPolicies", message: "The table got a row access policy as it was exported.", isTransient: true };
 }
 
 /** Looks at an export's files. If they are whole, `sealed` is its record with their sizes and checksums. */

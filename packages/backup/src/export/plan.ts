@@ -41,10 +41,7 @@ export function exportPlanner(context: BackupContext): BackupMethod["plan"] {
   return async (request, { asOfNow, retry }): Promise<BackupPlan> => {
     const { runId, table } = request;
     const typed = requirePolicy(request.policy);
-    const [source, rowPolicies] = await Promise.all([
-      planSource(sources, request, typed, asOfNow),
-      rowPoliciesOf(context, table),
-    ]);
+    const source = await planSource(sources, request, typed, asOfNow);
     const policy = policyIn(typed, source.location);
     if (!policy.export) throw new InputError("The message asks for an export, but its policy has none.");
     const { location, ...options } = policy.export;
@@ -59,8 +56,12 @@ export function exportPlanner(context: BackupContext): BackupMethod["plan"] {
     const fault = bucketFault({ bucket, project: policy.storageProject }, bucketLocation, source.location);
     if (fault) throw withInitAdvice(fault, settings, policy);
     await checkBucketOwner(runId, typed, bucket);
-    await checkSeesAll(context, table, source, rowPolicies);
     const isPartitionWise = exportsByPartition(policy, source.contents.definition);
+    // The quick answer will do only where `exportFailure` checks it against the job.
+    const rowPolicies = await (retry > 0 || isPartitionWise
+      ? rowPoliciesOf(context, table)
+      : context.findRowPolicies(source, { table, ...source.contents }));
+    await checkSeesAll(context, table, source, rowPolicies);
     const atInstant =
       source.contents.exact || isPartitionWise ? source.contents : await contentsAtInstant(jobs, table, source);
     const contents = { ...atInstant, rowPolicies };

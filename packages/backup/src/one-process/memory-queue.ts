@@ -13,8 +13,8 @@ import PQueue from "p-queue";
 import type { Step } from "../engine.ts";
 import type { Messages, Queue } from "../queue.ts";
 
-/** Enough to keep BigQuery's 100 snapshot jobs busy while other tables are planned and recorded. */
-const TABLES_AT_ONCE = 500;
+/** Keeps BigQuery's 100 snapshot jobs busy, and lets a changed table overtake some seconds of looks. */
+const TABLES_AT_ONCE = 750;
 /** The listing pauses while this many tables wait, so that memory does not grow with the estate. */
 const MAX_WAITING_TABLES = 2000;
 /** With a first pause of a second, they span half a minute. */
@@ -47,9 +47,10 @@ export class MemoryQueue implements Queue {
     await Promise.all(messages.map((message) => this.deliver(stage, step, message)));
   }
 
-  /** Resolves once every table that was sent is done. */
-  idle(): Promise<void> {
-    return this.tables.onIdle();
+  /** Resolves once no table waits to begin, and no more are under way than `allowed` gives at that moment. */
+  async atMost(allowed: () => number): Promise<void> {
+    while (this.tables.size > 0 || this.tables.pending > allowed())
+      await new Promise((resolve) => this.tables.once("next", () => resolve(undefined)));
   }
 
   /** As Pub/Sub's push: again after any error that is not permanent, and for as long as a job is still running. */

@@ -9,6 +9,7 @@ import { createTagger } from "../record/tagger.ts";
 import { createDispatcher } from "../scope/dispatcher.ts";
 import { createSnapshoter } from "../snapshot/snapshoter.ts";
 import { backupContext } from "../take/context.ts";
+import { Forecast } from "./forecast.ts";
 import { MemoryQueue } from "./memory-queue.ts";
 
 export interface LocalRun {
@@ -18,6 +19,8 @@ export interface LocalRun {
   tally: RunTally;
   /** Also gets those of earlier runs, whose staged requests this one finishes. */
   onEvent(event: RunEvent): void;
+  /** Called if, for a while, all that is left is looks at tables that have probably not changed. */
+  onQuiet?(): void;
   /** Starts no further job, and stops waiting for those that run. The next run records them. */
   stopping: AbortSignal;
   patienceMs?: number;
@@ -28,18 +31,23 @@ export async function runInThisProcess(context: RepositoryContext, run: LocalRun
   const { runId, triggers, tally, onEvent, stopping, patienceMs = 2 * MINUTE_MS } = run;
   const { connection } = context.cloud;
   setMaxListeners(0, stopping);
+  const cloud = new Cloud(connection, PacedBigQueryRest);
+  const forecast = new Forecast({ cloud, settings: context.settings });
   const queue: MemoryQueue = new MemoryQueue({
     steps: () => steps,
     emit: (event) => {
       if (event.subject.runId === runId) tally.add(event);
       onEvent(event);
     },
-    onTableDone: ({ table }) => tally.close(table),
+    onTableDone: ({ table }) => {
+      tally.close(table);
+      forecast.onTableDone(table);
+    },
     pauseMs: connection.timing.pauseMs * 2.5,
     stopping,
   });
-  const cloud = new Cloud(connection, PacedBigQueryRest);
-  const engine: Engine = { ...context, cloud, queue, patienceMs, stopping, awaitsExports: true };
+  const expectsChange = forecast.expectsChange.bind(forecast);
+  const engine: Engine = { ...context, cloud, queue, patienceMs, stopping, awaitsExports: true, expectsChange };
   const resources = new ResourceManager(connection);
   const backups = backupContext(engine);
   const steps = {
@@ -51,8 +59,11 @@ export async function runInThisProcess(context: RepositoryContext, run: LocalRun
   };
   try {
     await queue.deliver("dispatcher", steps.dispatcher, { kind: "start", runId, triggers });
-    await queue.idle();
+    await queue.atMost(() => forecast.quietCount);
+    if (forecast.quietCount > 0 && !stopping.aborted) run.onQuiet?.();
+    await queue.atMost(() => 0);
   } finally {
+    forecast.close();
     await resources.close();
   }
 }

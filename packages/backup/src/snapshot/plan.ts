@@ -18,7 +18,7 @@ import {
 import type { BackupContext, BackupMethod } from "../take/method.ts";
 import { planSource } from "../take/source.ts";
 
-export function snapshotPlanner({ sources, now, settings }: BackupContext): BackupMethod["plan"] {
+export function snapshotPlanner({ sources, findRowPolicies, now, settings }: BackupContext): BackupMethod["plan"] {
   return async (request, { asOfNow }): Promise<BackupPlan> => {
     const { runId, table } = request;
     const typed = requirePolicy(request.policy);
@@ -43,10 +43,13 @@ export function snapshotPlanner({ sources, now, settings }: BackupContext): Back
     // Time travel may lose a table's partitioning, and with it the partition times, which no column holds.
     const isLive =
       isIngestionPartitioned(source.contents.definition) && (policy.offsetDays === 0 || source.contents.exact);
+    // A snapshot holds its table's row access policies, so it stands for a later one only while those stay the same.
+    const found = policy.onlyIfChanged && (await findRowPolicies(source, { table, ...source.contents }));
+    const rowPolicies = found?.length ? found : undefined;
     return {
       ...source,
       isLive,
-      fingerprint: fingerprintOf(policy, "snapshot", times, source.contents),
+      fingerprint: fingerprintOf(policy, "snapshot", times, { ...source.contents, rowPolicies }),
       place: { method: "snapshot", table: { ...target, table: name }, expiresAt },
     };
   };

@@ -5,6 +5,7 @@ import type { Engine } from "../engine.ts";
 import { perRun } from "../per-run.ts";
 import { revocationCheck } from "./allowed.ts";
 import type { BackupContext } from "./method.ts";
+import { rowPolicyFinder } from "./row-policies.ts";
 import { SourceLookups } from "./source.ts";
 
 export function backupContext(engine: Engine): BackupContext {
@@ -18,6 +19,7 @@ export function backupContext(engine: Engine): BackupContext {
     ...engine,
     listings,
     sources: new SourceLookups(engine),
+    findRowPolicies: rowPolicyFinder(engine),
     revocation: revocationCheck(engine),
     caller: pMemoize(caller, { cacheKey: () => "" }),
   };

@@ -13,6 +13,7 @@ import type { JobFailure, JobResource } from "@bqbm/gcp";
 import type { Staged, StoredBackups } from "@bqbm/repository";
 import type { Engine } from "../engine.ts";
 import type { RevocationCheck } from "./allowed.ts";
+import type { RowPolicyFinder } from "./row-policies.ts";
 import type { SourceLookups } from "./source.ts";
 
 /** The engine, with what its backups share. */
@@ -20,6 +21,7 @@ export interface BackupContext extends Engine {
   /** Who we are to BigQuery, as IAM names it. @param where Where a query may run to find out. */
   caller(where: Omit<JobRef, "id">): Promise<string>;
   sources: SourceLookups;
+  findRowPolicies: RowPolicyFinder;
   revocation: RevocationCheck;
   /** Answers about earlier backups, no older than the run. */
   listings(runId: string): Promise<StoredBackups>;

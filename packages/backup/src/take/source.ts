@@ -5,7 +5,6 @@ import {
   type DatasetRef,
   formatName,
   isoTime,
-  methodState,
   type Policy,
   Refusal,
   runTimeOf,
@@ -34,18 +33,16 @@ export class SourceLookups {
     return this.datasets(runId, formatName(ref), () => this.engine.cloud.tables.findDataset(ref));
   }
 
-  /**
-   * A table's two methods share a look that is still under way. One that changed last time goes first, so that its
-   * job runs while the others are looked at.
-   */
-  lookAt({ runId, table: ref, method, state }: BackupRequest): Promise<Look> {
-    const { cloud, now } = this.engine;
+  /** A table's two methods share a look that is still under way. */
+  lookAt(request: BackupRequest, location = ""): Promise<Look> {
+    const { runId, table: ref } = request;
+    const { cloud, now, expectsChange } = this.engine;
     const key = `${runId} ${formatName(ref)}`;
     const askedAt = now();
     const look =
       this.looks.get(key) ??
       cloud.tables
-        .findTable(ref, { isUrgent: !methodState(state.value, method).backup?.unchangedUntil })
+        .findTable(ref, { isUrgent: expectsChange?.(request, location) })
         .then((table) => ({ table, askedAt }))
         .finally(() => this.looks.delete(key));
     this.looks.set(key, look);
@@ -70,7 +67,8 @@ export async function planSource(
   asOfNow: boolean,
 ): Promise<SourcePlan> {
   const { table: ref, runId, isUnscheduled } = request;
-  const [{ table, askedAt }, dataset] = await Promise.all([sources.lookAt(request), sources.findDataset(runId, ref)]);
+  const dataset = await sources.findDataset(runId, ref);
+  const { table, askedAt } = await sources.lookAt(request, dataset?.location);
   if (!table || !dataset) throw tableDeleted();
   refuseUnsupported(table, dataset);
   const createdAt = Number(table.creationTime);

@@ -34,6 +34,8 @@ export interface Quirks {
   parquetLoadsJson?: boolean;
   /** A copy may replace a table whose row access policies have the names of its own. */
   replacesPoliciesOfSameName?: boolean;
+  /** Creating or dropping a row access policy moves its table's modification time. */
+  policyMovesModifiedTime?: boolean;
   /** Flushing the streaming buffer moves the modification times. */
   flushMovesModifiedTime?: boolean;
   /** Deleting some of a partition's rows moves its modification time. */

@@ -15,7 +15,13 @@ const policySchema = z.object({
 export type RowAccessPolicyInput = z.input<typeof policySchema>;
 export type RowAccessPolicy = z.output<typeof policySchema> & { createdAt: number };
 
-export function addPolicy({ tables, now, iam }: Warehouse, ref: TableRef, input: unknown): RowAccessPolicy {
+function setPolicies({ tables, settings }: Warehouse, ref: TableRef, policies: RowAccessPolicy[] | undefined): void {
+  const { modifiedAt } = tables.get(ref);
+  tables.commit(ref, settings.quirks.policyMovesModifiedTime ? { policies } : { policies, modifiedAt });
+}
+
+export function addPolicy(warehouse: Warehouse, ref: TableRef, input: unknown): RowAccessPolicy {
+  const { tables, now, iam } = warehouse;
   const policy = { ...validate(policySchema, input), createdAt: now() };
   const { policies = [] } = tables.writable(ref);
   if (policies.some(({ policyId }) => policyId === policy.policyId)) {
@@ -27,7 +33,7 @@ export function addPolicy({ tables, now, iam }: Warehouse, ref: TableRef, input:
       "invalid",
       `IAM setPolicy failed for RowAccessPolicy ${policy.policyId}: User ${emailOf(unknown)} does not exist.`,
     );
-  tables.commit(ref, { policies: [...policies, policy] });
+  setPolicies(warehouse, ref, [...policies, policy]);
   return policy;
 }
 
@@ -39,7 +45,11 @@ export function getPolicy({ tables }: Warehouse, ref: TableRef, policyId: string
 
 export function deletePolicy(warehouse: Warehouse, ref: TableRef, policyId: string): void {
   const policy = getPolicy(warehouse, ref, policyId);
-  warehouse.tables.commit(ref, { policies: warehouse.tables.get(ref).policies?.filter((other) => other !== policy) });
+  setPolicies(
+    warehouse,
+    ref,
+    warehouse.tables.get(ref).policies?.filter((other) => other !== policy),
+  );
 }
 
 /** Unless IAM knows it as someone else, the caller `tagger#3` is the service account `tagger` of the host project. */

@@ -1,6 +1,6 @@
 import { runInThisProcess } from "@bqbm/backup";
 import { type RunEvent, RunTally, runIdFor, type Trigger } from "@bqbm/core";
-import { runUpkeep } from "@bqbm/recovery";
+import { runUpkeep, type UpkeepReport } from "@bqbm/recovery";
 import type { RepositoryContext } from "@bqbm/repository";
 import { RunLog } from "./run-log.ts";
 import type { FollowOptions, RunResult } from "./run-result.ts";
@@ -50,14 +50,23 @@ export async function runHere(
     log?.add(event);
   };
   const stopping = AbortSignal.any([silence.signal, ...(signal ? [signal] : [])]);
-  await runInThisProcess(context, { runId, triggers, tally, onEvent, stopping, patienceMs }).finally(() =>
-    clearInterval(timer),
-  );
+  let backups: Promise<void> | undefined;
+  let upkeeping: Promise<UpkeepReport> | undefined;
+  const startUpkeep = (): void => {
+    if (doesUpkeep) upkeeping ??= runUpkeep(context, { signal, runUnderWay: () => backups });
+  };
+  const run = { runId, triggers, tally, onEvent, onQuiet: startUpkeep, stopping, patienceMs };
+  backups = runInThisProcess(context, run).finally(() => {
+    backups = undefined;
+    clearInterval(timer);
+  });
+  await backups;
 
   showProgress();
   const report = tally.report();
   const warnings = [...report.warnings, ...((await log?.close(report)) ?? [])];
-  const upkeep = doesUpkeep && report.isComplete ? await runUpkeep(context, { signal }) : undefined;
+  if (report.isComplete) startUpkeep();
+  const upkeep = await upkeeping;
   const ok = report.ok && upkeep?.ok !== false;
   return { runId, ending: report.isComplete ? "complete" : "abandoned", ...report, ok, warnings, upkeep };
 }

@@ -218,10 +218,14 @@ export class Lab {
 
   /** A table with one row access policy, which names the caller. */
   async guardedTable(filter = "TRUE"): Promise<LabTable> {
-    const [table, caller] = await Promise.all([this.table(), findCaller(this.cloud.bigquery, this.where)]);
-    const policy: RowPolicy = { id: "guard", filter, grantees: [caller] };
-    await this.edits.setRowPolicies(table, [policy], []);
+    const table = await this.table();
+    await this.guard(table, filter);
     return table;
+  }
+
+  async guard(table: TableRef, filter = "TRUE"): Promise<void> {
+    const policy: RowPolicy = { id: "guard", filter, grantees: [await findCaller(this.cloud.bigquery, this.where)] };
+    await this.edits.setRowPolicies(table, [policy], []);
   }
 
   run(table: TableRef, configuration: JobConfiguration, jobs: JobsApi = this.cloud.jobs): Promise<JobResource> {

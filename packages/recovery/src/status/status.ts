@@ -60,16 +60,17 @@ export async function protectionStatus(context: RepositoryContext, options: Stat
       await check.visit(work).catch((error: unknown) => check.giveUp(work.dataset, error));
       options.onProgress?.(check.tables.length, { done: ++done, total: datasets.length });
     };
-    await pMap(datasets, visit, { concurrency: CALLS_AT_ONCE });
     // A dataset that has left the scope is in none of its listings.
+    const findBackedUp = (): Promise<DatasetRef[]> =>
+      datasetsToExamine(context, named).catch((error: unknown) => {
+        unlisted.push({ scope: "the catalog", reason: messageOf(error) });
+        return [];
+      });
+    const [backedUp] = await Promise.all([
+      asked && !named ? [] : findBackedUp(),
+      pMap(datasets, visit, { concurrency: CALLS_AT_ONCE }),
+    ]);
     const isVisited = new Set(datasets.map(({ dataset }) => datasetName(dataset)));
-    const backedUp =
-      asked && !named
-        ? []
-        : await datasetsToExamine(context, named).catch((error: unknown) => {
-            unlisted.push({ scope: "the catalog", reason: messageOf(error) });
-            return [];
-          });
     const others = backedUp.filter((each) => !isVisited.has(datasetName(each)));
     await pMap(others, async (dataset) => options.signal?.aborted || check.examine(dataset), {
       concurrency: CALLS_AT_ONCE,

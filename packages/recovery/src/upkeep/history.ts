@@ -1,6 +1,7 @@
 import { configLocation, decodeText, digest, timeText } from "@bqbm/core";
 import { type Day, dayOf, readDays, storeDay } from "../report/history.ts";
 import { type LossEvent, recordedLosses } from "../report/losses.ts";
+import type { StatusReport } from "../status/report.ts";
 import { protectionStatus } from "../status/status.ts";
 import type { TaskResult, UpkeepContext, UpkeepTask } from "./task.ts";
 
@@ -9,9 +10,12 @@ export const historyTask: UpkeepTask = {
   name: "history",
   async run(context: UpkeepContext): Promise<TaskResult> {
     const notes: string[] = [];
-    const [last] = await readDays(context, { last: 1 }, (message) => notes.push(message));
-    const day = dayOf(await protectionStatus(context, { signal: context.signal, isBrief: true }), last);
-    const losses = await recordedLosses(context);
+    const [[last], status, losses] = await Promise.all([
+      readDays(context, { last: 1 }, (message) => notes.push(message)),
+      settledStatus(context),
+      recordedLosses(context),
+    ]);
+    const day = dayOf(status, last);
     const known = new Set(last?.knownLosses);
     const stateOf = ({ key, status }: LossEvent): string => `${key} ${status}`;
     await storeDay(context, {
@@ -25,6 +29,13 @@ export const historyTask: UpkeepTask = {
     return { counts: { days: 1 }, summary: "", problems: [], notes };
   },
 };
+
+/** What a run has yet to reach may count as unprotected, so such a reading is taken again when it has ended. */
+async function settledStatus(context: UpkeepContext): Promise<StatusReport> {
+  const ending = context.runUnderWay?.();
+  const status = await protectionStatus(context, { signal: context.signal, isBrief: true });
+  return status.unprotected === 0 || !ending ? status : ending.then(() => settledStatus(context));
+}
 
 /** Terraform leaves no record with us, so upkeep makes one when it finds the variables changed. */
 async function noteVariables({ cloud, settings, repository }: UpkeepContext, last?: Day): Promise<Day["variables"]> {

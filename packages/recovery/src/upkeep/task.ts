@@ -14,7 +14,14 @@ export interface UpkeepRound {
   since: number;
 }
 
-export type UpkeepContext = RepositoryContext & AuditContext & { round: UpkeepRound; signal: AbortSignal };
+export type UpkeepContext = RepositoryContext & AuditContext & Occasion;
+
+interface Occasion {
+  round: UpkeepRound;
+  signal: AbortSignal;
+  /** While this process is still at a run, resolves at its end. */
+  runUnderWay?(): Promise<unknown> | undefined;
+}
 
 export interface TaskResult {
   /** What was done, as the report's keys. */

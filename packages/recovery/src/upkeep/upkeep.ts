@@ -28,6 +28,7 @@ export interface UpkeepOptions {
   force?: boolean;
   /** Stops it. The next process takes it up. */
   signal?: AbortSignal;
+  runUnderWay?: UpkeepContext["runUnderWay"];
 }
 
 export interface UpkeepReport {
@@ -48,7 +49,7 @@ export async function runUpkeep(context: RepositoryContext, options: UpkeepOptio
   try {
     const claim = await RoundClaim.take(context, options.force === true);
     if (typeof claim === "string") return { ...report, state: claim };
-    if (await runTasks(context, claim, report, options.signal)) {
+    if (await runTasks(context, claim, report, options)) {
       const { summary, problems } = report;
       const times = { startedAt: isoTime(claim.round.startedAt), finishedAt: isoTime(context.now()) };
       await claim.finish({
@@ -70,7 +71,7 @@ async function runTasks(
   given: RepositoryContext,
   claim: RoundClaim,
   report: UpkeepReport,
-  stopping: AbortSignal | undefined,
+  { signal: stopping, runUnderWay }: UpkeepOptions,
 ): Promise<boolean> {
   const takenOver = new AbortController();
   const signal = AbortSignal.any([takenOver.signal, ...(stopping ? [stopping] : [])]);
@@ -82,7 +83,13 @@ async function runTasks(
       () => {},
     );
   }, LEASE_MS / 3);
-  const context: UpkeepContext = { ...given, catalog: given.repository.catalog, round: claim.round, signal };
+  const context: UpkeepContext = {
+    ...given,
+    catalog: given.repository.catalog,
+    round: claim.round,
+    signal,
+    runUnderWay,
+  };
   for (const { name, run } of TASKS) {
     if (signal.aborted) break;
     const failed = (error: unknown): TaskResult => ({

@@ -92,7 +92,9 @@ async function start(extract: Extract, context: JobContext): Promise<Work> {
       const counts = extract.destinationUris.map((_, index) =>
         String(encoded.filter(({ uri }) => uri === index).length),
       );
-      return { destinationUriFileCounts: counts, inputBytes: String(totals(source.partitions).bytes) };
+      const rowLevelSecurityStatistics = source.policies?.length ? { rowLevelSecurityApplied: true } : undefined;
+      const inputBytes = String(totals(source.partitions).bytes);
+      return { destinationUriFileCounts: counts, inputBytes, rowLevelSecurityStatistics };
     },
     abandon: () => write(quirks.failedExtractCleansUp ? 0 : 1),
   };

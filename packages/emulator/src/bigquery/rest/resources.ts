@@ -131,6 +131,7 @@ export function rowResource(fields: Field[], row: Row, timestamps: TimestampForm
 
 export function jobResource(job: Job, userEmail: string): object {
   const { projectId, jobId, location, state, error, createdAt, endedAt } = job;
+  const { rowLevelSecurityStatistics, ...ofKind } = (job.statistics ?? {}) as Record<string, unknown>;
   return {
     kind: "bigquery#job",
     id: jobName(job),
@@ -142,7 +143,8 @@ export function jobResource(job: Job, userEmail: string): object {
       creationTime: String(createdAt),
       startTime: String(createdAt),
       endTime: endedAt && String(endedAt),
-      [job.kind]: job.statistics,
+      rowLevelSecurityStatistics,
+      [job.kind]: job.statistics && ofKind,
     },
   };
 }

@@ -66,6 +66,7 @@ export class Binder {
   readonly referencedTables = new Map<string, TableRef>();
   readonly #shared = new Map<string, string>();
   readonly #instants = new Map<string, string | undefined>();
+  readonly #sampledTables = new Set<string>();
   readonly #now: number;
 
   constructor(
@@ -84,7 +85,10 @@ export class Binder {
     if (depth > MAX_VIEW_DEPTH)
       throw bigQueryError("invalidQuery", "Too many nested views, or a view that uses itself.");
     const edits = [...given, ...this.#expressionEdits(syntax), ...(await this.#routineEdits(syntax, defaults, depth))];
-    for (const { pathExpr, alias, forSystemTime } of findAll(syntax.statement, "astTablePathExpressionNode")) {
+    for (const { pathExpr, alias, forSystemTime, sampleClause } of findAll(
+      syntax.statement,
+      "astTablePathExpressionNode",
+    )) {
       const names = pathExpr ? namesOf(pathExpr) : [];
       if (!syntax.tableNames.some((name) => name.toLowerCase() === names.join(".").toLowerCase())) continue;
       const instant = forSystemTime
@@ -97,10 +101,23 @@ export class Binder {
       const table = temporary
         ? this.evaluation.add(temporaryRelation(this.context, name, temporary))
         : await this.#table(resolveName(name, defaults), instant, depth, defaults.inside);
+      if (sampleClause) edits.push(this.#sampled(resolveName(name, defaults), sampleClause));
       edits.push(this.rename(pathExpr, table, !alias));
       if (forSystemTime) edits.push({ ...spanOf(forSystemTime), text: "" });
     }
     return syntax.render(edits);
+  }
+
+  /** BigQuery samples whole blocks, and a table here is one. */
+  #sampled(ref: TableRef, clause: unknown): Edit {
+    const { definition, policies } = this.context.warehouse.tables.get(ref);
+    const isRepeated = this.#sampledTables.has(tableName(ref));
+    if (isRepeated || policies?.length || definition.view || definition.materializedView) {
+      const reasons = "It is a view, has row access policies, or appears more than once";
+      throw bigQueryError("invalidQuery", `Sampling of table ${tableName(ref)} is not supported. ${reasons}.`);
+    }
+    this.#sampledTables.add(tableName(ref));
+    return { ...spanOf(clause), text: "" };
   }
 
   /** Puts `replacement` in a path's place, under the alias that the path implied. */

@@ -1,5 +1,5 @@
-import { DAY_MS, decorated, isoTime, messageOf, quoteTable } from "@bqbm/core";
-import { DefinitionEdits, tablePath, toTableReference } from "@bqbm/gcp";
+import { DAY_MS, decorated, isoTime, messageOf, quoteTable, type TableRef } from "@bqbm/core";
+import { DefinitionEdits, requireNoRowPolicies, tablePath, toTableReference } from "@bqbm/gcp";
 import type { Assumption } from "../assumption.ts";
 import { asItWas, BY_DAY, isRefused, PLAIN, TWO_ROWS, Undecided } from "../lab.ts";
 
@@ -119,6 +119,37 @@ export const ROW_POLICIES: Assumption[] = [
     otherwise: "For a moment, readers of the dataset may see all rows of a restore's scratch table",
     probe: async (lab) =>
       String(await lab.query(`SELECT id FROM ${quoteTable(await lab.guardedTable("id = 1"))}`)) === "1",
+  },
+  {
+    id: "policyMovesTime",
+    question: "Does a new row access policy move its table's modification time?",
+    assumed: "No",
+    otherwise: "Nothing: an unchanged table's policies are compared too",
+    isHarmless: true,
+    quirk: "policyMovesModifiedTime",
+    async probe(lab): Promise<boolean> {
+      const table = await lab.table();
+      const before = await lab.get(table);
+      await lab.guard(table);
+      return (await lab.get(table)).lastModifiedTime === before.lastModifiedTime;
+    },
+  },
+  {
+    id: "policyRefusesSample",
+    question: "Is the dry run of a query refused if it samples a table that has a row access policy?",
+    assumed: "Yes. One such dry run shows that many tables have none",
+    otherwise: "A first policy on an unchanged table is backed up late. Turn off `backup_only_if_changed`",
+    async probe(lab): Promise<boolean> {
+      const [plain, guarded] = await Promise.all([lab.table(), lab.guardedTable()]);
+      const ask = (...tables: TableRef[]): Promise<void> =>
+        requireNoRowPolicies(
+          lab.cloud.bigquery,
+          lab.where,
+          tables.map((table) => ({ table, definition: { schema: { fields: [] } } })),
+        );
+      await ask(plain);
+      return isRefused(ask(plain, guarded));
+    },
   },
   {
     id: "copyCarriesPolicies",
