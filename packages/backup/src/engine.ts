@@ -14,7 +14,7 @@ export interface Engine extends RepositoryContext {
   /** Set where no log sink tells the tagger that an export has ended. */
   awaitsExports?: boolean;
   /** Set where looks at tables wait their turn: which go first. */
-  expectsChange?(request: BackupRequest, location: string): boolean;
+  expectsChange?(request: BackupRequest): boolean;
 }
 
 /** A stage's work on one message. It can be repeated, and cut off at any line. */

@@ -160,10 +160,15 @@ export class Catalog {
   /**
    * The records in a scope, which may end in `*`, or all: table by table, oldest first.
    * @param onUnreadable Is told of each record that is left out, before any record of a later table is given.
+   * @param readNotes Lets the listings of many datasets share one of their notes.
    */
-  async *list(scope?: NameScope, onUnreadable?: OnUnreadable): AsyncGenerator<BackupSummary> {
+  async *list(
+    scope?: NameScope,
+    onUnreadable?: OnUnreadable,
+    readNotes?: DatasetReader<Notes>,
+  ): AsyncGenerator<BackupSummary> {
     const prefix = { bucket: this.bucket, path: prefixOf(this.root, scope) };
-    const withNotes = this.noteTaker(scope, onUnreadable);
+    const withNotes = this.noteTaker(scope, onUnreadable, readNotes);
     for await (const object of eachItemAhead((pageToken) => this.cloud.storage.list(prefix, { pageToken }))) {
       const summary = await this.summaryOf(object, onUnreadable);
       if (summary && scope && patternOf(scope) && !isInScope(scope, summary.source)) continue;
@@ -242,12 +247,12 @@ export class Catalog {
   private noteTaker(
     scope: NameScope | undefined,
     onUnreadable?: OnUnreadable,
+    readNotes?: DatasetReader<Notes>,
   ): (backup: BackupSummary) => Promise<BackupSummary> {
     const isOneDataset = scope?.dataset !== undefined && isDatasetId(scope.dataset);
     let only: Promise<Notes> | undefined;
-    const read: DatasetReader<Notes> = isOneDataset
-      ? (dataset) => (only ??= this.unchanged.read(dataset))
-      : this.unchanged.fromNow();
+    const read: DatasetReader<Notes> =
+      readNotes ?? (isOneDataset ? (dataset) => (only ??= this.unchanged.read(dataset)) : this.unchanged.fromNow());
     const unreadable = new Set<string>();
     return async (backup) => {
       const name = datasetName(backup.source);

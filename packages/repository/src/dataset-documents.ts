@@ -54,10 +54,10 @@ export class DatasetDocuments<T> {
       fetchMethod: async (path) => {
         const location = { bucket: this.bucket, path };
         const listed = await listing.find(path, `${root}/`);
-        const text =
-          (listed === null ? "" : listed && metadataOf(listed)) ??
-          (await this.cloud.storage.read(location))?.bytes ??
-          "";
+        const shown = listed && metadataOf(listed);
+        if (shown && listed.generation > (this.remembered.get(path)?.generation ?? ""))
+          this.remember(location, { bytes: shown, generation: listed.generation });
+        const text = listed === null ? "" : (shown ?? (await this.load(location)).bytes);
         return { value: parse(text, formatGcsUri(location)), bytes: text.length };
       },
     });

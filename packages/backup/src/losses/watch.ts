@@ -1,13 +1,16 @@
 // The losses that show when a scope is listed. A dataset whose tables are the same as at the last run costs no call.
 
+import { isDeepStrictEqual } from "node:util";
 import { crc32 } from "node:zlib";
 import {
   type DatasetRef,
   datasetName,
+  groupBy,
   HOUR_MS,
   isoTime,
   isPermanent,
   type KnownState,
+  type Loss,
   messageOf,
   methodState,
   ScheduledScope,
@@ -20,6 +23,7 @@ import {
   type DatasetLosses,
   type DatasetReader,
   type Examination,
+  examineDataset,
   ListedTableFiles,
   listLiving,
   livingOf,
@@ -45,7 +49,9 @@ export class LossWatch {
   readonly scheduled: ScheduledScope;
   readonly readLosses: DatasetReader<DatasetLosses>;
   private readonly readState: (table: TableRef) => Promise<KnownState>;
+  private readonly readNotes: Examination["readNotes"];
   private readonly stored: StoredBackups;
+  private readonly lookups: Pick<Examination, "stored" | "isCovered" | "onUnchecked">;
   private readonly sampled = new Map<string, number>();
   private isAlarmed = false;
   private hasExamined = false;
@@ -53,13 +59,19 @@ export class LossWatch {
   constructor(
     private readonly engine: Engine,
     private readonly trace: Trace,
-    private readonly foldersOf: (project: string) => Promise<string[]>,
+    foldersOf: (project: string) => Promise<string[]>,
   ) {
     const { cloud, repository, settings } = engine;
     this.scheduled = new ScheduledScope(settings.schedulers);
     this.readLosses = repository.catalog.losses.fromNow();
     this.readState = new ListedTableFiles(cloud.storage, repository).statesFromNow();
+    this.readNotes = repository.catalog.unchanged.fromNow();
     this.stored = new StoredBackups(cloud, repository.catalog);
+    this.lookups = {
+      stored: this.stored,
+      isCovered: (table): Promise<boolean> => this.scheduled.covers(table, () => foldersOf(table.project)),
+      onUnchecked: (error): void => this.onUnchecked(error),
+    };
   }
 
   /**
@@ -102,7 +114,7 @@ export class LossWatch {
 
   /** @param listed Its tables, if they have all just been listed. */
   async examine(dataset: DatasetRef, listed?: ListedTable[]): Promise<{ isGone: boolean }> {
-    const { examinedAt } = await this.readLosses(dataset);
+    const { examinedAt, census, scopes, losses: known } = await this.readLosses(dataset);
     const isThorough = this.isOld(examinedAt);
     const living = listed
       ? livingOf(listed)
@@ -118,8 +130,19 @@ export class LossWatch {
       scopes: this.scheduled.digest,
       isGone: living === "gone" || undefined,
     };
-    await this.notice(dataset, { living, suspects: isThorough ? undefined : [] }, head);
+    const isAsBefore = isThorough && listed && head.census === census && head.scopes === scopes;
+    if (isAsBefore && (await this.findsNothingNew({ dataset, living, known })))
+      this.engine.repository.catalog.losses.noteExamined(dataset, isoTime(this.engine.now()));
+    else await this.notice(dataset, { living, suspects: isThorough ? undefined : [] }, head);
     return { isGone: living === "gone" };
+  }
+
+  /** Stores that the datasets were examined, where no capture has done so. A failure only has them examined again. */
+  async finish(): Promise<void> {
+    const { losses } = this.engine.repository.catalog;
+    const store = (dataset: DatasetRef): Promise<void> =>
+      losses.update(dataset, (stored) => stored).catch(() => undefined);
+    await pMap(losses.awaitingUpdate(), store, { concurrency: 16 });
   }
 
   /**
@@ -155,18 +178,27 @@ export class LossWatch {
     return this.isOld(examinedAt) || scopes !== this.scheduled.digest;
   }
 
+  /** The usual day's examination, from shared listings. They may be out of date, so whatever it finds is looked at again. */
+  private async findsNothingNew(what: Pick<Examination, "dataset" | "living" | "known">): Promise<boolean> {
+    // The same tables are there, so none that only a state file names has gone.
+    const examination = { ...what, ...this.lookups, catalogued: [], readNotes: this.readNotes };
+    const { losses, expiries, vanished, adopted } = await examineDataset(this.engine, examination);
+    const byTable = (all: Loss[]): Map<string, Loss[]> => groupBy(all, ({ table }) => table);
+    return (
+      expiries.length + vanished.length + adopted.length === 0 &&
+      isDeepStrictEqual(byTable(losses), byTable(what.known))
+    );
+  }
+
   private async notice(
     dataset: DatasetRef,
     what: Pick<Examination, "living" | "suspects">,
     head?: Partial<DatasetLosses>,
   ): Promise<void> {
-    const { engine, stored, trace } = this;
+    const { engine, lookups, trace } = this;
     // The shared listing may be older than what this very run has stored since.
     const { losses: known } = await engine.repository.catalog.losses.read(dataset);
-    const isCovered = (table: TableRef): Promise<boolean> =>
-      this.scheduled.covers(table, () => this.foldersOf(table.project));
-    const onUnchecked = (error: Error): void => this.onUnchecked(error);
-    await noticeLosses(engine, { ...what, dataset, known, stored, isCovered, onUnchecked }, trace, head);
+    await noticeLosses(engine, { ...what, ...lookups, dataset, known }, trace, head);
   }
 
   private onUnchecked(error: Error): void {

@@ -58,6 +58,7 @@ export function createDispatcher(context: ListingContext, listingMs: number): St
     remaining.push(...(await walk(lister.lastTasks(), lister, trace, hasTime)));
     // Last, so that no table waits for them.
     remaining.push(...(await walk(lister.definitions.due, lister, trace, hasTime)));
+    await lister.finish();
 
     await backOff(context, remaining, deadline);
     const remainders = [...split(run, part, remaining), ...others];

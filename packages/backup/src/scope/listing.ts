@@ -85,6 +85,10 @@ export class Lister {
       : [];
   }
 
+  async finish(): Promise<void> {
+    await this.watch?.finish();
+  }
+
   /** @returns The tasks that this one has found, its own next page among them. */
   async perform(task: Task, isLastTry: boolean): Promise<Task[]> {
     const { items, nextPageToken, ...progress } = await this.listPage(task, isLastTry);

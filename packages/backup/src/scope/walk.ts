@@ -25,7 +25,11 @@ export async function walk(tasks: Task[], lister: Lister, trace: Trace, hasTime:
     }
     const failures = (task.failures ?? 0) + 1;
     try {
-      for (const found of (await lister.perform(task, failures >= MAX_TRIES)).reverse()) queue.unshift(found);
+      const found = await lister.perform(task, failures >= MAX_TRIES);
+      // Idle workers would begin with the last, and so work against the order of the stored files' listings.
+      queue.pause();
+      for (const each of found.reverse()) queue.unshift(each);
+      queue.resume();
     } catch (error) {
       if (isPermanent(error) || failures >= MAX_TRIES) trace.notListed(entityOf(task), error);
       else remaining.push({ ...task, failures });

@@ -10,12 +10,13 @@ const MAX_TABLES = 200;
 const MIN_TABLES = 10;
 
 type Where = Omit<JobRef, "id">;
+type Batch = (table: ProbedTable) => Promise<RowPolicy[]>;
 export type RowPolicyFinder = (where: Where, table: ProbedTable) => Promise<RowPolicy[]>;
 
 /** No answer is older than its question. A table's two methods share one. */
 export function rowPolicyFinder(engine: Engine): RowPolicyFinder {
   const { bigquery, connection } = engine.cloud;
-  const gathering = new Map<string, DataLoader<ProbedTable, RowPolicy[], string>>();
+  const gathering = new Map<string, Batch>();
 
   const find = async (where: Where, tables: readonly ProbedTable[]): Promise<(RowPolicy[] | Error)[]> => {
     try {
@@ -30,20 +31,31 @@ export function rowPolicyFinder(engine: Engine): RowPolicyFinder {
     return Promise.all(tables.map(({ table }) => rowPoliciesOf(engine, table).catch((error: Error) => error)));
   };
 
+  /** Looks come in bursts, so a batch leaves once none has joined it for a moment, or it has waited four. */
+  const gather = (key: string, where: Where): Batch => {
+    const momentMs = connection.timing.pauseMs / 4;
+    const starts: (() => void)[] = [];
+    const leave = (): void => {
+      for (const timer of timers) clearTimeout(timer);
+      gathering.delete(key);
+      for (const start of starts) start();
+    };
+    const timers = [setTimeout(leave, momentMs), setTimeout(leave, 4 * momentMs)];
+    const loader = new DataLoader((tables: readonly ProbedTable[]) => find(where, tables), {
+      maxBatchSize: MAX_TABLES,
+      cacheKeyFn: ({ table }) => formatName(table),
+      batchScheduleFn: (start) => starts.push(start),
+    });
+    return (table) => {
+      timers[0]?.refresh();
+      return loader.load(table);
+    };
+  };
+
   return ({ project, location }, table) => {
     const key = `${project} ${location}`;
-    const ask = (tables: readonly ProbedTable[]): ReturnType<typeof find> => {
-      gathering.delete(key);
-      return find({ project, location }, tables);
-    };
-    const batch =
-      gathering.get(key) ??
-      new DataLoader(ask, {
-        maxBatchSize: MAX_TABLES,
-        cacheKeyFn: ({ table }) => formatName(table),
-        batchScheduleFn: (start) => setTimeout(start, connection.timing.pauseMs / 4),
-      });
+    const batch = gathering.get(key) ?? gather(key, { project, location });
     gathering.set(key, batch);
-    return batch.load(table);
+    return batch(table);
   };
 }

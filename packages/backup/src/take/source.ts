@@ -2,9 +2,11 @@ import {
   type BackupRequest,
   type Contents,
   chooseInstant,
+  DAY_MS,
   type DatasetRef,
   formatName,
   isoTime,
+  methodState,
   type Policy,
   Refusal,
   runTimeOf,
@@ -34,7 +36,7 @@ export class SourceLookups {
   }
 
   /** A table's two methods share a look that is still under way. */
-  lookAt(request: BackupRequest, location = ""): Promise<Look> {
+  lookAt(request: BackupRequest): Promise<Look> {
     const { runId, table: ref } = request;
     const { cloud, now, expectsChange } = this.engine;
     const key = `${runId} ${formatName(ref)}`;
@@ -42,7 +44,7 @@ export class SourceLookups {
     const look =
       this.looks.get(key) ??
       cloud.tables
-        .findTable(ref, { isUrgent: expectsChange?.(request, location) })
+        .findTable(ref, { isUrgent: expectsChange?.(request) })
         .then((table) => ({ table, askedAt }))
         .finally(() => this.looks.delete(key));
     this.looks.set(key, look);
@@ -67,8 +69,12 @@ export async function planSource(
   asOfNow: boolean,
 ): Promise<SourcePlan> {
   const { table: ref, runId, isUnscheduled } = request;
-  const dataset = await sources.findDataset(runId, ref);
-  const { table, askedAt } = await sources.lookAt(request, dataset?.location);
+  const { table, askedAt } = await sources.lookAt(request);
+  const runTime = runTimeOf(runId);
+  // A table that has had a backup is in no linked dataset, and every dataset's time travel reaches a recent instant.
+  const isRecent = runTime - policy.offsetDays * DAY_MS > askedAt - DAY_MS;
+  const needsDataset = !isRecent || !table?.location || !methodState(request.state.value, request.method).backup;
+  const dataset: DatasetResource | undefined = needsDataset ? await sources.findDataset(runId, ref) : {};
   if (!table || !dataset) throw tableDeleted();
   refuseUnsupported(table, dataset);
   const createdAt = Number(table.creationTime);
@@ -78,7 +84,7 @@ export async function planSource(
   const instant = asOfNow
     ? present
     : chooseInstant({
-        runTime: runTimeOf(runId),
+        runTime,
         offsetDays: policy.offsetDays,
         createdAt,
         windowHours: Number(dataset.maxTimeTravelHours ?? DEFAULT_WINDOW_HOURS),

@@ -1,18 +1,18 @@
-import { type JobRef, quoteIdentifier } from "@bqbm/core";
-import { queryRows } from "../bigquery/query.ts";
+import { quoteIdentifier } from "@bqbm/core";
+import { type Query, queryRows } from "../bigquery/query.ts";
 import type { BigQueryRest } from "../bigquery/rest.ts";
 import type { RunOptions } from "../bigquery/run-job.ts";
 
 const MAX_TABLES = 10_000;
 
-/** No table was written after this time, in epoch ms, as far as BigQuery has noted. */
+/** No write to the table has been noted after this time, in epoch ms. */
 export type LastWriteOf = (table: { dataset: string; table: string }) => number;
 
 /** When a project's tables in one location were last written. The view is up to minutes behind, so this proves nothing. */
 export async function recentWrites(
   rest: BigQueryRest,
   project: string,
-  where: Omit<JobRef, "id"> & { labels: Record<string, string> },
+  where: Pick<Query, "project" | "location" | "labels">,
   options: RunOptions,
 ): Promise<LastWriteOf> {
   const region = quoteIdentifier(`region-${where.location.toLowerCase()}`);

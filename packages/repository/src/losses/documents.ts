@@ -1,6 +1,7 @@
 import {
   type DatasetRef,
   type DefinitionsState,
+  datasetName,
   definitionsStateSchema,
   groupBy,
   isDatasetId,
@@ -44,6 +45,9 @@ const byTable = (losses: Loss[]): Map<string, Loss[]> => groupBy(losses, ({ tabl
 
 /** What runs have noticed of each dataset's tables. `read` gives it as stored; `examineDataset` brings it up to date. */
 export class LossDocuments extends DatasetDocuments<DatasetLosses> {
+  /** By dataset, the examinations that are yet to be stored. */
+  private readonly unstored = new Map<string, { dataset: DatasetRef; examinedAt: string }>();
+
   constructor(cloud: Cloud, bucket: string) {
     super(cloud, bucket, { root: "losses", file: "losses.json", parse, isRemembered: true });
   }
@@ -76,6 +80,16 @@ export class LossDocuments extends DatasetDocuments<DatasetLosses> {
     });
   }
 
+  /** An examination that found nothing new is stored with the document's next change. If it is lost, it is repeated. */
+  noteExamined(dataset: DatasetRef, examinedAt: string): void {
+    this.unstored.set(datasetName(dataset), { dataset, examinedAt });
+  }
+
+  /** The datasets whose examinations no change has stored yet. */
+  awaitingUpdate(): DatasetRef[] {
+    return [...this.unstored.values()].map(({ dataset }) => dataset);
+  }
+
   /** The datasets that a scope reaches into, and whose definitions a run has seen to. */
   async *withDefinitions(scope?: NameScope): AsyncGenerator<[DatasetRef, DefinitionsState]> {
     const { project = "", dataset = "" } = scope ?? {};
@@ -94,8 +108,12 @@ export class LossDocuments extends DatasetDocuments<DatasetLosses> {
 
   /** @param change May run more than once. */
   update({ project, dataset }: DatasetRef, change: (stored: DatasetLosses) => DatasetLosses): Promise<void> {
-    return this.rewrite({ project, dataset }, (text, uri) =>
-      formatDocument(LOSSES, documentSchema.parse({ ...change(parse(text, uri)), project, dataset }), text),
-    );
+    const name = datasetName({ project, dataset });
+    const { examinedAt } = this.unstored.get(name) ?? {};
+    this.unstored.delete(name);
+    return this.rewrite({ project, dataset }, (text, uri) => {
+      const changed = change({ ...parse(text, uri), ...(examinedAt && { examinedAt }) });
+      return formatDocument(LOSSES, documentSchema.parse({ ...changed, project, dataset }), text);
+    });
   }
 }

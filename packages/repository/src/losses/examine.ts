@@ -20,7 +20,9 @@ import {
 import { allItems, type ListedTable, unlessStatus } from "@bqbm/gcp";
 import pMap, { pMapIterable } from "p-map";
 import { byTable } from "../catalog.ts";
+import type { DatasetReader } from "../dataset-documents.ts";
 import type { RepositoryContext } from "../repository.ts";
+import type { Notes } from "../unchanged-notes.ts";
 import { examineTable, type Lookups, type TableFindings } from "./examine-table.ts";
 
 const TABLES_AT_ONCE = 16;
@@ -36,6 +38,7 @@ export interface Examination extends Lookups {
   suspects?: string[];
   /** The tables with records, each as its `pathSegment`, if the caller has listed them. */
   catalogued?: Iterable<string>;
+  readNotes?: DatasetReader<Notes>;
 }
 
 export interface DatasetFindings {
@@ -106,7 +109,9 @@ async function* histories(
     }
   }
   if (suspects && left.size === 0) return;
-  for await (const backups of byTable(suspects ? catalog.listSome(dataset, [...left]) : catalog.list(dataset))) {
+  for await (const backups of byTable(
+    suspects ? catalog.listSome(dataset, [...left]) : catalog.list(dataset, undefined, examination.readNotes),
+  )) {
     const table = backups[0]?.source.table ?? "";
     for (const name of [table, pathSegment(table)]) left.delete(name);
     yield [table, backups];
