@@ -1,5 +1,6 @@
 export { createConfigurator } from "./decide/configurator.ts";
 export { createExporter } from "./export/exporter.ts";
+export { Forecast } from "./one-process/forecast.ts";
 export * from "./one-process/run.ts";
 export * from "./pubsub.ts";
 export { createTagger } from "./record/tagger.ts";

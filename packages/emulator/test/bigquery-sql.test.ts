@@ -167,7 +167,10 @@ describe("queries", () => {
     view("loop", "SELECT * FROM sales.loop");
     expect(await sql("SELECT * FROM sales.outer_view")).toEqual([["6"]]);
     expect(await sql("SELECT * FROM sales.loop")).toMatch(/400 Too many nested views/);
+    const sample = (table) => sql(`SELECT SUM(id) FROM sales.${table} TABLESAMPLE SYSTEM (1 PERCENT)`);
+    expect(await sample("t")).toEqual([["6"]]);
     bigquery.addRowAccessPolicy(ref("t"), { policyId: "theirs", filterPredicate: "TRUE", grantees: ["user:a@b.c"] });
+    for (const table of ["t", "outer_view"]) expect(await sample(table)).toMatch(/400 Sampling .* not supported/);
     expect(await sql("SELECT * FROM sales.outer_view")).toEqual([[null]]);
     bigquery.addRowAccessPolicy(ref("t"), { policyId: "ours", filterPredicate: "id > 1", grantees: ["allUsers"] });
     expect(await sql("SELECT * FROM sales.outer_view")).toEqual([["5"]]);

@@ -1,4 +1,4 @@
-import { datasetName, formatGcsUri, messageOf, type NameScope, timeText } from "@bqbm/core";
+import { type DatasetRef, datasetName, formatGcsUri, messageOf, type NameScope, timeText } from "@bqbm/core";
 import { unlessStatus } from "@bqbm/gcp";
 import { DefinitionVersions, type ListedDefinitions } from "@bqbm/repository";
 import pMap from "p-map";
@@ -14,6 +14,13 @@ export interface DefinitionsVerification {
   notes: string[];
 }
 
+export interface DefinitionsChoice {
+  scope?: NameScope;
+  newest?: boolean;
+  /** Of the datasets whose versions runs still read, those that are read here too. By default, all. */
+  rereads?(dataset: DatasetRef): boolean;
+}
+
 const CURE = "`bqbm catalog import` puts back one that has a copy.";
 
 /**
@@ -22,7 +29,7 @@ const CURE = "`bqbm catalog import` puts back one that has a copy.";
  */
 export async function verifyDefinitions(
   { cloud, catalog }: AuditContext,
-  { scope, newest }: { scope?: NameScope; newest?: boolean },
+  { scope, newest, rereads = () => true }: DefinitionsChoice,
 ): Promise<DefinitionsVerification> {
   const result: DefinitionsVerification = { datasets: 0, whole: 0, problems: [], notes: [] };
   if (scope?.table !== undefined) return result;
@@ -47,8 +54,10 @@ export async function verifyDefinitions(
   };
   const checkDataset = async (versions: [ListedDefinitions, ...ListedDefinitions[]]): Promise<void> => {
     const { source, instant } = versions[0];
+    const isReadByRuns = expected.get(datasetName(source)) === instant;
     if (instant >= (expected.get(datasetName(source)) ?? "")) expected.delete(datasetName(source));
     result.datasets++;
+    if (isReadByRuns && !rereads(source)) return;
     for (const [index, version] of versions.slice(0, newest ? 1 : undefined).entries())
       await check(version, index === 0);
   };

@@ -19,6 +19,7 @@ export const verifyTask: UpkeepTask = {
     const { counts, findings, damagedRecords, unreadableErasures, definitions } = await verifyBackups(context, {
       newest: true,
       also: isPicked,
+      rereads: (dataset) => hasTurn(dataset, round),
       trustsListings: true,
       onWhole: (backups) => annotated.push(...backups.filter((each) => formatNotes(each) !== "{}" && isPicked(each))),
       onProgress: () => signal.throwIfAborted(),

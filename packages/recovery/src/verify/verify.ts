@@ -13,7 +13,7 @@ import { byTable, makeDue, Repository, VaultCatalog } from "@bqbm/repository";
 import pLimit from "p-limit";
 import { pMapIterable } from "p-map";
 import { type AuditContext, CALLS_AT_ONCE } from "../audit-context.ts";
-import { type DefinitionsVerification, verifyDefinitions } from "../definitions/verify.ts";
+import { type DefinitionsChoice, type DefinitionsVerification, verifyDefinitions } from "../definitions/verify.ts";
 import { isEmptiedByErasure, readErasures } from "../erase/erasures.ts";
 import { findUncatalogued, type Uncatalogued } from "../import/discover.ts";
 import { type Inspection, Inspector } from "./inspect.ts";
@@ -25,7 +25,7 @@ import { SnapshotListings } from "./snapshot-listings.ts";
 const BATCH_SIZE = 1000;
 const BATCHES_AT_ONCE = 4;
 
-export interface VerifyOptions {
+export interface VerifyOptions extends Pick<DefinitionsChoice, "rereads"> {
   scope?: NameScope;
   /** Check only each table's newest backup by each method. */
   newest?: boolean;

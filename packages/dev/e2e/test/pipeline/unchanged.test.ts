@@ -1,9 +1,11 @@
+import { backupContext } from "@bqbm/backup";
 import { DAY_MS, formatName, isoTime, parseGcsUri, runTimeOf } from "@bqbm/core";
 import { describe, expect, it } from "vitest";
-import { BOTH_POLICY, EXPORT_BUCKET, EXPORT_POLICY, SNAPSHOT_POLICY } from "../../src/index.ts";
+import { BOTH_POLICY, EXPORT_BUCKET, EXPORT_POLICY, HOST, SNAPSHOT_POLICY } from "../../src/index.ts";
 import { deploy, deployWithOrders, ORDERS, PLAIN, ROWS, storedJson, writeState } from "../deploy.ts";
 
 const ONLY_CHANGED = { backup_only_if_changed: "true" };
+const STAFF = { policyId: "staff", filterPredicate: "TRUE", grantees: ["allAuthenticatedUsers"] };
 const jobCount = (deployment) => deployment.emulator.bigquery.listJobs().length;
 const expiryOf = (deployment, { place }) =>
   Number(deployment.emulator.bigquery.findTable(formatName(place.table))?.expirationTime);
@@ -62,6 +64,44 @@ describe("backup_only_if_changed", () => {
     expect(calls.count({ method: "bigquery.tables.get" })).toBe(28);
     // A seventh of them have their grants read, rounded up.
     expect(calls.count({ method: "bigquery.tables.getIamPolicy" })).toBeLessThanOrEqual(5);
+  });
+
+  it("backs a table up anew by each method when it gets a row access policy", async () => {
+    const deployment = await deployWithOrders({ policy: { ...BOTH_POLICY, ...ONLY_CHANGED } });
+    await deployment.run();
+    deployment.allowGuardedTables("shop");
+    deployment.emulator.bigquery.addRowAccessPolicy(ORDERS, STAFF);
+    await deployment.nextDay();
+    await deployment.nextDay();
+    const backups = await deployment.backups(ORDERS);
+    const newest = (method) => backups.findLast(({ place }) => place.method === method);
+    expect(backups).toHaveLength(4);
+    expect(await deployment.cloud.tables.rowPolicies(newest("snapshot").place.table)).toMatchObject([{ id: "staff" }]);
+    const { value } = await deployment.repository.catalog.read(newest("export"));
+    expect(value.rowPolicies).toMatchObject([{ id: "staff" }]);
+  });
+
+  it("clears many tables of row access policies in one call, and finds the one that has any", async () => {
+    const deployment = await deploy();
+    const { bigquery, calls } = deployment.emulator;
+    const filtered = { ...PLAIN, timePartitioning: { type: "DAY" }, requirePartitionFilter: true };
+    const names = Array.from({ length: 20 }, (_, index) => `t${index}`);
+    bigquery.createTables("shop.sales", names, filtered);
+    const { findRowPolicies } = backupContext(deployment);
+    const ask = async () => {
+      calls.reset();
+      const one = (table) =>
+        findRowPolicies(
+          { project: HOST, location: "US" },
+          { table: { project: "shop", dataset: "sales", table }, definition: filtered },
+        );
+      const found = await Promise.all([...names, "t7"].map(one));
+      return [found.flatMap((policies, at) => (policies.length > 0 ? at : [])), calls.count()];
+    };
+    expect(await ask()).toEqual([[], 1]);
+    bigquery.addRowAccessPolicy("shop.sales.t7", STAFF);
+    // All twenty, each half, the ten of one half, and the policy's grantees.
+    expect(await ask()).toEqual([[7, 20], 1 + 2 + 10 + 1]);
   });
 
   it("takes a backup when the operator sets last_backup_at back", async () => {

@@ -33,6 +33,27 @@ it("follows a whole run once a day, and costs one call in between", async () => 
   expect(both.map(({ state }) => state).sort()).toEqual(["done", "underWay"]);
 });
 
+it("notes no table as overdue that the run beside it has yet to reach", async () => {
+  const deployment = await withHistory(LAST_TWO, 1);
+  deployment.emulator.clock.advance(3 * DAY_MS);
+  let run: Promise<unknown> | undefined;
+  let hasEnded = false;
+  // The run reaches the table only once the history has begun to read.
+  const runUnderWay = () => {
+    run ??= new Promise((resolve) => {
+      deployment.emulator.calls.observe(({ method }) => method === "bigquery.tables.list" && resolve());
+    })
+      .then(() => deployment.run())
+      .then(() => (hasEnded = true));
+    return hasEnded ? undefined : run;
+  };
+  expect((await runUpkeep(deployment, { runUnderWay })).ok).toBe(true);
+  const { storage } = deployment.emulator;
+  const bucket = deployment.repository.catalog.bucket;
+  const [day] = storage.listObjects(bucket, "upkeep/history/");
+  expect(JSON.parse(String(day.data)).coverage).toMatchObject({ protected: 1 });
+});
+
 it("finds an old lost backup within a week, and fails the one run that does", async () => {
   const deployment = await withHistory(SNAPSHOT_POLICY, 1);
   const { snapshot } = await newestOf(deployment, ORDERS);
