@@ -30,24 +30,19 @@ export const versusScript: Scenario = {
   title: "One process and a plain script",
   measure: (size) =>
     Rig.use({ policy: POLICY, variables: ESTATE_SCHEDULER, stages: [] }, async (rig) => {
-      const { bigquery, calls, clock } = rig.emulator;
+      const { bigquery, clock } = rig.emulator;
       const { tables } = createEstate(rig, "estate", { datasets: size === "quick" ? 4 : 20, tables: 100 });
       bigquery.jobRules.add(() => ({ durationMs: JOB_MS }));
       const first = await runHere(rig, { backedUp: tables.length });
-      const changed = shuffled(tables).slice(0, tables.length / 20);
-      let upkeepAt = 0;
-      calls.observe(({ resource }) => {
-        if (resource.includes("/upkeep/")) upkeepAt ||= performance.now();
-      });
-      const nextDay = async (): Promise<Metered & { upkeepSeconds: number }> => {
-        clock.advance(DAY_MS);
-        for (const table of changed) bigquery.appendRows(formatName(table), [{ id: "1" }]);
-        upkeepAt = 0;
-        const run = await runHere(rig, { backedUp: changed.length, unchanged: tables.length - changed.length });
-        assert(upkeepAt > 0);
-        return { ...run, upkeepSeconds: (performance.now() - upkeepAt) / 1000 };
+      const [order, share] = [shuffled(tables), tables.length / 20];
+      const nextDay = (day: number): Promise<Metered> => {
+        clock.advance(DAY_MS / 2);
+        for (const table of order.slice(day * share, (day + 1) * share))
+          bigquery.appendRows(formatName(table), [{ id: "1" }]);
+        clock.advance(DAY_MS / 2);
+        return runHere(rig, { backedUp: share, unchanged: tables.length - share });
       };
-      const [second, usual] = [await nextDay(), await nextDay()];
+      const [second, usual] = [await nextDay(0), await nextDay(1)];
       const script = await runScript(rig);
       return [
         {
@@ -75,7 +70,7 @@ export const versusScript: Scenario = {
         },
         {
           key: "usual_day_seconds",
-          label: "Seconds on the third day, when the same 5% change again",
+          label: "Seconds on the third day, with another 5% changed",
           value: usual.seconds,
         },
         {
@@ -83,12 +78,6 @@ export const versusScript: Scenario = {
           label: "The script's, over the same",
           value: script.seconds / usual.seconds,
           target: { atLeast: 2 },
-        },
-        { key: "usual_day_upkeep_seconds", label: "Of those seconds, the day's upkeep", value: usual.upkeepSeconds },
-        {
-          key: "script_over_usual_backups",
-          label: "The script's, over the backups alone",
-          value: script.seconds / (usual.seconds - usual.upkeepSeconds),
         },
       ];
     }),

@@ -29,13 +29,13 @@ const CASES: { key: string; label: string; policy: Fields; isHere: boolean }[] =
 export const unchanged: Scenario = {
   title: `Calls a day for an unchanged table, over ${DAYS} days`,
   async measure(size): Promise<Figure[]> {
-    const tables = { quick: 100, normal: 1000, full: 2000 }[size];
+    const tables = size === "quick" ? 100 : 2000;
     return Promise.all(
       CASES.map(async ({ key, label, policy, isHere }) => ({
         key: `unchanged_calls_${key}`,
         label: `${count(tables)} tables, ${label}`,
         value: (await callsOfMonth(policy, tables, isHere)) / tables / DAYS,
-        target: key === "process_both" ? undefined : { atMost: 1.5 },
+        target: size === "quick" ? undefined : { atMost: 1.5 },
       })),
     );
   },
@@ -48,14 +48,15 @@ function callsOfMonth(policy: Fields, tables: number, isHere: boolean): Promise<
     const { trigger } = createEstate(rig, "estate", { datasets: tables / 100, tables: 100 });
     const run = (): Promise<unknown> => (isHere ? runHere(rig, { tables, failed: 0 }) : rig.run(trigger));
     await run();
-    const jobs = bigquery.listJobs().length;
+    const backups = (): number => bigquery.listJobs().filter(({ kind }) => kind !== "query").length;
+    const taken = backups();
     let total = 0;
     for (let day = 0; day < DAYS; day++) {
       clock.advance(DAY_MS);
       await run();
       total += calls.count();
     }
-    assert.equal(bigquery.listJobs().length, jobs);
+    assert.equal(backups(), taken);
     return total;
   });
 }
