@@ -29,6 +29,7 @@ import {
   livingOf,
   StoredBackups,
 } from "@bqbm/repository";
+import pLimit from "p-limit";
 import pMap from "p-map";
 import type { Engine } from "../engine.ts";
 import { noticeLosses } from "./notice.ts";
@@ -53,6 +54,8 @@ export class LossWatch {
   private readonly stored: StoredBackups;
   private readonly lookups: Pick<Examination, "stored" | "isCovered" | "onUnchecked">;
   private readonly sampled = new Map<string, number>();
+  /** Shared by all datasets, so that few looks are under way when it turns out that snapshots are hard to find. */
+  private readonly whenRoom = pLimit(16);
   private isAlarmed = false;
   private hasExamined = false;
 
@@ -94,11 +97,11 @@ export class LossWatch {
       }
     };
     try {
-      await pMap(sample, check, { concurrency: 16 });
+      await this.whenRoom.map(sample, check);
       if (suspects.size === 0) return suspects;
       this.isAlarmed = true;
       const others = seesAll ? [] : tables.filter(({ table }) => !suspects.has(table));
-      await pMap(others, check, { concurrency: 16 });
+      await this.whenRoom.map(others, check);
       await this.notice(dataset, { suspects: [...suspects] });
     } catch (error) {
       if (isPermanent(error)) this.onUnchecked(error);

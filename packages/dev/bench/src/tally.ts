@@ -9,6 +9,9 @@ export class Tally {
   readonly due = new Set<string>();
   readonly recorded = new Set<string>();
   readonly errors: string[] = [];
+  /** Until the last table was logged as dispatched. */
+  dispatchSeconds = 0;
+  private readonly startedAt = performance.now();
 
   add(line: string): void {
     // Node itself writes plain text, to stderr.
@@ -17,7 +20,10 @@ export class Tally {
     this.bytes += Buffer.byteLength(line);
     const entry = JSON.parse(line);
     if (entry.severity === "ERROR") this.errors.push(entry.message);
-    if (entry.dispatched_tablespec) this.dispatched.add(entry.dispatched_tablespec);
+    if (entry.dispatched_tablespec) {
+      this.dispatched.add(entry.dispatched_tablespec);
+      this.dispatchSeconds = (performance.now() - this.startedAt) / 1000;
+    }
     if (entry.global_app_log !== "UNIFIED_LOG") return;
     this.deliveries++;
     const { isBackupTime, outcome } = JSON.parse(entry.unified_output_json ?? "{}");

@@ -17,7 +17,7 @@ export const dispatch: Scenario = {
   },
 };
 
-type Dispatch = Usage & { cpuSeconds: number; later: Run };
+type Dispatch = Usage & { cpuSeconds: number; dispatchSeconds: number; later: Run };
 
 /** A fresh dispatcher, whose messages are counted and dropped. Its first run also examines and captures each dataset. */
 function dispatchOnce(tables: number): Promise<Dispatch> {
@@ -31,18 +31,24 @@ function dispatchOnce(tables: number): Promise<Dispatch> {
     rig.emulator.clock.advance(HOUR_MS);
     const later = await rig.run(trigger);
     assert.equal(later.log.dispatched.size, tables);
-    return { tables, seconds, cpuSeconds, later, megabytes: rig.peakMegabytes("dispatcher") };
+    const { dispatchSeconds } = log;
+    return { tables, seconds, cpuSeconds, dispatchSeconds, later, megabytes: rig.peakMegabytes("dispatcher") };
   });
 }
 
-function figuresOf({ tables, seconds, cpuSeconds, later, megabytes }: Dispatch): Figure[] {
+function figuresOf({ tables, seconds, cpuSeconds, dispatchSeconds, later, megabytes }: Dispatch): Figure[] {
   return [
     {
       key: "dispatch_tables_per_s",
       label: `Tables a second, ${count(tables)} tables in datasets of ${count(TABLES_PER_DATASET)}`,
-      value: tables / seconds,
+      value: tables / dispatchSeconds,
       target: { atLeast: 5000 },
       original: "50 at most",
+    },
+    {
+      key: "dispatch_whole_tables_per_s",
+      label: "The same, counting the first backup of the datasets' definitions, which follows",
+      value: tables / seconds,
     },
     { key: "dispatcher_cpu_us_per_table", label: "CPU time per table, µs", value: (cpuSeconds * 1e6) / tables },
     {
