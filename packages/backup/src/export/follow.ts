@@ -1,5 +1,13 @@
 import { type BackupRecord, fileSetsOf, firstDamage, recordOf, type StagedRequest, withSeals } from "@bqbm/core";
-import { backupJobFacts, isJobDone, type JobFailure, type JobResource, jobFailure, listExportFiles } from "@bqbm/gcp";
+import {
+  backupJobFacts,
+  isJobDone,
+  type JobFailure,
+  type JobResource,
+  jobFailure,
+  listExportFiles,
+  rowPoliciesOf,
+} from "@bqbm/gcp";
 import type { Staged } from "@bqbm/repository";
 import { awaitJob } from "../take/await-job.ts";
 import type { BackupContext, JobProgress } from "../take/method.ts";
@@ -12,14 +20,22 @@ export async function followExport(
 ): Promise<JobProgress> {
   const job = context.awaitsExports ? await awaitJob(context, value.job, started) : started;
   if (!isJobDone(job)) return { status: "running" };
-  const failure = exportFailure(value, job);
+  const failure = jobFailure(job) ?? (await policyFailure(context, value, job));
   return failure ? { status: "failed", failure } : finishIfWhole(context, recordOf(value, backupJobFacts(job)));
 }
 
 /** A job that met row access policies which its plan knew nothing of succeeds, and may leave rows out. */
-export function exportFailure({ plan, retry }: StagedRequest, job: JobResource): JobFailure | undefined {
-  const isFiltered = job.statistics?.rowLevelSecurityStatistics?.rowLevelSecurityApplied;
-  if (!isFiltered || jobFailure(job) || retry > 0 || plan.contents.rowPolicies?.length) return jobFailure(job);
+export const metUnknownPolicies = ({ plan }: StagedRequest, job: JobResource): boolean =>
+  job.statistics?.rowLevelSecurityStatistics?.rowLevelSecurityApplied === true && !plan.contents.rowPolicies?.length;
+
+/** A retry's plan has listed the policies. If there are still none, the job can only mean some that the table once had. */
+async function policyFailure(
+  context: BackupContext,
+  staged: StagedRequest,
+  job: JobResource,
+): Promise<JobFailure | undefined> {
+  if (!metUnknownPolicies(staged, job)) return undefined;
+  if (staged.retry > 0 && (await rowPoliciesOf(context, staged.request.table)).length === 0) return undefined;
   return { reason: "rowPolicies", message: "The table got a row access policy as it was exported.", isTransient: true };
 }
 

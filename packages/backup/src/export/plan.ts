@@ -57,7 +57,7 @@ export function exportPlanner(context: BackupContext): BackupMethod["plan"] {
     if (fault) throw withInitAdvice(fault, settings, policy);
     await checkBucketOwner(runId, typed, bucket);
     const isPartitionWise = exportsByPartition(policy, source.contents.definition);
-    // The quick answer will do only where `exportFailure` checks it against the job.
+    // The quick answer will do only where `followExport` checks it against the job.
     const rowPolicies = await (retry > 0 || isPartitionWise
       ? rowPoliciesOf(context, table)
       : context.findRowPolicies(source, { table, ...source.contents }));

@@ -12,9 +12,9 @@ import {
   type TaggerMessage,
   type Trace,
 } from "@bqbm/core";
-import { backupJobFacts, isJobDone, stillRunning } from "@bqbm/gcp";
+import { backupJobFacts, isJobDone, jobFailure, stillRunning } from "@bqbm/gcp";
 import type { Engine, Step } from "../engine.ts";
-import { checkExport, exportFailure } from "../export/follow.ts";
+import { checkExport, metUnknownPolicies } from "../export/follow.ts";
 import { afterBackup, examiner, onAdopted, onVanished, type TaggerContext } from "../losses/after-backup.ts";
 import { unlessRefused } from "../take/failures.ts";
 import { identifyBackup } from "../take/identify.ts";
@@ -98,7 +98,7 @@ async function onJobEnded(context: TaggerContext, { jobId }: JobEnded, trace: Tr
   const job = await cloud.jobs.find(staged.value.job);
   if (!job) return ignored;
   if (!isJobDone(job)) throw stillRunning(staged.value.job);
-  if (exportFailure(staged.value, job)) return handBack(context, key, jobId);
+  if (jobFailure(job) || metUnknownPolicies(staged.value, job)) return handBack(context, key, jobId);
   const finished = recordOf(staged.value, backupJobFacts(job));
   const checked = await unlessRefused(trace, checkExport(context, finished));
   if (checked?.damage) return handBack(context, key, jobId);

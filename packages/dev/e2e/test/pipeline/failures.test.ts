@@ -99,16 +99,21 @@ describe("a table that cannot be backed up", () => {
     expect(await deployment.backups(ORDERS)).toMatchObject([{ rows: "2" }, { rows: "2" }]);
   });
 
-  it("does not record an export that a row access policy filtered after its plan was made", async () => {
-    const deployment = await deployWithOrders({ policy: EXPORT_POLICY });
-    const { bigquery, faults } = deployment.emulator;
-    const small = { policyId: "small", filterPredicate: "id < 0", grantees: ["allAuthenticatedUsers"] };
-    const before = () => bigquery.listJobs().length === 0 && bigquery.addRowAccessPolicy(ORDERS, small);
-    faults.add(({ method }) => (method === "bigquery.jobs.insert" ? { before } : undefined));
-    await deployment.run();
-    expect(await deployment.backups(ORDERS)).toEqual([]);
-    expect(deployment.errors()).toContainEqual(expect.stringContaining("CREATE ROW ACCESS POLICY"));
-  });
+  it.each([0, 1])(
+    "does not record an export that a new row access policy filtered, after %i failed",
+    async (failed) => {
+      const deployment = await deployWithOrders({ policy: EXPORT_POLICY });
+      const { bigquery, faults } = deployment.emulator;
+      const small = { policyId: "small", filterPredicate: "id < 0", grantees: ["allAuthenticatedUsers"] };
+      let jobs = 0;
+      const before = () => jobs++ === failed && bigquery.addRowAccessPolicy(ORDERS, small);
+      bigquery.jobRules.add(() => (jobs <= failed ? { fail: { reason: "internalError" } } : undefined));
+      faults.add(({ method }) => (method === "bigquery.jobs.insert" ? { before } : undefined));
+      await deployment.run();
+      expect(await deployment.backups(ORDERS)).toEqual([]);
+      expect(deployment.errors()).toContainEqual(expect.stringContaining("CREATE ROW ACCESS POLICY"));
+    },
+  );
 
   it("fails when an export might hold masked values", async () => {
     const deployment = await deployWithOrders({ policy: EXPORT_POLICY });
