@@ -53,7 +53,7 @@ export async function runHere(
   let backups: Promise<void> | undefined;
   let upkeeping: Promise<UpkeepReport> | undefined;
   const startUpkeep = (): void => {
-    if (doesUpkeep) upkeeping ??= runUpkeep(context, { signal, runUnderWay: () => backups });
+    if (doesUpkeep) upkeeping ??= runUpkeep(context, { signal: stopping, runUnderWay: () => backups });
   };
   const run = { runId, triggers, tally, onEvent, onQuiet: startUpkeep, stopping, patienceMs };
   backups = runInThisProcess(context, run).finally(() => {

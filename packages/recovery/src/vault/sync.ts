@@ -129,6 +129,8 @@ export const vaultTask: UpkeepTask = {
   name: "vault",
   async run(context: UpkeepContext): Promise<TaskResult> {
     if (!context.settings.vault) return { counts: {}, summary: "", problems: [] };
+    // What the run has yet to store would wait a day for its copy.
+    await context.runUnderWay?.();
     const { copied, copiedDefinitions, extended, problems } = await syncVault(context, { signal: context.signal });
     const summary = didCount("locked", copied, "new backup");
     return { counts: { copied, copiedDefinitions, extended }, summary: summary && `${summary} in the vault`, problems };

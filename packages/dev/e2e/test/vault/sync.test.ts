@@ -60,6 +60,14 @@ test("copies only what is new, extends what is current or an open loss's last, a
   expect(bigquery.readRows("shop.sales.back")).toHaveLength(2);
 });
 
+test("upkeep that begins beside a run locks that run's last backups too", async () => {
+  const { deployment, writer } = await deployWithVault({ policy: EXPORT_POLICY });
+  // The run gets no further until upkeep asks for its end.
+  const runs = [() => deployment.run()];
+  const { counts } = await runUpkeep(writer, { runUnderWay: () => runs.pop()?.() });
+  expect(counts.vault).toMatchObject({ copied: 1 });
+});
+
 test("a copy counts only with its manifest, and the next sync neither exports nor copies it again", async () => {
   const { deployment, emulator, sync, names, bqbm } = await deployWithVault({}, { location: "EU" });
   // Large enough for a rewrite of several calls.
