@@ -10,7 +10,7 @@ locals {
     # Messages do not wait for their jobs, so fewer at once stay under 100 requests/s.
     snapshoter_gcs = { cpu = 1, memory = "512Mi", max_instances = 2, concurrency = 15 }
     tagger         = { cpu = 1, memory = "512Mi", max_instances = 2, concurrency = 80 }
-    # A file that must be tidied is held in memory.
+    # A JSON list, or one long row, is held in memory.
     autoloader = { cpu = 1, memory = "2Gi", max_instances = 2, concurrency = 10 }
   }
 }

@@ -1,4 +1,4 @@
-import { buffer } from "node:stream/consumers";
+import { buffer, text as textOf } from "node:stream/consumers";
 import avsc from "avsc";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { expect, test } from "vitest";
@@ -120,6 +120,10 @@ test.each([
   ["n,x\n0,0.5\n-10,+1.5\n", "n:INTEGER,x:FLOAT", "n:INTEGER,x:FLOAT\n0,0.5\n-10,+1.5\n"],
   ['id\n1\n""\n', undefined, 'id:INTEGER\n1\n""\n'],
   ["Who,Street\nBob,5 High Street\n", undefined, "Who:STRING,Street:STRING\nBob,5 High Street\n"],
+  ["id,a\n1,Heat\n2,Total Recall\n", "id:INTEGER,a:STRING", "id:INTEGER,a:STRING\n1,Heat\n2,Total Recall\n"],
+  ["id,a\n1,new\n2,total_users\n", "id:INTEGER,a:STRING", "id:INTEGER,a:STRING\n1,new\n2,total_users\n"],
+  ['{"a":1,\n"b":2}\n', undefined, 'a:INTEGER,b:INTEGER\n{"a":1,"b":2}\n'],
+  ['id,a\n1,5" disk\n2,"""A"" side"\n', undefined, 'id:INTEGER,a:STRING\n1,"5"" disk"\n2,"""A"" side"\n'],
   ["1,a\n2,b\n", undefined, "field_0:INTEGER,field_1:STRING\n1,a\n2,b\n"],
 ])("%j is read as it was meant", async (text, known, expected) => expect(await read(text, known)).toBe(expected));
 
@@ -144,6 +148,12 @@ test.each(
     ["id,n\n1,1.5\n2,2\nYhteensä,3.5\n", undefined, /Line 4 .* looks like totals/],
     ["name,n\na,5\nb,2\n,7\n", undefined, /Line 4 .* looks like totals/],
     [`name,n\n${"a,5\n".repeat(600)},3000\n`, "name:STRING,n:INTEGER", /Line 602 .* looks like totals/],
+    ["id,a,n\n1,x,2\n2,y,5\n3,Total sales,7\n", undefined, /Line 4 .* looks like totals/],
+    ["id,a,n\n1,x,2 €\n,Total sales,2 €\n", undefined, /Line 3 .* looks like totals/],
+    [`,price\n${"0,1.5\n".repeat(600)},price\n0,2\n`, undefined, /Line 602 .* is a header/],
+    ["first_name,city\na,b\nCity,First Name\n", "first_name:STRING,city:STRING", /Line 3 .* is a header/],
+    ['\uFEFF"a","b"\n"x","y"\n\uFEFF"a","b"\n', "a:STRING,b:STRING", /Line 3 .* is a header/],
+    ['[{"a":1}],"b":[{"a":2}]', undefined, /not JSON/],
     ["n\n1.0123456789\n", "n:NUMERIC", /Line 2 .* would round/],
     ['{"n":89441000301234567891}', "n:FLOAT", /Line 1 .* would round/],
     ["zip\n1\n01234\n", "zip:INTEGER", /Line 3 has "01234", which the INTEGER column zip would strip of its leading 0/],
@@ -173,10 +183,11 @@ test.each([
   expect([!!check, furthest < 3e6]).toEqual([true, true]);
 });
 
-test("a header that only its looks tell from data is pointed out, with the fix", async () => {
-  const notesOn = async (text) => `${(await readCsv(requestFor(Buffer.from(text)))).notes}`;
-  expect(await notesOn("vorname,ort\nAnna,Köln\n")).toMatch(/"vorname, ort".* set skipLeadingRows to 0/);
-  expect(await notesOn("id,ort\n1,Köln\n")).not.toContain("skipLeadingRows");
+test("a new table's header is pointed out, with the fix unless a layer has settled it", async () => {
+  const notesWith = async (set) =>
+    `${(await readCsv(requestFor(Buffer.from("vorname,ort\nAnna,Köln\n"), undefined, set))).notes}`;
+  expect(await notesWith({})).toMatch(/"vorname, ort".* set skipLeadingRows to 0/);
+  expect(await notesWith({ skipLeadingRows: 1 })).not.toContain("skipLeadingRows");
 });
 
 test.each(["TIMESTAMP", "TIME"])("a Parquet %s in nanoseconds fails only if a value needs them", async (type) => {
@@ -219,7 +230,18 @@ test("options settle what a file leaves open", async () => {
   expect(await read("n\n01\n", "n:INTEGER", { "schema.fields": columnsOf("n:INTEGER") })).toBe("n:INTEGER\n01\n");
   expect(await read('id\tsize\n1\t"\n2\t"\n', undefined, { quote: "" })).toContain('1,""""\n2,""""\n');
   expect(await read("name,n\na,1\nTotal,1\n", undefined, { skipLeadingRows: 1 })).toContain("Total,1");
+  expect(await read("0,1\n1,0\n", undefined, { skipLeadingRows: 1 })).toBe("_0:INTEGER,_1:INTEGER\n1,0\n");
+  const extras = read("a,b,c\nx,y,z\na,b,c\n", "a:STRING,b:STRING", { ignoreUnknownValues: true });
+  await expect(extras).rejects.toThrow(/Line 3 .* is a header/);
   expect(await read("id,mass\n,kg\n1,2\n", undefined, { skipLeadingRows: 2 })).toBe("id:INTEGER,mass:INTEGER\n1,2\n");
+});
+
+test("a tidied copy never hides a cell too many from maxBadRecords", async () => {
+  const set = { maxBadRecords: 1, skipLeadingRows: 1 };
+  await expect(read("name\nAnn\n\nSmith, J\n", "name:STRING", set)).rejects.toThrow(/Line 4 .* has 2 cells, not 1/);
+  const request = requestFor(Buffer.from("b,a\nSmith, J,x\n"), "a:STRING,b:STRING", set);
+  const { tidy } = await readCsv(request);
+  expect(await textOf(tidy?.(request.source, request.known) as never)).toBe(" J,Smith,x\n");
 });
 
 test("what tools leave beside their output is not loadable", () => {

@@ -12,10 +12,8 @@ const ORC_NOTE = "BigQuery cuts the times of an ORC file to microseconds, unchec
 type FileColumn = { name: string; scale?: number };
 
 /** A time that goes into a column of whole numbers keeps every digit. */
-const isWholeNumber = (known: Column[], name: string): boolean => {
-  const column = findColumn(known, name);
-  return !!column && apiType(column) === "INTEGER";
-};
+const isWholeNumber = (known: Column[], name: string): boolean =>
+  known.some((column) => apiType(column) === "INTEGER" && column.name.toLowerCase() === name.toLowerCase());
 
 const isInNanoseconds = ({ type, logical_type }: SchemaElement): boolean =>
   type === "INT96" || Object.values(logical_type ?? {}).includes("NANOS");

@@ -7,17 +7,17 @@ import { parse as parseAll } from "csv-parse/sync";
 import { stringify } from "csv-stringify/sync";
 import {
   addUp,
-  type CsvRecord,
   findHeader,
-  hasLabel,
   isTotal,
   isUnits,
   quoted,
+  type Row,
+  repeatsOf,
   skippedHeader,
   totalPatterns,
 } from "./header.ts";
-import { columnNames, namedColumns, requireDistinct } from "./headings.ts";
-import type { JobOptions, LoadValues } from "./options.ts";
+import { columnNames, namedColumns } from "./headings.ts";
+import type { JobOptions } from "./options.ts";
 import { MAX_ROW_BYTES, type Reading, type ReadRequest, type SourceFile, START_BYTES } from "./text.ts";
 import { changePattern, holdsText, isTyped, MAX_COLUMNS, requireUnchanged } from "./types.ts";
 
@@ -34,8 +34,6 @@ type Dialect = Options & { delimiter: string };
 /** Where the data is: below `skip` lines, in `width` cells. With `hasSpare`, a delimiter follows the last. */
 type Layout = { dialect: Dialect; skip?: number; width?: number; hasSpare?: boolean };
 
-type Row = CsvRecord & { written: (string | null)[] };
-
 /** Quotes as RFC 4180 has them, then as Spark writes them, then with bare ones inside a cell, as in `5" disk`. */
 function quotings(quote: string): Options[] {
   if (!quote) return [{ quote: false }];
@@ -48,10 +46,12 @@ function quotings(quote: string): Options[] {
       return record;
     }) as never,
   });
+  const closesEarly = (cell: string | null, raw: string): boolean =>
+    !!cell?.startsWith(quote) && !raw.includes(quote + cell.split(quote).join(quote + quote) + quote);
   return [
     { quote, escape: quote },
     { ...unless((_, raw) => raw.replace(/"[^"\\]*(\\["\\][^"\\]*)*"/g, "").includes(quote)), escape: "\\" },
-    { ...unless((record) => record.some((cell) => cell?.startsWith(quote))), escape: quote, relax_quotes: true },
+    { ...unless((record, raw) => record.some((cell) => closesEarly(cell, raw))), escape: quote, relax_quotes: true },
   ];
 }
 
@@ -71,7 +71,7 @@ function findDialect(start: string, { options, known }: ReadRequest): Dialect {
   return { ...RECORDS, delimiter, trim, max_record_size: MAX_ROW_BYTES };
 }
 
-const isBlank = ({ cells }: CsvRecord): boolean => cells.length === 1 && !cells[0];
+const isBlank = ({ cells }: Row): boolean => cells.length === 1 && !cells[0];
 
 /** Every record with its lines, and its cells without the spaces around them. */
 async function* rowsOf(source: SourceFile, { dialect, skip = 0, width = 0, hasSpare }: Layout): AsyncGenerator<Row> {
@@ -116,22 +116,23 @@ async function headOf(source: SourceFile, dialect: Dialect, skip = 0): Promise<[
 async function readAs(dialect: Dialect, { source, options, known, shape, mayStop }: ReadRequest): Promise<Reading> {
   const stated = options.get("skipLeadingRows");
   const head = await headOf(source, dialect, stated);
-  const above = (skip: number): CsvRecord[] => head.filter(({ line }) => line <= skip);
+  const above = (skip: number): Row[] => head.filter(({ line }) => line <= skip);
   const header = stated === undefined ? findHeader(head, known) : skippedHeader(above(stated), known);
   const skip = stated ?? header?.lastLine ?? 0;
   const body = head.slice(above(skip).length);
   const cells = header?.cells ?? (body[0] ?? head[0]).cells.map(() => "");
   const hasSpare = !!header && cells.length > 1 && [header, ...body].every((row) => !row.cells[cells.length - 1]);
   const headings = hasSpare ? cells.slice(0, -1) : cells;
-  if (header && (!known || stated === undefined)) requireDistinct(headings, header.line);
+  const twice = headings.find((heading, at) => heading && headings.indexOf(heading) < at);
+  if (twice && (!known || stated === undefined))
+    throw new InputError(`The header on line ${header?.line} names ${show(twice)} twice. Rename or remove one.`);
   const ordered = known && header ? orderColumns({ ...header, cells: headings }, known, options) : known;
   const names = ordered?.map(({ name }) => name) ?? columnNames(headings);
   const layout = { dialect, skip, width: names.length, hasSpare };
 
   const notes: Record<string, string> = {};
   if (!known) notes.header = header ? `${quoted(header)} is taken as the header.` : "It has no header.";
-  if (!known && stated === undefined && header && !hasLabel(header, body))
-    notes.header += " All its columns are text, so check that. If it is a row of data, set skipLeadingRows to 0.";
+  if (!known && header && stated === undefined) notes.header += " If it is a row of data, set skipLeadingRows to 0.";
   if (stated === undefined && header && header.line > 1) notes.title = `What is above line ${header.line} is left out.`;
   const isUtf8 = source.encoding === "UTF-8";
   const { delimiter: fieldDelimiter } = dialect;
@@ -147,7 +148,7 @@ async function readAs(dialect: Dialect, { source, options, known, shape, mayStop
     // A byte order mark is harmless only in a line of UTF-8 that is skipped.
     (!!source.byteOrderMark && !(source.byteOrderMark === "utf-8" && isUtf8 && skip));
   const isDoubtSettled = /^(--set|object metadata)$/.test(options.layerOf("skipLeadingRows") ?? "");
-  const doubt = (row: CsvRecord, what: string): void => {
+  const doubt = (row: Row, what: string): void => {
     const text = `${quoted(row)} looks like ${what}`;
     if (!isDoubtSettled)
       throw new InputError(`${text}. Remove it. If it is data, load this file with --set skipLeadingRows=${skip}.`);
@@ -158,18 +159,18 @@ async function readAs(dialect: Dialect, { source, options, known, shape, mayStop
   const nulls = new Set(["", options.get("nullMarker"), ...(options.get("nullMarkers") ?? [])]);
   const shapes = known ? [] : names.map((name) => shape.field(name));
   const checked = options.get("schema.fields") ? [] : (ordered ?? []);
-  const titles = new Set([...headings, ...names].map((name) => name.toLowerCase()));
-  const isLenient = LENIENCIES.some((key) => options.get(key));
+  const repeats = repeatsOf([headings, names]);
+  // The job of a lone column's tidied copy would cut a row that has more cells.
+  const isLenient = names.length > 1 ? LENIENCIES.some((key) => options.get(key)) : options.get("ignoreUnknownValues");
   const sums: number[] = [];
-  let [last, hasLineBreaks] = [undefined as CsvRecord | undefined, false];
-  const rest = (): CsvRecord[] => body.filter((row) => row.line !== last?.line && row.cells.some(Boolean));
+  let [last, hasLineBreaks] = [undefined as Row | undefined, false];
+  const rest = (): Row[] => body.filter((row) => row.line !== last?.line && row.cells.some(Boolean));
 
   /** What the loop below would object to. A row with too many or too few cells fails the query. */
   const checkOfRest = (columns: Column[]): RowCheck => {
     const allowQuotedNewlines = options.get("allowQuotedNewlines") ?? (hasLineBreaks || undefined);
     const split = String.raw`\x00${re2Literal(fieldDelimiter)}`;
     const wholeLine = String.raw`[^${split}\r\n]*([${split}][^${split}\r\n]*){${isLenient ? 1 : Math.min(names.length - 1, 100)},}`;
-    const title = `${RE2_SPACES}(${[...headings, ...names].map(re2Literal).join("|")})${RE2_SPACES}`;
     const padded = String.raw`[^!-~\x00]|[^\x00]*[^!-~\x00](\x00|$)`;
     const width = Math.max(names.length, ...body.map(({ cells }) => cells.length));
     return {
@@ -187,8 +188,7 @@ async function readAs(dialect: Dialect, { source, options, known, shape, mayStop
       ),
       rows: [
         String.raw`^(${RE2_SPACES}\x00)*${RE2_SPACES}$`,
-        String.raw`^(${title}(\x00|$))+\x00*$`,
-        ...(quote === "" ? [] : [String.raw`(^|\x00)${re2Literal(quote ?? '"')}`]),
+        repeats.pattern,
         ...(quote === undefined ? [String.raw`^[\r\n]*${wholeLine}([\r\n]+${wholeLine})+[\r\n]*$`] : []),
         ...(isDoubtSettled ? [] : totalPatterns(rest())),
       ],
@@ -204,18 +204,18 @@ async function readAs(dialect: Dialect, { source, options, known, shape, mayStop
       break;
     }
     const { cells, written, line } = row;
+    hasLineBreaks ||= row.lastLine > line;
     if (isBlank(row)) {
       if (names.length === 1) notes.empty ??= "Each empty line between its rows loads as a NULL.";
       isUntidy ||= names.length === 1 || !!written[0];
       continue;
     }
     if (row.lastLine > line && quote === undefined) requireOneRow(row, fieldDelimiter);
-    hasLineBreaks ||= row.lastLine > line;
     if (cells.length !== names.length && !isLenient) {
       const advice = "Put quotes around a value that holds the delimiter, and remove lines that are not rows.";
       throw new InputError(`${quoted(row)} has ${cells.length} cells, not ${names.length}. ${advice}`);
     }
-    if (cells.every((cell) => cell && titles.has(cell.toLowerCase())) && new Set(cells).size === names.length) {
+    if (repeats.test(cells)) {
       if (names.length > 1)
         throw new InputError(`${quoted(row)} is a header, but would load as data. Remove it, or skip it.`);
       doubt(row, "a header");
@@ -234,7 +234,7 @@ async function readAs(dialect: Dialect, { source, options, known, shape, mayStop
 
   const columns = (): Column[] => ordered ?? names.map((name) => shape.field(name).column(name));
   const [settings, tidy] = [{ fieldDelimiter, skipLeadingRows: skip }, tidier(layout, names)];
-  return { columns, settings, notes: Object.values(notes), hasLineBreaks, check, isUntidy, tidy };
+  return { columns, names, settings, notes: Object.values(notes), hasLineBreaks, check, isUntidy, tidy };
 }
 
 /** Two stray quotes, such as ditto or inch marks, would join the rows between them into one cell. */
@@ -256,7 +256,7 @@ function requireOneRow({ written: cells, line, lastLine }: Row, delimiter: strin
 }
 
 /** BigQuery fills columns by position, so the job's schema must follow the header. */
-function orderColumns({ cells, line }: CsvRecord, known: Column[], options: JobOptions): Column[] {
+function orderColumns({ cells, line }: Row, known: Column[], options: JobOptions): Column[] {
   const named = namedColumns(cells, known);
   const unknown = cells.filter((_, index) => !named[index]);
   const adds = options.get("schemaUpdateOptions")?.includes("ALLOW_FIELD_ADDITION") && named.some(Boolean);
@@ -274,12 +274,6 @@ function orderColumns({ cells, line }: CsvRecord, known: Column[], options: JobO
   );
 }
 
-/** BigQuery skips an empty line, so in a tidied copy a lone NULL gets a second cell, which the job ignores. */
-export function tidyOptions(width = 0): LoadValues {
-  const ignoreUnknownValues = width === 1 || undefined;
-  return { fieldDelimiter: ",", quote: '"', skipLeadingRows: 0, allowQuotedNewlines: true, ignoreUnknownValues };
-}
-
 function tidier(layout: Layout, names: string[]): Reading["tidy"] {
   // Only an empty cell without quotes is NULL.
   const cast: Options["cast"] = (value, { quoting }) => (value || quoting ? value : null);
@@ -289,11 +283,11 @@ function tidier(layout: Layout, names: string[]): Reading["tidy"] {
     let loneNulls = 0;
     for await (const row of rowsOf(source, { ...layout, dialect: { ...layout.dialect, cast } })) {
       if (isBlank(row) && names.length > 1) continue;
-      const cells = (isInOrder ? row.written : order.map((from) => row.written[from])).map((cell, at) =>
-        holdsText(columns[at]) ? cell : cell?.trim(),
-      );
+      const { written } = row;
+      const moved = isInOrder ? written : [...order.map((from) => written[from]), ...written.slice(order.length)];
+      const cells = moved.map((cell, at) => (holdsText(columns[at]) ? cell : cell?.trim()));
       // An empty line is a row only if another follows it.
-      if (names.length === 1 && row.written[0] === null) loneNulls++;
+      if (names.length === 1 && written[0] === null) loneNulls++;
       else {
         yield ",\n".repeat(loneNulls) + stringify([cells], { quoted_match: /^$|[\r\uFEFF]/ });
         loneNulls = 0;

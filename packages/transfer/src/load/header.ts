@@ -1,6 +1,6 @@
 // Which lines of a CSV file are its header, and which could be something other than data.
 import { type Column, InputError, show } from "@bqbm/core";
-import { RE2_SPACES } from "@bqbm/gcp";
+import { RE2_SPACES, re2Literal } from "@bqbm/gcp";
 import { namedColumns } from "./headings.ts";
 import { holdsText, isTyped } from "./types.ts";
 
@@ -13,7 +13,8 @@ const TOTAL = new RegExp(String.raw`^${TOTAL_WORD}(?![\p{L}\d])`, "iu");
 /** What a row of totals may begin with, where no other row does: nothing, or a word. */
 const ODD_STARTS = [String.raw`(\x00|$)`, String.raw`[^\d\x00]*\p{L}`];
 
-export interface CsvRecord {
+export interface Row {
+  written: (string | null)[];
   /** Without the spaces around them. */
   cells: string[];
   /** Where it begins and ends, from 1. */
@@ -21,15 +22,15 @@ export interface CsvRecord {
   lastLine: number;
 }
 
-export const quoted = ({ cells, line }: CsvRecord): string => `Line ${line} (${show(cells.join(", "))})`;
-const filled = ({ cells }: CsvRecord): string[] => cells.filter(Boolean);
+export const quoted = ({ cells, line }: Row): string => `Line ${line} (${show(cells.join(", "))})`;
+const filled = ({ cells }: Row): string[] => cells.filter(Boolean);
 const isText = (cell: string): boolean => /\p{L}/u.test(cell) && !isTyped(cell);
-const valuesAt = (rows: CsvRecord[], index: number): string[] =>
+const valuesAt = (rows: Row[], index: number): string[] =>
   rows.map(({ cells }) => cells[index] ?? "").filter((cell) => !NO_VALUE.test(cell));
-const holdsNoText = (rows: CsvRecord[], index: number): boolean =>
+const holdsNoText = (rows: Row[], index: number): boolean =>
   valuesAt(rows, index).length > 0 && !valuesAt(rows, index).some(isText);
 /** Has a word above a column of numbers or dates. */
-export const hasLabel = ({ cells }: CsvRecord, below: CsvRecord[]): boolean =>
+const hasLabel = ({ cells }: Row, below: Row[]): boolean =>
   cells.some((cell, at) => !NO_VALUE.test(cell) && !/^\W*\d/.test(cell) && !isTyped(cell) && holdsNoText(below, at));
 
 const isValue = (cell: string): boolean => isTyped(cell) || (/\d/.test(cell) && !isText(cell));
@@ -37,7 +38,7 @@ const isValue = (cell: string): boolean => isTyped(cell) || (/\d/.test(cell) && 
 const rankOf = (cell: string): number => (/^([a-z_]+|[a-z_]{4,}\d)$/.test(cell) ? 0 : /[\d@]|:\/\//.test(cell) ? 2 : 1);
 
 /** Above text, a row is the header only if something sets it apart from the others, and nothing speaks against it. */
-function headsText(row: CsvRecord, below: CsvRecord[]): boolean {
+function headsText(row: Row, below: Row[]): boolean {
   const columns = row.cells.map((_, at) => valuesAt(below, at));
   const isLikeData = row.cells.some((cell, at) => {
     const values = columns[at] ?? [];
@@ -57,7 +58,7 @@ function headsText(row: CsvRecord, below: CsvRecord[]): boolean {
 }
 
 /** `country,2023,2024` above amounts, or the `0,1,2` that pandas gives to columns without names. */
-function isNumbered({ cells }: CsvRecord, below: CsvRecord[]): boolean {
+function isNumbered({ cells }: Row, below: Row[]): boolean {
   const isPeriod = (cell: string): boolean => /^(19|20)\d\d([-/]\d\d){0,2}$/.test(cell);
   const labels = cells.slice(cells[0] ? 0 : 1);
   return (
@@ -70,19 +71,19 @@ function isNumbered({ cells }: CsvRecord, below: CsvRecord[]): boolean {
  * The header is the first row below any title. It must name known columns, or else stand apart from the rows below.
  * @throws InputError when a row could be either.
  */
-export function findHeader(rows: CsvRecord[], known: Column[] | undefined): CsvRecord | undefined {
+export function findHeader(rows: Row[], known: Column[] | undefined): Row | undefined {
   const width = Math.max(...rows.map(({ cells }) => cells.findLastIndex(Boolean) + 1));
-  const names = (row: CsvRecord): number => namedColumns(row.cells, known ?? []).filter(Boolean).length;
-  const isRemark = (row: CsvRecord): boolean => filled(row).length === 0 || /^(#\s|sep=)/i.test(row.cells[0] ?? "");
-  const isTitle = (row: CsvRecord): boolean => filled(row).length === 1 && width > (row.cells[0] ? 1 : 2);
+  const names = (row: Row): number => namedColumns(row.cells, known ?? []).filter(Boolean).length;
+  const isRemark = (row: Row): boolean => filled(row).length === 0 || /^(#\s|sep=)/i.test(row.cells[0] ?? "");
+  const isTitle = (row: Row): boolean => filled(row).length === 1 && width > (row.cells[0] ? 1 : 2);
   const start = rows.findIndex((row) => !isRemark(row) && !isTitle(row));
-  const [first = rows[0] as CsvRecord, ...below] = rows.slice(Math.max(start, 0));
+  const [first = rows[0] as Row, ...below] = rows.slice(Math.max(start, 0));
   const above = rows.slice(0, Math.max(start, 0)).filter((row) => filled(row).some(isText));
-  const unsure = (row: CsvRecord): never => {
+  const unsure = (row: Row): never => {
     const advice = "Set configuration.load.skipLeadingRows to the number of lines above the data (0 for none).";
     throw new InputError(`${quoted(row)} may be a header or data. ${advice}`);
   };
-  if (start > MAX_TITLE_ROWS) unsure(rows[0] as CsvRecord);
+  if (start > MAX_TITLE_ROWS) unsure(rows[0] as Row);
   const { cells } = first;
   if (known) {
     if (names(first) > 0 && cells.some(isText)) return first;
@@ -106,8 +107,8 @@ export function findHeader(rows: CsvRecord[], known: Column[] | undefined): CsvR
 }
 
 /** Of the lines that a layer skips, the header is the one that names the most columns, or else the last. */
-export function skippedHeader(skipped: CsvRecord[], known: Column[] | undefined): CsvRecord | undefined {
-  const score = (row: CsvRecord): number =>
+export function skippedHeader(skipped: Row[], known: Column[] | undefined): Row | undefined {
+  const score = (row: Row): number =>
     new Set((known ? namedColumns(row.cells, known) : row.cells).filter(Boolean)).size;
   return skipped
     .slice(-MAX_TITLE_ROWS)
@@ -116,14 +117,28 @@ export function skippedHeader(skipped: CsvRecord[], known: Column[] | undefined)
 }
 
 /** Units or a second line of headings: words or dashes, and no value, in the columns that hold values further down. */
-export const isUnits = (row: CsvRecord, below: CsvRecord[]): boolean =>
+export const isUnits = (row: Row, below: Row[]): boolean =>
   (hasLabel(row, below) || (row.cells.length > 1 && /^-+$/.test(row.cells.join("")))) && !row.cells.some(isTyped);
 
-const oddStarts = (above: CsvRecord[]): string[] =>
+const SPACING = /[ _."-]/g;
+const spelt = (cell: string): string => cell.replace(SPACING, "").toLowerCase();
+
+/** Tells a row that repeats one of these headers, in any order and however spaced, as files joined end to end do. */
+export function repeatsOf(headers: string[][]): { test(cells: string[]): boolean; pattern: string } {
+  const keyOf = (cells: string[]): string => `${cells.map(spelt).sort()}`;
+  const [keys, words] = [headers.map(keyOf), new Set(headers.flat().map(spelt))];
+  const spaced = [...words].map((word) => ["", ...word, ""].map(re2Literal).join(`${SPACING.source}*`));
+  return {
+    test: (cells) => words.has(spelt(cells[0] ?? "")) && keys.includes(keyOf(cells)) && cells.some(isText),
+    pattern: String.raw`^(${RE2_SPACES}(${spaced.join("|")})${RE2_SPACES}(\x00|$))+\x00*$`,
+  };
+}
+
+const oddStarts = (above: Row[]): string[] =>
   ODD_STARTS.filter((start) => !above.some(({ cells }) => new RegExp(`^${start}`, "u").test(cells[0] ?? "")));
 
 /** Adds a row to the sums of its columns. That of a column with text is NaN. */
-export function addUp(sums: number[], { cells }: CsvRecord): number[] {
+export function addUp(sums: number[], { cells }: Row): number[] {
   for (const [at, cell] of cells.entries())
     if (!Number.isNaN(sums[at]))
       sums[at] = (sums[at] ?? 0) + (Number(cell) || (NO_VALUE.test(cell) ? 0 : Number(cell)));
@@ -134,19 +149,22 @@ export function addUp(sums: number[], { cells }: CsvRecord): number[] {
  * A last row that says "Total" beside numbers, or that sums a column up and begins unlike the rows above.
  * @param sums Of all rows, this one too.
  */
-export function isTotal(row: CsvRecord, above: CsvRecord[], sums = [...above, row].reduce(addUp, [])): boolean {
+export function isTotal(row: Row, above: Row[], sums = [...above, row].reduce(addUp, [])): boolean {
   const labelAt = row.cells.findIndex((cell) => TOTAL.test(cell));
-  const isLabelled = labelAt >= 0 && filled(row).filter(isText).length === 1 && /\d/.test(row.cells.join());
+  const label = row.cells[labelAt] ?? "";
+  const isLabelled = !!label && filled(row).filter(isText).length === 1 && /\d/.test(row.cells.join());
   // A counter adds up by chance: 1, 2, 3.
   const isSum = (cell: string, at: number): boolean =>
     Math.abs(Number(sums[at]) / Number(cell) - 2) < 1e-9 && Number(cell) !== Number(above.at(-1)?.cells[at]) + 1;
   const addsUp = above.length > 1 && row.cells.some(isSum);
-  if (isLabelled) return addsUp || (above.length > 0 && !valuesAt(above, labelAt).includes(row.cells[labelAt] ?? ""));
+  // After other cells, Total Recall is a name.
+  const isName = label !== filled(row)[0] && /[\p{L}\d]/u.test(label.replace(TOTAL, ""));
+  if (isLabelled) return addsUp || (above.length > 0 && !isName && !valuesAt(above, labelAt).includes(label));
   return addsUp && oddStarts(above).some((start) => new RegExp(`^${start}`, "u").test(row.cells[0] ?? ""));
 }
 
 /** For a query, which cannot tell the last row: any row that `isTotal` might take for one. */
-export function totalPatterns(above: CsvRecord[]): string[] {
+export function totalPatterns(above: Row[]): string[] {
   const noText = String.raw`[^\pL\x00]*(\d[^\x00]*|true|false|nan|inf|infinity)?${RE2_SPACES}`;
   const label = String.raw`${TOTAL_WORD}([^\pL\d\x00][^\x00]*)?`;
   return [

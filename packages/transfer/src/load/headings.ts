@@ -1,5 +1,5 @@
 // Which column a heading names.
-import { type Column, digest, InputError, show } from "@bqbm/core";
+import { type Column, digest } from "@bqbm/core";
 
 const RESERVED = /^_(table_|file_|partition|row_timestamp|_root__|colidentifier|change_)/i;
 
@@ -48,9 +48,4 @@ export function namedColumns(headings: string[], columns: Column[]): (Column | u
     }
   }
   return named;
-}
-
-export function requireDistinct(headings: string[], line: number): void {
-  const twice = headings.find((heading, index) => heading && headings.indexOf(heading) < index);
-  if (twice) throw new InputError(`The header on line ${line} names ${show(twice)} twice. Rename or remove one.`);
 }

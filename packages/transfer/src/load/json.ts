@@ -12,7 +12,7 @@ import { changePattern, findColumn, requireUnchanged } from "./types.ts";
 /** A list is parsed in memory. */
 const MAX_LIST_BYTES = 16 * 1024 * 1024;
 /** A list, or an object that is spread over lines. */
-const DOCUMENT = /^\s*(\[|\{\s*[\r\n]|\{.*[,[{]\s*[\r\n]\s+")/;
+const DOCUMENT = /^\s*(\[|\{\s*[\r\n]|\{.*[,[{]\s*[\r\n]\s*")/;
 /** Finds each line that may have a bare number of 2^53 or more. */
 const LONG_NUMBER = /[:,[]\s*-?(?:9|\d\d)\d{15}/;
 /** For a query: an escaped colon, or ASCII that is escaped in a name. */
@@ -20,18 +20,16 @@ const HIDING_ESCAPE = String.raw`\\u003a|\\u00[2-7][^"]*"\s*:`;
 const ADVICE = "Write one object a line, or one list of objects.";
 
 type Members = Record<string, unknown>;
-/** Without `members`, the text is not an object. */
-type Entry = { members?: Members; text: string; line: number; fault?: string };
+type Entry = { value: unknown; text: string; line: number; fault?: string };
 
 const isObject = (value: unknown): value is Members =>
   value instanceof Object && !Array.isArray(value) && !(value instanceof LosslessNumber);
 
-function entryOf(text: string, line: number): Entry {
+function parsed(text: string): { value: unknown; fault?: string } {
   try {
-    const value = parse(text);
-    return isObject(value) ? { members: value, text, line } : { text, line, fault: "It is not an object" };
+    return { value: parse(text) };
   } catch (error) {
-    return { text, line, fault: messageOf(error) };
+    return { value: text, fault: messageOf(error) };
   }
 }
 
@@ -39,7 +37,7 @@ async function* lineEntries(source: SourceFile): AsyncGenerator<Entry> {
   let line = 0;
   const tooLong = (): Error => new InputError(`Line ${line + 1} is over 100 MB. Write one row a line.`);
   for await (const lines of splitLines(source.text(), MAX_ROW_BYTES, tooLong)) {
-    for (const text of lines) if (++line && text.trim()) yield entryOf(text, line);
+    for (const text of lines) if (++line && text.trim()) yield { ...parsed(text), text, line };
   }
 }
 
@@ -49,9 +47,9 @@ async function* listEntries(source: SourceFile): AsyncGenerator<Entry> {
     text += piece;
     if (text.length > MAX_LIST_BYTES) throw new InputError("It is one value of over 16 MiB. Write one row a line.");
   }
-  const { members, fault } = entryOf(`{"":${text}}`, 1);
-  if (!members) throw new InputError(`The file is not JSON: ${fault}. ${ADVICE}`);
-  yield* [members[""]].flat().map((item, at) => entryOf(stringify(item) ?? "", at + 1));
+  const { value, fault } = parsed(text);
+  if (fault) throw new InputError(`The file is not JSON: ${fault}. ${ADVICE}`);
+  yield* [value].flat().map((item, at) => ({ value: item, text: stringify(item) ?? "", line: at + 1 }));
 }
 
 /** Replaces each scalar, and each value of a JSON column, that a known column takes. */
@@ -121,7 +119,8 @@ function checkOf({ source, options, known = [] }: ReadRequest, named: Column[], 
 
 export async function readJsonFile(request: ReadRequest): Promise<Reading> {
   const { source, options, known, shape, mayStop } = request;
-  const adds = !options.get("schema.fields") && options.get("schemaUpdateOptions")?.includes("ALLOW_FIELD_ADDITION");
+  const isStated = !!options.get("schema.fields");
+  const adds = !isStated && options.get("schemaUpdateOptions")?.includes("ALLOW_FIELD_ADDITION");
   const notes: string[] = [];
   const entriesOf = DOCUMENT.test(await source.opening()) ? listEntries : lineEntries;
   let isUntidy = entriesOf === listEntries || !!source.byteOrderMark;
@@ -134,7 +133,7 @@ export async function readJsonFile(request: ReadRequest): Promise<Reading> {
     return adds ? widened(named, found) : named;
   };
   let [check, startLeft] = [undefined as RowCheck | undefined, mayStop ? START_BYTES : Infinity];
-  for await (const { members, text, line, fault } of entriesOf(source)) {
+  for await (const { value: members, text, line, fault = "It is not an object" } of entriesOf(source)) {
     if (startLeft < 0) {
       // The type of a column that the job adds follows from all its values.
       const addsNone = !adds || isDeepStrictEqual(widened(known ?? [], shape.columns()), known);
@@ -143,9 +142,9 @@ export async function readJsonFile(request: ReadRequest): Promise<Reading> {
       startLeft = Infinity;
     }
     startLeft -= text.length;
-    if (!members && !options.get("maxBadRecords"))
-      throw new InputError(`Line ${line} is not a row. ${fault}. ${ADVICE}`);
-    if (members?.[MARK] && downloaded.length === 0) {
+    if (!isObject(members) && options.get("maxBadRecords")) continue;
+    if (!isObject(members)) throw new InputError(`Line ${line} is not a row. ${fault}. ${ADVICE}`);
+    if (members[MARK] && downloaded.length === 0) {
       const { definition, rowPolicies, hasPartitionTime } = parseHeader("The file", JSON.parse(text)[MARK]);
       [downloaded, isUntidy] = [definition.schema.fields, true];
       if (!known) notes.push("The table gets the columns on line 1, but no partitioning, clustering or keys.");
@@ -153,21 +152,19 @@ export async function readJsonFile(request: ReadRequest): Promise<Reading> {
         throw new InputError("Its table had row access policies, which a new one would lack. Create the table first.");
       if (hasPartitionTime) notes.push(`${PARTITION_TIME.name} is left out: a load cannot set it.`);
     }
-    if (!members || members[MARK]) continue;
+    if (members[MARK]) continue;
     if (downloaded.length > 0) delete members[PARTITION_TIME.name];
     if (new Set(Object.keys(members).map((name) => name.toLowerCase())).size < Object.keys(members).length)
       throw new InputError(
         `Line ${line} has names that differ only in case, which BigQuery takes for one. Rename one.`,
       );
     shape.addJson(members);
-    visit(members, options.get("schema.fields") ? [] : (known ?? downloaded), (value, column) => {
-      if (typeof value === "string" || value instanceof LosslessNumber) requireUnchanged(column, String(value), line);
-      return value;
-    });
-    if (isUntidy || !LONG_NUMBER.test(text)) continue;
-    // BigQuery keeps such an integer exact only in quotes.
-    visit(members, columns(), (value, column) => {
-      isUntidy ||= isLongInteger(value, column);
+    // BigQuery keeps a long integer exact only in quotes.
+    const mayBeLong = LONG_NUMBER.test(text);
+    visit(members, mayBeLong ? columns() : (known ?? downloaded), (value, column) => {
+      const isScalar = typeof value === "string" || value instanceof LosslessNumber;
+      if (isScalar && !isStated) requireUnchanged(column, String(value), line);
+      isUntidy ||= mayBeLong && isLongInteger(value, column);
       return value;
     });
   }
@@ -190,9 +187,9 @@ async function* tidyJson(
   loaded: Column[],
 ): AsyncGenerator<string> {
   const unquote = (value: unknown, { type }: Column): unknown =>
-    type === "JSON" && typeof value === "string" ? (entryOf(`{"":${value}}`, 0).members ?? { "": value })[""] : value;
-  for await (const { members, text } of entries) {
-    if (!members || (downloaded.length === 0 && !LONG_NUMBER.test(text))) yield `${text}\n`;
+    type === "JSON" && typeof value === "string" ? parsed(value).value : value;
+  for await (const { value: members, text } of entries) {
+    if (!isObject(members) || (downloaded.length === 0 && !LONG_NUMBER.test(text))) yield `${text}\n`;
     else if (!members[MARK]) {
       if (downloaded.length > 0) delete members[PARTITION_TIME.name];
       yield `${stringify(visit(visit(members, downloaded, unquote), loaded, asLoaded))}\n`;

@@ -3,7 +3,6 @@ import { CloudError, formatGcsUri, InputError, isInExport, type JobRef, messageO
 import { ABSENT, findPlainDialect, formatJob, JobFailed, type JobResource } from "@bqbm/gcp";
 import { saveAfterLoad, saveBeforeLoad, type UndoContext } from "@bqbm/table-writer";
 import pMap from "p-map";
-import { readingWhole } from "./contents.ts";
 import { adoptJob, claimFile, isCurable, LABELS, type LoadClaim, readClaim, startJob, withFix } from "./job.ts";
 import { type Dropped, type FileRef, findDropped, hasBytes, isLoadable, loadIdOf, placesOf, uriOf } from "./places.ts";
 import { type LoadPlan, type PlanContext, planLoad } from "./plan.ts";
@@ -33,9 +32,7 @@ export interface LoadResult {
   movedTo?: string;
   reason?: string;
   notes?: string[];
-  /** When the job that replaced the table's rows was created. */
-  replacedAt?: number;
-  /** The command that brings those rows back. */
+  /** The command that brings the replaced rows back. */
   undo?: string;
   configuration?: object;
   /** The other files of its set, which ended as it did. `rows` counts theirs too. */
@@ -47,13 +44,15 @@ export interface LoadResult {
  * @param others Files that load in the same job, or not at all.
  * @throws when the outcome is still open. The file stays where it is, and the same call goes on from there.
  */
-export function loadFile(context: LoadContext, file: FileRef, others: FileRef[] = []): Promise<LoadResult> {
-  return new FileLoad(context, file, others).run();
+export async function loadFile(context: LoadContext, file: FileRef, others: FileRef[] = []): Promise<LoadResult> {
+  return { file: uriOf(file), ...(await new FileLoad(context, file, others).run()) };
 }
+
+type Ending = Omit<LoadResult, "file">;
+type Failure = { outcome: "failed" | "superseded"; reason: string };
 
 class FileLoad {
   private readonly places: ReturnType<typeof placesOf>;
-  private readonly uri: string;
 
   /** @param turn Given when it is known to be the file whose turn it is at its table. */
   constructor(
@@ -63,11 +62,10 @@ class FileLoad {
     private readonly turn?: { appends?: boolean },
   ) {
     this.places = placesOf(file);
-    this.uri = uriOf(file);
   }
 
-  async run(): Promise<LoadResult> {
-    if (!isLoadable(this.file.name) || isInExport(this.file)) return { file: this.uri, outcome: "ignored" };
+  async run(): Promise<Ending> {
+    if (!isLoadable(this.file.name) || isInExport(this.file)) return { outcome: "ignored" };
     const { cloud, signal } = this.context;
     signal?.throwIfAborted();
     // The claim goes last, so whoever finds the file and no claim is early, or meets the job by its id.
@@ -85,18 +83,18 @@ class FileLoad {
       if (error instanceof CloudError && error.reason === "moved") return this.run();
       if (error instanceof JobFailed ? isCurable(error) : !(error instanceof InputError)) throw error;
       const reason = [this.file, ...this.others].reduce(
-        (text, file) => text.replace(new RegExp(`gs://\\S+${loadIdOf(file)}(.tidied)?`, "g"), () => uriOf(file)),
+        (text, file) => text.replace(new RegExp(`gs://\\S+${loadIdOf(file)}(\\.tidied\\w*)?`, "g"), () => uriOf(file)),
         error instanceof JobFailed ? withFix(error) : messageOf(error),
       );
-      if (this.context.settings.environment.DRY_RUN === "True") return { file: this.uri, outcome: "dryRun", reason };
+      if (this.context.settings.environment.DRY_RUN === "True") return { outcome: "dryRun", reason };
       // If this is cut short, what is left of the set must not load without the rest.
       if (!claim && this.others[0]) await this.claim("US", true);
-      return this.setAside(dropped, "failed", reason);
+      return this.setAside(dropped, { outcome: "failed", reason });
     }
   }
 
   /** @param round Given if an earlier call has claimed the file. */
-  private async load(dropped: Dropped, round?: number): Promise<LoadResult> {
+  private async load(dropped: Dropped, round?: number): Promise<Ending> {
     const { context, file } = this;
     const { cloud, settings } = context;
     const gone = ({ name }: FileRef): never => {
@@ -109,7 +107,7 @@ class FileLoad {
     let plan = await planLoad(context, [dropped, ...others]);
     if (settings.environment.DRY_RUN === "True" || plan.configuration.dryRun) {
       const { destination, configuration, notes } = plan;
-      return { file: this.uri, outcome: "dryRun", table: destination, configuration, notes, others: this.others };
+      return { outcome: "dryRun", table: destination, configuration, notes, others: this.others };
     }
     if (!this.turn && context.isApproved?.(plan) === false) {
       throw new Refusal("planChanged", "A file or its table has changed since the plan was shown.");
@@ -130,8 +128,8 @@ class FileLoad {
       const finish = async (other: FileRef, appends: boolean): Promise<boolean> =>
         ["loaded", "alreadyLoaded"].includes((await new FileLoad(context, other, [], { appends }).run()).outcome);
       const turn = await takeTurn(cloud, dropped, plan, !context.isApproved, finish);
-      const superseded = `The newer ${turn.newer} has replaced the rows of ${plan.destination}.`;
-      if (turn.newer) return this.setAside(pinned, "superseded", superseded);
+      const reason = `The newer ${turn.newer} has replaced the rows of ${plan.destination}.`;
+      if (turn.newer) return this.setAside(pinned, { outcome: "superseded", reason });
       if (turn.hasWaited && plan.isNewTable) plan = await planLoad(context, files);
       appends = turn.appends;
     }
@@ -139,10 +137,9 @@ class FileLoad {
       throw new InputError("Its project or its dataset's location changed while it was loading. Drop it again.");
     }
     const { configuration, tidy, notes } = await this.checked(plan, files, claim);
-    const sourceUris = await eachFile(files.filter(hasBytes), async (one) => {
-      if (tidy) await cloud.versions.writeText(placesOf(one).tidied, () => tidy(one));
-      return formatGcsUri(placesOf(one)[tidy ? "tidied" : "copy"]);
-    });
+    const sourceUris = await eachFile(files.filter(hasBytes), async (one) =>
+      formatGcsUri(tidy ? await tidy(one) : placesOf(one).copy),
+    );
     const load = { ...configuration.load, sourceUris, ...(appends && { writeDisposition: "WRITE_APPEND" }) };
     const labels = { ...configuration.labels, ...(others[0] && { bqbm_set: "true" }) };
     if (plan.replacesRows && !appends) await saveBeforeLoad(context, loadIdOf(file), plan.table, claim.project);
@@ -158,7 +155,7 @@ class FileLoad {
       const [check, uri] = [plan.checks[one.name], formatGcsUri(placesOf(one).copy)];
       return check ? findPlainDialect(cloud.bigquery, job, uri, check, { signal }) : {};
     });
-    if (dialects.includes(undefined)) return planLoad(readingWhole(this.context), files);
+    if (dialects.includes(undefined)) return planLoad({ ...this.context, readUpToBytes: Infinity }, files);
     if (!dialects.some((dialect) => dialect?.allowQuotedNewlines)) return plan;
     const load = { ...plan.configuration.load, allowQuotedNewlines: true };
     return { ...plan, configuration: { ...plan.configuration, load } };
@@ -170,17 +167,16 @@ class FileLoad {
     return claimFile(cloud, this.file, claim, isFirst);
   }
 
-  private async archive(dropped: Dropped, job: JobResource, notes: string[]): Promise<LoadResult> {
+  private async archive(dropped: Dropped, job: JobResource, notes: string[]): Promise<Ending> {
     // Another worker may have started the job first, of this file alone.
     if (!job.configuration?.labels?.bqbm_set) this.others = [];
     const { destinationTable: to, writeDisposition = "" } = job.configuration?.load ?? {};
     const replaces = writeDisposition.startsWith("WRITE_TRUNCATE");
     const undo = replaces ? await saveAfterLoad(this.context, loadIdOf(this.file), job) : undefined;
-    await this.move(dropped, "archive");
+    await this.move(dropped);
     const { outputRows, badRecords = "0" } = job.statistics?.load ?? {};
     const { projectId: project, location, jobId: id } = job.jobReference ?? {};
     return {
-      file: this.uri,
       outcome: "loaded",
       table: `${to?.projectId}.${to?.datasetId}.${to?.tableId}`,
       rows: outputRows,
@@ -188,58 +184,56 @@ class FileLoad {
       movedTo: formatGcsUri(this.places.archive),
       others: this.others,
       notes: badRecords === "0" ? notes : [...notes, `Bad rows left out, as maxBadRecords allows: ${badRecords}.`],
-      ...(replaces && { replacedAt: Number(job.statistics?.creationTime), undo }),
+      undo,
     };
   }
 
-  private async setAside(dropped: Dropped, outcome: "failed" | "superseded", reason: string): Promise<LoadResult> {
+  private async setAside(dropped: Dropped, failure: Failure): Promise<Ending> {
     const { cloud } = this.context;
     // Another worker may have loaded it meanwhile, and taken away what this one was reading.
     if (await cloud.versions.find(this.places.archive)) {
-      await this.move(dropped, "archive");
+      await this.move(dropped);
       return this.ended(false);
     }
-    const result = { file: this.uri, outcome, reason, movedTo: formatGcsUri(this.places.failed) };
+    const result = { file: uriOf(this.file), ...failure, movedTo: formatGcsUri(this.places.failed) };
     await cloud.storage.writeJson(this.places.reason, `${JSON.stringify(result, null, 2)}\n`, ABSENT);
-    await this.move(dropped, "failed", (other, bytes) => other.setAside(bytes, outcome, reason));
+    await this.move(dropped, failure);
     return { ...result, others: this.others };
   }
 
   /** This file goes last: for as long as it is there, its claim tells a later call of the others. */
-  private async move(
-    { bytesAt }: Dropped,
-    to: "archive" | "failed",
-    moveOther = (other: FileLoad, bytes: Dropped): Promise<unknown> => other.move(bytes, to),
-  ): Promise<void> {
+  private async move({ bytesAt }: Dropped, failure?: Failure): Promise<void> {
     const { versions } = this.context.cloud;
     const { file, places } = this;
     await eachFile(this.others, async (other) => {
       const [load, bytes] = [new FileLoad(this.context, other), await findDropped(versions, other)];
-      return bytes ? moveOther(load, bytes) : load.cleanUp();
+      if (!bytes) return load.cleanUp();
+      await (failure ? load.setAside(bytes, failure) : load.move(bytes));
     });
+    const to = failure ? "failed" : "archive";
     const moved = (await versions.copy(bytesAt, places[to])) ?? (await versions.copy(places.copy, places[to]));
-    if (!moved) throw new Refusal("gone", `${this.uri} was overwritten or deleted before it could be moved to ${to}/.`);
+    if (!moved) throw new Refusal("gone", `${uriOf(file)} was overwritten or deleted before its move to ${to}/.`);
     await versions.remove({ ...file, path: file.name });
     await this.cleanUp();
   }
 
   private async cleanUp(): Promise<void> {
-    const { versions } = this.context.cloud;
-    await Promise.all([versions.remove(this.places.copy), versions.remove(this.places.tidied)]);
+    const { versions, storage } = this.context.cloud;
+    const [{ items }] = await Promise.all([storage.list(this.places.tidied, {}), versions.remove(this.places.copy)]);
+    await eachFile(items, ({ name: path, generation }) => versions.remove({ ...this.file, path, generation }));
     await versions.remove(this.places.claim);
   }
 
   /** What became of a generation that is no longer there. */
-  private async ended(isClaimed: boolean): Promise<LoadResult> {
+  private async ended(isClaimed: boolean): Promise<Ending> {
     const { archive, failed } = this.places;
     const { versions } = this.context.cloud;
     if (isClaimed) await this.cleanUp();
-    if (await versions.find(archive))
-      return { file: this.uri, outcome: "alreadyLoaded", movedTo: formatGcsUri(archive) };
+    if (await versions.find(archive)) return { outcome: "alreadyLoaded", movedTo: formatGcsUri(archive) };
     if (await versions.find(failed)) {
-      return { file: this.uri, outcome: "failed", reason: "It was set aside before.", movedTo: formatGcsUri(failed) };
+      return { outcome: "failed", reason: "It was set aside before.", movedTo: formatGcsUri(failed) };
     }
     const reason = `Generation ${this.file.generation} was overwritten or deleted before it could be loaded.`;
-    return { file: this.uri, outcome: "gone", reason };
+    return { outcome: "gone", reason };
   }
 }

@@ -59,6 +59,7 @@ export function placesOf(file: FileRef): Places {
   return {
     claim: at(`${FOLDERS.work}files/${id}.claim`),
     copy: at(`${FOLDERS.work}files/${id}`),
+    // Only the start of a name. Its end follows from how the file is read.
     tidied: at(`${FOLDERS.work}files/${id}.tidied`),
     archive: at(FOLDERS.archive + kept),
     failed: at(FOLDERS.failed + kept),

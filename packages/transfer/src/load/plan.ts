@@ -83,7 +83,7 @@ export async function planLoad(context: PlanContext, files: Dropped[]): Promise<
   }
   const existing = found && tableDefinitionSchema.parse(found);
   const stated = options.get("schema.fields");
-  const contents = await readContents(context, files, options, target.destination, existing);
+  const contents = await readContents(context, files, options, target.destination, existing?.schema.fields);
   if (existing && target.replacesRows && (await tables.hasRowPolicies(table))) {
     const advice = "Append, or use another table.";
     throw new InputError(`Replacing the rows of ${formatName(table)} would remove its row access policies. ${advice}`);

@@ -27,7 +27,7 @@ export interface ReadRequest {
 export interface Reading {
   /** The job's schema. It is asked for once every file of the table has been read. */
   columns(): Column[] | undefined;
-  /** The file's own columns, where the job does not state them. */
+  /** The file's own columns, where all files of a set must have the same. */
   names?: string[];
   /** What else the job needs to read the file as it is. */
   settings?: LoadValues;
@@ -48,31 +48,30 @@ export class SourceFile implements TextForm {
   readonly badGzip = (cause: string): Error =>
     new InputError(`Its gzip data is damaged (${cause}). Compress it again.`);
   readonly badLine = (line: number): Error => new InputError(`Line ${line} is not UTF-8. ${SAVE_AGAIN}`);
-  private start?: Promise<Buffer>;
+  private start?: Buffer;
 
   constructor(
     readonly size: number,
     readonly read: (start: number, length: number) => Promise<Buffer>,
     readonly encoding = "UTF-8",
+    private readonly onUnzipped?: (length: number) => void,
   ) {}
 
-  private async first(): Promise<Buffer> {
-    this.start ??= this.read(0, START_BYTES);
-    this.isGzip = GZIP_MAGIC.equals((await this.start).subarray(0, 2));
-    return this.start;
-  }
-
-  private async *bytes(): AsyncGenerator<Buffer> {
+  private async *bytes(start: Buffer): AsyncGenerator<Buffer> {
     for (let at = 0; at < this.size; ) {
-      const range = await (at === 0 ? this.first() : this.read(at, Math.min(at, RANGE_BYTES)));
+      const range = at === 0 ? start : await this.read(at, Math.min(at, RANGE_BYTES));
       for (let from = 0; from < range.length; from += PIECE_BYTES) yield range.subarray(from, from + PIECE_BYTES);
       at += range.length;
     }
   }
 
   async *text(): AsyncGenerator<string> {
-    await this.first();
-    yield* decode(this.bytes(), this);
+    this.start ??= await this.read(0, START_BYTES);
+    this.isGzip = GZIP_MAGIC.equals(this.start.subarray(0, 2));
+    for await (const piece of decode(this.bytes(this.start), this)) {
+      if (this.isGzip) this.onUnzipped?.(piece.length);
+      yield piece;
+    }
   }
 
   /** The first piece of text that is more than spaces. @throws InputError */

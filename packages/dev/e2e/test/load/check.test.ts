@@ -29,7 +29,7 @@ const KINDS = [
 const NOTE = {
   name: "note",
   type: "STRING",
-  plain: ["Köln 😀", "007", " padded ", 'say "hi"', "a,b;c", "two\nlines", "Summer", '{"id":"01"}'],
+  plain: ["Köln 😀", "007", " padded ", '"Hi," he said', "a,b;c", "two\nlines", "Summer", '{"id":"01"}'],
   odd: [`caf${BAD_BYTE}`, "Total", " grand total:", "ИТОГО", "C:\\", '"'],
 };
 
@@ -56,6 +56,7 @@ function csvTable({ below, pick }, columns) {
     ...Array(6).fill(oddCell),
     () =>
       line(names.toReversed().map((name) => pick([name, ` ${name.replace(/^./, (first) => first.toUpperCase())}`]))),
+    () => line(names.map((name, at) => `${at ? "" : "\uFEFF"}"${name.replace(/^./, "$&_")}"`)),
     () => row(NOTE, '"') + (below(2) ? row(NOTE, "M") : "") + row(NOTE, '"'),
     () => row(NOTE, pick(['"Big" deal', '"say \\"hi\\""', '5" disk', '"open', `a${delimiter}b`])),
     () => row(NOTE, '5" disk') + row(NOTE, '"""a"'),

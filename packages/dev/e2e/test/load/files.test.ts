@@ -76,6 +76,16 @@ test("skipLeadingRows settles a doubt, and counts empty lines too", async () => 
   expect(await load("t.csv", "Title\n\na,b\n", columns, { [SKIP]: "2" })).toEqual(rows);
 });
 
+test("a file in ISO-8859-1 is tidied from that encoding, into a copy that BigQuery can split", async () => {
+  const bucket = await watchedBucket({ ENCODING: "ISO-8859-1" });
+  bucket.drop("t.csv", Buffer.from(CLEAN.replaceAll("\n", ",\n"), "latin1"));
+  await bucket.settle();
+  expect(bucket.reasons()[0] ?? bucket.rows("Staging.t")).toEqual(ROWS);
+  expect(bucket.emulator.bigquery.listJobs()).toMatchObject([
+    { configuration: { load: { allowQuotedNewlines: false } } },
+  ]);
+});
+
 test("a list of objects keeps its numbers exact", async () => {
   expect(await load("t.json", '[{"id": 9223372036854775807}]')).toEqual([{ id: "9223372036854775807" }]);
 });

@@ -213,6 +213,19 @@ test.each(["PARQUET", "AVRO"])("a narrow %s decimal for a BIGNUMERIC column besi
   expect(bucket.rows("Staging.t")).toEqual([{ big: "1.25", small: null }]);
 });
 
+test("a file that had to wait loads as it is read now, and not from its earlier tidied copy", async () => {
+  const bucket = await dropBucket();
+  create(bucket, "Staging.t", [{ ...ITEM, name: "city" }, ITEM]);
+  let isSpent = true;
+  bucket.emulator.bigquery.jobRules.add(() => ({ fail: isSpent ? { reason: "quotaExceeded" } : undefined }));
+  bucket.drop("t.csv", Buffer.from("\uFEFFLyon,a\nKöln,b\n", "utf16le"));
+  const skipping = (lines) => bucket.load("", {}, { overrides: { "configuration.load.skipLeadingRows": lines } });
+  expect(outcomes(await skipping("1"))).toEqual(["waiting"]);
+  isSpent = false;
+  expect(await skipping("0")).toMatchObject([{ outcome: "loaded", rows: "2" }]);
+  expect(bucket.names("_loading/files")).toEqual([]);
+});
+
 test("a refusal by BigQuery names a fix", async () => {
   const bucket = await dropBucket();
   create(bucket, "Staging.t", [ID], [{ id: 9 }] as never);
@@ -257,9 +270,12 @@ test("a large file into an existing table is read whole only if a query finds a 
   const bucket = await dropBucket();
   create(bucket, "Staging.t", [ID, ITEM]);
   create(bucket, "Staging.lone", [ITEM]);
-  expect(await loadLarge(bucket, { name: "t.csv.gz" })).toBe("71 by query");
+  const [long, limits] = [{ end: `1,${"x".repeat(4000)}\n`.repeat(700) }, { maxReadBytes: 2_000_000 }];
+  expect(await loadLarge(bucket, { ...long, name: "t.csv.gz" }, limits)).toBe("771 by query");
   expect(await loadLarge(bucket, { middle: '2,"a\nb"\n' })).toBe("72 by query");
   expect(await loadLarge(bucket, { middle: '2,"\n3,M\n4,"\n' })).toMatch(/^Lines 72 to 74/);
+  expect(await loadLarge(bucket, { middle: '2,"""Hi"" he said"\n' })).toBe("72 by query");
+  expect(await loadLarge(bucket, { middle: '\uFEFF"I_D","item"\n' })).toMatch(/^Line 72 .* is a header/);
   expect(await loadLarge(bucket, { middle: "007,x\n" })).toMatch(/^Line 72 has "007"/);
   expect(await loadLarge(bucket, { end: "71,Total\n" })).toMatch(/^Line 73 .* looks like totals/);
   expect(await loadLarge(bucket, { name: "lone.csv", id: "", middle: "\n" })).toBe("72 by reading");
@@ -275,7 +291,7 @@ test("a large file into an existing table is read whole only if a query finds a 
     fail: kind === "query" ? { reason: "quotaExceeded" } : undefined,
   }));
   expect(await loadLarge(bucket, {})).toBe("71 by reading");
-  expect(await loadLarge(bucket, {}, { maxReadBytes: 1000 })).toMatch(/must be read. Use bqbm load/);
+  expect(await loadLarge(bucket, { ...long, name: "t.csv.gz" }, limits)).toMatch(/must be read. Use bqbm load/);
 });
 
 test("a dry run names the query and runs none, and the autoloader's grants are enough for it", async () => {
