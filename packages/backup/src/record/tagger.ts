@@ -50,6 +50,10 @@ async function onMessage(
     await recordKept(repository, message);
     return { outcome: "kept", table: formatName(message.backup.source), expiresAt: message.expiresAt };
   }
+  if (message.kind === "guarded") {
+    await repository.catalog.update(message.backup, () => ({ laterRowPolicies: message.rowPolicies }));
+    return { outcome: "kept", table: formatName(message.backup.source) };
+  }
   if (message.kind === "superseded") {
     await repository.catalog.update(message.backup, (current) => laterFinding(current, message.unchangedUntil));
     return { outcome: "superseded", table: formatName(message.backup.source) };

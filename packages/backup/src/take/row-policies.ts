@@ -1,5 +1,5 @@
 // A new row access policy may leave no trace in its table's metadata. Few tables have any, so many are cleared at once.
-import { CloudError, formatName, type JobRef, type RowPolicy } from "@bqbm/core";
+import { type BackupRequest, CloudError, formatName, type JobRef, methodState, type RowPolicy } from "@bqbm/core";
 import { type ProbedTable, requireNoRowPolicies, rowPoliciesOf } from "@bqbm/gcp";
 import DataLoader from "dataloader";
 import type { Engine } from "../engine.ts";
@@ -58,4 +58,16 @@ export function rowPolicyFinder(engine: Engine): RowPolicyFinder {
     gathering.set(key, batch);
     return batch(table);
   };
+}
+
+/** A new policy often fails the very backup that would hold it, and the last one must not come back without. */
+export async function noteRowPolicies(
+  engine: Engine,
+  { table, method, state, isDryRun }: BackupRequest,
+): Promise<void> {
+  const { backup } = methodState(state.value, method);
+  const rowPolicies = backup && !isDryRun ? await rowPoliciesOf(engine, table) : [];
+  if (!backup || rowPolicies.length === 0) return;
+  const key = { source: table, instant: backup.instant, id: backup.id };
+  await engine.queue.send("tagger", [{ kind: "guarded", backup: key, rowPolicies }]);
 }

@@ -2,7 +2,8 @@ import { type StoredFiles, sealOf } from "./damage.ts";
 import type { BackupRecord, FileSet } from "./record.ts";
 
 /** What can happen to a backup once it is recorded. A key that is left out stays as it is, and `undefined` removes it. */
-export interface BackupChange extends Partial<Pick<BackupRecord, "hold" | "accepted" | "lost" | "unchangedUntil">> {
+export interface BackupChange
+  extends Partial<Pick<BackupRecord, "hold" | "accepted" | "lost" | "unchangedUntil" | "laterRowPolicies">> {
   /** Of a snapshot. */
   expiresAt?: string;
   /** The files of an export that has been found whole. Seals that it has already stay. */
@@ -14,8 +15,15 @@ export interface BackupChange extends Partial<Pick<BackupRecord, "hold" | "accep
 /** The only way in which a record changes, so all else in it is as it was first written. */
 export function withChange(record: BackupRecord, change: BackupChange): BackupRecord {
   const { place } = record;
-  const { hold, accepted, lost, unchangedUntil } = { ...record, ...change };
-  const next = { ...record, hold, accepted, lost: record.lost?.isPruned ? record.lost : lost, unchangedUntil };
+  const { hold, accepted, lost, unchangedUntil, laterRowPolicies } = { ...record, ...change };
+  const next = {
+    ...record,
+    hold,
+    accepted,
+    lost: record.lost?.isPruned ? record.lost : lost,
+    unchangedUntil,
+    laterRowPolicies,
+  };
   if (place.method === "export") return change.seal ? withSeals(next, change.seal) : next;
   return "expiresAt" in change ? { ...next, place: { ...place, expiresAt: change.expiresAt } } : next;
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { rowPolicySchema } from "../definition.ts";
 import { runIdSchema } from "../ids.ts";
 import { tableRefSchema } from "../names.ts";
 import type { Method } from "../policy/policy.ts";
@@ -149,6 +150,8 @@ export const taggerMessageSchema = z.discriminatedUnion("kind", [
     backup: backupKeySchema,
     unchangedUntil: unchangedUntilSchema,
   }),
+  /** The last backup of a table that has row access policies, and whose next backup has failed. */
+  z.object({ kind: z.literal("guarded"), backup: backupKeySchema, rowPolicies: z.array(rowPolicySchema) }),
   z.object({ kind: z.literal("dryRun"), request: backupRequestSchema }),
 ]);
 export type TaggerMessage = z.infer<typeof taggerMessageSchema>;

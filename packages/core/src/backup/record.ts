@@ -112,6 +112,8 @@ export const backupRecordSchema = contentsSchema.extend({
   fingerprint: fingerprintSchema.optional(),
   /** The newest run that found the table unchanged since `instant`, and the instant up to which it was. */
   unchangedUntil: unchangedUntilSchema.optional(),
+  /** The row access policies that a later run saw on the table, but could not back up. */
+  laterRowPolicies: z.array(rowPolicySchema).optional(),
   /**
    * Set once the backup is known to be gone or damaged; with `isUnrestorable`, when it is there but a drill could not
    * restore it; or, with `isPruned`, before it is deleted. That is final.
@@ -134,7 +136,12 @@ export const backupRecordSchema = contentsSchema.extend({
 export type BackupRecord = z.infer<typeof backupRecordSchema>;
 
 /** A record without its bulky parts. Listing the catalog gives these. */
-export const backupSummarySchema = backupRecordSchema.omit({ definition: true, rowPolicies: true, partitions: true });
+export const backupSummarySchema = backupRecordSchema.omit({
+  definition: true,
+  rowPolicies: true,
+  laterRowPolicies: true,
+  partitions: true,
+});
 export type BackupSummary = z.infer<typeof backupSummarySchema>;
 
 /** What finds a record in the catalog. */

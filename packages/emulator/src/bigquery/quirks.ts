@@ -34,8 +34,6 @@ export interface Quirks {
   parquetLoadsJson?: boolean;
   /** A copy may replace a table whose row access policies have the names of its own. */
   replacesPoliciesOfSameName?: boolean;
-  /** Creating or dropping a row access policy moves its table's modification time. */
-  policyMovesModifiedTime?: boolean;
   /** Flushing the streaming buffer moves the modification times. */
   flushMovesModifiedTime?: boolean;
   /** Deleting some of a partition's rows moves its modification time. */
@@ -46,6 +44,8 @@ export interface Quirks {
   partitionFilterBlocksExtract?: boolean;
   /** Rows committed through the Storage Write API wait in the streaming buffer, out of counts and copies. */
   committedRowsWaitInBuffer?: boolean;
+  /** Creating or dropping a row access policy leaves its table's modification time as it was. */
+  policyKeepsModifiedTime?: boolean;
   /** A job that cannot start is refused by jobs.insert, instead of being accepted and failing later. */
   refusesJobsAtInsert?: boolean;
 }

@@ -17,7 +17,7 @@ export type RowAccessPolicy = z.output<typeof policySchema> & { createdAt: numbe
 
 function setPolicies({ tables, settings }: Warehouse, ref: TableRef, policies: RowAccessPolicy[] | undefined): void {
   const { modifiedAt } = tables.get(ref);
-  tables.commit(ref, settings.quirks.policyMovesModifiedTime ? { policies } : { policies, modifiedAt });
+  tables.commit(ref, settings.quirks.policyKeepsModifiedTime ? { policies, modifiedAt } : { policies });
 }
 
 export function addPolicy(warehouse: Warehouse, ref: TableRef, input: unknown): RowAccessPolicy {

@@ -70,7 +70,7 @@ export function headlines(evidence: Evidence): [string, string][] {
       "All was protected",
       `at ${numberText(whole.length)} of ${counted(coverage.length, "check")}${uncheckedText(coverage)}`,
     ],
-    ["Worst recovery point", worstText(coverage)],
+    ["Worst recovery point at a daily check", worstText(coverage)],
     ["Failures", tally(failures.map(({ endedBy }) => (endedBy ? "ended" : "ongoing"))) + unnamed],
     ["Losses", tally(losses.map(({ status }) => status))],
     ["Drills", tally(drills.map(({ ok }) => (ok ? "passed" : "failed")))],

@@ -91,7 +91,8 @@ export function statusFindings(report: StatusReport): string[] {
     count > 0 && `${counted(count, noun)} with erased backups will get a new one at the next run.`;
   const findings = [
     losses.length > 0 && `${losses.length === 1 ? "1 loss is" : `${numberText(losses.length)} losses are`} open.`,
-    unchanged > 0 && `${counted(unchanged, "protected table")} needed no new backup, being unchanged.`,
+    unchanged > 0 &&
+      `${counted(unchanged, "protected table")} needed no new backup when last looked at, being unchanged.`,
     exposed(unprotected, "table"),
     exposed(views.unprotected, "view"),
     definitions.unprotected > 0 && `The definitions of ${counted(definitions.unprotected, "dataset")} are unprotected.`,

@@ -41,12 +41,25 @@ export async function findPoint(search: Search, table: TableToRestore): Promise<
   try {
     table.point = (await uncataloguedSnapshot(search, table)) ?? (await bestPoint(search, table));
     if (!table.point) return;
+    table.point = await withLaterPolicies(search, table, table.point);
     await findRival(search, table, table.point);
     await findWhatIsReplaced(search, table, table.point);
   } catch (error) {
     if (!isPermanent(error)) throw error;
     table.error = new Refusal(error.reason, error.message);
   }
+}
+
+/** Rows that were backed up before their table got row access policies come back under those. A snapshot's own go first. */
+async function withLaterPolicies(search: Search, table: TableToRestore, point: RestorePoint): Promise<RestorePoint> {
+  const { context, warehouse, request } = search;
+  if (point.rowPolicies?.length || context.vault || (isInPlace(table) && table.targetExists)) return point;
+  const isChosen = table.backup !== undefined || request.asOf !== undefined || request.from !== undefined;
+  const isNewestOfDropped = isInPlace(table) && !isChosen && table.passedOver.length === 0;
+  const later = isNewestOfDropped
+    ? point.laterRowPolicies
+    : await lastRowPolicies(context, warehouse.tables, table.source, context.now());
+  return later?.length ? { ...point, rowPolicies: later } : point;
 }
 
 /** A snapshot that was asked for by name, and that only BigQuery knows of. */

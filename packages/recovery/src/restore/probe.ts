@@ -148,7 +148,8 @@ export async function lastRowPolicies(
   // Replacing a table takes its policies away, so a new table's lack of them says nothing of the old one.
   if (present?.length || (present && Number((await tables.findTable(source))?.creationTime) <= instant)) return present;
   const backup = await backupBefore(context, source, instant);
-  return backup?.place.method === "snapshot" ? policiesOf(backup.place.table) : backup?.rowPolicies;
+  const own = backup?.place.method === "snapshot" ? await policiesOf(backup.place.table) : backup?.rowPolicies;
+  return own?.length ? own : (backup?.laterRowPolicies ?? own);
 }
 
 export function historyCandidate(source: TableRef, instant: number): Omit<RestorePoint, "definition"> {

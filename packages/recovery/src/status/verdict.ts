@@ -165,7 +165,7 @@ export function judgeMethod(facts: MethodFacts): MethodVerdict {
   const [status, finding] = judgeBackup(facts, last);
   const sentences = [
     state.failure && `Run ${state.failure.runId} failed: ${state.failure.message}`,
-    isUnchanged && "The last run found the table unchanged, so its last backup still counts.",
+    isUnchanged && !state.failure && "The last run found the table unchanged, so its last backup still counts.",
     !(state.failure && status === "protected") && finding,
     recorded?.lostCause && `The newest backup was lost: ${recorded.lostCause}`,
     recoveryPoint && !last?.id && "The original tool took the last one; `bqbm catalog import` makes it restorable.",

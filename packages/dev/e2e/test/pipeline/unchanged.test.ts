@@ -1,11 +1,17 @@
 import { backupContext } from "@bqbm/backup";
-import { DAY_MS, formatName, isoTime, parseGcsUri, runTimeOf } from "@bqbm/core";
+import { DAY_MS, formatName, isoTime, parseGcsUri, parseTable, runTimeOf } from "@bqbm/core";
 import { describe, expect, it } from "vitest";
 import { BOTH_POLICY, EXPORT_BUCKET, EXPORT_POLICY, HOST, SNAPSHOT_POLICY } from "../../src/index.ts";
 import { deploy, deployWithOrders, ORDERS, PLAIN, ROWS, storedJson, writeState } from "../deploy.ts";
+import { restore } from "../restore/restoring.ts";
 
 const ONLY_CHANGED = { backup_only_if_changed: "true" };
 const STAFF = { policyId: "staff", filterPredicate: "TRUE", grantees: ["allAuthenticatedUsers"] };
+async function deployWithSilentPolicies() {
+  const deployment = await deployWithOrders({ policy: { ...BOTH_POLICY, ...ONLY_CHANGED } });
+  deployment.emulator.bigquery.settings.quirks = { policyKeepsModifiedTime: true };
+  return deployment;
+}
 const jobCount = (deployment) => deployment.emulator.bigquery.listJobs().length;
 const expiryOf = (deployment, { place }) =>
   Number(deployment.emulator.bigquery.findTable(formatName(place.table))?.expirationTime);
@@ -67,7 +73,7 @@ describe("backup_only_if_changed", () => {
   });
 
   it("backs a table up anew by each method when it gets a row access policy", async () => {
-    const deployment = await deployWithOrders({ policy: { ...BOTH_POLICY, ...ONLY_CHANGED } });
+    const deployment = await deployWithSilentPolicies();
     await deployment.run();
     deployment.allowGuardedTables("shop");
     deployment.emulator.bigquery.addRowAccessPolicy(ORDERS, STAFF);
@@ -79,6 +85,25 @@ describe("backup_only_if_changed", () => {
     expect(await deployment.cloud.tables.rowPolicies(newest("snapshot").place.table)).toMatchObject([{ id: "staff" }]);
     const { value } = await deployment.repository.catalog.read(newest("export"));
     expect(value.rowPolicies).toMatchObject([{ id: "staff" }]);
+  });
+
+  it("restores a backup under the policies that its table got later, though they fail every run", async () => {
+    const deployment = await deployWithSilentPolicies();
+    const { bigquery } = deployment.emulator;
+    await deployment.run();
+    bigquery.addRowAccessPolicy(ORDERS, { ...STAFF, filterPredicate: "id < 2" });
+    const policiesAfter = async (request) => {
+      const to = request.to ?? ORDERS;
+      expect((await restore(deployment, ORDERS, request)).outcome).toMatchObject({ state: "restored" });
+      return (await deployment.cloud.tables.rowPolicies(parseTable(to))).map(({ filter }) => filter);
+    };
+    expect(await policiesAfter({ to: "shop.sales.copy" })).toEqual(["id < 2"]);
+    bigquery.deleteTable("shop.sales.copy");
+    await deployment.nextDay();
+    expect(deployment.errors()).toHaveLength(2);
+    bigquery.deleteTable(ORDERS);
+    expect(await policiesAfter({ to: "shop.sales.exported", from: "export" })).toEqual(["id < 2"]);
+    expect(await policiesAfter({})).toEqual(["id < 2"]);
   });
 
   it("clears many tables of row access policies in one call, and finds the one that has any", async () => {

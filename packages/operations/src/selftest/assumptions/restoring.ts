@@ -123,15 +123,15 @@ export const ROW_POLICIES: Assumption[] = [
   {
     id: "policyMovesTime",
     question: "Does a new row access policy move its table's modification time?",
-    assumed: "No",
-    otherwise: "Nothing: an unchanged table's policies are compared too",
-    isHarmless: true,
-    quirk: "policyMovesModifiedTime",
+    assumed: "Yes. Runs compare the policies too",
+    otherwise:
+      "A table that gets its first policy after its last run, and is then dropped, comes back without it. Use `--from time-travel`",
+    quirk: "policyKeepsModifiedTime",
     async probe(lab): Promise<boolean> {
       const table = await lab.table();
       const before = await lab.get(table);
       await lab.guard(table);
-      return (await lab.get(table)).lastModifiedTime === before.lastModifiedTime;
+      return (await lab.get(table)).lastModifiedTime !== before.lastModifiedTime;
     },
   },
   {
