@@ -5,7 +5,7 @@ export * from "./interrupted.ts";
 export * from "./load-undo.ts";
 export * from "./replacing-load.ts";
 export { ownPolicies, RowGuards } from "./row-guards.ts";
-export { isPlaceholder, saveLastMoment } from "./safety-snapshots.ts";
+export { isPlaceholder, SafetySnapshots, saveLastMoment } from "./safety-snapshots.ts";
 export * from "./table-work.ts";
 export { PUBLISH } from "./target.ts";
 export * from "./write.ts";
