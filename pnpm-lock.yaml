@@ -272,6 +272,9 @@ importers:
       esbuild:
         specifier: 0.28.2
         version: 0.28.2
+      p-limit:
+        specifier: 'catalog:'
+        version: 7.3.3
       p-map:
         specifier: 'catalog:'
         version: 7.1.2

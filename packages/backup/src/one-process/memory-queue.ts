@@ -6,6 +6,7 @@ import {
   Refusal,
   type RunEvent,
   type Stage,
+  type TableRef,
   type TableRequest,
   Trace,
 } from "@bqbm/core";
@@ -36,6 +37,8 @@ export interface MemoryQueueOptions {
  * still due, and so is found by the next run.
  */
 export class MemoryQueue implements Queue {
+  /** The tables that have yet to begin, in order. */
+  readonly waiting = new Set<TableRef>();
   private readonly tables = new PQueue({ concurrency: TABLES_AT_ONCE });
   private readonly intake = new PQueue({ concurrency: 1 });
 
@@ -79,7 +82,9 @@ export class MemoryQueue implements Queue {
     // Not before the dispatcher has reported them as sent.
     const reported = endOfTurn();
     for (const request of requests) {
+      this.waiting.add(request.table);
       void this.tables.add(async () => {
+        this.waiting.delete(request.table);
         await reported;
         await this.deliver("configurator", steps().configurator, request);
         onTableDone(request);

@@ -59,6 +59,7 @@ export async function runInThisProcess(context: RepositoryContext, run: LocalRun
   };
   try {
     await queue.deliver("dispatcher", steps.dispatcher, { kind: "start", runId, triggers });
+    forecast.onListed(queue.waiting);
     await queue.atMost(() => forecast.quietCount);
     if (forecast.quietCount > 0 && !stopping.aborted) run.onQuiet?.();
     await queue.atMost(() => 0);

@@ -1,26 +1,33 @@
-import { quoteIdentifier } from "@bqbm/core";
+import { datasetName, formatName, groupBy, quoteIdentifier, type TableRef } from "@bqbm/core";
 import { type Query, queryRows } from "../bigquery/query.ts";
 import type { BigQueryRest } from "../bigquery/rest.ts";
 import type { RunOptions } from "../bigquery/run-job.ts";
 
-const MAX_TABLES = 10_000;
+/** BigQuery's limit for a query of INFORMATION_SCHEMA.PARTITIONS. */
+export const MAX_WRITTEN_TABLES = 1000;
 
-/** No write to the table has been noted after this time, in epoch ms. */
-export type LastWriteOf = (table: { dataset: string; table: string }) => number;
-
-/** When a project's tables in one location were last written. The view is up to minutes behind, so this proves nothing. */
+/**
+ * When some tables of one location were last written, in epoch ms, by name. It proves nothing, since some deletions
+ * and all changes of a definition leave that time alone.
+ */
 export async function recentWrites(
   rest: BigQueryRest,
-  project: string,
+  tables: TableRef[],
   where: Pick<Query, "project" | "location" | "labels">,
   options: RunOptions,
-): Promise<LastWriteOf> {
-  const region = quoteIdentifier(`region-${where.location.toLowerCase()}`);
-  const sql = `SELECT table_schema, table_name, UNIX_MILLIS(storage_last_modified_time) AS written
-    FROM ${quoteIdentifier(project)}.${region}.INFORMATION_SCHEMA.TABLE_STORAGE
-    WHERE NOT deleted ORDER BY written DESC LIMIT ${MAX_TABLES}`;
-  const rows = await queryRows(rest, { ...where, sql }, options);
-  const times = new Map(rows.map(([dataset, table, time]) => [`${dataset}.${table}`, Number(time)]));
-  const ofOthers = rows.length === MAX_TABLES ? Number(rows.at(-1)?.[2]) : 0;
-  return ({ dataset, table }) => times.get(`${dataset}.${table}`) ?? ofOthers;
+): Promise<Map<string, number>> {
+  const parameters = Object.fromEntries(tables.map(({ table }, at) => [`t${at}`, table]));
+  const datasets = [...groupBy(tables.entries(), ([, table]) => datasetName(table))];
+  const selects = datasets.map(
+    ([dataset, group], at) => `SELECT ${at}, table_name, UNIX_MILLIS(MAX(last_modified_time))
+    FROM ${quoteIdentifier(dataset)}.INFORMATION_SCHEMA.PARTITIONS
+    WHERE table_name IN (${group.map(([index]) => `@t${index}`).join(", ")}) GROUP BY table_name`,
+  );
+  const rows = await queryRows(rest, { ...where, sql: selects.join("\nUNION ALL "), parameters }, options);
+  return new Map(
+    rows.flatMap(([at, table, time]) => {
+      const [, first] = datasets[Number(at)]?.[1][0] ?? [];
+      return first && table ? [[formatName({ ...first, table }), Number(time)]] : [];
+    }),
+  );
 }

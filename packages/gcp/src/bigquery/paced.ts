@@ -15,9 +15,13 @@ const DEFAULT_PACE: Pace = { perMethod: 100, newTables: 10, jobReads: 1000 };
 /** IAM allows one user 1,500, reads and writes together. */
 const IAM_CALLS_PER_MINUTE = 1400;
 
+/** BigQuery's limit for one user, which slow answers would otherwise pass. */
+const CALLS_AT_ONCE = 300;
+
 /** Holds each API method to its rate limit, for work on many tables at once. */
 export class PacedBigQueryRest extends BigQueryRest {
   private readonly queues = new Map<string, PQueue>();
+  private readonly calls = new PQueue({ concurrency: CALLS_AT_ONCE });
   private readonly iam = new PQueue({ interval: MINUTE_MS, intervalCap: IAM_CALLS_PER_MINUTE, strict: true });
 
   constructor(
@@ -35,7 +39,9 @@ export class PacedBigQueryRest extends BigQueryRest {
     const queue = this.queues.get(method) ?? new PQueue({ interval: 1000, intervalCap, strict: true });
     this.queues.set(method, queue);
     const send = (): Promise<T> =>
-      queue.add(() => super.request<T>(operation, request), { priority: request.isUrgent ? 1 : 0 });
+      queue.add(() => this.calls.add(() => super.request<T>(operation, request)), {
+        priority: request.isUrgent ? 1 : 0,
+      });
     return /(tables|routines)\/[^/]+:[gs]etIamPolicy$/.test(request.path) ? this.iam.add(send) : send();
   }
 }

@@ -9,8 +9,8 @@ import { type RunOptions, runJob } from "./run-job.ts";
 export type ExternalTable = bigquery.IExternalDataConfiguration;
 
 export interface Query extends Omit<JobRef, "id"> {
-  /** With one, a repeated call takes up the first call's job. */
-  id?: string;
+  /** With one, a repeated call takes up the first call's job. It is not `id`, which a spread `JobRef` would set unasked. */
+  jobId?: string;
   sql: string;
   /** Temporary tables over files, by their names in the query. */
   tableDefinitions?: Record<string, ExternalTable>;
@@ -26,7 +26,7 @@ export async function queryRows(rest: BigQueryRest, query: Query, options?: RunO
   const {
     project,
     location,
-    id = `bqbm_query_${randomUUID()}`,
+    jobId: id = `bqbm_query_${randomUUID()}`,
     sql,
     tableDefinitions,
     parameters = {},

@@ -78,8 +78,8 @@ export async function findPlainDialect(
     };
     const query = { ...job, ...queryOf(check), tableDefinitions: { file } };
     try {
-      const id = `bqbm_check_${digest(query, 40)}`;
-      return (await queryRows(rest, { ...query, id }, options)).length === 0 ? dialect : undefined;
+      const jobId = `bqbm_check_${digest(query, 40)}`;
+      return (await queryRows(rest, { ...query, jobId }, options)).length === 0 ? dialect : undefined;
     } catch (error) {
       if (!(error instanceof JobFailed || (error instanceof CloudError && error.kind === "permanent"))) throw error;
     }

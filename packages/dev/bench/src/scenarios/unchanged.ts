@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { DAY_MS } from "@bqbm/core";
 import { BOTH_POLICY, type Fields, SNAPSHOT_POLICY } from "@bqbm/e2e";
+import pLimit from "p-limit";
 import { createEstate } from "../estate.ts";
 import { Rig } from "../rig.ts";
 import { count, type Figure, type Scenario } from "../scenario.ts";
@@ -8,6 +9,8 @@ import { ESTATE_SCHEDULER, runHere } from "./one-process.ts";
 
 const DAYS = 28;
 const RULE = { retention_keep_daily: "7" };
+/** The cases run side by side, but for their first backups and renewals, which need the cores. */
+const oneAtATime = pLimit(1);
 const CASES: { key: string; label: string; policy: Fields; isHere: boolean }[] = [
   {
     key: "services_rule",
@@ -47,13 +50,13 @@ function callsOfMonth(policy: Fields, tables: number, isHere: boolean): Promise<
     const { bigquery, calls, clock } = rig.emulator;
     const { trigger } = createEstate(rig, "estate", { datasets: tables / 100, tables: 100 });
     const run = (): Promise<unknown> => (isHere ? runHere(rig, { tables, failed: 0 }) : rig.run(trigger));
-    await run();
+    await oneAtATime(run);
     const backups = (): number => bigquery.listJobs().filter(({ kind }) => kind !== "query").length;
     const taken = backups();
     let total = 0;
     for (let day = 0; day < DAYS; day++) {
       clock.advance(DAY_MS);
-      await run();
+      await (day === 0 ? oneAtATime(run) : run());
       total += calls.count();
     }
     assert.equal(backups(), taken);

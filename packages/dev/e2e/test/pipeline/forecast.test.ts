@@ -3,29 +3,33 @@ import { DAY_MS, isoTime } from "@bqbm/core";
 import { expect, it, vi } from "vitest";
 import { deploy, PLAIN, ROWS } from "../deploy.ts";
 
-it("asks BigQuery once, and only in a large project, which tables have been written since their backups", async () => {
+it("asks BigQuery once, and only when many tables wait, which of the last were written since their backups", async () => {
   const deployment = await deploy();
   const { bigquery, clock } = deployment.emulator;
-  bigquery.createTables("shop.sales", ["written", "quiet"], PLAIN);
+  bigquery.createDataset("shop.far", { location: "EU" });
+  for (const dataset of ["shop.sales", "shop.far"]) bigquery.createTables(dataset, ["written", "quiet"], PLAIN);
   clock.advance(DAY_MS);
   const backup = { fingerprint: "f", instant: isoTime(clock.now()) };
-  clock.advance(DAY_MS / 2);
-  bigquery.appendRows("shop.sales.written", ROWS);
-  clock.advance(DAY_MS / 2);
+  clock.advance(DAY_MS);
+  for (const dataset of ["shop.sales", "shop.far"]) bigquery.appendRows(`${dataset}.written`, ROWS);
   const forecast = new Forecast(deployment);
-  const ref = (table) => ({ project: "shop", dataset: "sales", table });
+  const ref = (table, dataset = "sales") => ({ project: "shop", dataset, table });
   const expectsChange = (table, fields = { backup_only_if_changed: "true" }) =>
     forecast.expectsChange({
-      table: ref(table),
+      table,
       method: "snapshot",
       policy: { fields },
       state: { value: { snapshot: { backup } } },
     });
+  const many = (prefix) => Array.from({ length: 400 }, (_, index) => ref(prefix + index));
+  const [written, quiet] = ["written", "quiet"].map((table) => [ref(table), ref(table, "far")]);
 
-  for (let table = 0; table < 1000; table++) expect(expectsChange(`t${table}`)).toBe(true);
-  expect(expectsChange("quiet")).toBe(true);
-  await vi.waitFor(() => expect(expectsChange("quiet")).toBe(false), { timeout: 20_000 });
-  expect([expectsChange("written"), expectsChange("quiet", {}), forecast.quietCount]).toEqual([true, true, 1]);
-  forecast.onTableDone(ref("quiet"));
-  expect([forecast.quietCount, bigquery.listJobs().length]).toEqual([0, 1]);
+  forecast.onListed(new Set([...many("waiting"), ...written, ...quiet]));
+  expect(many("begun").every((table) => expectsChange(table))).toBe(true);
+  await vi.waitFor(() => expect(quiet.map((table) => expectsChange(table))).toEqual([false, false]), {
+    timeout: 20_000,
+  });
+  expect([...written.map((table) => expectsChange(table)), expectsChange(quiet[0], {})]).toEqual([true, true, true]);
+  forecast.onTableDone(quiet[0]);
+  expect([forecast.quietCount, bigquery.listJobs().length]).toEqual([1, 2]);
 });
