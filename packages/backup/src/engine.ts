@@ -1,4 +1,4 @@
-import type { BackupRequest, Settings, StepOutput, Trace } from "@bqbm/core";
+import { type BackupRequest, CloudError, type Settings, type StepOutput, type Trace } from "@bqbm/core";
 import type { RepositoryContext } from "@bqbm/repository";
 import type { Queue } from "./queue.ts";
 
@@ -19,6 +19,8 @@ export interface Engine extends RepositoryContext {
 
 /** A stage's work on one message. It can be repeated, and cut off at any line. */
 export type Step<Message> = (message: Message, trace: Trace) => Promise<StepOutput>;
+
+export const toldToStop = (): CloudError => new CloudError("The process was told to stop.", "transient", 0, "stopped");
 
 /** Gives `work` a signal that ends its waiting when the step's time is up, or the process stops. */
 export async function withPatience<T>(

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import {
   type BackupRequest,
-  CloudError,
   type Failure,
   failureSince,
   hasMovedOn,
@@ -14,6 +13,7 @@ import {
 } from "@bqbm/core";
 import { backupJob, backupJobFacts, formatJob, type JobFailure, type JobResource, jobFailure } from "@bqbm/gcp";
 import type { Staged } from "@bqbm/repository";
+import { toldToStop } from "../engine.ts";
 import { withExpiringRows } from "./expiring-rows.ts";
 import { type Cause, explainFailure, noteFailure, refusalOf } from "./failures.ts";
 import { hasForcedBackup } from "./forced.ts";
@@ -96,7 +96,7 @@ async function startAndObserve(
 ): Promise<Observation | { refusal: Cause }> {
   const { cloud, settings, stopping } = context;
   const { job: ref, plan } = staged.value;
-  if (stopping.aborted) throw new CloudError("The process was told to stop.", "transient", 0, "stopped");
+  if (stopping.aborted) throw toldToStop();
   let job = found;
   try {
     // A clone's job is followed by further ones.

@@ -13,7 +13,7 @@ import {
   type SourceTimes,
 } from "@bqbm/core";
 import { contentsOf, type DatasetResource, DEFAULT_WINDOW_HOURS, expiryOf, type TableResource } from "@bqbm/gcp";
-import type { Engine } from "../engine.ts";
+import { type Engine, toldToStop } from "../engine.ts";
 import { perRun } from "../per-run.ts";
 
 interface Look {
@@ -38,14 +38,17 @@ export class SourceLookups {
   /** A table's two methods share a look that is still under way. */
   lookAt(request: BackupRequest): Promise<Look> {
     const { runId, table: ref } = request;
-    const { cloud, now, expectsChange } = this.engine;
+    const { cloud, now, stopping, expectsChange } = this.engine;
     const key = `${runId} ${formatName(ref)}`;
     const askedAt = now();
     const look =
       this.looks.get(key) ??
       cloud.tables
-        .findTable(ref, { isUrgent: expectsChange?.(request) })
+        .findTable(ref, { isUrgent: expectsChange?.(request), signal: stopping })
         .then((table) => ({ table, askedAt }))
+        .catch((error: unknown) => {
+          throw error === stopping.reason ? toldToStop() : error;
+        })
         .finally(() => this.looks.delete(key));
     this.looks.set(key, look);
     return look;

@@ -41,6 +41,7 @@ export class PacedBigQueryRest extends BigQueryRest {
     const send = (): Promise<T> =>
       queue.add(() => this.calls.add(() => super.request<T>(operation, request)), {
         priority: request.isUrgent ? 1 : 0,
+        signal: request.signal,
       });
     return /(tables|routines)\/[^/]+:[gs]etIamPolicy$/.test(request.path) ? this.iam.add(send) : send();
   }

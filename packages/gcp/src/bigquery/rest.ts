@@ -20,6 +20,8 @@ export interface RestRequest {
   etag?: string;
   /** Goes ahead of the calls that wait for the rate limit. */
   isUrgent?: boolean;
+  /** Ends that wait. */
+  signal?: AbortSignal;
 }
 
 interface HttpRequest {

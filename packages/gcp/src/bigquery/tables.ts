@@ -84,8 +84,8 @@ export class TablesApi {
     return unlessStatus(404, this.rest.request(`look up dataset ${formatName(dataset)}`, request));
   }
 
-  findTable(table: TableRef, { isUrgent }: Pick<RestRequest, "isUrgent"> = {}): Promise<TableResource | undefined> {
-    const request = { project: table.project, path: tablePath(table), isUrgent };
+  findTable(table: TableRef, wait: Pick<RestRequest, "isUrgent" | "signal"> = {}): Promise<TableResource | undefined> {
+    const request = { project: table.project, path: tablePath(table), ...wait };
     return unlessStatus(404, this.rest.request(`look up table ${formatName(table)}`, request));
   }
 
