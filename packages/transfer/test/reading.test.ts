@@ -75,7 +75,7 @@ test.each([
   ['1|"a"', "STRING"],
   ["[1]|[]|[2.5]", "FLOAT[]"],
   ['{"b":1}|{}', "RECORD"],
-  ...["[[1]]", "[1,null]", "[1]|2", "2|[1]", "{}", '{"b":1}|1'].map((values) => [values, "JSON"]),
+  ...["[[1]]", "[1,null]", "[1]|2", "2|[1]", "{}", '{"b":1}|1', '{"b":1,"B":2}'].map((values) => [values, "JSON"]),
 ])("a JSON member of %s is %s", async (values, type) => {
   const lines = values.split("|").map((value) => `{"a":${value}}\n`);
   expect(await read(lines.join(""))).toBe(`a:${type}\n${lines.join("")}`);
@@ -124,6 +124,19 @@ test.each([
   ["id,a\n1,new\n2,total_users\n", "id:INTEGER,a:STRING", "id:INTEGER,a:STRING\n1,new\n2,total_users\n"],
   ['{"a":1,\n"b":2}\n', undefined, 'a:INTEGER,b:INTEGER\n{"a":1,"b":2}\n'],
   ['id,a\n1,5" disk\n2,"""A"" side"\n', undefined, 'id:INTEGER,a:STRING\n1,"5"" disk"\n2,"""A"" side"\n'],
+  ["id;n\r\n1;1.200\r\n2;950\r\n3;12.500\r\n", undefined, "id:INTEGER,n:STRING\n1,1.200\n2,950\n3,12.500\n"],
+  ["id;n\n1;1.234\n2;0.125\n", undefined, "id:INTEGER,n:FLOAT\n1,1.234\n2,0.125\n"],
+  ["id;n\n1;2.5\n2;1.234\n", "id:INTEGER,n:NUMERIC", "id:INTEGER,n:NUMERIC\n1,2.5\n2,1.234\n"],
+  ["id;n\n1;1.200\n", "id:INTEGER,n:STRING", "id:INTEGER,n:STRING\n1,1.200\n"],
+  ["id,n\n1,1.200\n", undefined, "id:INTEGER,n:FLOAT\n1,1.200\n"],
+  [
+    "at,n\n1706659200,5e-324\n0,0e-400\n",
+    "at:TIMESTAMP,n:FLOAT",
+    "at:TIMESTAMP,n:FLOAT\n1706659200,5e-324\n0,0e-400\n",
+  ],
+  ["Report,\nMay,\nid,a\n1,x\n", "id:INTEGER,a:STRING", "id:INTEGER,a:STRING\n1,x\n"],
+  ["Report\nMay\nname,city\nCy,Oslo\n", "name:STRING,city:STRING", "name:STRING,city:STRING\nCy,Oslo\n"],
+  ['{"name":"x"}\n{"Name":"y"}\n', undefined, 'name:STRING\n{"name":"x"}\n{"Name":"y"}\n'],
   ["1,a\n2,b\n", undefined, "field_0:INTEGER,field_1:STRING\n1,a\n2,b\n"],
 ])("%j is read as it was meant", async (text, known, expected) => expect(await read(text, known)).toBe(expected));
 
@@ -153,6 +166,27 @@ test.each(
     [`,price\n${"0,1.5\n".repeat(600)},price\n0,2\n`, undefined, /Line 602 .* is a header/],
     ["first_name,city\na,b\nCity,First Name\n", "first_name:STRING,city:STRING", /Line 3 .* is a header/],
     ['\uFEFF"a","b"\n"x","y"\n\uFEFF"a","b"\n', "a:STRING,b:STRING", /Line 3 .* is a header/],
+    ['\uFEFF"a","b"\r\n"x","y"\r\n\uFEFF"a","b"\r\n"z","w"\r\n', "a:STRING,b:STRING", /Line 3 .* is a header/],
+    [
+      '\uFEFF"name","city"\r\n"Ann","Rome"\r\n\uFEFF"name","city"\r\n"Bob","Oslo"\r\n',
+      undefined,
+      /Line 3 .* is a header/,
+    ],
+    ["Nr,Ort\n1,Rom\nNr,Ort\n2,Oslo\n", undefined, /Line 3 .* is a header/],
+    ["name,n\nAnn,1.5\nBob,2.25\nTotal,3.75\nSource: ERP,\n", "name:STRING,n:NUMERIC", /Line 4 .* looks like totals/],
+    ["name,n\nAnn,1.5\nBob,2.25\nTotal,4\n\nExported 2024-01-01,\n", undefined, /Line 4 .* looks like totals/],
+    ["name,n\nAnn,1\nBob,2\nTotal,3\nAverage,1.5\n", undefined, /Line 4 .* looks like totals/],
+    ["name,n\nAnn,1\nBob,2\nAll,3\n", "name:STRING,n:NUMERIC", /Line 4 .* looks like totals/],
+    ["Ann,\nBob,\nname,city\nCy,Oslo\n", "name:STRING,city:STRING", /Line 1 .* may be a header or data/],
+    ["Ann,\nBob,\nname,n\nCy,1\n", undefined, /Line 1 .* may be a header or data/],
+    ["id;n\n1;950\n2;1.200\n", "id:INTEGER,n:NUMERIC", /Line 3 has "1.200", .* column n .* may mark thousands/],
+    ["id,n\n1,1.0\n", "id:INTEGER,n:INTEGER", /Line 2 has "1.0", which the INTEGER column n would refuse.* Int64/],
+    ["id,at\n1,20240131\n", "id:INTEGER,at:TIMESTAMP", /Line 2 has "20240131", .* epoch seconds/],
+    ['{"at":45322.5}', "at:TIMESTAMP", /Line 1 has "45322.5", .* epoch seconds/],
+    ["n\n1e-400\n", "n:FLOAT", /Line 2 has "1e-400", which the FLOAT column n would round/],
+    ["n\n1e-400\n", "n:NUMERIC", /Line 2 has "1e-400", which the NUMERIC column n would round/],
+    ['{"n":1e400}', "n:FLOAT", /Line 1 has "1e400", .* would round/],
+    ['{"a":1}\n{"a": NaN}\n', undefined, /^Line 2 is not a row. Write null for NaN and Infinity.$/],
     ['[{"a":1}],"b":[{"a":2}]', undefined, /not JSON/],
     ["n\n1.0123456789\n", "n:NUMERIC", /Line 2 .* would round/],
     ['{"n":89441000301234567891}', "n:FLOAT", /Line 1 .* would round/],
@@ -163,7 +197,7 @@ test.each(
     ["ann,Main Street,TBD\nBob,Rose Cottage,A1\n", undefined, /Line 1 .* may be a header/],
     ["Ann,Main Street\nBob,5 High Street\n", undefined, /Line 1 .* may be a header/],
     ['{"a":1}\n{"a":\n', undefined, /Line 2 is not a row/],
-    ['{"a":1,"A":2}', "a:INTEGER", /differ only in case/],
+    ['{"a":1,"A":2}', "a:INTEGER", /"a" and "A", which differ only in case/],
   ].map(([text, known, reason]) => ({ text, known, reason })),
 )("refused: $reason", async ({ text, known, reason }) => {
   await expect(read(text, known)).rejects.toThrow(reason);
@@ -181,6 +215,17 @@ test.each([
   });
   const { check } = await readFile({ ...requestFor(bytes, "id:INTEGER,a:STRING"), source, mayStop: true });
   expect([!!check, furthest < 3e6]).toEqual([true, true]);
+});
+
+test.each([
+  "Heat,1\nAlien,2\nTotal Recall,3\nUp,4\n",
+  "Shell,5\nTotal,7\nBP,3\n",
+  "Ann,5\nBob,2\nCy,7\n",
+  "Ann,5\nBob,2\nAll,9\n",
+  "all,5\nmen,2\nall,7\n",
+  `a,5\nb,2\n,7\n${"c,9\n".repeat(6)}`,
+])("%j has no row of totals", async (rows) => {
+  expect(await read(`name,n\n${rows}`)).toBe(`name:STRING,n:INTEGER\n${rows}`);
 });
 
 test("a new table's header is pointed out, with the fix unless a layer has settled it", async () => {
@@ -228,6 +273,8 @@ test("the plan of an ORC file says that its times are cut", async () => {
 
 test("options settle what a file leaves open", async () => {
   expect(await read("n\n01\n", "n:INTEGER", { "schema.fields": columnsOf("n:INTEGER") })).toBe("n:INTEGER\n01\n");
+  expect(await read("at\n20240131\n", "at:TIMESTAMP", { timestampFormat: "YYYYMMDD" })).toContain("20240131");
+  expect(await read("n\n1.5\n", "n:INTEGER", { maxBadRecords: 1 })).toContain("1.5");
   expect(await read('id\tsize\n1\t"\n2\t"\n', undefined, { quote: "" })).toContain('1,""""\n2,""""\n');
   expect(await read("name,n\na,1\nTotal,1\n", undefined, { skipLeadingRows: 1 })).toContain("Total,1");
   expect(await read("0,1\n1,0\n", undefined, { skipLeadingRows: 1 })).toBe("_0:INTEGER,_1:INTEGER\n1,0\n");

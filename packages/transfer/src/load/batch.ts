@@ -99,7 +99,8 @@ export async function previewFiles(context: PlanContext, files: FileRef[], onEac
   const sets = [...groupBy(previews, (preview) => (found.has(preview) ? setOf(preview) : undefined)).values()];
   await eachFile(sets, (set) => plan(set).then(() => set.forEach(onEach)));
   // The file that creates a table is planned again, with the types that all the table's files need.
-  const creating = groupBy(sets, ([{ plan }]) => (plan?.isNewTable ? plan.destination : undefined));
+  const typed = sets.filter(([{ plan }]) => plan?.isNewTable && plan.configuration.load?.schema);
+  const creating = groupBy(typed, ([{ plan }]) => plan?.destination);
   await eachFile(creating.values(), ([first, second]) => second && plan(first));
   return previews;
 }

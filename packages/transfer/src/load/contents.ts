@@ -5,9 +5,10 @@ import { LRUCache } from "lru-cache";
 import { readBinary } from "./binary.ts";
 import { readCsv } from "./csv.ts";
 import { readJsonFile } from "./json.ts";
+import { SHARD } from "./naming.ts";
 import type { JobOptions } from "./options.ts";
 import { type Dropped, hasBytes, loadIdOf, placesOf } from "./places.ts";
-import { type Reading, SourceFile } from "./text.ts";
+import { EMPTY, type Reading, SourceFile } from "./text.ts";
 import { InferredType } from "./types.ts";
 
 const LAYER = "file contents";
@@ -19,12 +20,10 @@ const CHECK_NOTE =
 const TIDY_DIALECT = { fieldDelimiter: ",", quote: '"', skipLeadingRows: 0 };
 const TOO_LONG_ADVICE = "Use bqbm load, which has no such limit, or split the file.";
 
-type FileReading = Reading & { isGzip: boolean };
-
 /** What one command has read, so that a new table suits all its files and a load need not repeat its plan's reading. */
 export class Memory {
   readonly newTables = new InferredType();
-  readonly readings = new LRUCache<string, FileReading[]>({ max: 200 });
+  readonly readings = new LRUCache<string, Reading[]>({ max: 200 });
 }
 
 export interface ReadContext {
@@ -78,14 +77,16 @@ export async function readContents(
   const encoding = isCsv ? options.get("encoding") : undefined;
   const known = options.get("schema.fields") ?? (existing.length ? existing : undefined);
   const files = all.filter(hasBytes);
-  if (files.length === 0) throw new InputError("The file is empty.");
+  const isShard = SHARD.test(`${all[0]?.name}`) && !options.get("writeDisposition")?.includes("TRUNCATE");
+  if (files.length === 0 && isShard) return { notes: ["It is an empty shard, and is only archived."], checks: {} };
+  if (files.length === 0) throw new InputError(EMPTY);
   // BigQuery makes columns of a feature's properties.
   if (options.get("jsonExtension")) {
     options.set("default", { autodetect: !known });
     return { notes: [], checks: {} };
   }
 
-  const shape = known ? new InferredType() : memory.newTables.field(table);
+  const shape = known ? new InferredType() : memory.newTables.field(digest(table, 40));
   const key = digest([files.map(loadIdOf), options.configuration(), known, readUpToBytes], 40);
   const readings = memory.readings.get(key) ?? [];
   for (const file of files.slice(readings.length)) {
@@ -98,7 +99,7 @@ export async function readContents(
     }
   }
   memory.readings.set(key, readings);
-  const [first] = readings as [FileReading];
+  const [first] = readings as [Reading];
   const odd = files[readings.findIndex((one) => `${one.names?.toSorted()}` !== `${first.names?.toSorted()}`)];
   if (odd) throw new InputError(`${files[0]?.name} and ${odd.name} have different columns. Make them alike.`);
   const layouts = new Set(readings.map((one) => JSON.stringify([one.names, one.settings, one.isGzip])));

@@ -1,25 +1,15 @@
 // Settles what BigQuery would guess at, or get wrong without a word: a CSV file's dialect, header, columns and types.
 import { pipeline } from "node:stream";
-import { type Column, InputError, show } from "@bqbm/core";
+import { apiType, type Column, InputError, show } from "@bqbm/core";
 import { RE2_SPACES, type RowCheck, re2Literal } from "@bqbm/gcp";
 import { CsvError, type Options, parse } from "csv-parse";
 import { parse as parseAll } from "csv-parse/sync";
 import { stringify } from "csv-stringify/sync";
-import {
-  addUp,
-  findHeader,
-  isTotal,
-  isUnits,
-  quoted,
-  type Row,
-  repeatsOf,
-  skippedHeader,
-  totalPatterns,
-} from "./header.ts";
+import { findHeader, isUnits, quoted, type Row, repeatsOf, skippedHeader, totalsOf } from "./header.ts";
 import { columnNames, namedColumns } from "./headings.ts";
 import type { JobOptions } from "./options.ts";
-import { MAX_ROW_BYTES, type Reading, type ReadRequest, type SourceFile, START_BYTES } from "./text.ts";
-import { changePattern, holdsText, isTyped, MAX_COLUMNS, requireUnchanged } from "./types.ts";
+import { EMPTY, MAX_ROW_BYTES, type Reading, type ReadRequest, type SourceFile, START_BYTES } from "./text.ts";
+import { changeError, changePatterns, holdsText, isTyped, MAX_COLUMNS, requireUnchanged } from "./types.ts";
 
 const HEAD_ROWS = 500;
 const LINE_END = /\r\n?|\n/;
@@ -28,6 +18,9 @@ const LENIENT: Options = { ...RECORDS, relax_quotes: true, skip_empty_lines: tru
 /** With one of these, a row may have too many or too few cells. */
 const LENIENCIES = ["maxBadRecords", "allowJaggedRows", "ignoreUnknownValues"] as const;
 const NO_QUOTES = "If quotes are ordinary characters in this file, set configuration.load.quote to nothing.";
+const DECIMAL = /^-?\d*\.\d+$/;
+/** Where `;` is the delimiter, this is as likely 1200 as 1.2. */
+const GROUPED = /^-?[1-9]\d{0,2}\.\d{3}$/;
 
 type Dialect = Options & { delimiter: string };
 
@@ -109,7 +102,7 @@ async function headOf(source: SourceFile, dialect: Dialect, skip = 0): Promise<[
     size += row.written.join().length + 1;
     if (row.line > skip + 2 && (head.length > HEAD_ROWS || size > START_BYTES)) break;
   }
-  if (!head[0]) throw new InputError("The file is empty.");
+  if (!head[0]) throw new InputError(EMPTY);
   return head as [Row];
 }
 
@@ -135,8 +128,7 @@ async function readAs(dialect: Dialect, { source, options, known, shape, mayStop
   if (!known && header && stated === undefined) notes.header += " If it is a row of data, set skipLeadingRows to 0.";
   if (stated === undefined && header && header.line > 1) notes.title = `What is above line ${header.line} is left out.`;
   const isUtf8 = source.encoding === "UTF-8";
-  const { delimiter: fieldDelimiter } = dialect;
-  const quote = options.get("quote");
+  const [fieldDelimiter, quote] = [dialect.delimiter, options.get("quote")];
   let isUntidy =
     hasSpare ||
     !!dialect.trim ||
@@ -162,9 +154,12 @@ async function readAs(dialect: Dialect, { source, options, known, shape, mayStop
   const repeats = repeatsOf([headings, names]);
   // The job of a lone column's tidied copy would cut a row that has more cells.
   const isLenient = names.length > 1 ? LENIENCIES.some((key) => options.get(key)) : options.get("ignoreUnknownValues");
-  const sums: number[] = [];
-  let [last, hasLineBreaks] = [undefined as Row | undefined, false];
-  const rest = (): Row[] => body.filter((row) => row.line !== last?.line && row.cells.some(Boolean));
+  const totals = totalsOf(body);
+  let [total, hasLineBreaks] = [undefined as Row | undefined, false];
+  const isWhole = checked.map((column) => apiType(column) === "INTEGER" && !options.get("maxBadRecords"));
+  /** For each column, the values whose dot is in doubt, until another shows it to be a point. */
+  const dots = names.map((_, at) => (isWhole[at] ? DECIMAL : fieldDelimiter === ";" ? GROUPED : undefined));
+  const dotted = new Map<number, Row>();
 
   /** What the loop below would object to. A row with too many or too few cells fails the query. */
   const checkOfRest = (columns: Column[]): RowCheck => {
@@ -172,25 +167,18 @@ async function readAs(dialect: Dialect, { source, options, known, shape, mayStop
     const split = String.raw`\x00${re2Literal(fieldDelimiter)}`;
     const wholeLine = String.raw`[^${split}\r\n]*([${split}][^${split}\r\n]*){${isLenient ? 1 : Math.min(names.length - 1, 100)},}`;
     const padded = String.raw`[^!-~\x00]|[^\x00]*[^!-~\x00](\x00|$)`;
+    const oddCell = (at: number): string =>
+      [padded, ...(checked[at] ? changePatterns(checked[at], dots[at]) : [])].join("|");
     const width = Math.max(names.length, ...body.map(({ cells }) => cells.length));
     return {
-      dialect: {
-        fieldDelimiter,
-        quote,
-        skipLeadingRows: String(skip),
-        allowJaggedRows: isLenient,
-        allowQuotedNewlines,
-      },
-      cells: Array.from({ length: width }, (_, at) =>
-        holdsText(columns[at])
-          ? undefined
-          : [padded, checked[at] && changePattern(checked[at])].filter(Boolean).join("|"),
-      ),
+      dialect: { fieldDelimiter, quote, skipLeadingRows: `${skip}`, allowJaggedRows: isLenient, allowQuotedNewlines },
+      cells: Array.from({ length: width }, (_, at) => (holdsText(columns[at]) ? undefined : oddCell(at))),
       rows: [
         String.raw`^(${RE2_SPACES}\x00)*${RE2_SPACES}$`,
         repeats.pattern,
         ...(quote === undefined ? [String.raw`^[\r\n]*${wholeLine}([\r\n]+${wholeLine})+[\r\n]*$`] : []),
-        ...(isDoubtSettled ? [] : totalPatterns(rest())),
+        ...(isDoubtSettled ? [] : totals.patterns()),
+        ...(isUtf8 ? [] : [String.raw`[\x80-\x9F]`]),
       ],
       isUtf8,
       isGzip: source.isGzip,
@@ -199,7 +187,7 @@ async function readAs(dialect: Dialect, { source, options, known, shape, mayStop
   let check: RowCheck | undefined;
   for await (const row of rowsOf(source, layout)) {
     // No query sees an empty line, which is a lone column's NULL.
-    if (mayStop && ordered && !isUntidy && names.length > 1 && row.line > (head.at(-1)?.line ?? 0)) {
+    if (mayStop && ordered && !isUntidy && !total && names.length > 1 && row.line > (head.at(-1)?.line ?? 0)) {
       check = checkOfRest(ordered);
       break;
     }
@@ -220,17 +208,26 @@ async function readAs(dialect: Dialect, { source, options, known, shape, mayStop
         throw new InputError(`${quoted(row)} is a header, but would load as data. Remove it, or skip it.`);
       doubt(row, "a header");
     }
-    addUp(sums, row);
-    if (cells.some(Boolean)) last = row;
-    else notes.empty ??= `Line ${line} has only empty cells, and loads as a row of NULLs.`;
+    total = totals.find(row);
+    // The decoder reads ISO-8859-1 as Windows-1252, like a browser. BigQuery would make control characters of ’ and €.
+    isUntidy ||= !isUtf8 && /[\u0100-\uFFFF]/.test(written.join());
+    if (!cells.some(Boolean)) notes.empty ??= `Line ${line} has only empty cells, and loads as a row of NULLs.`;
     for (const [at, cell] of cells.entries()) {
       isUntidy ||= cell !== written[at] && (ordered ? !holdsText(ordered[at]) : nulls.has(cell) || isTyped(cell));
       if (nulls.has(cell)) continue;
       shapes[at]?.addCell(cell);
-      if (checked[at]) requireUnchanged(checked[at], cell, line);
+      if (checked[at]) requireUnchanged(checked[at], cell, line, options);
+      if (dots[at]?.test(cell)) dotted.set(at, dotted.get(at) ?? row);
+      else if (dots[at] && DECIMAL.test(cell)) dots[at] = undefined;
     }
   }
-  if (last && !check && isTotal(last, rest(), sums)) doubt(last, "totals");
+  if (total) doubt(total, "totals");
+  for (const [at, { cells, line }] of check ? [] : dotted) {
+    if (!dots[at]) continue;
+    const change = isWhole[at] ? "refuse" : "take for a decimal, though its dot may mark thousands";
+    if (checked[at] && !holdsText(checked[at])) throw changeError(checked[at], `${cells[at]}`, line, change);
+    shapes[at]?.narrow(`${cells[at]}`);
+  }
 
   const columns = (): Column[] => ordered ?? names.map((name) => shape.field(name).column(name));
   const [settings, tidy] = [{ fieldDelimiter, skipLeadingRows: skip }, tidier(layout, names)];

@@ -10,8 +10,13 @@ const USUAL_HEADING =
   /^((.*[ _]|first|last|user)?(id|name|code|type|date)|key|value|title|description|category|status|city|country|notes?|comments?|text)$/i;
 const TOTAL_WORD = String.raw`((grand|sub)\W?)?(totals?|totale|totaal|sum|summe|gesamt\w*|итого|合计|合計)`;
 const TOTAL = new RegExp(String.raw`^${TOTAL_WORD}(?![\p{L}\d])`, "iu");
-/** What a row of totals may begin with, where no other row does: nothing, or a word. */
-const ODD_STARTS = [String.raw`(\x00|$)`, String.raw`[^\d\x00]*\p{L}`];
+/** Words that mean totals only beside a sum. */
+const SUMMARY = String.raw`(${TOTAL_WORD}|all|overall|alle|insgesamt|tous|todos)[\s\p{Z}:]*(\x00|$)`;
+/** What a row of totals may begin with, where no other row does: nothing, a word, or one of those. */
+const ODD_STARTS = [String.raw`(\x00|$)`, String.raw`[^\d\x00]*\p{L}`, SUMMARY];
+const NO_TEXT = String.raw`[^\pL\x00]*(\d[^\x00]*|true|false|nan|inf|infinity)?${RE2_SPACES}`;
+/** How many rows of figures, such as an average, may follow a sum. */
+const MAX_ROWS_BELOW_SUM = 5;
 
 export interface Row {
   written: (string | null)[];
@@ -24,6 +29,7 @@ export interface Row {
 
 export const quoted = ({ cells, line }: Row): string => `Line ${line} (${show(cells.join(", "))})`;
 const filled = ({ cells }: Row): string[] => cells.filter(Boolean);
+const begins = ({ cells }: Row, start: string): boolean => new RegExp(`^${start}`, "iu").test(cells[0] ?? "");
 const isText = (cell: string): boolean => /\p{L}/u.test(cell) && !isTyped(cell);
 const valuesAt = (rows: Row[], index: number): string[] =>
   rows.map(({ cells }) => cells[index] ?? "").filter((cell) => !NO_VALUE.test(cell));
@@ -77,22 +83,28 @@ export function findHeader(rows: Row[], known: Column[] | undefined): Row | unde
   const isRemark = (row: Row): boolean => filled(row).length === 0 || /^(#\s|sep=)/i.test(row.cells[0] ?? "");
   const isTitle = (row: Row): boolean => filled(row).length === 1 && width > (row.cells[0] ? 1 : 2);
   const start = rows.findIndex((row) => !isRemark(row) && !isTitle(row));
-  const [first = rows[0] as Row, ...below] = rows.slice(Math.max(start, 0));
-  const above = rows.slice(0, Math.max(start, 0)).filter((row) => filled(row).some(isText));
+  const titles = rows.slice(0, Math.max(start, 0));
+  const [first, ...others] = rows.slice(titles.length) as [Row, ...Row[]];
+  const above = titles.filter((row) => filled(row).some(isText));
+  // Neither the header once more nor the totals at the end say anything of the columns.
+  const repeats = repeatsOf([first.cells]);
+  const below = others.filter(({ cells }) => !repeats.test(cells));
+  const total = below.map(totalsOf(below).find).at(-1);
+  const body = below.filter(({ line }) => !total || line < total.line);
   const unsure = (row: Row): never => {
     const advice = "Set configuration.load.skipLeadingRows to the number of lines above the data (0 for none).";
     throw new InputError(`${quoted(row)} may be a header or data. ${advice}`);
   };
   if (start > MAX_TITLE_ROWS) unsure(rows[0] as Row);
+  const likeData = titles.filter((row) => !isRemark(row) && row.cells.length >= width && !hasLabel(row, body));
+  const header = (): Row => (likeData.length > 1 ? unsure(likeData[0] as Row) : first);
   const { cells } = first;
   if (known) {
-    if (names(first) > 0 && cells.some(isText)) return first;
+    if (names(first) > 0 && cells.some(isText)) return header();
     const fits = (cell: string, at: number): boolean => !!cell && !isText(cell) && !holdsText(known[at]);
     const isData = cells.slice(0, known.length).some(fits) && !isNumbered(first, below);
-    return isData && !above[0] ? undefined : names(first) === cells.length ? first : unsure(above[0] ?? first);
+    return isData && !above[0] ? undefined : names(first) === cells.length ? header() : unsure(above[0] ?? first);
   }
-  // A line of totals at the end says nothing of the columns.
-  const body = isTotal(below.at(-1) ?? first, below.slice(0, -1)) ? below.slice(0, -1) : below;
   if (cells.some(isValue)) {
     const later = [first, ...body].slice(0, MAX_TITLE_ROWS).find((row, at) => hasLabel(row, body.slice(at)));
     const hasCorner = !cells[0] && body.every((row) => row.cells[0]);
@@ -100,9 +112,8 @@ export function findHeader(rows: Row[], known: Column[] | undefined): Row | unde
     return doubt && unsure(doubt);
   }
   if (filled(first).some((cell) => NO_VALUE.test(cell) && isText(cell))) unsure(first);
-  if (hasLabel(first, body)) return first;
   const title = above.find((row) => !isRemark(row));
-  if (!title && headsText(first, body)) return first;
+  if (hasLabel(first, body) || (!title && headsText(first, body))) return header();
   return unsure(title ?? (body[0] && isUnits(body[0], body.slice(1)) ? body[0] : first));
 }
 
@@ -134,41 +145,39 @@ export function repeatsOf(headers: string[][]): { test(cells: string[]): boolean
   };
 }
 
-const oddStarts = (above: Row[]): string[] =>
-  ODD_STARTS.filter((start) => !above.some(({ cells }) => new RegExp(`^${start}`, "u").test(cells[0] ?? "")));
-
-/** Adds a row to the sums of its columns. That of a column with text is NaN. */
-export function addUp(sums: number[], { cells }: Row): number[] {
-  for (const [at, cell] of cells.entries())
-    if (!Number.isNaN(sums[at]))
-      sums[at] = (sums[at] ?? 0) + (Number(cell) || (NO_VALUE.test(cell) ? 0 : Number(cell)));
-  return sums;
-}
-
 /**
- * A last row that says "Total" beside numbers, or that sums a column up and begins unlike the rows above.
- * @param sums Of all rows, this one too.
+ * `find` takes each row in turn, and tells the row of totals if the file ended there: the last row of figures if it says
+ * "Total", or one near the end that sums a column up, and says so or begins unlike the rows above.
  */
-export function isTotal(row: Row, above: Row[], sums = [...above, row].reduce(addUp, [])): boolean {
-  const labelAt = row.cells.findIndex((cell) => TOTAL.test(cell));
-  const label = row.cells[labelAt] ?? "";
-  const isLabelled = !!label && filled(row).filter(isText).length === 1 && /\d/.test(row.cells.join());
-  // A counter adds up by chance: 1, 2, 3.
-  const isSum = (cell: string, at: number): boolean =>
-    Math.abs(Number(sums[at]) / Number(cell) - 2) < 1e-9 && Number(cell) !== Number(above.at(-1)?.cells[at]) + 1;
-  const addsUp = above.length > 1 && row.cells.some(isSum);
-  // After other cells, Total Recall is a name.
-  const isName = label !== filled(row)[0] && /[\p{L}\d]/u.test(label.replace(TOTAL, ""));
-  if (isLabelled) return addsUp || (above.length > 0 && !isName && !valuesAt(above, labelAt).includes(label));
-  return addsUp && oddStarts(above).some((start) => new RegExp(`^${start}`, "u").test(row.cells[0] ?? ""));
-}
-
-/** For a query, which cannot tell the last row: any row that `isTotal` might take for one. */
-export function totalPatterns(above: Row[]): string[] {
-  const noText = String.raw`[^\pL\x00]*(\d[^\x00]*|true|false|nan|inf|infinity)?${RE2_SPACES}`;
-  const label = String.raw`${TOTAL_WORD}([^\pL\d\x00][^\x00]*)?`;
-  return [
-    String.raw`^(${noText}\x00)*${RE2_SPACES}${label}(\x00${noText})*$`,
-    ...oddStarts(above).map((start) => `^${RE2_SPACES}${start}`),
+export function totalsOf(head: Row[]): { find(row: Row): Row | undefined; patterns(): string[] } {
+  const sums: number[] = [];
+  let [count, lastsUntil, previous, total] = [0, 0, [] as string[], undefined as Row | undefined];
+  const isFirst = (test: (row: Row) => boolean, line = Infinity): boolean =>
+    !head.some((row) => row.line < line && row.cells.some(Boolean) && test(row));
+  const find = (row: Row): Row | undefined => {
+    const { cells, line } = row;
+    const label = cells.find((cell) => TOTAL.test(cell)) ?? "";
+    if (!label && !cells.some((cell) => /^\P{L}*\d/u.test(cell))) return total;
+    // A counter adds up by chance: 1, 2, 3.
+    const isSum = (value: number, at: number): boolean =>
+      Math.abs(Number(sums[at]) / value - 1) < 1e-9 && (value !== Number(previous[at]) + 1 || begins(row, SUMMARY));
+    const isOdd = (start: string): boolean => begins(row, start) && isFirst((other) => begins(other, start), line);
+    const isLabelled = !!label && filled(row).filter(isText).length === 1 && /\d/.test(cells.join());
+    // After other cells, Total Recall is a name.
+    const isTitled = isLabelled && (label === filled(row)[0] || !/[\p{L}\d]/u.test(label.replace(TOTAL, "")));
+    const hasSameLabel = (other: Row): boolean => other.cells.includes(label);
+    const values = cells.map((cell) => Number(cell) || (NO_VALUE.test(cell) ? 0 : Number(cell)));
+    if (++count > 2 && values.some(isSum) && (isLabelled || ODD_STARTS.some(isOdd)))
+      [total, lastsUntil] = [row, count + MAX_ROWS_BELOW_SUM];
+    if (count > lastsUntil) total = isTitled && line !== head[0]?.line && isFirst(hasSameLabel, line) ? row : undefined;
+    for (const [at, value] of values.entries()) sums[at] = (sums[at] ?? 0) + value;
+    previous = cells;
+    return total;
+  };
+  // A query cannot tell where a row is, so it looks for any that `find` might take.
+  const patterns = (): string[] => [
+    String.raw`^(${NO_TEXT}\x00)*${RE2_SPACES}${TOTAL_WORD}([^\pL\d\x00][^\x00]*)?(\x00${NO_TEXT})*$`,
+    ...ODD_STARTS.filter((start) => isFirst((row) => begins(row, start))).map((start) => `^${RE2_SPACES}${start}`),
   ];
+  return { find, patterns };
 }

@@ -17,13 +17,14 @@ const FIXES: Record<string, string> = {
   duplicate: "Empty the table, or set configuration.load.writeDisposition to WRITE_APPEND or WRITE_TRUNCATE.",
   notFound: "If the table is missing, create it or set configuration.load.createDisposition to CREATE_IF_NEEDED.",
   stopped: "Drop the file again. If the job ran out of time, raise configuration.jobTimeoutMs first.",
-  invalid:
-    "Correct the file, the table's column or the option that this names. " +
-    "To add columns to the table, set configuration.load.schemaUpdateOptions to ALLOW_FIELD_ADDITION.",
 };
 
-export const withFix = ({ message, reason }: JobFailed | CloudError): string =>
-  `${message} ${FIXES[reason] ?? FIXES.invalid}`;
+export function withFix({ message, reason }: JobFailed | CloudError): string {
+  const fix = /no such field|cannot add field|unknown (field|column)/i.test(message)
+    ? "To add columns to the table, set configuration.load.schemaUpdateOptions to ALLOW_FIELD_ADDITION."
+    : "Correct the file, the table's column or the option that this names.";
+  return `${message} ${FIXES[reason] ?? fix}`;
+}
 
 const claimSchema = fileSchema.extend({
   // A job's id is unique only within a project and a location, and a changed mapping could choose others.
@@ -48,7 +49,7 @@ export async function claimFile(cloud: Cloud, file: FileRef, claim: LoadClaim, i
   return (written ? undefined : await readClaim(cloud, place)) ?? next;
 }
 
-const jobOf = (file: FileRef, { project, location }: LoadClaim, round: number): JobRef => ({
+export const jobOf = (file: FileRef, { project, location }: LoadClaim, round: number): JobRef => ({
   project,
   location,
   id: `bqbm_load_${loadIdOf(file)}_${round}`,
@@ -61,11 +62,12 @@ const jobOf = (file: FileRef, { project, location }: LoadClaim, round: number): 
  */
 export async function adoptJob(context: ReadContext, file: FileRef, claim: LoadClaim): Promise<JobResource | number> {
   for (let round = 0; ; round++) {
-    const first = await context.cloud.jobs.find(attemptOf(jobOf(file, claim, round), 0));
+    const job = jobOf(file, claim, round);
+    const first = await context.cloud.jobs.find(attemptOf(job, 0));
     if (!first) return round;
     try {
       const { load, labels, jobTimeoutMs } = first.configuration ?? {};
-      return await startJob(context, file, claim, round, { load, labels, jobTimeoutMs });
+      return await startJob(context, job, { load, labels, jobTimeoutMs });
     } catch (error) {
       if (!(error instanceof JobFailed && isCurable(error))) throw error;
     }
@@ -73,16 +75,10 @@ export async function adoptJob(context: ReadContext, file: FileRef, claim: LoadC
 }
 
 /** @throws JobFailed, or InputError when BigQuery refuses the job outright. */
-export function startJob(
-  { cloud, signal }: ReadContext,
-  file: FileRef,
-  claim: LoadClaim,
-  round: number,
-  configuration: JobConfiguration,
-): Promise<JobResource> {
+export function startJob(context: ReadContext, job: JobRef, configuration: JobConfiguration): Promise<JobResource> {
   const labelled = { ...configuration, labels: { ...configuration.labels, ...LABELS } };
-  const options = { signal, pauseMs: cloud.connection.timing.pauseMs };
-  return runJob(cloud.jobs, jobOf(file, claim, round), labelled, options).catch((error: unknown) => {
+  const options = { signal: context.signal, pauseMs: context.cloud.connection.timing.pauseMs };
+  return runJob(context.cloud.jobs, job, labelled, options).catch((error: unknown) => {
     const isRefused = error instanceof CloudError && error.kind === "permanent" && [400, 501].includes(error.status);
     throw isRefused ? new InputError(withFix(error), { cause: error }) : error;
   });

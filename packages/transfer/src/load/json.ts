@@ -1,13 +1,13 @@
 // Finds a JSON file's columns and types. It may hold one object a line, one list, or what `bqbm download` wrote.
 import { isDeepStrictEqual } from "node:util";
-import { allColumns, apiType, type Column, groupBy, InputError, messageOf } from "@bqbm/core";
+import { allColumns, apiType, type Column, groupBy, InputError, messageOf, show } from "@bqbm/core";
 import { type RowCheck, re2Literal } from "@bqbm/gcp";
 import { LosslessNumber, parse, stringify } from "lossless-json";
 import { MARK, PARTITION_TIME, parseHeader } from "../files/copy.ts";
 import { splitLines } from "../files/text.ts";
 import { isoInterval } from "../values/text.ts";
 import { MAX_ROW_BYTES, type Reading, type ReadRequest, type SourceFile, START_BYTES } from "./text.ts";
-import { changePattern, findColumn, requireUnchanged } from "./types.ts";
+import { changePatterns, findColumn, requireUnchanged, twinsIn } from "./types.ts";
 
 /** A list is parsed in memory. */
 const MAX_LIST_BYTES = 16 * 1024 * 1024;
@@ -29,7 +29,8 @@ function parsed(text: string): { value: unknown; fault?: string } {
   try {
     return { value: parse(text) };
   } catch (error) {
-    return { value: text, fault: messageOf(error) };
+    const hasNan = /[:,[]\s*(NaN|-?Infinity)\s*[,}\]]/.test(text);
+    return { value: text, fault: hasNan ? "Write null for NaN and Infinity." : `${messageOf(error)}. ${ADVICE}` };
   }
 }
 
@@ -48,7 +49,7 @@ async function* listEntries(source: SourceFile): AsyncGenerator<Entry> {
     if (text.length > MAX_LIST_BYTES) throw new InputError("It is one value of over 16 MiB. Write one row a line.");
   }
   const { value, fault } = parsed(text);
-  if (fault) throw new InputError(`The file is not JSON: ${fault}. ${ADVICE}`);
+  if (fault) throw new InputError(`The file is not JSON. ${fault}`);
   yield* [value].flat().map((item, at) => ({ value: item, text: stringify(item) ?? "", line: at + 1 }));
 }
 
@@ -98,7 +99,7 @@ function membersPattern(columns: Column[]): string {
  */
 function checkOf({ source, options, known = [] }: ReadRequest, named: Column[], adds?: boolean): RowCheck {
   const patternOf = (column: Column): string => {
-    const change = !options.get("schema.fields") && changePattern(column);
+    const change = !options.get("schema.fields") && changePatterns(column).join("|");
     const long = apiType(column) === "INTEGER" && String.raw`-?((9|\d\d)\d{15}|[\d.]+e)`;
     return [change && String.raw`"?(${change})|"[^"]*\\u`, long].filter(Boolean).join("|");
   };
@@ -119,8 +120,7 @@ function checkOf({ source, options, known = [] }: ReadRequest, named: Column[], 
 
 export async function readJsonFile(request: ReadRequest): Promise<Reading> {
   const { source, options, known, shape, mayStop } = request;
-  const isStated = !!options.get("schema.fields");
-  const adds = !isStated && options.get("schemaUpdateOptions")?.includes("ALLOW_FIELD_ADDITION");
+  const adds = !options.get("schema.fields") && options.get("schemaUpdateOptions")?.includes("ALLOW_FIELD_ADDITION");
   const notes: string[] = [];
   const entriesOf = DOCUMENT.test(await source.opening()) ? listEntries : lineEntries;
   let isUntidy = entriesOf === listEntries || !!source.byteOrderMark;
@@ -133,7 +133,7 @@ export async function readJsonFile(request: ReadRequest): Promise<Reading> {
     return adds ? widened(named, found) : named;
   };
   let [check, startLeft] = [undefined as RowCheck | undefined, mayStop ? START_BYTES : Infinity];
-  for await (const { value: members, text, line, fault = "It is not an object" } of entriesOf(source)) {
+  for await (const { value: members, text, line, fault = ADVICE } of entriesOf(source)) {
     if (startLeft < 0) {
       // The type of a column that the job adds follows from all its values.
       const addsNone = !adds || isDeepStrictEqual(widened(known ?? [], shape.columns()), known);
@@ -143,7 +143,7 @@ export async function readJsonFile(request: ReadRequest): Promise<Reading> {
     }
     startLeft -= text.length;
     if (!isObject(members) && options.get("maxBadRecords")) continue;
-    if (!isObject(members)) throw new InputError(`Line ${line} is not a row. ${fault}. ${ADVICE}`);
+    if (!isObject(members)) throw new InputError(`Line ${line} is not a row. ${fault}`);
     if (members[MARK] && downloaded.length === 0) {
       const { definition, rowPolicies, hasPartitionTime } = parseHeader("The file", JSON.parse(text)[MARK]);
       [downloaded, isUntidy] = [definition.schema.fields, true];
@@ -154,21 +154,27 @@ export async function readJsonFile(request: ReadRequest): Promise<Reading> {
     }
     if (members[MARK]) continue;
     if (downloaded.length > 0) delete members[PARTITION_TIME.name];
-    if (new Set(Object.keys(members).map((name) => name.toLowerCase())).size < Object.keys(members).length)
-      throw new InputError(
-        `Line ${line} has names that differ only in case, which BigQuery takes for one. Rename one.`,
-      );
+    const twins = twinsIn(members)?.map(show).join(" and ");
+    if (twins) throw new InputError(`Line ${line} has ${twins}, which differ only in case. Rename one.`);
     shape.addJson(members);
     // BigQuery keeps a long integer exact only in quotes.
     const mayBeLong = LONG_NUMBER.test(text);
     visit(members, mayBeLong ? columns() : (known ?? downloaded), (value, column) => {
       const isScalar = typeof value === "string" || value instanceof LosslessNumber;
-      if (isScalar && !isStated) requireUnchanged(column, String(value), line);
+      if (isScalar) requireUnchanged(column, String(value), line, options);
       isUntidy ||= mayBeLong && isLongInteger(value, column);
       return value;
     });
   }
-  const tidy: Reading["tidy"] = (bytes, loaded) => tidyJson(entriesOf(bytes), downloaded, loaded);
+  async function* tidy(bytes: SourceFile, loaded: Column[]): AsyncGenerator<string> {
+    for await (const { value: members, text } of entriesOf(bytes)) {
+      if (!isObject(members) || (downloaded.length === 0 && !LONG_NUMBER.test(text))) yield `${text}\n`;
+      else if (!members[MARK]) {
+        if (downloaded.length > 0) delete members[PARTITION_TIME.name];
+        yield `${stringify(visit(visit(members, downloaded, unquote), loaded, asLoaded))}\n`;
+      }
+    }
+  }
   return { columns, notes, check, isUntidy, tidy };
 }
 
@@ -181,18 +187,5 @@ function asLoaded(value: unknown, column: Column): unknown {
 }
 
 /** A download holds a JSON column's value as text, where a load wants the value itself. */
-async function* tidyJson(
-  entries: AsyncIterable<Entry>,
-  downloaded: Column[],
-  loaded: Column[],
-): AsyncGenerator<string> {
-  const unquote = (value: unknown, { type }: Column): unknown =>
-    type === "JSON" && typeof value === "string" ? parsed(value).value : value;
-  for await (const { value: members, text } of entries) {
-    if (!isObject(members) || (downloaded.length === 0 && !LONG_NUMBER.test(text))) yield `${text}\n`;
-    else if (!members[MARK]) {
-      if (downloaded.length > 0) delete members[PARTITION_TIME.name];
-      yield `${stringify(visit(visit(members, downloaded, unquote), loaded, asLoaded))}\n`;
-    }
-  }
-}
+const unquote = (value: unknown, { type }: Column): unknown =>
+  type === "JSON" && typeof value === "string" ? parsed(value).value : value;

@@ -3,7 +3,7 @@ import { CloudError, formatGcsUri, InputError, isInExport, type JobRef, messageO
 import { ABSENT, findPlainDialect, formatJob, JobFailed, type JobResource } from "@bqbm/gcp";
 import { saveAfterLoad, saveBeforeLoad, type UndoContext } from "@bqbm/table-writer";
 import pMap from "p-map";
-import { adoptJob, claimFile, isCurable, LABELS, type LoadClaim, readClaim, startJob, withFix } from "./job.ts";
+import { adoptJob, claimFile, isCurable, jobOf, LABELS, type LoadClaim, readClaim, startJob, withFix } from "./job.ts";
 import { type Dropped, type FileRef, findDropped, hasBytes, isLoadable, loadIdOf, placesOf, uriOf } from "./places.ts";
 import { type LoadPlan, type PlanContext, planLoad } from "./plan.ts";
 import { takeTurn } from "./turns.ts";
@@ -100,10 +100,8 @@ class FileLoad {
     const gone = ({ name }: FileRef): never => {
       throw new InputError(`${name}, a file of its set, was overwritten, deleted or set aside. Drop the set again.`);
     };
-    const others = await eachFile(
-      this.others,
-      async (other) => (await findDropped(cloud.versions, other)) ?? gone(other),
-    );
+    const find = async (other: FileRef): Promise<Dropped> => (await findDropped(cloud.versions, other)) ?? gone(other);
+    const others = await eachFile(this.others, find);
     let plan = await planLoad(context, [dropped, ...others]);
     if (settings.environment.DRY_RUN === "True" || plan.configuration.dryRun) {
       const { destination, configuration, notes } = plan;
@@ -111,6 +109,10 @@ class FileLoad {
     }
     if (!this.turn && context.isApproved?.(plan) === false) {
       throw new Refusal("planChanged", "A file or its table has changed since the plan was shown.");
+    }
+    if (![dropped, ...others].some(hasBytes)) {
+      await this.move(dropped);
+      return { outcome: "loaded", table: plan.destination, rows: "0", movedTo: formatGcsUri(this.places.archive) };
     }
     const claim = await this.claim(plan.location, round === undefined);
 
@@ -143,7 +145,7 @@ class FileLoad {
     const load = { ...configuration.load, sourceUris, ...(appends && { writeDisposition: "WRITE_APPEND" }) };
     const labels = { ...configuration.labels, ...(others[0] && { bqbm_set: "true" }) };
     if (plan.replacesRows && !appends) await saveBeforeLoad(context, loadIdOf(file), plan.table, claim.project);
-    const job = await startJob(context, file, claim, round ?? 0, { ...configuration, load, labels });
+    const job = await startJob(context, jobOf(file, claim, round ?? 0), { ...configuration, load, labels });
     return this.archive(pinned, job, notes);
   }
 

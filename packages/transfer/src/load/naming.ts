@@ -13,6 +13,8 @@ const FORMATS = new Map<string, LoadValues>([
 
 export const EXTENSIONS = [...FORMATS.keys()];
 
+/** The number that BigQuery, Spark or Beam gives to each file of one export. */
+export const SHARD = /(?<!\d)0{6}\d{6}(?!\d)|(?<=\bpart-(?:[mr]-)?)\d{5}(?!\d)|\d{5}(?=-of-\d{5})/;
 /** Spark names each shard after its job, so only the folder tells the table. */
 const SPARK_SHARD = /^part-\d+-(tid-\d+-)?[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/;
 

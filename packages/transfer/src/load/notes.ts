@@ -4,14 +4,12 @@ import { z } from "zod";
 
 const MAX_NOTE_BYTES = 16 * 1024 * 1024;
 
+type Note<T> = { value?: T; generation: string };
+
 export const fileSchema = z.object({ name: z.string(), generation: z.string().regex(/^\d+$/) });
 
 /** Reads one of the loader's notes to itself. Whoever can drop a file can write these too, so they are checked. */
-export async function readNote<T>(
-  cloud: Cloud,
-  place: GcsPath,
-  schema: z.ZodType<T>,
-): Promise<{ value?: T; generation: string }> {
+export async function readNote<T>(cloud: Cloud, place: GcsPath, schema: z.ZodType<T>): Promise<Note<T>> {
   const stored = await cloud.storage.read(place, MAX_NOTE_BYTES);
   if (!stored) return { generation: ABSENT };
   try {

@@ -30,7 +30,7 @@ export const isLoadable = (name: string): boolean =>
 
 /** The generation itself, or else the copy that an unfinished load took of it. */
 export async function findDropped(versions: Cloud["versions"], file: FileRef): Promise<Dropped | undefined> {
-  for (const place of [{ ...pathOf(file), generation: file.generation }, placesOf(file).copy]) {
+  for (const place of [{ bucket: file.bucket, path: file.name, generation: file.generation }, placesOf(file).copy]) {
     const facts = await versions.find(place);
     const bytesAt = facts && { ...place, generation: facts.generation };
     if (bytesAt) return { ...file, facts: { ...facts, ...file }, bytesAt };
@@ -38,12 +38,11 @@ export async function findDropped(versions: Cloud["versions"], file: FileRef): P
   return undefined;
 }
 
-/** An empty file is left out of a set: Spark writes one for an empty partition. */
-export const hasBytes = ({ facts }: Dropped): boolean => facts.size !== "0";
+/** An empty file is left out of a set: Spark writes one for an empty partition, which gzip makes 20 bytes. */
+export const hasBytes = ({ name, facts }: Dropped): boolean =>
+  facts.size !== "0" && !(facts.size === "20" && /\bpart-\d{5}[^/]*\.gz$/.test(name));
 
-const pathOf = ({ bucket, name }: FileRef): GcsPath => ({ bucket, path: name });
-
-export const uriOf = (file: FileRef): string => formatGcsUri(pathOf(file));
+export const uriOf = ({ bucket, name }: FileRef): string => formatGcsUri({ bucket, path: name });
 
 export const loadIdOf = ({ bucket, name, generation }: FileRef): string => digest([bucket, name, generation], 40);
 

@@ -15,21 +15,10 @@ interface Variables {
   file: { name: string };
 }
 
-interface Rendered {
-  value: unknown;
-  lineOf(key: string): number;
-}
-
 /** @throws InputError that names the file and the line. */
-export type Template = (variables: Variables) => Rendered;
+export type Template = (variables: Variables) => { value: unknown; lineOf(key: string): number };
 
 const timed = { script: new Script("work()"), context: createContext({}) };
-
-/** Stops even a regular expression in mid-match. */
-function withinTimeLimit<T>(work: () => T): T {
-  timed.context.work = work;
-  return timed.script.runInContext(timed.context, { timeout: TIME_LIMIT_MS });
-}
 
 function failure(name: string, error: unknown, line: number): InputError {
   const { code, lineNumber } = error as { code?: string; lineNumber?: number };
@@ -61,9 +50,11 @@ export function compileTemplate(name: string, source: string): Template {
   };
 }
 
+/** The time limit stops even a regular expression in mid-match. */
 function located<T>(name: string, output: Output, work: () => T): T {
   try {
-    return withinTimeLimit(work);
+    timed.context.work = work;
+    return timed.script.runInContext(timed.context, { timeout: TIME_LIMIT_MS });
   } catch (error) {
     throw failure(name, error, output.line);
   }

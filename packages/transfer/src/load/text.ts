@@ -11,6 +11,7 @@ export const START_BYTES = 256 * 1024;
 export const MAX_ROW_BYTES = 100_000_000;
 const RANGE_BYTES = 4 * 1024 * 1024;
 const PIECE_BYTES = 64 * 1024;
+export const EMPTY = "The file is empty. Export it again or, to empty a table, use TRUNCATE TABLE.";
 const SAVE_AGAIN = "Save the file as UTF-8 or, for CSV, set configuration.load.encoding to ISO-8859-1.";
 
 export interface ReadRequest {
@@ -33,6 +34,7 @@ export interface Reading {
   settings?: LoadValues;
   notes: string[];
   hasLineBreaks?: boolean;
+  isGzip?: boolean;
   /** Set if only the start was read: what a query must look for in the rest. */
   check?: RowCheck;
   /** BigQuery would misread the file as it is. */
@@ -77,6 +79,6 @@ export class SourceFile implements TextForm {
   /** The first piece of text that is more than spaces. @throws InputError */
   async opening(): Promise<string> {
     for await (const piece of this.text()) if (piece.trim()) return piece;
-    throw new InputError("The file is empty.");
+    throw new InputError(EMPTY);
   }
 }

@@ -3,12 +3,11 @@
 import { digest, InputError } from "@bqbm/core";
 import type { Cloud } from "@bqbm/gcp";
 import { z } from "zod";
+import { SHARD } from "./naming.ts";
 import { fileSchema, readNote } from "./notes.ts";
 import { byArrival, type Dropped, type FileRef, FOLDERS } from "./places.ts";
 import type { LoadPlan } from "./plan.ts";
 
-/** The number that BigQuery, Spark or Beam gives to each file of one export. */
-const SHARD = /(?<!\d)0{6}\d{6}(?!\d)|(?<=\bpart-(?:[mr]-)?)\d{5}(?!\d)|\d{5}(?=-of-\d{5})/;
 const SHARDS_WITHIN_MS = 3_600_000;
 const exportOf = (name: string): string => name.replace(SHARD, "").replace(/[.-]c\d{3}\./, ".");
 

@@ -1,6 +1,7 @@
 // The one rule for types: a column gets the first type that holds every one of its values unchanged.
-import { apiType, type Column, InputError, show } from "@bqbm/core";
+import { apiType, type Column, groupBy, InputError, show } from "@bqbm/core";
 import { LosslessNumber } from "lossless-json";
+import type { JobOptions } from "./options.ts";
 
 /** A set of these is a number with a bit for each. Times with and without a zone do not mix. */
 const TYPES = "BOOLEAN INTEGER FLOAT NUMERIC BIGNUMERIC DATE TIME TIMESTAMP TIMESTAMP STRING RECORD".split(" ");
@@ -21,23 +22,27 @@ export class InferredType {
   private misfit?: string;
   private fewestDecimals = Infinity;
   private padded = { decimals: 0, cell: "" };
-  readonly fields = new Map<string, InferredType>();
+  private readonly fields = new Map<string, InferredType>();
 
+  constructor(private readonly name = "") {}
+
+  /** BigQuery ignores the case of a name, so its first spelling stands for all. */
   field(name: string): InferredType {
-    return this.fields.get(name) ?? (this.fields.set(name, new InferredType()).get(name) as InferredType);
+    const key = name.toLowerCase();
+    return this.fields.get(key) ?? (this.fields.set(key, new InferredType(name)).get(key) as InferredType);
   }
 
   addCell(cell: string): void {
     if (this.types === STRING) return;
-    this.narrow(typesOfCell(cell), cell);
+    this.narrow(cell, typesOfCell(cell));
     const decimals = /^-?\d+\.(\d+)$/.exec(cell)?.[1]?.length ?? Infinity;
     if (decimals < Infinity && cell.endsWith("0") && decimals > this.padded.decimals) this.padded = { decimals, cell };
     this.fewestDecimals = Math.min(this.fewestDecimals, decimals);
     // 12.50 beside 7.25 is only padded, but the zero of 1.10 beside 1.9 means something.
-    if (this.padded.decimals > this.fewestDecimals) this.narrow(STRING, this.padded.cell);
+    if (this.padded.decimals > this.fewestDecimals) this.narrow(this.padded.cell);
   }
 
-  private narrow(types: number, text: string): void {
+  narrow(text: string, types = STRING): void {
     const isSurprise = this.types !== ANY ? this.types !== STRING : /^\P{L}?\p{N}/u.test(text);
     this.types &= types;
     if (this.types === STRING && isSurprise) this.misfit = show(text);
@@ -50,11 +55,11 @@ export class InferredType {
     this.isList ??= isList;
     if (value === null || isList !== (this.isList && !isItem)) this.types = 0;
     else if (isList) for (const item of value) this.addJson(item, true);
-    else if (typeof value === "string") this.narrow(STRING | typesOfTime(value), value);
+    else if (typeof value === "string") this.narrow(value, STRING | typesOfTime(value));
     else if (typeof value === "boolean") this.types &= STRING | BOOLEAN;
     else if (value instanceof LosslessNumber) this.types &= STRING | typesOfNumber(value.value);
     else {
-      this.types &= this.fields.size > MAX_COLUMNS ? 0 : RECORD;
+      this.types &= this.fields.size > MAX_COLUMNS || twinsIn(value as object) ? 0 : RECORD;
       if (this.types) for (const [name, member] of Object.entries(value as object)) this.field(name).addJson(member);
     }
   }
@@ -67,18 +72,22 @@ export class InferredType {
   }
 
   columns(): Column[] {
-    return [...this.fields].map(([name, shape]) => shape.column(name));
+    return [...this.fields.values()].map((shape) => shape.column(shape.name));
   }
 
   /** For the plan of a new table. */
   describe(columns: Column[]): string[] {
     const reasons = columns.flatMap(({ name, type }) => {
-      const misfit = this.fields.get(name)?.misfit;
+      const misfit = this.fields.get(name.toLowerCase())?.misfit;
       return misfit && type === "STRING" ? `${name} is a STRING, to keep ${misfit} as it is written.` : [];
     });
     return [`Its columns: ${columns.map(({ name, type }) => `${name} ${type}`).join(", ")}.`, ...reasons];
   }
 }
+
+/** Names that differ only in case. */
+export const twinsIn = (members: object): string[] | undefined =>
+  [...groupBy(Object.keys(members), (name) => name.toLowerCase()).values()].find((names) => names.length > 1);
 
 export const holdsText = (column: Column | undefined): boolean => !column || column.type === "STRING";
 
@@ -125,33 +134,46 @@ export const findColumn = (columns: Column[], name: string): Column | undefined 
   columns.find((column) => column.name === name) ??
   columns.find((column) => column.name.toLowerCase() === name.toLowerCase());
 
+const STATE_SCHEMA =
+  "To let BigQuery change it, set configuration.load.schema.fields to all the table's columns, each with its name, type and mode.";
+const CODE = /^(-?0|\+)\d+$/;
 const NANOSECONDS = /:\d\d\.\d{6}0*[1-9]/;
+/** `20240131`, `202401311200` or a spreadsheet's `45322`. As seconds, they would fall in 1970 or after 7000. */
+const BARE_DATE = /^([1-9]\d{3,7}(\.\d+)?|(19|20)\d{10}(\d\d)?)$/;
 
 /** What BigQuery would do to a value without a word. A FLOAT column accepts rounding after the point. */
-function changeTo(text: string, column: Column): string | undefined {
+function changeTo(text: string, column: Column, options: JobOptions): string | undefined {
   const type = apiType(column);
+  if (type === "TIMESTAMP" && BARE_DATE.test(text) && !options.get("timestampFormat")) return "take for epoch seconds";
   if (/TIME/.test(type)) return NANOSECONDS.test(text) && !(Number(column.timestampPrecision) > 6) ? "cut" : undefined;
   if (!/INTEGER|FLOAT|NUMERIC/.test(type)) return undefined;
-  if (/^(-?0|\+)\d+$/.test(text)) return `strip of its leading ${text[0] === "+" ? "+" : "0"}`;
-  if (type === "INTEGER" || text.length > 100 || !Number(text)) return undefined;
+  if (CODE.test(text)) return `strip of its leading ${text[0] === "+" ? "+" : "0"}`;
+  if (type === "INTEGER" || text.length > 1000 || Number.isNaN(Number(text))) return undefined;
   const [digits, places] = digitsOf(text);
   const isLongId = type === "FLOAT" && places > 15 && !/e/i.test(text) && !(typesOfNumber(text) & FLOAT);
-  return isLongId || digits.length - places > scaleOf(column) ? "round" : undefined;
+  const isOutOfRange = [0, Infinity].includes(Math.abs(Number(text)));
+  return digits && (isLongId || isOutOfRange || digits.length - places > scaleOf(column)) ? "round" : undefined;
 }
 
-/** For a query: how a value may begin that `changeTo` objects to. It looks no further than a quote or a NUL. */
-export function changePattern(column: Column): string | undefined {
-  const [type, any, code] = [apiType(column), String.raw`[^"\x00]*`, String.raw`(-?0|\+)\d+(["\x00]|$)`];
-  if (/TIME/.test(type)) return any + NANOSECONDS.source;
-  if (/NUMERIC/.test(type)) return String.raw`${code}|${any}(\.\d{${scaleOf(column)}}0*[1-9]|e-)`;
-  return { INTEGER: code, FLOAT: String.raw`${code}|[^".\x00]*\d{16}` }[type];
+/** For a query: how a value may begin that `changeTo` objects to, or that is `also`. It stops at a quote or a NUL. */
+export function changePatterns(column: Column, also?: RegExp): string[] {
+  const [type, any] = [apiType(column), String.raw`[^"\x00]*`];
+  const whole = [also, type === "TIMESTAMP" && BARE_DATE, /INTEGER|FLOAT|NUMERIC/.test(type) && CODE];
+  return [
+    ...whole.map((value) => value && String.raw`${value.source.slice(1, -1)}\s*([",}\]\x00]|$)`),
+    /TIME/.test(type) && any + NANOSECONDS.source,
+    /NUMERIC/.test(type) && String.raw`${any}(\.\d{${scaleOf(column)}}0*[1-9]|e-|e\+?\d{3})`,
+    type === "FLOAT" && String.raw`[^".\x00]*\d{16}|${any}(\.0{200}|e[+-]?\d{3})`,
+  ].flatMap((pattern) => pattern || []);
 }
 
-export function requireUnchanged(column: Column, text: string, line: number): void {
-  const change = changeTo(text, column);
-  if (!change) return;
-  throw new InputError(
-    `Line ${line} has ${show(text)}, which the ${apiType(column)} column ${column.name} would ${change}. ` +
-      "Correct the value or the column's type. To let BigQuery change it, set configuration.load.schema.fields.",
-  );
+export function requireUnchanged(column: Column, text: string, line: number, options: JobOptions): void {
+  const change = changeTo(text, column, options);
+  if (change && !options.get("schema.fields")) throw changeError(column, text, line, change);
+}
+
+export function changeError(column: Column, text: string, line: number, change: string): InputError {
+  const problem = `Line ${line} has ${show(text)}, which the ${apiType(column)} column ${column.name} would ${change}.`;
+  const fix = change === "refuse" ? "pandas writes whole numbers without .0 from an Int64 column." : STATE_SCHEMA;
+  return new InputError(`${problem} Correct the value or the column's type. ${fix}`);
 }

@@ -15,8 +15,26 @@ const FILES_PER_SEED = 10;
 /** Stands for a byte that is not UTF-8. */
 const BAD_BYTE = "\x7f";
 
-const NUMBERS = ["007", "+49", "-01", " 1", "1\u00a0", "1e-12", "1.0123456789", "0.125", "9007199254740993"];
-const TIMES = ["2024-01-31 01:02:03.123456789", " 2024-01-31 01:02:03", "2024-01-31 01:02:03.1234560"];
+const NUMBERS = [
+  "007",
+  "+49",
+  "-01",
+  " 1",
+  "1\u00a0",
+  "1e-12",
+  "1.0123456789",
+  "0.125",
+  "9007199254740993",
+  "1e-400",
+  "1.200",
+];
+const TIMES = [
+  "2024-01-31 01:02:03.123456789",
+  " 2024-01-31 01:02:03",
+  "2024-01-31 01:02:03.1234560",
+  "20240131",
+  "45322.5",
+];
 /** For each column, its plain values, and odd ones that may or may not be faults. */
 const KINDS = [
   { name: "id", type: "INTEGER", plain: ["0", "-12", "1700000000000000"], odd: NUMBERS },

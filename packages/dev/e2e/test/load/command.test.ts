@@ -84,3 +84,12 @@ test("load moves nothing when no file has a dataset to go to", async () => {
   expect([code, bucket.names()]).toEqual([2, before]);
   expect(stderr).toContain("No file was loaded or moved.");
 });
+
+test("load takes the columns that let 01 be a number from --set", async () => {
+  const bucket = await dropBucket();
+  bucket.createTable("Staging.t", { month: "INTEGER" });
+  bucket.drop("t.csv", "month\n01\n");
+  const fields = 'schema.fields=[{"name": "month", "type": "INTEGER", "mode": "NULLABLE"}]';
+  const { code } = await cliAt(bucket.emulator.address)("load", "gs://drop/t.csv", "--yes", "--set", fields);
+  expect([code, bucket.rows("Staging.t")]).toEqual([0, [{ month: "1" }]]);
+});

@@ -63,7 +63,7 @@ test.each([
   ["id,city\n1,Köln\nTotal,1\n", undefined, /Line 3 .* looks like totals/],
   [Buffer.from(CLEAN, "latin1"), COLUMNS, /Line 2 is not UTF-8/],
   [gzipSync(CLEAN).subarray(0, -9), COLUMNS, /gzip data is damaged .* Compress it again/],
-  ["", undefined, /is empty/],
+  ["", undefined, /is empty. Export it again/],
 ])("what cannot be told is set aside (%#)", async (content, columns, reason) => {
   expect(await load("t.csv", content, columns)).toMatch(reason);
 });
@@ -84,6 +84,17 @@ test("a file in ISO-8859-1 is tidied from that encoding, into a copy that BigQue
   expect(bucket.emulator.bigquery.listJobs()).toMatchObject([
     { configuration: { load: { allowQuotedNewlines: false } } },
   ]);
+});
+
+test("ISO-8859-1 is read as Windows-1252, as Excel writes it", async () => {
+  const file = Buffer.from("id,city\n1,M\xfcller\x92s 5 \x80\n", "latin1");
+  const rows = await load("t.csv", file, COLUMNS, { "bigquery.configuration.load.encoding": "ISO-8859-1" });
+  expect(rows).toEqual([{ id: "1", city: "Müller’s 5 €" }]);
+});
+
+test("a member whose name changes case between lines has one column, in a new table and an existing one", async () => {
+  const text = '{"id":1,"city":"Köln"}\n{"id":2,"City":"Lyon"}';
+  expect([await load("t.json", text), await load("t.json", text, COLUMNS)]).toEqual([ROWS, ROWS]);
 });
 
 test("a list of objects keeps its numbers exact", async () => {

@@ -234,8 +234,40 @@ test("a refusal by BigQuery names a fix", async () => {
     return (await bucket.load("", environment))[0]?.reason;
   };
   expect(await reasonOf("t.json", '{"id":1,"more":2}', {})).toMatch(/more.* to ALLOW_FIELD_ADDITION/);
+  expect(await reasonOf("t.json", '{"id":"x"}', {})).toMatch(/Correct the file, .* that this names\.$/);
   expect(await reasonOf("t.csv", "id\n1\n", { WRITE_DISPOSITION: "WRITE_EMPTY" })).toMatch(/Empty the table, or/);
   expect(await reasonOf("u.csv", "id\n1\n", { CREATE_DISPOSITION: "CREATE_NEVER" })).toMatch(/to CREATE_IF_NEEDED/);
+});
+
+test.each([{}, TRUNCATE])("a month written 01 loads once a mapping states the columns (%j)", async (environment) => {
+  const bucket = await watchedBucket(environment);
+  create(bucket, "Staging.t", [ID, ITEM]);
+  const before = bucket.fields("Staging.t");
+  bucket.drop("t.csv", "id,item\n01,a\n");
+  await bucket.settle();
+  expect(bucket.reasons()).toEqual([expect.stringContaining("set configuration.load.schema.fields to all")]);
+  const fields = before?.map(({ name, type, mode }) => ({ name, type, mode }));
+  bucket.drop("mappings/t.hbs", `"configuration.load.schema.fields": ${JSON.stringify(fields)}`);
+  bucket.drop("t.csv", "id,item\n01,a\n");
+  await bucket.settle();
+  expect([ids(bucket), bucket.fields("Staging.t")]).toEqual([["1"], before]);
+});
+
+test("an empty shard is archived with no rows, unless it alone would replace the table's", async () => {
+  const bucket = await dropBucket();
+  const part = (number, end = "") => `t/part-0000${number}-3f2b8c1e-1111-4222-8333-444455556666-c000.csv${end}`;
+  bucket.drop(part(0), "");
+  bucket.drop(part(1), "id\n1\n");
+  bucket.drop(part(2, ".gz"), gzipSync(""));
+  expect((await bucket.load()).map(({ outcome, rows }) => `${outcome} ${rows}`)).toEqual([
+    "loaded 0",
+    "loaded 1",
+    "loaded 0",
+  ]);
+  expect([bucket.names("archive/").length, bucket.names("_loading/files"), bucket.names("t/")]).toEqual([3, [], []]);
+  bucket.drop(part(0), "");
+  expect(await bucket.load("", TRUNCATE)).toMatchObject([{ reason: expect.stringContaining("use TRUNCATE TABLE") }]);
+  expect(ids(bucket)).toEqual(["1"]);
 });
 
 test("a column that a file leaves out gets its default, under the autoloader's grants", async () => {
@@ -292,6 +324,25 @@ test("a large file into an existing table is read whole only if a query finds a 
   }));
   expect(await loadLarge(bucket, {})).toBe("71 by reading");
   expect(await loadLarge(bucket, { ...long, name: "t.csv.gz" }, limits)).toMatch(/must be read. Use bqbm load/);
+});
+
+test.each([
+  [",", "NUMERIC", "a,1\nTotal,1501\nSource: ERP,\n", /^Line 603 .* looks like totals/],
+  [",", "NUMERIC", "All,1500\nAverage,2.5\n", /^Line 602 .* looks like totals/],
+  [",", "INTEGER", "a,1.0\n", /^Line 602 has "1.0"/],
+  [",", "FLOAT", "a,1e-400\n", /^Line 602 has "1e-400"/],
+  [",", "TIMESTAMP", "a,20240131\n", /^Line 602 has "20240131"/],
+  [";", "NUMERIC", "a;1.200\n", /^Line 602 has "1.200"/],
+  [",", "NUMERIC", "\xfc\x92\x80,1\n", /^ü’€ by reading$/],
+  [",", "NUMERIC", "\xfc,1.200\n", /^ü by query$/],
+])("the query finds what is at the end of a large file (%s %s %j)", async (mark, type, end, expected) => {
+  const bucket = await dropBucket();
+  create(bucket, "Staging.t", [ITEM, { name: "n", type }]);
+  const rows = `a${mark}0\nb${mark}5\n`.repeat(300);
+  bucket.drop("t.csv", Buffer.from(`item${mark}n\n${rows}${end}`, "latin1"));
+  const [result] = await bucket.load("", { ENCODING: "ISO-8859-1" }, { readUpToBytes: 0 });
+  const by = `${result?.notes}`.includes("a query checks") ? "query" : "reading";
+  expect(result?.reason ?? `${bucket.rows("Staging.t").at(-1)?.item} by ${by}`).toMatch(expected);
 });
 
 test("a dry run names the query and runs none, and the autoloader's grants are enough for it", async () => {
