@@ -18,6 +18,7 @@ import type { TableToRestore } from "./facts.ts";
 import { eligible } from "./find-tables.ts";
 import { lastWholeAt } from "./losses.ts";
 import { historyCandidate, historyPoint, lastRowPolicies, storedPoint } from "./probe.ts";
+import { avoidsSource } from "./request.ts";
 import {
   type Candidate,
   describePoint,
@@ -53,12 +54,13 @@ export async function findPoint(search: Search, table: TableToRestore): Promise<
 /** Rows that were backed up before their table got row access policies come back under those. A snapshot's own go first. */
 async function withLaterPolicies(search: Search, table: TableToRestore, point: RestorePoint): Promise<RestorePoint> {
   const { context, warehouse, request } = search;
-  if (point.rowPolicies?.length || context.vault || (isInPlace(table) && table.targetExists)) return point;
+  if (point.rowPolicies?.length || (isInPlace(table) && table.targetExists)) return point;
   const isChosen = table.backup !== undefined || request.asOf !== undefined || request.from !== undefined;
   const isNewestOfDropped = isInPlace(table) && !isChosen && table.passedOver.length === 0;
-  const later = isNewestOfDropped
-    ? point.laterRowPolicies
-    : await lastRowPolicies(context, warehouse.tables, table.source, context.now());
+  const later =
+    isNewestOfDropped || context.vault || avoidsSource(request)
+      ? point.laterRowPolicies
+      : await lastRowPolicies(context, warehouse.tables, table.source, context.now());
   return later?.length ? { ...point, rowPolicies: later } : point;
 }
 

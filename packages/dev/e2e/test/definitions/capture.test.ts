@@ -172,7 +172,7 @@ it("goes on without a permission, says how to grant it, and loses nothing that i
   expect((await status(deployment)).ok).toBe(true);
 });
 
-it("calls no view protected that it could not read, and reads an unchanged dataset's state once a day", async () => {
+it("calls no view protected that it could not read, and writes an unchanged dataset's state once a day, unread", async () => {
   const deployment = await deploy();
   const { bigquery, faults, calls } = deployment.emulator;
   bigquery.createTable("shop.sales.hidden", view());
@@ -184,10 +184,10 @@ it("calls no view protected that it could not read, and reads an unchanged datas
   expect(JSON.stringify(await status(deployment))).toContain("No backup of the definition has been recorded");
 
   await deployment.run();
-  const reads = [];
-  calls.observe(({ method, resource }) => method === "storage.objects.get" && reads.push(resource));
+  const methods = [];
+  calls.observe(({ method, resource }) => resource.endsWith("losses.json") && methods.push(method));
   await deployment.nextDay();
-  expect(reads.filter((name) => name.endsWith("losses.json"))).toHaveLength(1);
+  expect(methods).toEqual(["storage.objects.insert"]);
 });
 
 it("lists, verifies and imports versions, whose copies outlive the host project", async () => {
