@@ -55,12 +55,13 @@ export async function findPoint(search: Search, table: TableToRestore): Promise<
 async function withLaterPolicies(search: Search, table: TableToRestore, point: RestorePoint): Promise<RestorePoint> {
   const { context, warehouse, request } = search;
   if (point.rowPolicies?.length || (isInPlace(table) && table.targetExists)) return point;
-  const isChosen = table.backup !== undefined || request.asOf !== undefined || request.from !== undefined;
-  const isNewestOfDropped = isInPlace(table) && !isChosen && table.passedOver.length === 0;
-  const later =
-    isNewestOfDropped || context.vault || avoidsSource(request)
-      ? point.laterRowPolicies
-      : await lastRowPolicies(context, warehouse.tables, table.source, context.now());
+  const isNewest = async (): Promise<boolean> =>
+    (await catalogOf(context, "backups").backupsOf(table.source)).every(({ instant }) => instant <= point.instant);
+  // The newest record of a dropped table has all that is known.
+  const isOnRecord = context.vault || avoidsSource(request) || (isInPlace(table) && (await isNewest()));
+  const later = isOnRecord
+    ? point.laterRowPolicies
+    : await lastRowPolicies(context, warehouse.tables, table.source, context.now());
   return later?.length ? { ...point, rowPolicies: later } : point;
 }
 
