@@ -2,9 +2,8 @@ import {
   type BackupRequest,
   type Contents,
   type ExportOptions,
+  everyRow,
   isIngestionPartitioned,
-  partitionColumn,
-  quoteIdentifier,
   quoteTable,
   Refusal,
   writesBlankLines,
@@ -35,8 +34,7 @@ export async function withExactRows(
     );
   }
   if (contents.exact || isPartitionWise || isDryRun) return contents;
-  const column = definition.requirePartitionFilter && partitionColumn(definition);
-  const filter = column ? ` WHERE ${quoteIdentifier(column)} IS NULL OR ${quoteIdentifier(column)} IS NOT NULL` : "";
+  const filter = definition.requirePartitionFilter ? ` WHERE ${everyRow(definition)}` : "";
   const sql = `SELECT COUNT(*) FROM ${quoteTable(table)} FOR SYSTEM_TIME AS OF TIMESTAMP_MILLIS(${Date.parse(instant)})${filter}`;
   const [[rows] = []] = await queryRows(cloud.bigquery, {
     project,

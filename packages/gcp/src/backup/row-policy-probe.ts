@@ -1,12 +1,5 @@
 // BigQuery lists row access policies one table a call. But it refuses to sample a table that has any, also in a dry run.
-import {
-  type JobRef,
-  partitionColumn,
-  quoteIdentifier,
-  quoteTable,
-  type TableDefinition,
-  type TableRef,
-} from "@bqbm/core";
+import { everyRow, type JobRef, quoteTable, type TableDefinition, type TableRef } from "@bqbm/core";
 import type { BigQueryRest } from "../bigquery/rest.ts";
 
 export interface ProbedTable {
@@ -15,8 +8,7 @@ export interface ProbedTable {
 }
 
 function sampleOf({ table, definition }: ProbedTable): string {
-  const column = definition.requirePartitionFilter && partitionColumn(definition);
-  const filter = column ? ` WHERE ${quoteIdentifier(column)} IS NULL` : "";
+  const filter = definition.requirePartitionFilter ? ` WHERE ${everyRow(definition)}` : "";
   return `SELECT 1 FROM ${quoteTable(table)} TABLESAMPLE SYSTEM (1 PERCENT)${filter}`;
 }
 

@@ -2,11 +2,10 @@ import {
   type BackupRecord,
   type Column,
   definitionDifferences,
+  everyRow,
   formatName,
   HOUR_MS,
   type JobRef,
-  partitionColumn,
-  quoteIdentifier,
   quoteTable,
   type TableDefinition,
   type TableRef,
@@ -30,10 +29,9 @@ export interface ChecksumSubject {
 }
 
 function fromClause({ table, definition, asOf }: ChecksumSubject): string {
-  const column = definition.requirePartitionFilter && partitionColumn(definition);
-  const name = column && quoteIdentifier(column);
+  const filter = definition.requirePartitionFilter ? ` WHERE ${everyRow(definition)}` : "";
   const time = asOf === undefined ? "" : ` FOR SYSTEM_TIME AS OF TIMESTAMP_MILLIS(${asOf})`;
-  return `FROM ${quoteTable(table)} AS bqbm_row${time}${name ? ` WHERE ${name} IS NULL OR ${name} IS NOT NULL` : ""}`;
+  return `FROM ${quoteTable(table)} AS bqbm_row${time}${filter}`;
 }
 
 /** The rows' hashes are added up exactly. Their order then plays no part, and equal rows do not cancel, as under XOR. */
